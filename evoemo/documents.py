@@ -1,0 +1,183 @@
+"""Reading files within stated limits, and writing them whole or not at all."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NoReturn
+
+import yaml
+
+from evoemo.errors import InputError
+from evoemo.settings import M, Stored, validate
+from evoemo.text import one_line
+
+MB = 1_000_000
+MAX_DEPTH = 32
+MAX_YAML_VALUES = 1_000_000  # after aliases are expanded
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]')
+
+
+def bundled(folder: str) -> Path:
+    """A data folder of the project. A wheel has it inside the package, and a checkout beside it."""
+    package = Path(__file__).parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
+def read_text(path: Path, limit: int) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+        if len(data) > limit:
+            raise InputError(f"{path} is larger than the limit of {limit / MB:g} MB. Give a smaller file.")
+        text = data.decode("utf-8-sig")
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist. Check the path.") from None
+    except OSError as error:
+        raise InputError(f"{path} can't be read ({error.strerror}). Give the path of a readable file.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, as CSV UTF-8).") from None
+    if not text.strip():
+        raise InputError(f"{path} is empty. Fill it in, or give another file.")
+    return text
+
+
+def parse_json(text: str, place: str, first_line: int = 1) -> Any:
+    depth = 0
+    for token in _JSON_TOKEN.finditer(text):
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        if depth > MAX_DEPTH:
+            _too_deep(place)
+
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(mapping := dict(pairs)) < len(pairs):
+            twice = next(key for key, value in pairs if mapping.pop(key, pairs) is pairs)
+            raise InputError(f"{place}: the key {one_line(twice, 40)} is given twice in one object. Remove one.")
+        return mapping
+
+    try:
+        return json.loads(text, object_pairs_hook=unique, parse_int=lambda n: int(n) if len(n) < 20 else float(n))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{place}, line {error.lineno + first_line - 1}: not valid JSON ({error.msg}).") from None
+
+
+class Located(dict[str, Any]):
+    """A YAML mapping that knows its line."""
+
+    line = 0
+
+
+def parse_yaml(text: str, place: str, *, typed: bool = True) -> Any:
+    """YAML without its traps: `no` is text, `1e-3` a number, a repeated key an error, and aliases are bounded.
+
+    With `typed` off, every value stays the text that was typed.
+    """
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    try:
+        _check_yaml_size(yaml.parse(text, Loader=loader), place)
+        root = yaml.compose(text, Loader=loader)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = one_line(getattr(error, "problem", None) or str(error), 120)
+        raise InputError(f"{place}{f', line {mark.line + 1}' if mark else ''}: not valid YAML ({cause}).") from None
+    return None if root is None else _value(root, place, typed)
+
+
+def _check_yaml_size(events: Iterator[yaml.Event], place: str) -> None:
+    anchors: dict[str | None, tuple[int, int]] = {}  # name -> how many values it stands for, and how deep
+    open_: list[list[Any]] = []  # for each unfinished collection: its anchor, the count before it, its depth
+    values = 0
+    for event in events:
+        depth = 0
+        if isinstance(event, yaml.CollectionStartEvent):
+            anchors[event.anchor] = (1, MAX_DEPTH)  # an alias inside its own anchor nests for ever
+            open_.append([event.anchor, values, 0])
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before, inner = open_.pop()
+            depth = inner + 1
+            anchors[anchor] = (values - before, depth)
+        elif isinstance(event, yaml.AliasEvent):
+            size, depth = anchors.get(event.anchor, (1, 0))
+            values += size
+        elif isinstance(event, yaml.ScalarEvent):
+            anchors[event.anchor] = (1 + len(event.value) // 100, 0)
+            values += anchors[event.anchor][0]
+        values += 1
+        if open_:
+            open_[-1][2] = max(open_[-1][2], depth)
+        if len(open_) + depth > MAX_DEPTH:
+            _too_deep(place)
+        if values > MAX_YAML_VALUES:
+            raise InputError(f"{place} expands past the limit of {MAX_YAML_VALUES:,} values. Use fewer aliases.")
+
+
+def _too_deep(place: str) -> NoReturn:
+    raise InputError(f"{place} is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
+
+
+def _value(node: yaml.Node, place: str, typed: bool) -> Any:
+    if isinstance(node, yaml.SequenceNode):
+        return [_value(item, place, typed) for item in node.value]
+    if isinstance(node, yaml.ScalarNode):
+        return node.value if node.style else _plain(node.value, typed)
+    mapping, merged = Located(), Located()
+    mapping.line = node.start_mark.line + 1
+    for key, child in node.value:
+        at = f"{place}, line {key.start_mark.line + 1}"
+        if not isinstance(key, yaml.ScalarNode):
+            raise InputError(f"{at}: a key must be plain text.")
+        if key.value in mapping:
+            raise InputError(f"{at}: the key {one_line(key.value, 40)} is given twice. Remove one.")
+        value = _value(child, place, typed)
+        if key.value == "<<" and isinstance(value, dict):
+            merged.update(value)
+        else:
+            mapping[key.value] = value
+    mapping.update({key: value for key, value in merged.items() if key not in mapping})
+    return mapping
+
+
+def _plain(text: str, typed: bool) -> Any:
+    if text.lower() in ("", "~", "null"):
+        return None
+    if not typed:
+        return text
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    if re.fullmatch(r"[-+]?\d{1,19}", text):
+        return int(text)
+    return float(text) if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text) else text
+
+
+def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
+    """Replace `path` in one step, so that a crash or a full disk leaves what was there."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.partial")
+    try:
+        with draft.open("wb") as file:
+            file.writelines(chunks)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def store(path: Path, content: Stored) -> None:
+    write_whole(path, [content.model_dump_json().encode(), b"\n"])
+
+
+def load(path: Path, model: type[M], way_out: str, limit: int = 200 * MB) -> M:
+    """A file that `store` wrote."""
+    data = None
+    try:
+        data = parse_json(read_text(path, limit), path.name)
+        return validate(model, data, path.name)
+    except InputError as error:
+        if not path.exists():
+            raise InputError(f"{path} does not exist. {way_out}") from None
+        if isinstance(data, dict) and isinstance(version := data.get("format"), int) and version > 1:
+            raise InputError(f"{path} has format {version}, from a newer EvoEmo. Upgrade EvoEmo.") from None
+        cause = str(error).replace(str(path), path.name).split(". ")[0].removesuffix(".")
+        raise InputError(f"{path} is damaged ({cause}). {way_out}") from None

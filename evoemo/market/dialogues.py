@@ -1,0 +1,43 @@
+"""How the corpus's people negotiated."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evoemo.market.listing import Listing
+from evoemo.market.scenarios import scenario_id
+from evoemo.market.tables import read_rows
+from evoemo.text import one_line
+
+PLAUSIBLE_SHARES = (0.1, 1.5)  # agreed prices outside these multiples of the listed one are typos
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    scenario: str  # the id that its listing has as a scenario
+    deal: bool
+    price_share: float | None  # the agreed price over the listed one, if it is plausible
+    turns: int  # the buyer's messages
+
+
+def read_dialogues(*paths: Path) -> Iterator[Dialogue]:
+    """Those in the official layout. Any other row is passed over."""
+    for path in paths:
+        for row in read_rows(path):
+            try:
+                yield _dialogue(row.cells)
+            except (LookupError, TypeError, ValueError):
+                continue
+
+
+def _dialogue(cells: dict[str, Any]) -> Dialogue:
+    roles = [side["personal"]["Role"] for side in cells["scenario"]["kbs"]]
+    item = cells["scenario"]["kbs"][roles.index("seller")]["item"]
+    listing = Listing(one_line(item["Title"]), round(float(item["Price"]), 2))
+    outcome = cells["outcome"]
+    deal = outcome["reward"] == 1  # a rejected offer carries a price too
+    share = ((outcome["offer"] or {}).get("price") or 0) / listing.price
+    plausible = deal and PLAUSIBLE_SHARES[0] <= share <= PLAUSIBLE_SHARES[1]
+    turns = sum(event["action"] == "message" and event["agent"] == roles.index("buyer") for event in cells["events"])
+    return Dialogue(scenario_id(listing), deal, share if plausible else None, turns)

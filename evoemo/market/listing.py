@@ -1,0 +1,25 @@
+"""Something for sale."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    title: str
+    price: float
+    category: str = ""
+    description: str = ""
+    cost: float | None = None  # the seller's floor
+    target: float | None = None  # what the buyer hopes to pay
+    budget: float | None = None  # the most that the buyer pays
+
+    @property
+    def key(self) -> tuple[str, float]:
+        """Equal for reposts of one listing."""
+        return " ".join(self.title.casefold().split()), self.price
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # as runs and plots show it
+    listings: tuple[Listing, ...]

@@ -1,0 +1,101 @@
+"""From the rows of a table, or the corpus's dialogues, to listings."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from evoemo.errors import InputError
+from evoemo.market.listing import Listing
+from evoemo.market.prices import decimal_mark, read_price
+from evoemo.market.tables import Row, read_rows
+from evoemo.text import money, one_line
+
+AMOUNTS = ("price", "cost", "target", "budget")
+MAX_TITLE = 300
+MAX_DESCRIPTION = 20_000
+_MISSING = ("", "-", "n/a", "na", "none", "null", "nan")
+
+
+def read_listings(*paths: Path) -> tuple[Listing, ...]:
+    plain: list[Listing] = []
+    discussed: list[Listing] = []
+    for path in paths:
+        rows = read_rows(path)
+        marks = {decimal_mark(row.cells.get(name)) for row in rows for name in AMOUNTS} - {None}
+        mark = marks.pop() if len(marks) == 1 else None
+        for row in rows:
+            place = f"{path}, line {row.line}"
+            if "title" in row.cells or not {"scenario", "agent_info"} & row.cells.keys():
+                plain.append(_listing(row.cells, mark, place))
+            elif cells := _dialogue_cells(row, place):
+                discussed.append(_listing(cells, ".", place))
+    if not plain and not discussed:
+        raise InputError(f"{paths[0]} has no listings. Add rows with a title and a price.")
+    return (*plain, *_one_each(discussed))
+
+
+def _listing(cells: dict[str, Any], mark: str | None, place: str) -> Listing:
+    amounts: dict[str, float] = {}
+    for name in AMOUNTS:
+        if (value := cells.get(name)) is not None and str(value).strip().casefold() not in _MISSING:
+            try:
+                amounts[name] = read_price(value, mark)
+            except ValueError as error:
+                raise InputError(f"{place}: {name} {one_line(repr(value), 40)} {error}.") from None
+    title = _text(cells, "title", MAX_TITLE, place)
+    if not title or "price" not in amounts:
+        raise InputError(f"{place}: the {'price' if title else 'title'} is missing. Add it, or remove the row.")
+    price = amounts.pop("price")
+    if amounts.get("cost", 0) >= price:
+        raise InputError(
+            f"{place}: the cost, {money(amounts['cost'])}, must be below the price, {money(price)}. "
+            "Lower it, or leave it empty."
+        )
+    if amounts.get("target", 0) > amounts.get("budget", price):
+        raise InputError(f"{place}: the target is above the most that the buyer pays. Lower it, or leave it empty.")
+    category = _text(cells, "category", MAX_TITLE, place).casefold()
+    return Listing(title, price, category, _text(cells, "description", MAX_DESCRIPTION, place), **amounts)
+
+
+def _text(cells: dict[str, Any], name: str, limit: int, place: str) -> str:
+    value = cells.get(name)
+    parts = [] if value is None else value if isinstance(value, list) else [value]
+    if any(isinstance(part, list | dict) for part in parts):
+        raise InputError(f"{place}: the {name} should be text.")
+    text = one_line(" ".join(map(str, parts)))
+    if len(text) > limit:
+        raise InputError(f"{place}: the {name} is longer than the limit of {limit:,} characters. Shorten it.")
+    return text
+
+
+def _dialogue_cells(row: Row, place: str) -> dict[str, Any] | None:
+    """The seller's copy of the item, whose description is whole, with the buyer's target."""
+    try:
+        if "scenario" in row.cells:
+            sides = {side["personal"]["Role"]: side for side in row.cells["scenario"]["kbs"]}
+            item, target = sides["seller"]["item"], sides["buyer"]["personal"]["Target"]
+        else:  # the Hugging Face edition: parallel lists, with -1 and "None" for what is missing
+            agents, items = row.cells["agent_info"], row.cells["items"]
+            if "seller" not in agents["Role"]:
+                return None
+            item = {name: values[agents["Role"].index("seller")] for name, values in items.items()}
+            target = agents["Target"][agents["Role"].index("buyer")]
+            if item["Price"] == -1:
+                return None
+        cells = {name.casefold(): value for name, value in item.items() if value != "None"}
+        return {**cells, "target": target if isinstance(target, int | float) and 0 < target <= item["Price"] else None}
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise InputError(f"{place}: this is not a whole CraigslistBargain dialogue. Fetch the file again.") from None
+
+
+def _one_each(listings: Iterable[Listing]) -> list[Listing]:
+    """Many dialogues discuss one listing, with different targets. It keeps their median."""
+    copies: dict[tuple[str, float], list[Listing]] = {}
+    for listing in listings:
+        copies.setdefault(listing.key, []).append(listing)
+    return [
+        replace(same[0], target=median(targets) if (targets := [c.target for c in same if c.target]) else None)
+        for same in copies.values()
+    ]

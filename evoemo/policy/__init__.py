@@ -1,0 +1,1 @@
+"""Emotions, policies, and the mood of one negotiation."""

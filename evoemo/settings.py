@@ -1,0 +1,77 @@
+"""The base of every validated model, and validation errors in plain words."""
+
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, TypeVar, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from evoemo.errors import InputError
+from evoemo.text import one_line
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"should be a number, not {str(value).lower()}")
+    return value
+
+
+Whole = Annotated[int, BeforeValidator(_not_a_flag)]
+Number = Annotated[float, BeforeValidator(_not_a_flag)]
+Count = Annotated[int, Field(ge=1), BeforeValidator(_not_a_flag)]
+Positive = Annotated[float, Field(gt=0), BeforeValidator(_not_a_flag)]
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_a_flag)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
+
+
+class Stored(Settings):
+    """The content of a file that outlives this release."""
+
+    format: Literal[1] = 1
+
+
+def validate(model: type[M], data: Any, place: str) -> M:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise InputError(f"{place}: {_explain(model, error.errors()[0])}") from None
+
+
+def _explain(model: type[BaseModel], problem: ErrorDetails) -> str:
+    key = one_line(".".join(str(part) for part in problem["loc"]), 80)
+    if problem["type"] == "extra_forbidden":
+        return f"unknown key {key}. {_suggest(model, key)}"
+    if problem["type"] == "value_error":
+        return f"{key} {problem['ctx']['error']}".strip()
+    if problem["type"] == "missing":
+        return f"{key} is missing."
+    if problem["type"] in ("model_type", "dict_type"):
+        return f"{key or 'the file'} should hold `key: value` pairs."
+    # A value under one of these keys could be a secret typed in the wrong place.
+    found = "" if "key" in key or "headers" in key else f", not {one_line(repr(problem['input']), 40)}"
+    return f"{key} {problem['msg'].removeprefix('Input ').removeprefix('String ')}{found}."
+
+
+def _suggest(model: type[BaseModel], key: str) -> str:
+    keys = _keys(model)
+    parts = [part for part in key.lower().split(".") if not part.isdigit()]
+    section = ".".join(parts[:-1])
+    siblings = {known.rpartition(".")[2]: known for known in keys if known.rpartition(".")[0] == section}
+    nearest = [siblings[name] for name in get_close_matches(parts[-1] if parts else "", siblings, n=1)]
+    nearest += [known for known in keys if known.rpartition(".")[2] in parts[-1:]]
+    return f"Did you mean {nearest[0]}?" if nearest else f"The keys here are {', '.join(siblings)}."
+
+
+def _keys(model: type[BaseModel]) -> list[str]:
+    keys = []
+    for name, field in model.model_fields.items():
+        keys.append(name)
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, BaseModel):
+                keys += [f"{name}.{key}" for key in _keys(kind)]
+    return keys

@@ -1,0 +1,44 @@
+"""95% intervals that treat the listing, not the negotiation, as the independent unit."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+CONFIDENCE = 0.95
+
+
+@dataclass(frozen=True)
+class Interval:
+    value: float | None  # None without data
+    low: float | None = None  # None with fewer than two clusters
+    high: float | None = None
+
+
+def mean_interval(clusters: Iterable[Sequence[float]]) -> Interval:
+    """The mean of all values, with a cluster-robust t interval. With one value each, it is the plain t interval."""
+    from scipy import stats
+
+    filled = [cluster for cluster in clusters if len(cluster)]
+    if not filled:
+        return Interval(None)
+    count, groups = sum(map(len, filled)), len(filled)
+    mean = math.fsum(map(math.fsum, filled)) / count
+    if groups < 2:
+        return Interval(mean)
+    squares = math.fsum((math.fsum(cluster) - mean * len(cluster)) ** 2 for cluster in filled)
+    margin = float(stats.t.ppf((1 + CONFIDENCE) / 2, groups - 1)) * math.sqrt(squares * groups / (groups - 1)) / count
+    return Interval(mean, mean - margin, mean + margin)
+
+
+def rate_interval(clusters: Iterable[Sequence[float]]) -> Interval:
+    """A share of successes, with Wilson's interval. Each cluster counts as one trial, which errs wide."""
+    from scipy import stats
+
+    filled = [cluster for cluster in clusters if len(cluster)]
+    if not filled:
+        return Interval(None)
+    rate = sum(map(sum, filled)) / sum(map(len, filled))
+    pull = float(stats.norm.ppf((1 + CONFIDENCE) / 2)) ** 2 / len(filled)
+    centre, margin = rate + pull / 2, math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
+    low, high = (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)
+    return Interval(rate, max(min(low, rate), 0.0), min(max(high, rate), 1.0))

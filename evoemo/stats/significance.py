@@ -1,0 +1,44 @@
+"""Paired tests, and their correction for making several."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean, stdev
+from typing import Literal
+
+ALPHA = 0.05
+POWER = 0.8
+Correction = Literal["holm", "bonferroni"]
+
+
+def paired_p(differences: Sequence[float]) -> float:
+    """The two-sided p of a paired t-test."""
+    from scipy import stats
+
+    if len(differences) < 2 or not any(abs(difference) > 1e-12 for difference in differences):
+        return 1.0
+    if stdev(differences) < 1e-12:
+        return 2.0 ** (1 - len(differences))  # t is undefined, but the sign test still holds
+    return float(stats.ttest_1samp(differences, 0).pvalue)
+
+
+def adjusted(p_values: Sequence[float], correction: Correction) -> list[float]:
+    count = len(p_values)
+    if correction == "bonferroni":
+        return [min(1.0, p * count) for p in p_values]
+    result, highest = [1.0] * count, 0.0
+    for rank, index in enumerate(sorted(range(count), key=p_values.__getitem__)):
+        result[index] = highest = max(highest, min(1.0, p_values[index] * (count - rank)))
+    return result
+
+
+def pairs_needed(differences: Sequence[float], comparisons: int) -> int | None:
+    """About how many pairs would show a difference of this size four times in five. None if there is none."""
+    from scipy import stats
+
+    if len(differences) < 2 or abs(mean := fmean(differences)) < 1e-9:
+        return None
+    z = float(stats.norm.isf(ALPHA / comparisons / 2))
+    needed = ((z + float(stats.norm.ppf(POWER))) * stdev(differences) / mean) ** 2 + z**2 / 2
+    needed = max(needed, len(differences) + 1)
+    step: int = 10 ** max(0, int(math.log10(needed)) - 1)
+    return math.ceil(needed / step) * step

@@ -1,0 +1,25 @@
+"""Untrusted text and amounts, made fit to show."""
+
+import re
+
+# Control characters, direction overrides and lone surrogates. Tabs and line feeds are harmless.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text without anything that a terminal would obey."""
+    return _UNPRINTABLE.sub("", text)
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    line = " ".join(printable(text).split())
+    return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def money(amount: float) -> str:
+    return f"${amount:,.2f}".removesuffix(".00")
+
+
+def spend(dollars: float) -> str:
+    """Like `money`, for sums that can be fractions of a cent."""
+    return f"${dollars:,.2f}" if dollars >= 0.1 or dollars == 0 else f"${dollars:.6f}".rstrip("0")
