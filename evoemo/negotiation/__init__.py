@@ -1,0 +1,1 @@
+"""Moves, the protocol that gives them meaning, and transcripts."""

@@ -1,0 +1,1 @@
+"""Ask/tell optimizers and their operators."""

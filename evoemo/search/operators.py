@@ -1,0 +1,68 @@
+"""The paper's operators, on matrices, emotion sequences and schedules. They draw from the global `random`."""
+
+import math
+import random
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoemo.policy.emotions import EMOTIONS
+from evoemo.policy.policy import Schedule
+
+Matrix = NDArray[np.float64]
+N = len(EMOTIONS)
+START_BOUNDS = (0.1, 1.0)  # some providers refuse a temperature above 1
+DECAY_BOUNDS = (0.0, 0.3)
+ROW_MUTATION_STEP = 0.5
+
+
+def random_row() -> list[float]:
+    """A uniform draw from the simplex."""
+    weights = [random.expovariate(1) for _ in range(N)]
+    total = sum(weights)
+    return [weight / total for weight in weights]
+
+
+def softmax_weights(fitness: Sequence[float]) -> list[float]:
+    """exp(R/λ), where λ is the fitness's standard deviation. Uniform when that is zero."""
+    spread, best = float(np.std(fitness)), max(fitness)
+    return [math.exp((value - best) / spread) if spread > 1e-12 else 1.0 for value in fitness]
+
+
+def mutate_rows(rows: list[list[float]], rate: float) -> bool:
+    """Pull some rows toward random points of the simplex."""
+    chosen = [index for index in range(N) if random.random() < rate]
+    for index in chosen:
+        pairs = zip(rows[index], random_row(), strict=True)
+        rows[index] = [old + ROW_MUTATION_STEP * (new - old) for old, new in pairs]
+    return bool(chosen)
+
+
+def bounded_schedule(start: float, decay: float) -> Schedule:
+    return Schedule(
+        start=min(max(start, START_BOUNDS[0]), START_BOUNDS[1]),
+        decay=min(max(decay, DECAY_BOUNDS[0]), DECAY_BOUNDS[1]),
+    )
+
+
+def transition_counts(sequences: Iterable[Sequence[int]]) -> Matrix:
+    counts = np.zeros((N, N))
+    for sequence in sequences:
+        for before, after in pairwise(sequence):
+            counts[before, after] += 1
+    return counts
+
+
+def bayesian_update(prior: Matrix, counts: Matrix, *, retention: float, smoothing: float) -> Matrix:
+    """P ← λ_b·P + (1 − λ_b)·P_pop, in the rows that the evolved sequences visited."""
+    totals = counts.sum(axis=1, keepdims=True)
+    population = (counts + smoothing) / (totals + N * smoothing)
+    return np.where(totals > 0, retention * prior + (1 - retention) * population, prior)
+
+
+def tempered(matrix: Matrix, temperature: float) -> Matrix:
+    """P^(1/T), with its rows renormalised."""
+    powered = (matrix / matrix.max(axis=1, keepdims=True)) ** (1 / temperature)
+    return np.asarray(powered / powered.sum(axis=1, keepdims=True))
