@@ -1,0 +1,23 @@
+"""A user's own function as an agent."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from evoemo.errors import Stopped
+from evoemo.negotiation.moves import Move, View
+from evoemo.text import one_line, printable
+
+
+@dataclass(frozen=True)
+class OwnAgent:
+    name: str
+    function: Callable[[View], object]
+
+    def __call__(self, view: View) -> Move:
+        try:
+            move = self.function(replace(view))
+            if not isinstance(move, Move):
+                raise TypeError(f"it returned {type(move).__name__}, not evoemo.Move")
+            return Move(printable(move.message), move.action, None if move.price is None else float(move.price))
+        except Exception as error:  # a bug is no outcome, so it stops the run
+            raise Stopped(f"The agent {self.name} failed ({one_line(repr(error), 200)}). Mend it.") from None

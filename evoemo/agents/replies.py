@@ -1,0 +1,73 @@
+"""Finding the answer in what a model really wrote."""
+
+import json
+import re
+from typing import Any
+
+from evoemo.market.prices import read_price
+from evoemo.models.calls import Reply
+from evoemo.negotiation.moves import Action, Move, Rejection
+from evoemo.text import one_line, printable
+
+MAX_ANSWER = 20_000  # characters, after the reasoning
+MAX_OBJECTS = 50
+_THINK = "think|thinking|reasoning"
+_ACTIONS: dict[str, Action] = {
+    **dict.fromkeys(("offer", "counter", "counteroffer", "counter offer"), "offer"),
+    **dict.fromkeys(("accept", "accepted"), "accept"),
+    **dict.fromkeys(("walk", "walk away"), "walk"),
+}
+_DECODER = json.JSONDecoder(strict=False, parse_int=float)
+
+
+def spoken(text: str) -> str:
+    """The text without its reasoning, whose opening or closing tag may be missing."""
+    kept: list[str] = []
+    thinking = False
+    for index, part in enumerate(re.split(rf"<(/?)(?:{_THINK})>", text, flags=re.IGNORECASE)):
+        if index % 2:
+            if part and not thinking:
+                kept.clear()  # the chat template opened the block
+            thinking = not part
+        elif not thinking:
+            kept.append(part)
+    return printable("".join(kept)).strip()
+
+
+def last_object(text: str, key: str) -> dict[str, Any] | None:
+    """The last JSON object with this key: a model that corrects itself means the later one."""
+    found, end = None, 0
+    text = text[-MAX_ANSWER:]
+    for start in [match.start() for match in re.finditer(r'\{\s*"', text)][-MAX_OBJECTS:]:
+        if start >= end:
+            try:
+                value, stop = _DECODER.raw_decode(text, start)
+            except (ValueError, RecursionError):
+                continue
+            if key in (fields := {name.strip().lower(): field for name, field in value.items()}):
+                found, end = fields, stop
+    return found
+
+
+def unreadable(reply: Reply, wanted: str) -> Rejection:
+    text = spoken(reply.text)
+    if reply.cut_off:
+        return Rejection(text[:1000], "the reply ran into max_tokens before the answer, so be brief")
+    return Rejection(text[:1000], f"the reply holds no {wanted}" if text else "the reply is empty")
+
+
+def read_move(reply: Reply) -> Move | Rejection:
+    text = spoken(reply.text)
+    fields = last_object(text, "action")
+    if fields is None:
+        return unreadable(reply, "JSON object with an action")
+    action = _ACTIONS.get(re.sub("[_-]", " ", str(fields["action"]).strip().lower()))
+    message = fields.get("message") or ""
+    if action is None or not isinstance(message, str):
+        return Rejection(text[:1000], "the message must be text, and the action must be offer, accept or walk")
+    if action != "offer" or fields.get("price") is None:
+        return Move(spoken(message), action)
+    try:
+        return Move(spoken(message), action, read_price(fields["price"]))
+    except ValueError as error:
+        return Rejection(text[:1000], f"the price {one_line(repr(fields['price']), 40)} {error}")

@@ -1,0 +1,1 @@
+"""Calls to language models, and what makes them safe to pay for."""

@@ -1,0 +1,1 @@
+"""A transformers model in this process, shared by many negotiations."""

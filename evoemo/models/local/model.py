@@ -1,0 +1,99 @@
+"""Requests to a local model: write a reply, or score a few ways to begin one."""
+
+import random
+import re
+import threading
+
+import torch
+from torch import Tensor
+
+from evoemo.models.calls import Reply, Request
+from evoemo.models.local.batcher import Batcher, Job
+from evoemo.models.local.network import Network
+
+TOP_K = 30
+MIN_P = 0.08
+REPETITION_PENALTY = 2.5
+# A remark stands beside a price that the move has fixed, so it may not name another, nor leave its line.
+_NOT_IN_A_REMARK = re.compile(
+    r"[^A-Za-z ,.!?'’-]|^\s+$|--|\.\."
+    r"|^\s*(dollars?|bucks|cents|percent|hundreds?|thousands?|(twen|thir|for|fif|six|seven|eigh|nine)ty)$",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"[.!?]$")
+
+
+class LocalModel:
+    def __init__(self, name: str, precision: str = "auto") -> None:
+        self.network = Network(name, precision)
+        self._version = "@".join(filter(None, [name, self.network.revision])) + f" ({self.network.precision})"
+        self._tokenizer = tokenizer = self.network.tokenizer
+        self._tokenizing = threading.Lock()
+        self._pieces: list[str] = tokenizer.batch_decode([[token] for token in range(len(tokenizer))])
+        special = set(tokenizer.all_special_ids) | set(tokenizer.added_tokens_decoder)
+        self._control = re.compile("|".join(re.escape(self._pieces[token]) for token in special))
+        self._end = tokenizer.eos_token_id
+        self._not_in_a_remark = torch.tensor(
+            [token in special or bool(_NOT_IN_A_REMARK.search(piece)) for token, piece in enumerate(self._pieces)]
+        )
+        self._batcher = Batcher(self.network)
+
+    def worst_cost(self, request: Request) -> float:
+        return 0.0
+
+    def close(self) -> None:
+        self._batcher.close()
+
+    def complete(self, request: Request) -> Reply:
+        # A listing or a message that spells a control token must not be able to end its own turn.
+        chat = [{"role": role, "content": self._control.sub(" ", content)} for role, content in request.messages]
+        with self._tokenizing:
+            text = self._tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True)
+            prompt, *options = (
+                self._tokenizer.encode(part, add_special_tokens=False)
+                for part in (text + self._control.sub(" ", request.opening), *request.options)
+            )
+        if len(prompt) + max([request.max_tokens, *map(len, options)]) > self.network.context:
+            return Reply(version=self._version, refusal=f"the prompt overflows {self.network.context} tokens")
+        if options:
+            scores = self._batcher.run(_score(prompt, options))
+            return Reply(version=self._version, input_tokens=len(prompt), scores=scores)
+        tokens, ended = self._batcher.run(self._write(prompt, request))
+        with self._tokenizing:
+            written = self._tokenizer.decode(tokens)
+        return Reply(written, self._version, len(prompt), len(tokens), cut_off=not ended)
+
+    def _write(self, prompt: list[int], request: Request) -> Job[tuple[list[int], bool]]:
+        rng = random.Random(request.seed)
+        tokens: list[int] = []
+        while len(tokens) < request.max_tokens:
+            logits = (yield [(prompt + tokens, 1)])[0, : len(self._pieces)].clone()
+            if request.remark:
+                logits.masked_fill_(self._not_in_a_remark, -torch.inf)
+                logits[_repeats(prompt + tokens)] -= REPETITION_PENALTY
+            token = _sample(logits, request.temperature, rng.random())
+            if token == self._end:
+                return tokens, True
+            tokens.append(token)
+            if request.remark and _SENTENCE_END.search(self._pieces[token]):
+                return tokens, True
+        return tokens, False
+
+
+def _score(prompt: list[int], options: list[list[int]]) -> Job[tuple[float, ...]]:
+    logits = yield [(prompt + option[:-1], len(option)) for option in options]
+    tokens = [token for option in options for token in option]
+    chances = logits.log_softmax(-1)[range(len(tokens)), tokens]
+    return tuple(round(float(part.sum()), 4) for part in chances.split([len(option) for option in options]))
+
+
+def _repeats(text: list[int]) -> list[int]:
+    """The tokens that would repeat three in a row. Small models otherwise echo the prompt."""
+    return [c for a, b, c in zip(text, text[1:], text[2:], strict=False) if b == text[-1] and a == text[-2]]
+
+
+def _sample(logits: Tensor, temperature: float, draw: float) -> int:
+    best, tokens = logits.topk(TOP_K)
+    weights = ((best - best[0]) / max(temperature, 1e-3)).exp()
+    totals = (weights * (weights >= MIN_P)).cumsum(0)
+    return int(tokens[torch.searchsorted(totals, draw * totals[-1])])

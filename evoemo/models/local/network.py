@@ -1,0 +1,134 @@
+"""A causal language model that computes each token of each distinct prefix once."""
+
+import ctypes
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from torch import Tensor
+
+from evoemo.errors import InputError
+from evoemo.models.local import attention, int8
+from evoemo.models.local.prefixes import PrefixTree
+from evoemo.text import one_line
+
+CACHE_BYTES = 1_500_000_000
+MIN_SLOTS = 4096
+MAX_SLOTS = 65_536
+STEP_TOKENS = 256  # per forward pass on a CPU: enough to fill it, few enough to notice Ctrl-C
+
+
+class Network:
+    def __init__(self, name: str, precision: str) -> None:
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+        self.precision = _fastest(device) if precision == "auto" else precision
+        if self.precision == "int8":
+            if not int8.available():
+                raise InputError("precision: int8 needs an x86 processor. Use precision: auto.")
+            device = "cpu"
+        dtype = torch.bfloat16 if self.precision == "bfloat16" else torch.float32
+        self.tokenizer, self._model = _load(name, "auto" if self.precision == "int8" else dtype)
+        self._model.to(device).eval()
+        if self.precision == "int8":
+            int8.quantize(self._model)
+            _return_freed_memory()
+
+        config = self._model.config
+        self.revision = _revision(name)
+        key_heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
+        size = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
+        room = torch.cuda.mem_get_info()[0] // 2 if device == "cuda" else CACHE_BYTES
+        slots = room // (config.num_hidden_layers * 2 * key_heads * size * dtype.itemsize)
+        slots = min(max(slots, MIN_SLOTS), MAX_SLOTS)
+        self.context = min(slots // 2, config.max_position_embeddings, getattr(config, "sliding_window", None) or slots)
+        self._heads_per_key = config.num_attention_heads // key_heads
+        self._step_tokens = STEP_TOKENS * (16 if device == "cuda" else 1)
+        self._tree = PrefixTree(slots)
+        self._pool = torch.empty(config.num_hidden_layers, slots, 2, key_heads, size, dtype=dtype, device=device)
+        self._states = torch.empty(slots, config.hidden_size, dtype=dtype, device=device)
+        self.tokens_computed = 0
+        try:
+            self.step([[0]])
+        except (TypeError, AttributeError, RuntimeError):
+            raise InputError(
+                f"local/{name}: {config.model_type} models can't be batched here. Choose a Llama-like model, "
+                "or serve this one with vLLM or Ollama and set api_base."
+            ) from None
+
+    @torch.inference_mode()
+    def step(self, texts: Sequence[Sequence[int]]) -> list[list[int] | None]:
+        """One forward pass over what is new in `texts`. Gives each text's slots, or None if it must wait."""
+        self._tree.next_step()
+        spans: list[attention.Span] = []
+        tokens: list[int] = []
+        paths: list[list[int] | None] = []
+        for text in texts:
+            path = self._tree.find(text)
+            known = len(path)
+            allowed = max(self._step_tokens - len(tokens), 1)
+            if new := self._tree.extend(path, text[known : known + allowed]):
+                spans.append(attention.Span(path, new))
+                tokens += text[known : known + new]
+            paths.append(path if len(path) == len(text) else None)
+        if spans:
+            batch = attention.Batch(spans, self._pool, self._heads_per_key)
+            output = self._model.base_model(
+                input_ids=torch.tensor([tokens], device=self._pool.device),
+                position_ids=batch.positions[None],
+                use_cache=False,
+                packed=batch,
+            )
+            self._states[batch.slots] = output.last_hidden_state[0]
+            self.tokens_computed += len(tokens)
+        return paths
+
+    @torch.inference_mode()
+    def logits(self, slots: Sequence[int]) -> Tensor:
+        """Scores for the token after each slot of the last step."""
+        scores: Tensor = self._model.get_output_embeddings()(self._states[list(slots)])
+        return scores.float().cpu()
+
+
+def _fastest(device: str) -> str:
+    if device == "cuda":
+        return "bfloat16" if torch.cuda.is_bf16_supported() else "float32"
+    if torch.cpu._is_avx512_bf16_supported():
+        return "bfloat16"
+    return "int8" if int8.available() else "float32"
+
+
+def _load(name: str, dtype: Any) -> tuple[Any, Any]:
+    transformers.AttentionInterface.register(attention.NAME, attention.attend)
+    transformers.logging.set_verbosity_error()
+    if not sys.stderr.isatty():
+        transformers.logging.disable_progress_bar()
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+        if not tokenizer.chat_template:
+            raise ValueError("it has no chat template, so it is not an instruction-tuned model")
+        model = transformers.AutoModelForCausalLM.from_pretrained(
+            name, dtype=dtype, attn_implementation=attention.NAME, use_safetensors=True
+        )
+    except Exception as error:  # the hub, its HTTP client and transformers each raise their own kinds
+        verb = "loaded" if Path(name).is_dir() else "downloaded or loaded"
+        raise InputError(
+            f"The model local/{name} can't be {verb} ({one_line(str(error), 160)}). Check its name and your "
+            "connection, give a folder as local/<folder>, or try `evoemo evolve simulated`, which needs no model."
+        ) from None
+    return tokenizer, model
+
+
+def _revision(name: str) -> str | None:
+    """The hub's cache names a snapshot's folder after its commit."""
+    if Path(name).is_dir():
+        return None
+    return Path(transformers.utils.cached_file(name, "config.json", local_files_only=True)).parent.name[:12]
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps the holes that quantizing leaves between the weights, about a gigabyte of them."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

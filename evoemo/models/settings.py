@@ -1,0 +1,85 @@
+"""Which model answers, and how it is reached."""
+
+import re
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import Field, JsonValue, field_validator
+
+from evoemo.settings import Count, Number, Settings
+
+DEFAULT_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
+DEFAULT_MAX_TOKENS = 1024
+VARIABLE = re.compile(r"\$\{(\w+)\}")
+_SECRET = re.compile(r"auth|key|secret|token(?!s|iz)|password|cookie|credential", re.IGNORECASE)
+_OURS = {"model", "messages", "temperature", "seed", "stream", "n", "timeout", "num_retries", "max_retries"}
+_OURS |= {"max_tokens", "max_completion_tokens", "api_base", "base_url", "headers", "extra_headers", "fallbacks"}
+# How a model is reached and paid, as opposed to what it says.
+LOGISTICS = {"api_base", "api_key_env", "headers", "price", "max_tokens", "requests_per_minute", "tokens_per_minute"}
+
+
+class Price(Settings):
+    """Dollars per million tokens."""
+
+    input: Annotated[Number, Field(ge=0)]
+    output: Annotated[Number, Field(ge=0)]
+
+    def of(self, input_tokens: float, output_tokens: float) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+
+
+class ModelSettings(Settings):
+    model: Annotated[str, Field(min_length=1)] = DEFAULT_MODEL
+    api_base: str | None = None
+    api_key_env: str | None = None
+    headers: dict[str, str] = Field(default_factory=dict)
+    price: Price | None = None
+    max_tokens: Count | None = None
+    reasoning_effort: str | None = None
+    options: dict[str, JsonValue] = Field(default_factory=dict)  # further arguments for litellm.completion
+    requests_per_minute: Count | None = None
+    tokens_per_minute: Count | None = None
+    precision: Literal["auto", "int8", "bfloat16", "float32"] = "auto"
+
+    @property
+    def kind(self) -> Literal["simulated", "local", "hosted"]:
+        return "simulated" if self.model == "simulated" else "local" if self.model.startswith("local/") else "hosted"
+
+    @field_validator("api_base")
+    @classmethod
+    def _plain_address(cls, address: str | None) -> str | None:
+        if address is not None:
+            parts = urlsplit(address)
+            if parts.username or parts.password or _SECRET.search(parts.query):
+                raise ValueError("holds a secret. Put it in an environment variable, and name that in api_key_env.")
+            if parts.scheme not in ("http", "https") or not parts.hostname:
+                raise ValueError("should be an address such as http://127.0.0.1:8000/v1.")
+        return address
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _variable_name(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+            raise ValueError("should be an environment variable's name in capitals, such as MY_API_KEY, not a key.")
+        return name
+
+    @field_validator("headers")
+    @classmethod
+    def _secrets_by_name(cls, headers: dict[str, str]) -> dict[str, str]:
+        for name, value in headers.items():
+            if _SECRET.search(name) and not VARIABLE.search(value):
+                raise ValueError(f"would store the secret {name} in the run. Write it as ${{MY_VARIABLE}}.")
+        return headers
+
+    @field_validator("options")
+    @classmethod
+    def _not_ours(cls, options: dict[str, Any]) -> dict[str, Any]:
+        if ours := _OURS & options.keys():
+            raise ValueError(f"can't hold {min(ours)}, which EvoEmo sets. Use its own key, if it has one.")
+        if _names_a_secret(options):
+            raise ValueError("would store a secret in the run. Use api_key_env, or the provider's own variables.")
+        return options
+
+
+def _names_a_secret(value: Any) -> bool:
+    return isinstance(value, dict) and any(_SECRET.search(k) or _names_a_secret(v) for k, v in value.items())
