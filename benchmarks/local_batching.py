@@ -1,0 +1,38 @@
+"""Negotiations per minute of the local model, batched and one at a time, on the same generation of `default`."""
+
+import argparse
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from evoemo.runs.arena import Venue
+from evoemo.runs.loading import load_experiment
+from evoemo.runs.meter import Meter
+from evoemo.runs.slots import training_slots
+from evoemo.runs.starting import gather
+from evoemo.search.breeding import founders
+from evoemo.search.genetic import as_policy
+
+
+def per_minute(workers, folder):
+    """Each measurement loads the model anew, so neither inherits the other's cache. Loading is not timed."""
+    loaded = load_experiment("default", {"limits.workers": workers})
+    experiment, setup = loaded.experiment, gather(loaded)
+    policies = [as_policy(genome, experiment.search) for genome in founders(experiment.search, 0)]
+    slots = training_slots(experiment, setup.train, "search", 0, experiment.search.scenarios_per_policy)
+    with closing(Venue(experiment, setup.prompts)) as venue, venue.arena(folder / "journal", Meter(), 0, 0) as arena:
+        began = time.perf_counter()
+        tally = arena.play("benchmark", policies, slots, folder / "transcripts", lambda _: None)
+        return tally.negotiations * 60 / (time.perf_counter() - began)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--workers", type=int, nargs="+", default=[40, 1])
+    rates = {}
+    for workers in parser.parse_args().workers:
+        with tempfile.TemporaryDirectory() as folder:
+            rates[workers] = per_minute(workers, Path(folder))
+        print(f"{workers} at once: {rates[workers]:.1f} negotiations a minute", flush=True)
+    print(f"ratio: {rates[max(rates)] / rates[min(rates)]:.1f} (target: at least 5)")

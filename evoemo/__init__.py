@@ -1,0 +1,33 @@
+"""Evolve emotional policies for LLM negotiators. The names in `__all__` are public, and all else is private."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from evoemo.api import compare, evolve, load_run, resume
+    from evoemo.errors import InputError
+    from evoemo.market.scenarios import Scenario
+    from evoemo.negotiation.moves import Move
+    from evoemo.negotiation.transcript import Transcript
+    from evoemo.runs.policy_file import load_policy
+
+__all__ = ["InputError", "Move", "Scenario", "Transcript", "compare", "evolve", "load_policy", "load_run", "resume"]
+
+# Each name is imported at its first use, which keeps `evoemo --help` quick.
+_HOMES = {
+    "InputError": "errors",
+    "Move": "negotiation.moves",
+    "Scenario": "market.scenarios",
+    "Transcript": "negotiation.transcript",
+    "load_policy": "runs.policy_file",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'evoemo' has no attribute {name!r}")
+    return getattr(import_module(f"evoemo.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from evoemo.cli.main import main
+
+main()

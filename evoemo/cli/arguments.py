@@ -1,0 +1,25 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Any
+
+from evoemo.documents import parse_yaml
+from evoemo.errors import InputError
+from evoemo.runs.folder import Folder, latest_run
+
+_TEXTS = ("persona", "name", "listings", "prompt", "start_from")  # where a colon or a bracket is only a character
+
+
+def overrides(changes: list[str] | None) -> dict[str, Any]:
+    parsed = {}
+    for change in changes or ():
+        key, equals, text = (part.strip() for part in change.partition("="))
+        if not equals or not key:
+            raise InputError("--set takes key=value, as in --set search.population=10.")
+        as_typed = key.endswith(_TEXTS) and text not in ("", "null") and text[0] not in "'\""
+        parsed[key] = text if as_typed else parse_yaml(text, f"--set {key}")
+    return parsed
+
+
+def run_folder(path: Path | None) -> Folder:
+    return Folder.existing(path or latest_run())

@@ -1,0 +1,159 @@
+"""The commands and their arguments. Each imports its work only when it is called, so `--help` is quick."""
+
+import logging
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evoemo.errors import InputError, Stopped
+
+app = typer.Typer(
+    help="Evolve emotional policies for LLM negotiators.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+Experiment = Annotated[str, typer.Argument(help="An experiment file, or the name of a ready one.")]
+Run = Annotated[Path | None, typer.Argument(help="A run's folder. Default: the latest in populations/.")]
+Out = Annotated[Path | None, typer.Option(help="Where to keep the result. Default: a new folder in populations/.")]
+Changes = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+
+@app.command()
+def evolve(experiment: Experiment = "default", out: Out = None, changes: Changes = None, json: Json = False) -> None:
+    """Search for a policy, and check it on held-out listings."""
+    from evoemo.cli import running
+
+    running.evolve(experiment, out, changes, json)
+
+
+@app.command()
+def resume(run: Run = None, changes: Changes = None, json: Json = False) -> None:
+    """Go on with a run, or extend a finished one."""
+    from evoemo.cli import running
+
+    running.resume(run, changes, json)
+
+
+@app.command()
+def compare(
+    run: Annotated[str | None, typer.Argument(help="A run's folder, or an experiment to compare the baselines alone.")] = None,
+    out: Out = None,
+    changes: Changes = None,
+    json: Json = False,
+) -> None:
+    """Play a run's policy and nine baselines on held-out listings."""
+    from evoemo.cli import running
+
+    running.compare(run, out, changes, json)
+
+
+@app.command()
+def sweep(
+    experiment: Annotated[str, typer.Argument(help="An experiment with a sweep section, or a sweep's folder.")],
+    out: Out = None,
+    changes: Changes = None,
+    simulated: Annotated[bool, typer.Option("--simulated", help="Put the simulator in place of the models.")] = False,
+    json: Json = False,
+) -> None:
+    """Run and compare a grid of experiments over seeds."""
+    from evoemo.cli import running
+
+    running.sweep(experiment, out, changes, simulated, json)
+
+
+@app.command()
+def estimate(
+    experiment: Experiment = "default",
+    changes: Changes = None,
+    turns: Annotated[int, typer.Option(min=1, help="How long a negotiation is assumed to last.")] = 5,
+    json: Json = False,
+) -> None:
+    """Negotiations, calls and dollars, without making a call."""
+    from evoemo.cli import reading
+
+    reading.estimate(experiment, changes, turns, json)
+
+
+@app.command()
+def show(
+    run: Run = None,
+    transcripts: Annotated[bool, typer.Option("--transcripts", help="List the transcripts.")] = False,
+    transcript: Annotated[str | None, typer.Option(metavar="N|ID", help="Print one transcript.")] = None,
+    json: Json = False,
+) -> None:
+    """Print a run, or one of its transcripts."""
+    from evoemo.cli import reading
+
+    reading.show(run, transcripts, transcript, json)
+
+
+@app.command()
+def plot(runs: Annotated[list[Path] | None, typer.Argument(help="Runs' folders. Default: the latest.")] = None) -> None:
+    """Draw the fitness curves, the matrix, the temperature schedule and the family tree."""
+    from evoemo.cli import reading
+
+    reading.plot(runs)
+
+
+@app.command()
+def report(run: Run = None) -> None:
+    """Write one self-contained HTML report."""
+    from evoemo.cli import reading
+
+    reading.report(run)
+
+
+@app.command()
+def export(run: Run = None, out: Annotated[Path | None, typer.Option(help="A folder. Default: the run's.")] = None) -> None:
+    """Write negotiations as CSV, and transcripts as JSON Lines of chat messages."""
+    from evoemo.cli import reading
+
+    reading.export(run, out)
+
+
+@app.command()
+def listings(source: Annotated[str, typer.Argument(help="craigslist, sample, or a file.")], json: Json = False) -> None:
+    """Print listings as they were read."""
+    from evoemo.cli import reading
+
+    reading.listings(source, json)
+
+
+@app.callback()
+def _messages() -> None:
+    from evoemo.cli.terminal import Messages
+
+    log = logging.getLogger("evoemo")
+    log.handlers, log.propagate = [Messages()], False
+    log.setLevel(logging.INFO)
+
+
+def _interrupt(*_: object) -> None:
+    raise _Interrupted
+
+
+class _Interrupted(BaseException):
+    """Ctrl-C, under a name that no library swallows."""
+
+
+def main() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt)
+    try:
+        app()
+    except _Interrupted:
+        print("\nInterrupted. Paid calls are kept. Go on with `evoemo resume RUN`, or with the same", file=sys.stderr, end=" ")
+        print("comparison or sweep.", file=sys.stderr, flush=True)
+        os._exit(130)  # without waiting for threads that are stuck in a request
+    except (InputError, Stopped, OSError) as error:
+        from evoemo.cli.terminal import err, say
+
+        say(f"Error: {error}", "red", err)
+        sys.exit(3 if isinstance(error, Stopped) else 2)

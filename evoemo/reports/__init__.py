@@ -1,0 +1,1 @@
+"""Plots, words, the report and exports, all from stored runs."""

@@ -1,0 +1,63 @@
+"""What all plots share: colours, captions and saving."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from evoemo.documents import write_whole
+from evoemo.policy.emotions import Emotion
+from evoemo.runs.run import Records
+from evoemo.text import one_line
+
+# Okabe and Ito's palette, which people with any common colour blindness can tell apart.
+COLOURS = {
+    Emotion.ANGER: "#D55E00",
+    Emotion.DISGUST: "#009E73",
+    Emotion.FEAR: "#CC79A7",
+    Emotion.HAPPINESS: "#E69F00",
+    Emotion.SADNESS: "#0072B2",
+    Emotion.SURPRISE: "#56B4E9",
+    Emotion.NEUTRAL: "#777777",
+}
+INK = "#332288"
+SERIES = (INK, "#AA4499", "#117733", "#999933", "#882255", "#44AA99")  # from Paul Tol's muted scheme
+STYLE = {
+    "text.parse_math": False,  # a dollar sign in a name is only that
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 12,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "svg.hashsalt": "evoemo",
+}
+styled = matplotlib.rc_context
+
+
+def canvas(caption: str, size: tuple[float, float] = (7, 4.4)) -> Figure:
+    figure = Figure(figsize=size, layout="constrained")
+    text = textwrap.fill(one_line(caption, 600), int(size[0] * 15))
+    figure.supxlabel(text, fontsize=8, color="#555555", x=0.01, ha="left")
+    return figure
+
+
+def provenance(runs: Iterable[Records]) -> str:
+    facts = (f"Seller: {', '.join(run.experiment.seller_mix())}. Listings: {run.setup.source}." for run in runs)
+    return " ".join(dict.fromkeys(facts))
+
+
+def rendered(figure: Figure, form: str) -> bytes:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):  # a name in a script that the font lacks
+        figure.savefig(buffer, format=form, dpi=130, metadata={"Date": None} if form == "svg" else None)
+    return buffer.getvalue()
+
+
+def save(figure: Figure, path: Path) -> Path:
+    write_whole(path, [rendered(figure, "png")])
+    return path

@@ -1,0 +1,141 @@
+"""Plots of a search: its fitness, its best policy, and that policy's family."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from evoemo.errors import InputError
+from evoemo.policy.emotions import EMOTIONS, INDEX, Emotion
+from evoemo.policy.policy import Policy, Schedule
+from evoemo.reports.canvas import COLOURS, INK, SERIES, STYLE, canvas, provenance, save, styled
+from evoemo.runs.run import Records
+from evoemo.search.genetic import as_policy
+from evoemo.search.search import Member
+from evoemo.text import one_line
+
+MOST_GENERATIONS = 40  # in a family tree
+
+
+def write_plots(runs: Sequence[Records]) -> list[Path]:
+    """Each run's own plots and, for several runs, their curves together in the first one's folder."""
+    paths = []
+    with styled(STYLE):
+        for run in runs:
+            paths += [save(figure, run.folder.path / f"{name}.png") for name, figure in search_plots(run).items()]
+        if len(runs) > 1:
+            paths.append(save(fitness(runs), runs[0].folder.path / "fitness-overlay.png"))
+    return paths
+
+
+def search_plots(run: Records) -> dict[str, Figure]:
+    if not run.generations or run.best is None:
+        raise InputError(f"{run.folder.path} has no finished generation to plot. Go on with `evoemo resume`.")
+    members = [checkpoint.search.evaluated for checkpoint in run.folder.checkpoints()]
+    return {
+        "fitness": fitness([run]),
+        "matrix": matrix(run, run.best, members[0]),
+        "temperature": temperature(run, run.best, members[-1]),
+        "lineage": lineage(run, run.best, members),
+    }
+
+
+def fitness(runs: Sequence[Records]) -> Figure:
+    note = "Each generation meets other listings, and its best score is partly luck."
+    figure = canvas(f"{provenance(runs)} {note}")
+    axes = figure.subplots()
+    for index, run in enumerate(runs):
+        colour = SERIES[index % len(SERIES)]
+        name = f"{one_line(run.folder.path.resolve().name, 40)}: " if len(runs) > 1 else ""
+        best, mean, spread = np.array([(g.summary.best, g.summary.mean, g.summary.spread) for g in run.generations]).T
+        x, marker = np.arange(len(best)), "o" if len(best) < 40 else ""
+        axes.plot(x, best, color=colour, linestyle="--", marker=marker, markerfacecolor="white", label=f"{name}best")
+        axes.plot(x, mean, color=colour, marker=marker, label=f"{name}mean")
+        label = None if name and index else "mean ± 1 standard deviation of the policies"
+        axes.fill_between(x, mean - spread, mean + spread, color=colour, alpha=0.13, linewidth=0, label=label)
+    axes.set(title="Fitness by generation", xlabel="generation", ylabel="fitness (mean training reward)")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.legend()
+    return figure
+
+
+def matrix(run: Records, best: Policy, founders: Sequence[Member]) -> Figure:
+    figure = canvas(provenance([run]), (10, 4.8))
+    left, right = figure.subplots(1, 2, sharey=True)
+    final = np.array(best.transitions)
+    start = np.mean([as_policy(member.genome, run.experiment.search).transitions for member in founders], axis=0)
+    hues = np.array([to_rgb(COLOURS[emotion]) for emotion in EMOTIONS])
+    strength = np.sqrt(final)[..., None] * 0.85
+    left.imshow(1 - strength + strength * hues[None])
+    reach = max(float(np.abs(final - start).max()), 0.01) * 1.6
+    right.imshow(final - start, cmap="PuOr_r", vmin=-reach, vmax=reach)
+    _label_cells(left, final, "{:.2f}", f"Transition probabilities of {best.id}")
+    _label_cells(right, final - start, "{:+.2f}", "Change from the first generation's mean")
+    left.set_ylabel("current emotion")
+    return figure
+
+
+def _label_cells(axes: Axes, values: "np.typing.NDArray[np.float64]", form: str, title: str) -> None:
+    for (row, column), value in np.ndenumerate(values):
+        axes.text(column, row, form.format(value), ha="center", va="center", fontsize=9)
+    axes.set_xticks(range(len(EMOTIONS)), EMOTIONS, rotation=35, ha="right")
+    axes.set_yticks(range(len(EMOTIONS)), EMOTIONS)
+    axes.set(title=title, xlabel="next emotion")
+    axes.spines[:].set_visible(False)
+
+
+def temperature(run: Records, best: Policy, last: Sequence[Member]) -> Figure:
+    figure = canvas(provenance([run]))
+    axes = figure.subplots()
+    turns = np.arange(max(run.experiment.negotiation.max_turns, 2))
+    curves = np.array([[member.genome.schedule.at(int(turn)) for turn in turns] for member in last])
+    axes.fill_between(turns + 1, curves.min(0), curves.max(0), color=INK, alpha=0.13, lw=0, label="last generation's range")
+    axes.plot(turns + 1, [best.temperature.at(int(turn)) for turn in turns], color=INK, label=f"best policy, {best.id}")
+    axes.plot(turns + 1, [Schedule().at(int(turn)) for turn in turns], "k:", label="the paper's default")
+    axes.set(title="Temperature schedule", xlabel="turn", ylabel="sampling temperature", ylim=(0, None))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.legend()
+    return figure
+
+
+def lineage(run: Records, best: Policy, members: Sequence[Sequence[Member]]) -> Figure:
+    note = "Dark lines lead to the best policy. Dotted lines carry an elite over unchanged."
+    figure = canvas(f"{provenance([run])} {note}", (8, 5))
+    axes = figure.subplots()
+    first = max(0, len(members) - MOST_GENERATIONS)
+    ranks = [{member.genome.id: rank for rank, member in enumerate(generation, 1)} for generation in members]
+    ancestors = {best.id}
+    edges: dict[tuple[bool, bool], list[list[tuple[int, int]]]] = {}
+    for number in range(len(members) - 1, first, -1):
+        before: set[str] = set()
+        for member in members[number]:
+            genome = member.genome
+            elite, leads = genome.born < number, genome.id in ancestors
+            for parent in [genome.id] if elite else genome.parents:
+                ends = [(number - 1, ranks[number - 1][parent]), (number, ranks[number][genome.id])]
+                edges.setdefault((leads, elite), []).append(ends)
+                before |= {parent} if leads else set()
+        ancestors = before
+    for (leads, elite), segments in sorted(edges.items()):
+        colour, style = "#222222" if leads else "#d5d5d5", ":" if elite else "-"
+        axes.add_collection(LineCollection(segments, colors=colour, linestyles=style, linewidths=1.1 if leads else 0.6))
+
+    points = [(n, rank, m) for n in range(first, len(members)) for rank, m in enumerate(members[n], 1)]
+    favourites = [EMOTIONS[int(np.argmax(m.genome.matrix[INDEX[Emotion.NEUTRAL]]))] for _, _, m in points]
+    size = min(60, 1000 / len(members[0]))
+    axes.scatter([p[0] for p in points], [p[1] for p in points], size, [COLOURS[e] for e in favourites], zorder=3)
+    if best.id in ranks[-1]:
+        axes.scatter(len(members) - 1, ranks[-1][best.id], 230, "none", edgecolors="black", zorder=4)
+    axes.set(title=f"Family tree, with {best.id} circled", xlabel="generation", ylabel="rank by fitness")
+    axes.set_ylim(len(members[0]) + 0.7, 0.3)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    handles = [Line2D([], [], marker="o", linestyle="", color=COLOURS[e], label=e) for e in EMOTIONS]
+    axes.legend(handles=handles, title="likeliest\nsecond emotion", loc="upper left", bbox_to_anchor=(1, 1))
+    return figure

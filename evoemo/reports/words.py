@@ -1,0 +1,120 @@
+"""Policies and comparisons in plain sentences."""
+
+from itertools import product
+
+import numpy as np
+
+from evoemo.negotiation.transcript import Transcript
+from evoemo.policy.emotions import EMOTIONS, INDEX, Emotion
+from evoemo.policy.policy import Policy
+from evoemo.runs.formats import Comparison, Versus
+from evoemo.text import money
+
+EARLY_TURNS = 5
+PEOPLE_CAVEAT = (
+    "People are hard to compare with these arms. Their sellers were people too, with no cost to stay above. They were "
+    "crowd workers who risked no money, could bargain over delivery and extras, and chatted without naming a price, "
+    "so their turns count messages rather than offers."
+)
+METRICS = {"reward": "reward", "savings": "savings", "deal_rate": "deal rate", "turns": "turns"}
+
+
+def number(value: float | None, form: str = ".3f") -> str:
+    return "n/a" if value is None else format(value, form)
+
+
+def span(low: float | None, high: float | None, form: str = ".3f") -> str:
+    return "n/a" if low is None or high is None else f"{low:{form}} to {high:{form}}"
+
+
+def metric_form(metric: str) -> str:
+    return {"reward": ".3f", "turns": ".1f"}.get(metric, ".0%")
+
+
+def listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def likeliest_paths(policy: Policy, turns: int, count: int) -> list[tuple[tuple[Emotion, ...], float]]:
+    paths = []
+    for rest in product(EMOTIONS, repeat=turns - 1):
+        path = (policy.first or Emotion.NEUTRAL, *rest)
+        steps = (policy.transitions[INDEX[a]][INDEX[b]] for a, b in zip(path, rest, strict=False))
+        paths.append((path, float(np.prod(list(steps)))))
+    return sorted(paths, key=lambda item: -item[1])[:count]
+
+
+def describe_policy(policy: Policy) -> str:
+    matrix, first = np.array(policy.transitions), INDEX[policy.first or Emotion.NEUTRAL]
+    shares = np.mean([np.linalg.matrix_power(matrix, turn)[first] for turn in range(1, EARLY_TURNS)], axis=0)
+
+    def top(chances: "np.typing.NDArray[np.float64]", count: int) -> str:
+        return listed([f"{EMOTIONS[i]} ({chances[i]:.0%})" for i in np.argsort(-chances, kind="stable")[:count]])
+
+    (path, chance), schedule = likeliest_paths(policy, 4, 1)[0], policy.temperature
+    return (
+        f"It opens {EMOTIONS[first]}, and turns next mostly to {top(matrix[first], 2)}. Over turns 2 to {EARLY_TURNS} "
+        f"it mostly shows {top(shares, 3)}. Its likeliest path is {' → '.join(path)} ({chance:.0%}). Its temperature "
+        f"starts at {schedule.start:.2f} and falls {schedule.decay:.1%} a turn, to no less than {schedule.floor:g}."
+    )
+
+
+def describe_outcome(transcript: Transcript) -> str:
+    turns = f"{transcript.turns} turn{'s' * (transcript.turns != 1)}"
+    if transcript.price is not None:
+        return f"Deal at {money(transcript.price)} after {turns}."
+    if transcript.outcome == "walk-away":
+        return f"The {'seller' if len(transcript.moves) % 2 else 'buyer'} walked away after {turns}."
+    return f"No deal in {turns}." if transcript.outcome == "out-of-turns" else f"Void. {transcript.void_reason}"
+
+
+def setting(comparison: Comparison) -> str:
+    repeats = f", {comparison.repeats} times each" if comparison.repeats > 1 else ""
+    return (
+        f"{comparison.scenarios} held-out listings from {comparison.source}{repeats}. "
+        f"Buyer: {comparison.buyer}. Seller: {', '.join(comparison.sellers)}."
+    )
+
+
+def why_unclear(versus: Versus) -> str:
+    if versus.hinges_on_voids:
+        return "it depends on how voids are scored"
+    if versus.scenarios_needed:
+        return f"about {versus.scenarios_needed:,} scenarios would settle a gap of this size"
+    return "no gap was seen" if versus.scenarios > 1 else "too few scenarios"
+
+
+def verdict(comparison: Comparison) -> str:
+    """One sentence."""
+    names = {
+        kind: [name for name, versus in comparison.versus.items() if versus.verdict == kind]
+        for kind in ("better", "worse", "unclear")
+    }
+    if comparison.reference == "vanilla":
+        found = [f"{listed(names[kind])} did {kind}" for kind in ("better", "worse") if names[kind]]
+        return f"Against a vanilla buyer, {', and '.join(found) or 'no arm is clearly better or worse'}."
+    versus = comparison.versus["vanilla"]
+    gap = f"reward {number(versus.difference, '+.3f')}, 95% interval {span(versus.low, versus.high, '+.3f')}"
+    if versus.verdict == "unclear":
+        main = f"It is unclear whether the evolved policy is better than a vanilla buyer ({gap}; {why_unclear(versus)})"
+    else:
+        main = f"The evolved policy is {versus.verdict} than a vanilla buyer ({gap})"
+    others = {kind: [name for name in found if name != "vanilla"] for kind, found in names.items()}
+    rest = [f"{kind} than {listed(others[kind])}" for kind in ("better", "worse") if others[kind]]
+    if others["unclear"]:
+        rest.append(f"not clearly different from {listed(others['unclear']) if rest else 'any other arm'}")
+    return f"{main}; it is {', and '.join(rest)}." if rest else f"{main}."
+
+
+def looks_note(looks: int) -> str:
+    times = "once" if looks == 1 else f"{looks} times"
+    caution = " Each choice made after a look makes the next verdict more optimistic." if looks > 2 else ""
+    return f"The held-out scenarios have been looked at {times}.{caution}"
+
+
+def method_note(comparison: Comparison) -> str:
+    order = "evolved minus each arm" if comparison.reference == "evolved" else "each arm minus vanilla"
+    return (
+        f"Differences are in reward, {order}, paired by listing. Intervals are plain 95% ones; verdicts follow p after "
+        f"{comparison.correction.title()}'s correction for {len(comparison.versus)} comparisons. Savings are of deals only."
+    )

@@ -1,0 +1,1 @@
+"""Experiments, the generation loop, and the run folder."""

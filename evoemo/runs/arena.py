@@ -1,0 +1,193 @@
+"""Plays many negotiations at once, and stops when going on would only waste money."""
+
+import threading
+import warnings
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from evoemo.errors import Stopped
+from evoemo.market.scenarios import Scenario
+from evoemo.models.account import Account
+from evoemo.models.journal import Entry, Journal, JournalFile, read_entries
+from evoemo.negotiation.alternating import Match
+from evoemo.negotiation.transcript import Transcript
+from evoemo.policy.policy import Policy
+from evoemo.runs.cast import Cast, Play
+from evoemo.runs.estimate import check_prices
+from evoemo.runs.experiment import Experiment
+from evoemo.runs.folder import save_transcripts
+from evoemo.runs.formats import Prompts, Tally
+from evoemo.runs.meter import Meter
+
+GRACE_SECONDS = 0.7  # after Ctrl-C, for replies that are nearly here
+FEWEST_JUDGED = 30  # negotiations, before their voids can stop a stage that is under way
+# Given matches and a function to call as each one starts, a runner yields their transcripts in any order.
+Runner = Callable[[Iterator[Match], Callable[[], None]], Generator[Transcript]]
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One scenario, seller and seed, which every policy of a stage meets."""
+
+    scenario: Scenario
+    seller: str
+    seed: int
+
+
+@dataclass
+class _Count:
+    started: int = 0
+    ended: int = 0
+    held: int = 0
+    voids: list[Transcript] = field(default_factory=list)
+
+
+class Arena:
+    def __init__(self, experiment: Experiment, account: Account, runner: Runner, meter: Meter) -> None:
+        self._experiment = experiment
+        self._account = account
+        self._runner = runner
+        self._meter = meter
+        self._total = Tally()
+
+    def play(
+        self,
+        stage: str,
+        policies: Sequence[Policy],
+        slots: Sequence[Slot],
+        path: Path,
+        take: Callable[[Transcript], None],
+    ) -> Tally:
+        """Play each policy in each slot. Transcripts go to `path` and to `take`, in that fixed order."""
+        self._meter.stage = stage
+        count = _Count()
+
+        def transcripts() -> Iterator[Transcript]:
+            for transcript in self._in_order(stage, policies, slots, count):
+                take(transcript)
+                yield transcript
+
+        save_transcripts(path, transcripts())
+        self._meter.stage_ended()
+        tally = Tally(negotiations=count.ended, void=len(count.voids), held=count.held)
+        self._total += tally
+        return tally
+
+    def _in_order(self, stage: str, policies: Sequence[Policy], slots: Sequence[Slot], count: _Count) -> Iterator[Transcript]:
+        def matches() -> Iterator[Match]:
+            for policy in policies:
+                for number, slot in enumerate(slots):
+                    yield Match(f"{stage}/{policy.id}/{number}", policy, slot.scenario, slot.seed, slot.seller)
+
+        def started() -> None:
+            count.started += 1
+
+        tolerated = self._experiment.limits.void
+        order = (f"{stage}/{policy.id}/{number}" for policy in policies for number in range(len(slots)))
+        wanted = next(order, None)
+        early: dict[str | None, Transcript] = {}
+        with closing(self._runner(matches(), started)) as finished:
+            for transcript in finished:
+                self._meter.done += 1
+                count.ended += 1
+                count.held += transcript.held
+                if transcript.outcome == "void":
+                    count.voids.append(transcript)
+                    # Voids end sooner than other negotiations, so they are set against all that have started.
+                    if len(count.voids) > tolerated * max(count.started, FEWEST_JUDGED):
+                        self._account.stop(_MostlyVoid(count))
+                early[transcript.id] = transcript
+                while wanted in early:
+                    yield early.pop(wanted)
+                    wanted = next(order, None)
+        if self._total.void + len(count.voids) > tolerated * (self._total.negotiations + count.ended) and count.voids:
+            self._account.stop(_MostlyVoid(count))
+        if isinstance(self._account.reason, _MostlyVoid):
+            for void in count.voids:  # or a resume would replay the same replies, and stop again
+                self._account.journal.add(Entry("discard", f"{void.id}/{len(void.moves)}"))
+        self._account.check()
+
+
+class _MostlyVoid(Stopped):
+    def __init__(self, count: _Count) -> None:
+        super().__init__(
+            f"Most negotiations are void ({len(count.voids)} of the {count.ended} that ended). For example, "
+            f"{count.voids[-1].void_reason.removesuffix('.')}. Mend the server or raise max_tokens, and they are asked "
+            "again. To go on regardless, use --set limits.void=1."
+        )
+
+
+class Venue:
+    """Where an experiment's negotiations will run. Making one checks the models, and writes nothing."""
+
+    def __init__(self, experiment: Experiment, prompts: Prompts) -> None:
+        check_prices(experiment)
+        self._experiment = experiment
+        self._runner: Callable[[Account], Runner]
+        self._resources = ExitStack()
+        if experiment.limits.scheduler:
+            from evoemo.runs.cluster import Cluster
+
+            self._runner = self._resources.enter_context(closing(Cluster(experiment, prompts))).runner
+        else:
+            cast = self._resources.enter_context(closing(Cast(experiment, prompts)))
+            cast.players(Account(Journal((), print), None, 1))  # loads the user's own agents
+            self._runner = lambda account: _local_runner(experiment, cast.players(account), account)
+
+    @contextmanager
+    def arena(self, journal: Path, meter: Meter, done: int, planned: int) -> Iterator[Arena]:
+        limits = self._experiment.limits
+        past = list(read_entries(journal))
+        with closing(JournalFile(journal)) as file:
+            account = Account(Journal(past, file.write), limits.dollars, limits.workers)
+            del past
+            meter.begin(account, done, planned)
+            try:
+                yield Arena(self._experiment, account, self._runner(account), meter)
+            finally:
+                account.stop(Stopped("The run was interrupted."))
+                account.settle(GRACE_SECONDS)
+
+    def close(self) -> None:
+        self._resources.close()
+
+
+def _local_runner(experiment: Experiment, play: Play, account: Account) -> Runner:
+    workers = experiment.limits.workers
+    sides = [experiment.buyer, *experiment.seller_mix().values()]
+
+    def one_by_one(matches: Iterator[Match], started: Callable[[], None]) -> Generator[Transcript]:
+        for match in matches:
+            started()
+            yield play(match)
+
+    def threaded(matches: Iterator[Match], started: Callable[[], None]) -> Generator[Transcript]:
+        from joblib import Parallel, delayed
+
+        counting = threading.Lock()
+
+        def attempt(match: Match) -> Transcript | None:
+            try:
+                account.check()
+                with counting:
+                    started()
+                return play(match)
+            except Stopped as reason:  # the other threads end too, once their calls in flight are journalled
+                account.stop(reason)
+                return None
+
+        # With more negotiations open than calls allowed, no worker idles while a stage's last ones end.
+        hosted = any(model.kind == "hosted" for model in experiment.models().values())
+        threads = workers + min(3 * workers, 256) if hosted and workers > 1 else workers
+        parallel = Parallel(threads, backend="threading", batch_size=1, return_as="generator_unordered")
+        results = parallel(delayed(attempt)(match) for match in matches if not account.reason)
+        try:
+            yield from filter(None, results)
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # joblib's note on tasks that were never started
+                results.close()
+
+    # The simulator is bound by the processor, and threads only slow it down.
+    return one_by_one if all(side.kind == "simulated" and not side.agent for side in sides) else threaded

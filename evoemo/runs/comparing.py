@@ -1,0 +1,145 @@
+"""`evoemo compare`: a run's policy, or none, against the baselines on held-out scenarios."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean, median
+from typing import Any
+
+from evoemo.errors import InputError
+from evoemo.market.dialogues import Dialogue, read_dialogues
+from evoemo.market.scenarios import Scenario, eligible
+from evoemo.market.sources import CORPUS, NAMED, Unavailable, corpus_files, load_source
+from evoemo.policy.policy import Policy
+from evoemo.runs.arena import Venue
+from evoemo.runs.cast import read_prompts
+from evoemo.runs.experiment import Experiment
+from evoemo.runs.folder import Folder, sole_writer
+from evoemo.runs.formats import Comparison, ComparisonPlan, People, Setup, StatusFile
+from evoemo.runs.holdout import baselines, look, plan_look, repeats, stored_look
+from evoemo.runs.loading import Loaded, Overrides, changed, differences
+from evoemo.runs.meter import Meter
+from evoemo.runs.policy_file import load_policy
+from evoemo.runs.run import Records
+from evoemo.runs.starting import attempted, gather, tracked
+from evoemo.scoring.objectives import load_objective
+
+_FIXED = ("search", "sweep", "scenarios.train", "buyer.instructions")
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Compared:
+    ended: StatusFile
+    comparison: Comparison | None
+    looks: int
+
+    def summary(self) -> dict[str, Any]:
+        figures = self.comparison.model_dump(mode="json") if self.comparison else {"arms": {}, "versus": {}}
+        return {"status": self.ended.status, "reason": self.ended.reason, "looks": self.looks, **figures}
+
+
+def compare_run(folder: Folder, overrides: Overrides, meter: Meter) -> Compared:
+    with sole_writer(folder.path):
+        records = Records(folder.path)
+        if records.setup.searches and not records.result:
+            raise InputError(f"{folder.path} has not chosen its policy yet. Finish it with `evoemo resume {folder.path}`.")
+        experiment = changed(records.experiment, overrides)
+        plan = _plan(records.setup, records.experiment, experiment, records.best)
+        if stored_look(folder, plan):
+            return _compared(folder, plan, StatusFile(status="finished"))
+        with closing(Venue(experiment, plan.prompts)) as venue:
+            return _play(folder, venue, plan, meter)
+
+
+def compare_baselines(loaded: Loaded, folder: Folder, meter: Meter) -> Compared:
+    """Makes a run that has no search."""
+    setup = gather(loaded, searches=False)
+    plan = _plan(setup, loaded.experiment, loaded.experiment, None)
+    with closing(Venue(loaded.experiment, plan.prompts)) as venue, folder.created(loaded.experiment, setup):
+        log.info("The comparison is kept in %s.", folder.path)
+        return _play(folder, venue, plan, meter)
+
+
+def _play(folder: Folder, venue: Venue, plan: ComparisonPlan, meter: Meter) -> Compared:
+    planned = len(plan.arms) * len(plan.scenarios) * repeats(plan)
+    log.info("%d arms on %d held-out listings: %d negotiations.", len(plan.arms), len(plan.scenarios), planned)
+
+    def work() -> None:
+        with venue.arena(folder.journal, meter, 0, planned) as arena:
+            look(folder, arena, plan, _people_on(plan))
+
+    return _compared(folder, plan, attempted(work) if folder.setup.searches else tracked(folder, work))
+
+
+def _compared(folder: Folder, plan: ComparisonPlan, ended: StatusFile) -> Compared:
+    looks = sum(folder.comparison(number) is not None for number in folder.comparison_plans())
+    return Compared(ended, stored_look(folder, plan), looks)
+
+
+def _plan(setup: Setup, old: Experiment, experiment: Experiment, best: Policy | None) -> ComparisonPlan:
+    changes = differences(old, experiment)
+    for key in changes:
+        if key.startswith(_FIXED):
+            raise InputError(f"A comparison can't change {key}, which belongs to the search. Start a new run for that.")
+    load_objective(experiment.objective)
+    source, scenarios = _scenarios(setup, experiment, changes)
+    if not scenarios:
+        raise InputError("There are no held-out scenarios. Ask for some with --set scenarios.holdout=40.")
+    arms = ({"evolved": best} if best else {}) | baselines(experiment)
+    for file in map(Path, experiment.compare.policies):
+        policy = load_policy(file)
+        name = file.parent.name if file.name == "best.json" else file.stem
+        while name in arms or name == "evolved":
+            name += "+"
+        arms[name] = policy
+        if shared := {scenario.id for scenario in scenarios}.intersection(policy.trained_on):
+            log.warning("%s was trained on %d of these listings, which may flatter it.", name, len(shared))
+    prompts = read_prompts(experiment, (old, setup.prompts))
+    return plan_look("comparison", experiment, source, prompts, scenarios, arms)
+
+
+def _scenarios(setup: Setup, experiment: Experiment, changes: list[str]) -> tuple[str, Sequence[Scenario]]:
+    wanted = experiment.scenarios.holdout
+    moved = {key for key in changes if key.startswith(("scenarios", "listings"))} - {"scenarios.holdout"}
+    if not moved and wanted <= len(setup.holdout):
+        return setup.source, setup.holdout[:wanted]
+    source = load_source(experiment.listings)
+    if "listings" not in changes and source.name != setup.source:
+        raise InputError(
+            f"The run used {setup.source}, but listings: {experiment.listings} now gives {source.name}. "
+            "Make the first available again, or choose a source with --set listings=…"
+        )
+    trained = set(setup.trained_on)
+    unseen = [scenario for scenario in eligible(source, experiment.scenarios) if scenario.id not in trained]
+    if len(unseen) < wanted:
+        raise InputError(
+            f"scenarios.holdout is {wanted}, but {source.name} has only {len(unseen)} listings that the run didn't "
+            "train on. Lower it, and add --set compare.repeats=2 for more negotiations."
+        )
+    return source.name, unseen[:wanted]
+
+
+def _people_on(plan: ComparisonPlan) -> People | None:
+    listings = plan.experiment.listings
+    try:
+        files = corpus_files(download=False) if plan.source == CORPUS else [] if listings in NAMED else [Path(listings)]
+        wanted = {scenario.id for scenario in plan.scenarios}
+        return people(dialogue for dialogue in read_dialogues(*files) if dialogue.scenario in wanted)
+    except (Unavailable, InputError):  # the run has moved to a machine without the source
+        return None
+
+
+def people(dialogues: Iterable[Dialogue]) -> People | None:
+    if not (talks := list(dialogues)):
+        return None
+    shares = [talk.price_share for talk in talks if talk.price_share is not None]
+    return People(
+        listings=len({talk.scenario for talk in talks}),
+        dialogues=len(talks),
+        deal_rate=fmean(talk.deal for talk in talks),
+        price_share=median(shares) if shares else None,
+        turns=fmean(talk.turns for talk in talks),
+    )

@@ -1,0 +1,40 @@
+"""How far a run has come, for another thread to read and show."""
+
+import time
+from dataclasses import dataclass, field
+
+from evoemo.models.account import Account
+
+GUESSED_CALLS = 12  # in a negotiation, until a stage has ended
+
+
+@dataclass
+class Meter:
+    stage: str = "starting"
+    done: int = 0
+    planned: int = 0
+    account: Account | None = None
+    _began: float = field(default_factory=time.monotonic)
+    _done_before: int = 0
+    _calls_before: int = 0
+    _calls_each: float = GUESSED_CALLS
+
+    def begin(self, account: Account, done: int, planned: int) -> None:
+        self.account, self.done, self.planned = account, done, planned
+        self._began, self._done_before, self._calls_before = time.monotonic(), done, account.journal.spend.calls
+
+    def stage_ended(self) -> None:
+        if self.account and self.done > self._done_before:
+            self._calls_each = self.account.asked / (self.done - self._done_before)
+
+    def seconds_left(self) -> float | None:
+        """Negotiations run side by side and end together, so calls show the pace much sooner than they do."""
+        if self.account is None:
+            return None
+        elapsed = time.monotonic() - self._began
+        if self.account.asked:
+            made = self.account.journal.spend.calls - self._calls_before  # replays take no time
+            left = (self.planned - self._done_before) * self._calls_each - self.account.asked
+        else:
+            made, left = self.done - self._done_before, self.planned - self.done
+        return max(left, 0) * elapsed / made if made >= 20 else None

@@ -1,0 +1,130 @@
+"""A stored run, as users and reports read it."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from evoemo.models.journal import Spend, read_entries
+from evoemo.negotiation.transcript import Transcript
+from evoemo.policy.policy import Policy
+from evoemo.runs.folder import Folder, generation_stage
+from evoemo.runs.formats import Comparison, Status, StatusFile, Tally
+from evoemo.runs.holdout import check_plan, stored_look
+from evoemo.runs.policy_file import load_policy
+from evoemo.search.search import Generation
+
+
+@dataclass(frozen=True)
+class Played:
+    summary: Generation
+    tally: Tally
+
+
+class Records:
+    """What a run folder holds, each part read once."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.folder = Folder.existing(path)
+        self.experiment = self.folder.experiment()
+        self.setup = self.folder.setup
+        self.generations = [Played(c.search.last, c.tally) for c in self.folder.checkpoints() if c.search.last]
+        result = self.folder.result()
+        self.result = result if result and result.generations == len(self.generations) else None
+        self.status = self.folder.status()
+        if self.status.status == "finished" and self.setup.searches and not self.result:
+            self.status = StatusFile(status="interrupted", reason="Some of its files are missing.")
+
+    @cached_property
+    def best(self) -> Policy | None:
+        """The winner of the race or, before that, the best of the last generation."""
+        if self.result:
+            return self.result.best
+        return load_policy(self.folder.best) if self.folder.best.exists() else None
+
+    @cached_property
+    def check(self) -> Comparison | None:
+        return self.result and stored_look(self.folder, check_plan(self.folder, self.experiment, self.result.best))
+
+    @cached_property
+    def looks(self) -> list[Comparison]:
+        return [found for number in self.folder.comparison_plans() if (found := self.folder.comparison(number))]
+
+    @cached_property
+    def spend(self) -> Spend:
+        spend = Spend()
+        for entry in read_entries(self.folder.journal):
+            spend.count(entry)
+        return spend
+
+    @property
+    def tally(self) -> Tally:
+        parts = [played.tally for played in self.generations] + [part.tally for part in (self.result, self.check) if part]
+        return sum(parts if self.setup.searches else [look.tally for look in self.looks], Tally())
+
+    def transcripts(self) -> Iterator[Transcript]:
+        """Those of the search, the race and the held-out check."""
+        stages = [generation_stage(number) for number in range(len(self.generations))]
+        for stage in [*stages, *(self.result.race_stages if self.result else ())]:
+            yield from self.folder.stage(stage)
+        for look in filter(None, [self.check]) if self.setup.searches else self.looks:
+            yield from self.compared(look)
+
+    def compared(self, look: Comparison) -> Iterator[Transcript]:
+        return self.folder.compared(look.number, self.folder.comparison_plans()[look.number])
+
+    def summary(self) -> dict[str, Any]:
+        spend, experiment = self.spend, self.experiment
+        return {
+            "status": self.status.status,
+            "reason": self.status.reason,
+            "source": self.setup.source,
+            "buyer": experiment.buyer.agent or experiment.buyer.model,
+            "sellers": list(experiment.seller_mix()),
+            **self.tally.model_dump(),
+            "calls": spend.calls,
+            "dollars": spend.dollars and round(spend.dollars, 10),
+            "dollars_unconfirmed": round(spend.unconfirmed, 10),
+            "tokens": {"input": spend.input_tokens, "output": spend.output_tokens},
+            "versions": dict(sorted(spend.versions.items())),
+            "generations": [played.summary.model_dump() | {"void": played.tally.void} for played in self.generations],
+            "race": [finalist.model_dump() for finalist in self.result.finalists] if self.result else [],
+            "best": self.best and self.best.model_dump(mode="json"),
+            "holdout": self.check and self.check.model_dump(mode="json"),
+            "looks": len(self.looks),
+        }
+
+
+class Run:
+    """A run, as its folder held it when this object was made."""
+
+    def __init__(self, path: str | os.PathLike[str], ended: StatusFile | None = None) -> None:
+        self._records = Records(path)
+        if ended:  # a full disk can keep the reason from being stored
+            self._records.status = ended
+
+    @property
+    def path(self) -> Path:
+        return self._records.folder.path
+
+    @property
+    def status(self) -> Status:
+        return self._records.status.status
+
+    @property
+    def best(self) -> Policy | None:
+        """None until a generation has ended."""
+        return self._records.best
+
+    def summary(self) -> dict[str, Any]:
+        """What `evoemo show --json` prints."""
+        return self._records.summary()
+
+    def transcripts(self) -> list[Transcript]:
+        """Those of the search, the race and the held-out check, in a fixed order."""
+        return list(self._records.transcripts())
+
+    def __repr__(self) -> str:
+        return f"<Run {self.path}: {self.status}>"

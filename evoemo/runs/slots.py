@@ -1,0 +1,32 @@
+"""Which scenario, seller and seed each negotiation of a run gets."""
+
+from collections.abc import Sequence
+
+from evoemo.market.scenarios import Scenario
+from evoemo.runs.arena import Slot
+from evoemo.runs.experiment import Experiment
+from evoemo.seeds import derive
+
+
+def training_slots(experiment: Experiment, train: Sequence[Scenario], purpose: str, start: int, count: int) -> list[Slot]:
+    """Slots `start` onward of an endless series that meets every training scenario before it repeats one."""
+    sellers = list(experiment.seller_mix())
+    orders: dict[int, list[Scenario]] = {}
+    slots = []
+    for number in range(start, start + count):
+        lap, place = divmod(number, len(train))
+        if lap not in orders:
+            orders[lap] = sorted(train, key=lambda scenario: derive(experiment.seed, purpose, lap, scenario.id))
+        seller = sellers[number % len(sellers)]
+        slots.append(Slot(orders[lap][place], seller, derive(experiment.seed, purpose, number)))
+    return slots
+
+
+def holdout_slots(experiment: Experiment, holdout: Sequence[Scenario], repeats: int) -> list[Slot]:
+    """More listings or repeats leave the earlier slots as they were, so their replies are replayed."""
+    sellers = list(experiment.seller_mix())
+    return [
+        Slot(scenario, sellers[(index + repeat) % len(sellers)], derive(experiment.seed, "holdout", scenario.id, repeat))
+        for repeat in range(repeats)
+        for index, scenario in enumerate(holdout)
+    ]

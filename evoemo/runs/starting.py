@@ -1,0 +1,142 @@
+"""Starting a run, and going on with one."""
+
+import logging
+import os
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
+from itertools import count
+from pathlib import Path
+
+from evoemo.errors import InputError, Stopped
+from evoemo.market.scenarios import split
+from evoemo.market.sources import load_source
+from evoemo.models.settings import LOGISTICS
+from evoemo.runs.arena import Venue
+from evoemo.runs.cast import read_prompts
+from evoemo.runs.estimate import check_prices, warn_of_small_cap
+from evoemo.runs.experiment import Experiment
+from evoemo.runs.folder import HOME, Folder, sole_writer
+from evoemo.runs.formats import Setup, StatusFile
+from evoemo.runs.loading import Loaded, Overrides, changed, differences
+from evoemo.runs.loop import Loop
+from evoemo.runs.meter import Meter
+from evoemo.scoring.objectives import load_objective
+from evoemo.search.search import Genome
+
+Place = str | os.PathLike[str]
+log = logging.getLogger(__name__)
+
+
+def new_folder(name: str, out: Place | None) -> Folder:
+    if out is None:
+        stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+        out = next(HOME / name for name in names if not (HOME / name).exists())
+    folder = Folder(out)
+    folder.check_unused()
+    return folder
+
+
+def gather(loaded: Loaded, *, searches: bool = True) -> Setup:
+    """Read all that the experiment names."""
+    experiment = loaded.experiment
+    load_objective(experiment.objective)
+    prompts = read_prompts(experiment)
+    inherited, seen = _inheritance(experiment.search.start_from)
+    source = load_source(experiment.listings)
+    scenarios = split(source, experiment.scenarios, seen)
+    return Setup(
+        name=loaded.name,
+        source=source.name,
+        train=scenarios.train,
+        holdout=scenarios.holdout,
+        prompts=prompts,
+        searches=searches,
+        inherited=inherited,
+        trained_on=tuple(sorted(seen | {scenario.id for scenario in scenarios.train})),
+    )
+
+
+def _inheritance(path: str | None) -> tuple[tuple[Genome, ...], set[str]]:
+    """Another run's last population, best first, and the scenarios that it has trained on."""
+    if path is None:
+        return (), set()
+    folder, members = Folder.existing(path), None
+    for checkpoint in folder.checkpoints():
+        members = checkpoint.search.evaluated
+    if members is None:
+        raise InputError(f"search.start_from: {path} has no finished generation. Resume it first.")
+    winner = result.best.id if (result := folder.result()) else None
+    genomes = sorted((member.genome for member in members), key=lambda genome: genome.id != winner)
+    return tuple(genomes), set(folder.setup.trained_on)
+
+
+def start(loaded: Loaded, folder: Folder, meter: Meter) -> StatusFile:
+    experiment = loaded.experiment
+    if experiment.sweep:
+        raise InputError(f"{loaded.name} is a sweep. Run it with `evoemo sweep`, or once with --set sweep=null.")
+    setup = gather(loaded)
+    log.info(
+        "%d training and %d held-out listings from %s. Seller: %s.",
+        *(len(setup.train), len(setup.holdout), setup.source, ", ".join(experiment.seller_mix())),
+    )
+    with closing(Venue(experiment, setup.prompts)) as venue:
+        warn_of_small_cap(experiment, setup.prompts, setup.train)
+        with folder.created(experiment, setup):
+            log.info("The run is kept in %s.", folder.path)
+            return tracked(folder, lambda: Loop(folder, experiment).run(venue, meter))
+
+
+def resume(folder: Folder, overrides: Overrides, meter: Meter) -> StatusFile:
+    with sole_writer(folder.path), ExitStack() as resources:
+        old = folder.experiment()
+        experiment = changed(old, overrides)
+        _refuse_other_changes(folder.path, old, experiment)
+        if not folder.setup.searches:
+            raise InputError(f"{folder.path} has no search. Go on with `evoemo compare {folder.path}`.")
+        check_prices(experiment)
+        loop = Loop(folder, experiment)
+        venue = resources.enter_context(closing(Venue(experiment, folder.setup.prompts))) if loop.has_work() else None
+        if venue is None:
+            log.info("The run is finished. To extend it, raise search.generations, and any limit that ended it.")
+
+        def work() -> None:
+            folder.save_experiment(experiment)
+            loop.run(venue, meter)
+
+        return tracked(folder, work)
+
+
+def _refuse_other_changes(path: Path, old: Experiment, new: Experiment) -> None:
+    for key in differences(old, new):
+        parts = key.split(".")
+        of_a_model = parts[0] in ("buyer", "seller", "sellers", "negotiation") and not LOGISTICS.isdisjoint(parts[1:3])
+        if not (of_a_model or parts[0] in ("limits", "compare") or key in ("search.generations", "search.patience")):
+            raise InputError(
+                f"A resume can't change {key}: the generations would no longer be comparable. Start a new run "
+                f"from this population with `evoemo evolve EXPERIMENT --set search.start_from={path}`."
+            )
+
+
+def attempted(work: Callable[[], object]) -> StatusFile:
+    try:
+        work()
+    except Stopped as reason:
+        return StatusFile(status="stopped", reason=str(reason))
+    except OSError as error:
+        return StatusFile(status="stopped", reason=f"A file can't be written ({error}). Free some space.")
+    return StatusFile(status="finished")
+
+
+def tracked(folder: Folder, work: Callable[[], object]) -> StatusFile:
+    """Do `work`, and record how it ended. A run that is killed or interrupted stays "running", with no lock."""
+
+    def running() -> None:
+        folder.save_status("running")
+        work()
+
+    ended = attempted(running)
+    with suppress(OSError):
+        folder.save_status(ended.status, ended.reason)
+    return ended
