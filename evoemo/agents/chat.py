@@ -45,7 +45,9 @@ class ChatAgent:
         messages[-1] = ("user", f"{messages[-1][1]}\n\n{cue}")
         system = f"{brief(self.template, view, self.persona)}\n\n{FORMAT}"
         temperature = self.temperature if view.temperature is None else view.temperature
-        return Request((("system", system), *messages), temperature, move_seed(view), token_limit(self.max_tokens, view))
+        return Request(
+            (("system", system), *messages), temperature, move_seed(view), token_limit(self.max_tokens, view)
+        )
 
 
 def corrections(view: View) -> list[Message]:

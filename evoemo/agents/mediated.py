@@ -70,7 +70,9 @@ class ProseSeller:
     def request(self, view: View) -> Request:
         """A plain chat, as a sales bot's customers have it, under the bot's own system prompt."""
         messages: list[Message] = [
-            ("user", f"{move.message}\n(I offer {amount(move.price or 0)}.)") if index % 2 else ("assistant", move.message)
+            ("user", f"{move.message}\n(I offer {amount(move.price or 0)}.)")
+            if index % 2
+            else ("assistant", move.message)
             for index, move in enumerate(view.moves)
         ][1:]
         messages[0] = ("user", f"{listing_block(view)}\n\n{messages[0][1]}")

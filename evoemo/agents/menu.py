@@ -7,6 +7,7 @@ the same own moves and none of the content, and subtracted.
 
 import math
 import random
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from evoemo.agents import phrases
@@ -110,7 +111,7 @@ def _wording(view: View) -> dict[Step, Phrase]:
     return phrases.BUYER if view.role == "buyer" else phrases.SELLER
 
 
-def _options(view: View, steps: dict[Step, float | None] | list[Step]) -> tuple[str, ...]:
+def _options(view: View, steps: Iterable[Step]) -> tuple[str, ...]:
     return tuple(f" {_wording(view)[step].cue}" for step in steps)
 
 

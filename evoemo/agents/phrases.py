@@ -47,7 +47,12 @@ FEELING_STARTS = {
     "fear": ("I'm worried that the", "I'm afraid this", "I'm scared that it", "I'm nervous about the"),
     "happiness": ("I love this", "I'm so happy I found", "I'm excited to get this", "What a wonderful"),
     "sadness": ("Sadly, I can't", "I'm so sad that this", "It breaks my heart that I", "I'm sad that I can't"),
-    "surprise": ("Wow, I didn't expect", "I'm shocked that this", "Whoa, I had no idea", "I'm amazed that you're asking"),
+    "surprise": (
+        "Wow, I didn't expect",
+        "I'm shocked that this",
+        "Whoa, I had no idea",
+        "I'm amazed that you're asking",
+    ),
     "neutral": ("I'm interested in the", "I have compared this", "I would like to buy", "I'm looking for a"),
 }
 SELLER_STARTS = {

@@ -62,7 +62,9 @@ def brief(source: str, view: View, persona: str = "") -> str:
     try:
         return _compiled(source).render(**listing, **own, persona=persona, max_turns=view.max_turns).strip()
     except Exception as error:
-        raise Stopped(f"The {view.role}'s prompt fails on {view.title!r} ({error}). Start a run with another.") from None
+        raise Stopped(
+            f"The {view.role}'s prompt fails on {view.title!r} ({error}). Start a run with another."
+        ) from None
 
 
 def fenced(text: str) -> str:

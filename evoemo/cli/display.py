@@ -1,6 +1,7 @@
 """Runs, transcripts and comparisons in the terminal."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import astuple
 from itertools import islice
 
 from rich import box
@@ -12,10 +13,11 @@ from evoemo.errors import InputError
 from evoemo.negotiation.transcript import Transcript
 from evoemo.policy.emotions import EMOTIONS
 from evoemo.reports import words
-from evoemo.reports.words import METRICS, metric_form, number, span
+from evoemo.reports.words import METRICS, number, with_span
 from evoemo.runs.folder import generation_stage
 from evoemo.runs.formats import Comparison
 from evoemo.runs.run import Records
+from evoemo.runs.sweep import Swept
 from evoemo.text import money, one_line, spend
 
 MOST_GENERATIONS = 20
@@ -48,7 +50,10 @@ def show_run(run: Records) -> None:
     say(f"{summary['negotiations']:,} negotiations, {summary['void']} void. {spent.calls:,} model calls, {cost}.{held}")
     if run.generations:
         say()
-        rows = [(g.summary.generation, *map(number, (g.summary.best, g.summary.mean, g.summary.spread)), g.tally.void) for g in run.generations]
+        rows = [
+            (g.summary.generation, *map(number, (g.summary.best, g.summary.mean, g.summary.spread)), g.tally.void)
+            for g in run.generations
+        ]
         table(("generation", "best", "mean", "spread", "void"), rows[-MOST_GENERATIONS:])
     if run.result and run.result.race_stages:
         heading("Final race, on fresh training negotiations")
@@ -108,37 +113,33 @@ def find_transcript(run: Records, name: str) -> Transcript:
     return found
 
 
-def show_comparison(comparison: Comparison, looks: int) -> None:
-    heading(f"On {words.setting(comparison)}")
+def show_sweep(swept: Swept) -> None:
+    sellers = ", ".join(dict.fromkeys(seller for cell in swept.cells for seller in cell.sellers))
+    heading(f"Evolved policies on held-out scenarios, with 95% intervals across seeds. Seller: {sellers}.")
+    columns = {**METRICS, "gain": "reward minus vanilla's"}
     rows = [
         (
-            name,
-            *(f"{number(getattr(arm, m), metric_form(m))} ({span(*arm.intervals[m], metric_form(m))})" for m in METRICS),
-            arm.void,
+            cell.label,
+            *(with_span(name, *astuple(cell.figures[name])) for name in columns),
+            f"{cell.better} of {len(cell.runs)}",
         )
-        for name, arm in comparison.arms.items()
+        for cell in swept.cells
     ]
-    table(("arm", *METRICS.values(), "void"), rows)
+    table(("cell", *columns.values(), "seeds clearly better"), rows)
+
+
+def show_comparison(comparison: Comparison, looks: int) -> None:
+    heading(f"On {words.setting(comparison)}")
+    table(words.ARM_HEADER, [words.arm_row(*arm) for arm in comparison.arms.items()])
     if comparison.kind == "comparison":
         say()
-        gaps = [
-            (
-                name,
-                number(versus.difference, "+.3f"),
-                span(versus.low, versus.high, "+.3f"),
-                f"{versus.p_adjusted:.3f}",
-                f"unclear: {words.why_unclear(versus)}" if versus.verdict == "unclear" else versus.verdict,
-            )
-            for name, versus in comparison.versus.items()
-        ]
+        gaps = [words.versus_row(*versus) for versus in comparison.versus.items()]
         against = "evolved versus" if comparison.reference == "evolved" else "versus vanilla"
         table((against, "difference", "95% interval", "adjusted p", "verdict"), gaps, left=(0, 4))
         say(words.method_note(comparison), "dim")
     if people := comparison.people:
         heading(f"People, in {people.dialogues} dialogues about {people.listings} of these listings")
-        arms = {"people": people, **{n: a for n, a in comparison.arms.items() if n in ("evolved", "vanilla")}}
-        shown = [(n, number(a.deal_rate, ".0%"), number(a.price_share), number(a.turns, ".1f")) for n, a in arms.items()]  # type: ignore[attr-defined]
-        table(("buyer", "deal rate", "median price ÷ listed", "turns"), shown)
+        table(words.PEOPLE_HEADER, words.beside_people(comparison, people))
         say(words.PEOPLE_CAVEAT, "dim")
     say()
     say(words.verdict(comparison), "bold")

@@ -43,7 +43,9 @@ def resume(run: Run = None, changes: Changes = None, json: Json = False) -> None
 
 @app.command()
 def compare(
-    run: Annotated[str | None, typer.Argument(help="A run's folder, or an experiment to compare the baselines alone.")] = None,
+    run: Annotated[
+        str | None, typer.Argument(help="A run's folder, or an experiment to compare the baselines alone.")
+    ] = None,
     out: Out = None,
     changes: Changes = None,
     json: Json = False,
@@ -111,7 +113,9 @@ def report(run: Run = None) -> None:
 
 
 @app.command()
-def export(run: Run = None, out: Annotated[Path | None, typer.Option(help="A folder. Default: the run's.")] = None) -> None:
+def export(
+    run: Run = None, out: Annotated[Path | None, typer.Option(help="A folder. Default: the run's.")] = None
+) -> None:
     """Write negotiations as CSV, and transcripts as JSON Lines of chat messages."""
     from evoemo.cli import reading
 
@@ -149,7 +153,11 @@ def main() -> None:
     try:
         app()
     except _Interrupted:
-        print("\nInterrupted. Paid calls are kept. Go on with `evoemo resume RUN`, or with the same", file=sys.stderr, end=" ")
+        print(
+            "\nInterrupted. Paid calls are kept. Go on with `evoemo resume RUN`, or with the same",
+            file=sys.stderr,
+            end=" ",
+        )
         print("comparison or sweep.", file=sys.stderr, flush=True)
         os._exit(130)  # without waiting for threads that are stuck in a request
     except (InputError, Stopped, OSError) as error:

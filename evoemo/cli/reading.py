@@ -66,5 +66,6 @@ def listings(name: str, json: bool) -> None:
     for listing in source.listings:
         private = {"cost": listing.cost, "target": listing.target, "budget": listing.budget}
         extra = ", ".join(f"{key} {money(value)}" for key, value in private.items() if value)
-        say(f"{money(listing.price):>10}  {listing.category:<12} {one_line(listing.title, 70)}{f' ({extra})' * bool(extra)}")
+        title = one_line(listing.title, 70) + (f" ({extra})" if extra else "")
+        say(f"{money(listing.price):>10}  {listing.category:<12} {title}")
     say(f"{len(source.listings):,} listings from {source.name}.", "bold")

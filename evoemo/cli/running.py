@@ -51,7 +51,9 @@ def _conclude(folder: Folder, ended: StatusFile, json: bool) -> None:
 
 def _exit_if_stopped(ended: StatusFile, command: str, path: Path, changes: list[str] | None = None) -> None:
     if ended.status == "stopped":
-        kept = [part for change in changes or () if not change.startswith("limits.dollars") for part in ("--set", change)]
+        kept = [
+            part for change in changes or () if not change.startswith("limits.dollars") for part in ("--set", change)
+        ]
         say(f"Stopped. {ended.reason}", "yellow", err)
         say(f"All work is kept. Then go on with: {shlex.join(['evoemo', command, str(path), *kept])}", console=err)
         raise typer.Exit(STOPPED)

@@ -10,14 +10,12 @@ from evoemo.market.scenarios import scenario_id
 from evoemo.market.tables import read_rows
 from evoemo.text import one_line
 
-PLAUSIBLE_SHARES = (0.1, 1.5)  # agreed prices outside these multiples of the listed one are typos
-
 
 @dataclass(frozen=True)
 class Dialogue:
     scenario: str  # the id that its listing has as a scenario
     deal: bool
-    price_share: float | None  # the agreed price over the listed one, if it is plausible
+    price_share: float | None  # the agreed price over the listed one
     turns: int  # the buyer's messages
 
 
@@ -37,7 +35,6 @@ def _dialogue(cells: dict[str, Any]) -> Dialogue:
     listing = Listing(one_line(item["Title"]), round(float(item["Price"]), 2))
     outcome = cells["outcome"]
     deal = outcome["reward"] == 1  # a rejected offer carries a price too
-    share = ((outcome["offer"] or {}).get("price") or 0) / listing.price
-    plausible = deal and PLAUSIBLE_SHARES[0] <= share <= PLAUSIBLE_SHARES[1]
+    share = outcome["offer"]["price"] / listing.price if deal else None
     turns = sum(event["action"] == "message" and event["agent"] == roles.index("buyer") for event in cells["events"])
-    return Dialogue(scenario_id(listing), deal, share if plausible else None, turns)
+    return Dialogue(scenario_id(listing), deal, share, turns)

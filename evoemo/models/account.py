@@ -16,7 +16,8 @@ class CapReached(Stopped):
         super().__init__(
             f"The cap of {spend(cap)} is reached: {spend(journal.spend.priced)} is spent, "
             + (f"calls that were never answered may have cost {spend(unanswered)}, " if unanswered > 1e-9 else "")
-            + f"and the next call could cost {spend(needed)}. Raise it with --set limits.dollars={2 * max(cap, needed):.2g}."
+            + f"and the next call could cost {spend(needed)}. "
+            + f"Raise it with --set limits.dollars={float(f'{2 * max(cap, journal.committed(), needed):.2g}'):g}."
         )
         self.needed = needed
 

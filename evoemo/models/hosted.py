@@ -20,7 +20,9 @@ _ABOUT_THIS_REQUEST = re.compile(
     r"content.?(filter|policy|management)|safety|moderation|flagged|context.?(length|window|size)|too (long|large)",
     re.IGNORECASE,
 )
-_NO_SUCH_MODEL = re.compile(r"model.{0,80}(not.?found|not exist|invalid)|(invalid|unknown|no such).model", re.IGNORECASE)
+_NO_SUCH_MODEL = re.compile(
+    r"model.{0,80}(not.?found|not exist|invalid)|(invalid|unknown|no such).model", re.IGNORECASE
+)
 _BAD_KEY = re.compile(r"(invalid|incorrect).{0,10}api.?key|api.?key.{0,10}(not valid|invalid)", re.IGNORECASE)
 _NO_CREDIT = re.compile(r"insufficient.(quota|balance|credit)|credit balance", re.IGNORECASE)
 log = logging.getLogger(__name__)
@@ -131,7 +133,7 @@ class HostedModel:
 
     def _failure(self, error: Exception, text: str) -> Reply:
         status = getattr(error, "status_code", None) or 500
-        if status in (401, 403) and not _ABOUT_THIS_REQUEST.search(text) or _BAD_KEY.search(text):
+        if (status in (401, 403) and not _ABOUT_THIS_REQUEST.search(text)) or _BAD_KEY.search(text):
             raise Stopped(f"{self._name} refused the key ({text}). Correct the key, or {self._place}.api_key_env.")
         if status == 402 or _NO_CREDIT.search(text):
             raise Stopped(f"The account for {self._name} is out of credit ({text}). Top it up.")
@@ -165,7 +167,9 @@ class HostedModel:
             output_tokens,
             self._price.of(input_tokens, output_tokens) if self._price else None,
             cut_off=choice.finish_reason == "length",
-            refusal="the provider's content filter stopped the reply" if choice.finish_reason == "content_filter" else "",
+            refusal="the provider's content filter stopped the reply"
+            if choice.finish_reason == "content_filter"
+            else "",
         )
 
 

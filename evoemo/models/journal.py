@@ -121,6 +121,13 @@ def read_entries(path: Path) -> Iterator[Entry]:
                     log.warning("%s, line %d is damaged. If that call is needed, it is made again.", path, number)
 
 
+def spend_in(path: Path) -> Spend:
+    spend = Spend()
+    for entry in read_entries(path):
+        spend.count(entry)
+    return spend
+
+
 class JournalFile:
     """Appends whole lines, or nothing."""
 

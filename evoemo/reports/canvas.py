@@ -4,9 +4,12 @@ import io
 import textwrap
 import warnings
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evoemo.documents import write_whole
@@ -26,7 +29,7 @@ COLOURS = {
 }
 INK = "#332288"
 SERIES = (INK, "#AA4499", "#117733", "#999933", "#882255", "#44AA99")  # from Paul Tol's muted scheme
-STYLE = {
+_STYLE: Any = {
     "text.parse_math": False,  # a dollar sign in a name is only that
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -34,9 +37,11 @@ STYLE = {
     "axes.titlesize": 12,
     "legend.frameon": False,
     "legend.fontsize": 9,
-    "svg.hashsalt": "evoemo",
 }
-styled = matplotlib.rc_context
+
+
+def styled() -> AbstractContextManager[None]:
+    return matplotlib.rc_context(_STYLE)
 
 
 def canvas(caption: str, size: tuple[float, float] = (7, 4.4)) -> Figure:
@@ -51,13 +56,20 @@ def provenance(runs: Iterable[Records]) -> str:
     return " ".join(dict.fromkeys(facts))
 
 
-def rendered(figure: Figure, form: str) -> bytes:
+def interval_row(axes: Axes, row: int, value: float | None, low: float | None, high: float | None, colour: str) -> None:
+    if low is not None and high is not None:
+        axes.plot([low, high], [row, row], color=colour, linewidth=2)
+    if value is not None:
+        axes.plot(value, row, "o", color=colour)
+
+
+def rendered(figure: Figure) -> bytes:
     buffer = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # a name in a script that the font lacks
-        figure.savefig(buffer, format=form, dpi=130, metadata={"Date": None} if form == "svg" else None)
+        figure.savefig(buffer, format="png", dpi=130)
     return buffer.getvalue()
 
 
 def save(figure: Figure, path: Path) -> Path:
-    write_whole(path, [rendered(figure, "png")])
+    write_whole(path, [rendered(figure)])
     return path

@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from evoemo.errors import InputError
 from evoemo.policy.emotions import EMOTIONS, INDEX, Emotion
 from evoemo.policy.policy import Policy, Schedule
-from evoemo.reports.canvas import COLOURS, INK, SERIES, STYLE, canvas, provenance, save, styled
+from evoemo.reports.canvas import COLOURS, INK, SERIES, canvas, provenance, save, styled
 from evoemo.runs.run import Records
 from evoemo.search.genetic import as_policy
 from evoemo.search.search import Member
@@ -26,7 +26,7 @@ MOST_GENERATIONS = 40  # in a family tree
 def write_plots(runs: Sequence[Records]) -> list[Path]:
     """Each run's own plots and, for several runs, their curves together in the first one's folder."""
     paths = []
-    with styled(STYLE):
+    with styled():
         for run in runs:
             paths += [save(figure, run.folder.path / f"{name}.png") for name, figure in search_plots(run).items()]
         if len(runs) > 1:
@@ -95,7 +95,9 @@ def temperature(run: Records, best: Policy, last: Sequence[Member]) -> Figure:
     axes = figure.subplots()
     turns = np.arange(max(run.experiment.negotiation.max_turns, 2))
     curves = np.array([[member.genome.schedule.at(int(turn)) for turn in turns] for member in last])
-    axes.fill_between(turns + 1, curves.min(0), curves.max(0), color=INK, alpha=0.13, lw=0, label="last generation's range")
+    axes.fill_between(
+        turns + 1, curves.min(0), curves.max(0), color=INK, alpha=0.13, lw=0, label="last generation's range"
+    )
     axes.plot(turns + 1, [best.temperature.at(int(turn)) for turn in turns], color=INK, label=f"best policy, {best.id}")
     axes.plot(turns + 1, [Schedule().at(int(turn)) for turn in turns], "k:", label="the paper's default")
     axes.set(title="Temperature schedule", xlabel="turn", ylabel="sampling temperature", ylim=(0, None))

@@ -7,7 +7,7 @@ import numpy as np
 from evoemo.negotiation.transcript import Transcript
 from evoemo.policy.emotions import EMOTIONS, INDEX, Emotion
 from evoemo.policy.policy import Policy
-from evoemo.runs.formats import Comparison, Versus
+from evoemo.runs.formats import Arm, Comparison, People, Versus
 from evoemo.text import money
 
 EARLY_TURNS = 5
@@ -16,7 +16,9 @@ PEOPLE_CAVEAT = (
     "crowd workers who risked no money, could bargain over delivery and extras, and chatted without naming a price, "
     "so their turns count messages rather than offers."
 )
+PEOPLE_HEADER = ("buyer", "deal rate", "median price ÷ listed", "turns")
 METRICS = {"reward": "reward", "savings": "savings", "deal_rate": "deal rate", "turns": "turns"}
+ARM_HEADER = ("arm", *METRICS.values(), "void")
 
 
 def number(value: float | None, form: str = ".3f") -> str:
@@ -27,8 +29,28 @@ def span(low: float | None, high: float | None, form: str = ".3f") -> str:
     return "n/a" if low is None or high is None else f"{low:{form}} to {high:{form}}"
 
 
-def metric_form(metric: str) -> str:
-    return {"reward": ".3f", "turns": ".1f"}.get(metric, ".0%")
+def with_span(metric: str, value: float | None, low: float | None, high: float | None) -> str:
+    form = {"reward": ".3f", "gain": "+.3f", "turns": ".1f"}.get(metric, ".0%")
+    return f"{number(value, form)} ({span(low, high, form)})"
+
+
+def arm_row(name: str, arm: Arm) -> tuple[str, ...]:
+    return name, *(with_span(m, getattr(arm, m), *arm.intervals[m]) for m in METRICS), str(arm.void)
+
+
+def versus_row(name: str, versus: Versus) -> tuple[str, ...]:
+    outcome = f"unclear: {why_unclear(versus)}" if versus.verdict == "unclear" else versus.verdict
+    p = "<0.001" if versus.p_adjusted < 0.001 else f"{versus.p_adjusted:.3f}"
+    return name, number(versus.difference, "+.3f"), span(versus.low, versus.high, "+.3f"), p, outcome
+
+
+def beside_people(comparison: Comparison, people: People) -> list[tuple[str, ...]]:
+    sides: dict[str, People | Arm] = {"people": people}
+    sides |= {name: arm for name, arm in comparison.arms.items() if name in ("evolved", "vanilla")}
+    return [
+        (name, number(side.deal_rate, ".0%"), number(side.price_share), number(side.turns, ".1f"))
+        for name, side in sides.items()
+    ]
 
 
 def listed(names: list[str]) -> str:
@@ -116,5 +138,6 @@ def method_note(comparison: Comparison) -> str:
     order = "evolved minus each arm" if comparison.reference == "evolved" else "each arm minus vanilla"
     return (
         f"Differences are in reward, {order}, paired by listing. Intervals are plain 95% ones; verdicts follow p after "
-        f"{comparison.correction.title()}'s correction for {len(comparison.versus)} comparisons. Savings are of deals only."
+        f"{comparison.correction.title()}'s correction for {len(comparison.versus)} comparisons. "
+        "Savings are of deals only."
     )

@@ -75,7 +75,9 @@ class Arena:
         self._total += tally
         return tally
 
-    def _in_order(self, stage: str, policies: Sequence[Policy], slots: Sequence[Slot], count: _Count) -> Iterator[Transcript]:
+    def _in_order(
+        self, stage: str, policies: Sequence[Policy], slots: Sequence[Slot], count: _Count
+    ) -> Iterator[Transcript]:
         def matches() -> Iterator[Match]:
             for policy in policies:
                 for number, slot in enumerate(slots):

@@ -77,7 +77,9 @@ class Cluster:
         try:
             self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError):
-            raise InputError(f"limits.scheduler: no Dask scheduler answers at {address}. Start `dask scheduler`.") from None
+            raise InputError(
+                f"limits.scheduler: no Dask scheduler answers at {address}. Start `dask scheduler`."
+            ) from None
 
     def close(self) -> None:
         self._client.close(timeout=0.5)

@@ -18,7 +18,7 @@ from evoemo.runs.cast import read_prompts
 from evoemo.runs.experiment import Experiment
 from evoemo.runs.folder import Folder, sole_writer
 from evoemo.runs.formats import Comparison, ComparisonPlan, People, Setup, StatusFile
-from evoemo.runs.holdout import baselines, look, plan_look, repeats, stored_look
+from evoemo.runs.holdout import baselines, look, repeats, stored_look
 from evoemo.runs.loading import Loaded, Overrides, changed, differences
 from evoemo.runs.meter import Meter
 from evoemo.runs.policy_file import load_policy
@@ -27,6 +27,7 @@ from evoemo.runs.starting import attempted, gather, tracked
 from evoemo.scoring.objectives import load_objective
 
 _FIXED = ("search", "sweep", "scenarios.train", "buyer.instructions")
+PLAUSIBLE_SHARES = (0.1, 1.5)  # prices that people agreed outside these multiples of the listed one are typos
 log = logging.getLogger(__name__)
 
 
@@ -45,7 +46,9 @@ def compare_run(folder: Folder, overrides: Overrides, meter: Meter) -> Compared:
     with sole_writer(folder.path):
         records = Records(folder.path)
         if records.setup.searches and not records.result:
-            raise InputError(f"{folder.path} has not chosen its policy yet. Finish it with `evoemo resume {folder.path}`.")
+            raise InputError(
+                f"{folder.path} has not chosen its policy yet. Finish it with `evoemo resume {folder.path}`."
+            )
         experiment = changed(records.experiment, overrides)
         plan = _plan(records.setup, records.experiment, experiment, records.best)
         if stored_look(folder, plan):
@@ -98,7 +101,9 @@ def _plan(setup: Setup, old: Experiment, experiment: Experiment, best: Policy | 
         if shared := {scenario.id for scenario in scenarios}.intersection(policy.trained_on):
             log.warning("%s was trained on %d of these listings, which may flatter it.", name, len(shared))
     prompts = read_prompts(experiment, (old, setup.prompts))
-    return plan_look("comparison", experiment, source, prompts, scenarios, arms)
+    return ComparisonPlan(
+        kind="comparison", experiment=experiment, source=source, prompts=prompts, scenarios=(*scenarios,), arms=arms
+    )
 
 
 def _scenarios(setup: Setup, experiment: Experiment, changes: list[str]) -> tuple[str, Sequence[Scenario]]:
@@ -135,7 +140,8 @@ def _people_on(plan: ComparisonPlan) -> People | None:
 def people(dialogues: Iterable[Dialogue]) -> People | None:
     if not (talks := list(dialogues)):
         return None
-    shares = [talk.price_share for talk in talks if talk.price_share is not None]
+    low, high = PLAUSIBLE_SHARES
+    shares = [talk.price_share for talk in talks if talk.price_share and low <= talk.price_share <= high]
     return People(
         listings=len({talk.scenario for talk in talks}),
         dialogues=len(talks),

@@ -21,6 +21,7 @@ from evoemo.text import spend
 
 TURNS = 5
 OUTPUT_TOKENS = 50
+RULING_TOKENS = 15  # a mediator answers with a word and a price
 CHARACTERS_PER_TOKEN = 4
 _WORDS = "Thanks for getting back to me. I have looked at similar listings, and this is what I can do today."
 log = logging.getLogger(__name__)
@@ -35,7 +36,9 @@ class Typical:
     worst_dollars: float
 
 
-def _rehearse(experiment: Experiment, prompts: Prompts, scenario: Scenario, seller: str, turns: int) -> list[tuple[str, Request]]:
+def _rehearse(
+    experiment: Experiment, prompts: Prompts, scenario: Scenario, seller: str, turns: int
+) -> list[tuple[str, Request]]:
     """The real requests of a negotiation in which both sides hold their price, and who each goes to."""
     requests = []
 
@@ -71,14 +74,16 @@ def _rehearse(experiment: Experiment, prompts: Prompts, scenario: Scenario, sell
 def typical(experiment: Experiment, prompts: Prompts, scenarios: Sequence[Scenario], turns: int = TURNS) -> Typical:
     models = experiment.models()
     prices = {place: price_of(model) for place, model in models.items()}
+    usual = dict.fromkeys(models, OUTPUT_TOKENS) | {"negotiation.mediator": RULING_TOKENS}
+    most = {place: model.max_tokens or DEFAULT_MAX_TOKENS for place, model in models.items()}
     calls, dollars, worst = [], [], []
     for seller in experiment.seller_mix():
         for scenario in scenarios[:10]:
             requests = _rehearse(experiment, prompts, scenario, seller, min(turns, experiment.negotiation.max_turns))
-            priced = [(price, models[place], request) for place, request in requests if (price := prices[place])]
+            priced = [(price, place, request) for place, request in requests if (price := prices[place])]
             calls.append(len(requests))
-            dollars.append(sum(price.of(_input_tokens(request), OUTPUT_TOKENS) for price, _, request in priced))
-            worst.append(sum(p.of(r.most_input_tokens(), m.max_tokens or DEFAULT_MAX_TOKENS) for p, m, r in priced))
+            dollars.append(sum(price.of(_input_tokens(request), usual[place]) for price, place, request in priced))
+            worst.append(sum(price.of(request.most_input_tokens(), most[place]) for price, place, request in priced))
     return Typical(fmean(calls), fmean(dollars) if all(prices.values()) else None, max(worst))
 
 
@@ -100,7 +105,7 @@ def estimate(
     negotiations = most_negotiations(experiment) + further
     assumptions = [
         "Every generation and the whole final race are played, though the stopping rules may end them sooner.",
-        f"A negotiation lasts up to {min(turns, experiment.negotiation.max_turns)} turns, and no move is asked for twice.",
+        f"A negotiation lasts up to {min(turns, experiment.negotiation.max_turns)} turns, with no move asked again.",
     ]
     for place, model in experiment.models().items():
         if model.kind == "hosted":
@@ -113,7 +118,8 @@ def estimate(
     if one.dollars != 0:
         assumptions.append(
             f"Prompts are the real ones, at {CHARACTERS_PER_TOKEN} characters a token, with no discount for caching. "
-            f"A reply is {OUTPUT_TOKENS} tokens: a reasoning model can spend ten times that."
+            f"A move is {OUTPUT_TOKENS} tokens, and a mediator's ruling {RULING_TOKENS}: a reasoning model can spend "
+            "ten times that."
         )
     return {
         "negotiations": negotiations,

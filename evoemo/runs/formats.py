@@ -73,7 +73,6 @@ class Result(Stored):
 
 
 class ComparisonPlan(Stored):
-    key: str  # equal for comparisons that play the same negotiations
     kind: Literal["check", "comparison"]
     experiment: Experiment
     source: str

@@ -1,20 +1,16 @@
 """One look at the held-out scenarios: the check at the end of a run, or a full comparison."""
 
-import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from hashlib import blake2b
-from typing import Any, Literal
+from typing import Any
 
 from evoemo.documents import store
-from evoemo.market.scenarios import Scenario
 from evoemo.models.settings import LOGISTICS
 from evoemo.policy.baselines import BASELINES
 from evoemo.policy.policy import Policy
 from evoemo.runs.arena import Arena
 from evoemo.runs.experiment import Experiment
 from evoemo.runs.folder import Folder
-from evoemo.runs.formats import Comparison, ComparisonPlan, People, Prompts
+from evoemo.runs.formats import Comparison, ComparisonPlan, People
 from evoemo.runs.slots import holdout_slots
 from evoemo.runs.verdicts import Observation, describe, judge, observe
 from evoemo.scoring.objectives import load_objective
@@ -32,34 +28,35 @@ def instructed(policy: Policy, experiment: Experiment) -> Policy:
     return policy.model_copy(update={"instructions": policy.instructions | own}) if own and policy.first else policy
 
 
-def plan_look(
-    kind: Literal["check", "comparison"],
-    experiment: Experiment,
-    source: str,
-    prompts: Prompts,
-    scenarios: Sequence[Scenario],
-    arms: Mapping[str, Policy],
-) -> ComparisonPlan:
-    plan = ComparisonPlan(
-        key="", kind=kind, experiment=experiment, source=source, prompts=prompts, scenarios=(*scenarios,), arms={**arms}
-    )
-    unused: dict[str, Any] = dict.fromkeys(("search", "limits", "listings", "scenarios"), True)
-    unused |= {"buyer": LOGISTICS, "seller": LOGISTICS, "sellers": True, "negotiation": {"mediator": LOGISTICS}}
-    unused["compare"] = True if kind == "check" else {"policies"}
-    facts = plan.model_dump(mode="json", exclude={"experiment": unused})
-    facts["sellers"] = [one.model_dump(mode="json", exclude=LOGISTICS) for one in experiment.seller_mix().values()]
-    return plan.model_copy(update={"key": blake2b(json.dumps(facts).encode(), digest_size=8).hexdigest()})
-
-
 def check_plan(folder: Folder, experiment: Experiment, best: Policy) -> ComparisonPlan:
     setup = folder.setup
-    arms = {"evolved": best, "vanilla": BASELINES["vanilla"]}
-    return plan_look("check", experiment, setup.source, setup.prompts, setup.holdout, arms)
+    return ComparisonPlan(
+        kind="check",
+        experiment=experiment,
+        source=setup.source,
+        prompts=setup.prompts,
+        scenarios=setup.holdout,
+        arms={"evolved": best, "vanilla": BASELINES["vanilla"]},
+    )
+
+
+def _essence(plan: ComparisonPlan) -> dict[str, Any]:
+    """Equal for plans that play and judge the same negotiations. It is never stored, so settings can be added."""
+    unused: dict[str, Any] = dict.fromkeys(("search", "limits", "listings", "scenarios"), True)
+    unused |= {"buyer": LOGISTICS, "seller": LOGISTICS, "sellers": True, "negotiation": {"mediator": LOGISTICS}}
+    unused["compare"] = True if plan.kind == "check" else {"policies"}
+    sellers = [one.model_dump(mode="json", exclude=LOGISTICS) for one in plan.experiment.seller_mix().values()]
+    return plan.model_dump(mode="json", exclude={"experiment": unused}) | {"sellers": sellers}
+
+
+def _number(folder: Folder, plan: ComparisonPlan) -> int:
+    """That of the same look if it was begun before, or else the next."""
+    plans, essence = folder.comparison_plans(), _essence(plan)
+    return next((number for number, old in plans.items() if _essence(old) == essence), max(plans, default=0) + 1)
 
 
 def stored_look(folder: Folder, plan: ComparisonPlan) -> Comparison | None:
-    numbers = [number for number, old in folder.comparison_plans().items() if old.key == plan.key]
-    return folder.comparison(numbers[0]) if numbers else None
+    return folder.comparison(_number(folder, plan))
 
 
 def repeats(plan: ComparisonPlan) -> int:
@@ -67,8 +64,7 @@ def repeats(plan: ComparisonPlan) -> int:
 
 
 def look(folder: Folder, arena: Arena, plan: ComparisonPlan, people: People | None = None) -> Comparison:
-    plans = folder.comparison_plans()
-    number = next((number for number, old in plans.items() if old.key == plan.key), max(plans, default=0) + 1)
+    number = _number(folder, plan)
     path, experiment = folder.comparison_path(number), plan.experiment
     store(path / "plan.json", plan)
 

@@ -17,7 +17,8 @@ from evoemo.settings import validate
 
 Given = str | os.PathLike[str] | Mapping[str, Any]
 Overrides = Mapping[str, Any]
-_PATHS = ("listings", "*.prompt", "search.start_from", "compare.policies", "compare.policies.*")
+_PATHS: tuple[str, ...] = ("listings", "*.prompt", "search.start_from", "compare.policies", "compare.policies.*")
+_PATHS += tuple(f"sweep.*.{key}{tail}" for key in _PATHS for tail in ("", ".*"))
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,11 @@ def load_experiment(given: Given, overrides: Overrides | None = None) -> Loaded:
         if not isinstance(content, dict):
             raise InputError(f"{place} should hold `key: value` pairs, such as `seed: 0`.")
         data = _anchored(content, path.parent)
-    return Loaded(name, _validated(data, overrides or {}, place))
+    return Loaded(name, _validated(data, overrides or {}, f"{place} with --set" if overrides else place))
 
 
-def changed(experiment: Experiment, overrides: Overrides) -> Experiment:
-    return _validated(experiment.model_dump(mode="json"), overrides, "--set")
+def changed(experiment: Experiment, overrides: Overrides, place: str = "--set") -> Experiment:
+    return _validated(experiment.model_dump(mode="json"), overrides, place)
 
 
 def differences(old: Experiment, new: Experiment) -> list[str]:
@@ -68,7 +69,7 @@ def _validated(data: dict[str, Any], overrides: Overrides, place: str) -> Experi
     # A section with nothing under it is as good as absent.
     sections = {name for name, field in Experiment.model_fields.items() if not isinstance(field.default, str | int)}
     data = {key: value for key, value in data.items() if value is not None or key not in sections}
-    return validate(Experiment, data, f"{place} with --set" if overrides and place != "--set" else place)
+    return validate(Experiment, data, place)
 
 
 def _merged(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -110,7 +111,7 @@ def _anchored(value: Any, folder: Path, key: str = "") -> Any:
     if not isinstance(value, str | os.PathLike):
         return value
     text = os.fspath(value)
-    if key == "listings" and text in NAMED:
+    if "listings" in key.split(".") and text in NAMED:
         return text
     if any(fnmatchcase(key, pattern) for pattern in _PATHS):
         return str((folder / Path(text).expanduser()).resolve())

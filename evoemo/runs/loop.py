@@ -37,7 +37,9 @@ class Loop:
         for checkpoint in folder.checkpoints():
             state = checkpoint.search
         if state is None:
-            state = SearchState(upcoming=(*founders(settings, derive(experiment.seed, "founders"), folder.setup.inherited),))
+            state = SearchState(
+                upcoming=(*founders(settings, derive(experiment.seed, "founders"), folder.setup.inherited),)
+            )
         settings = settings.model_copy(update={"generations": most_generations(experiment)})
         self._search: Search = METHODS[settings.method](settings, experiment.seed, state)
 
@@ -45,7 +47,9 @@ class Loop:
         """The stored result, unless new limits have outdated it."""
         result, generations = self._folder.result(), self._search.generation
         current = (generations, race_budget(self._experiment, generations))
-        return result if result and self._search.finished and (result.generations, result.race_budget) == current else None
+        return (
+            result if result and self._search.finished and (result.generations, result.race_budget) == current else None
+        )
 
     def _needs_check(self, best: Policy) -> bool:
         plan = check_plan(self._folder, self._experiment, best)
@@ -142,4 +146,6 @@ class Loop:
         experiment, setup = self._experiment, self._folder.setup
         buyer = experiment.buyer.agent or experiment.buyer.model
         models = {"buyer": buyer, "seller": ", ".join(experiment.seller_mix()), "listings": setup.source}
-        return instructed(policy, experiment).model_copy(update={"trained_with": models, "trained_on": setup.trained_on})
+        return instructed(policy, experiment).model_copy(
+            update={"trained_with": models, "trained_on": setup.trained_on}
+        )

@@ -45,5 +45,7 @@ def race(finalists: Sequence[Policy], budget: int, play: PlayRound) -> list[Fina
 
 
 def _clearly_loses(own: Rewards, leader: Rewards) -> bool:
+    if fitness(own) is None:
+        return fitness(leader) is not None
     gaps = [a - b for a, b in zip(own, leader, strict=True) if a is not None and b is not None]
     return bool(gaps) and fmean(gaps) < 0 and paired_p(gaps) < CLEAR_LOSS

@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from evoemo.models.journal import Spend, read_entries
+from evoemo.models.journal import Spend, spend_in
 from evoemo.negotiation.transcript import Transcript
 from evoemo.policy.policy import Policy
 from evoemo.runs.folder import Folder, generation_stage
-from evoemo.runs.formats import Comparison, Status, StatusFile, Tally
+from evoemo.runs.formats import Comparison, ComparisonPlan, Status, StatusFile, Tally
 from evoemo.runs.holdout import check_plan, stored_look
 from evoemo.runs.policy_file import load_policy
 from evoemo.search.search import Generation
@@ -46,34 +46,42 @@ class Records:
 
     @cached_property
     def check(self) -> Comparison | None:
-        return self.result and stored_look(self.folder, check_plan(self.folder, self.experiment, self.result.best))
+        if self.result is None:
+            return None
+        return stored_look(self.folder, check_plan(self.folder, self.experiment, self.result.best))
+
+    @cached_property
+    def plans(self) -> dict[int, ComparisonPlan]:
+        return self.folder.comparison_plans()
 
     @cached_property
     def looks(self) -> list[Comparison]:
-        return [found for number in self.folder.comparison_plans() if (found := self.folder.comparison(number))]
+        return [found for number in self.plans if (found := self.folder.comparison(number))]
 
     @cached_property
     def spend(self) -> Spend:
-        spend = Spend()
-        for entry in read_entries(self.folder.journal):
-            spend.count(entry)
-        return spend
+        return spend_in(self.folder.journal)
 
     @property
     def tally(self) -> Tally:
-        parts = [played.tally for played in self.generations] + [part.tally for part in (self.result, self.check) if part]
+        parts = [played.tally for played in self.generations] + [
+            part.tally for part in (self.result, self.check) if part
+        ]
         return sum(parts if self.setup.searches else [look.tally for look in self.looks], Tally())
 
-    def transcripts(self) -> Iterator[Transcript]:
-        """Those of the search, the race and the held-out check."""
+    def searched(self) -> Iterator[Transcript]:
+        """The transcripts of the search and the race."""
         stages = [generation_stage(number) for number in range(len(self.generations))]
         for stage in [*stages, *(self.result.race_stages if self.result else ())]:
             yield from self.folder.stage(stage)
+
+    def transcripts(self) -> Iterator[Transcript]:
+        yield from self.searched()
         for look in filter(None, [self.check]) if self.setup.searches else self.looks:
             yield from self.compared(look)
 
     def compared(self, look: Comparison) -> Iterator[Transcript]:
-        return self.folder.compared(look.number, self.folder.comparison_plans()[look.number])
+        return self.folder.compared(look.number, self.plans[look.number])
 
     def summary(self) -> dict[str, Any]:
         spend, experiment = self.spend, self.experiment

@@ -8,7 +8,9 @@ from evoemo.runs.experiment import Experiment
 from evoemo.seeds import derive
 
 
-def training_slots(experiment: Experiment, train: Sequence[Scenario], purpose: str, start: int, count: int) -> list[Slot]:
+def training_slots(
+    experiment: Experiment, train: Sequence[Scenario], purpose: str, start: int, count: int
+) -> list[Slot]:
     """Slots `start` onward of an endless series that meets every training scenario before it repeats one."""
     sellers = list(experiment.seller_mix())
     orders: dict[int, list[Scenario]] = {}
@@ -26,7 +28,9 @@ def holdout_slots(experiment: Experiment, holdout: Sequence[Scenario], repeats: 
     """More listings or repeats leave the earlier slots as they were, so their replies are replayed."""
     sellers = list(experiment.seller_mix())
     return [
-        Slot(scenario, sellers[(index + repeat) % len(sellers)], derive(experiment.seed, "holdout", scenario.id, repeat))
+        Slot(
+            scenario, sellers[(index + repeat) % len(sellers)], derive(experiment.seed, "holdout", scenario.id, repeat)
+        )
         for repeat in range(repeats)
         for index, scenario in enumerate(holdout)
     ]

@@ -15,7 +15,6 @@ from evoemo.models.settings import LOGISTICS
 from evoemo.runs.arena import Venue
 from evoemo.runs.cast import read_prompts
 from evoemo.runs.estimate import check_prices, warn_of_small_cap
-from evoemo.runs.experiment import Experiment
 from evoemo.runs.folder import HOME, Folder, sole_writer
 from evoemo.runs.formats import Setup, StatusFile
 from evoemo.runs.loading import Loaded, Overrides, changed, differences
@@ -92,7 +91,7 @@ def resume(folder: Folder, overrides: Overrides, meter: Meter) -> StatusFile:
     with sole_writer(folder.path), ExitStack() as resources:
         old = folder.experiment()
         experiment = changed(old, overrides)
-        _refuse_other_changes(folder.path, old, experiment)
+        refuse_changes(folder.path, differences(old, experiment))
         if not folder.setup.searches:
             raise InputError(f"{folder.path} has no search. Go on with `evoemo compare {folder.path}`.")
         check_prices(experiment)
@@ -108,8 +107,9 @@ def resume(folder: Folder, overrides: Overrides, meter: Meter) -> StatusFile:
         return tracked(folder, work)
 
 
-def _refuse_other_changes(path: Path, old: Experiment, new: Experiment) -> None:
-    for key in differences(old, new):
+def refuse_changes(path: Path, keys: list[str]) -> None:
+    """Only limits, and how models are reached, may change in a run that has begun."""
+    for key in keys:
         parts = key.split(".")
         of_a_model = parts[0] in ("buyer", "seller", "sellers", "negotiation") and not LOGISTICS.isdisjoint(parts[1:3])
         if not (of_a_model or parts[0] in ("limits", "compare") or key in ("search.generations", "search.patience")):

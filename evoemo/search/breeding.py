@@ -125,7 +125,9 @@ def _mutate(child: _Individual, rate: float, schedule: bool) -> None:
     if operators.mutate_rows(child.rows, rate):
         child.operators.append("matrix mutation")
     # Every negotiation starts neutral, so a sequence's first emotion is no gene.
-    mutated = [sequence[:1] + tools.mutUniformInt(sequence[1:], 0, operators.N - 1, rate)[0] for sequence in child.sequences]
+    mutated = [
+        sequence[:1] + tools.mutUniformInt(sequence[1:], 0, operators.N - 1, rate)[0] for sequence in child.sequences
+    ]
     if mutated != child.sequences:
         child.sequences = mutated
         child.operators.append("sequence mutation")

@@ -1,0 +1,46 @@
+// Listings and messages are untrusted, so they only ever enter the page as textContent.
+const PAGE = 20;
+const byId = (id) => document.getElementById(id);
+const talks = JSON.parse(byId("data").textContent);
+let matching = [];
+
+function add(parent, tag, text = "", className = "") {
+  const element = parent.appendChild(document.createElement(tag));
+  element.textContent = text;
+  element.className = className;
+  return element;
+}
+
+function showTalk(talk) {
+  const details = add(byId("talks"), "details");
+  add(add(details, "summary", talk.title), "small", `${talk.arm} · ${talk.facts}`);
+  talk.moves.forEach(([message, action, emotion], index) => {
+    const side = index % 2 ? "buyer" : "seller";
+    const move = add(details, "div", "", `move ${side}`);
+    add(move, "small", `${side} · ${action} `);
+    if (emotion) add(move, "span", emotion, `emotion ${emotion}`);
+    add(move, "p", message);
+  });
+  add(details, "small", talk.id);
+}
+
+function showMore() {
+  const shown = byId("talks").children.length;
+  matching.slice(shown, shown + PAGE).forEach(showTalk);
+  byId("more").hidden = shown + PAGE >= matching.length;
+}
+
+function filter() {
+  matching = talks.filter((talk) => ["arm", "outcome"].every((key) => ["", talk[key]].includes(byId(key).value)));
+  byId("count").textContent = `${matching.length} of ${talks.length}`;
+  byId("talks").replaceChildren();
+  showMore();
+  if (matching.length) byId("talks").firstChild.open = true;
+}
+
+for (const key of ["arm", "outcome"]) {
+  new Set(talks.map((talk) => talk[key])).forEach((value) => byId(key).add(new Option(value, value)));
+  byId(key).addEventListener("change", filter);
+}
+byId("more").addEventListener("click", showMore);
+filter();

@@ -1,0 +1,65 @@
+"""Plots of a comparison: the forest plot, and prices turn by turn."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from evoemo.negotiation.transcript import Transcript
+from evoemo.policy.emotions import Emotion
+from evoemo.reports import words
+from evoemo.reports.canvas import COLOURS, INK, canvas, interval_row
+from evoemo.runs.formats import Comparison
+from evoemo.stats.intervals import mean_interval
+from evoemo.text import one_line
+
+FEWEST_LISTINGS = 3  # behind a point of the price plot
+
+
+def arm_colour(name: str) -> str:
+    return COLOURS[Emotion(name)] if name in COLOURS else INK if name == "evolved" else "#222222"
+
+
+def forest(comparison: Comparison) -> Figure:
+    rows = len(comparison.versus)
+    figure = canvas(f"{words.setting(comparison)} Bars are plain 95% intervals.", (7, 1.8 + 0.36 * rows))
+    axes = figure.subplots()
+    for row, (name, versus) in enumerate(comparison.versus.items()):
+        interval_row(axes, row, versus.difference, versus.low, versus.high, arm_colour(name))
+        weight = "normal" if versus.verdict == "unclear" else "bold"
+        axes.text(1.02, row, versus.verdict, transform=axes.get_yaxis_transform(), va="center", weight=weight)
+    axes.axvline(0, color="#999999", linewidth=0.8, zorder=0)
+    axes.set_yticks(range(rows), [one_line(name, 24) for name in comparison.versus])
+    order = "evolved minus each arm" if comparison.reference == "evolved" else "each arm minus vanilla"
+    axes.set(title=f"Held-out reward: {order}", xlabel="difference in reward", ylim=(rows - 0.5, -0.5))
+    return figure
+
+
+def prices(comparison: Comparison, transcripts: Iterable[Transcript]) -> Figure:
+    note = "Means of the offers made at each turn, with 95% intervals. Later turns hold only the talks still going."
+    figure = canvas(f"{words.setting(comparison)} {note}")
+    axes = figure.subplots()
+    offers: dict[tuple[str, str], dict[int, dict[str, list[float]]]] = defaultdict(lambda: defaultdict(dict))
+    for one in transcripts:
+        if one.policy in ("evolved", "vanilla") and one.outcome != "void":
+            for index, move in enumerate(one.moves):
+                if move.action == "offer" and move.price:
+                    listings = offers[one.policy, "buyer" if index % 2 else "seller"][(index + 1) // 2]
+                    listings.setdefault(one.scenario.id, []).append(move.price / one.scenario.price)
+    for (arm, side), turns in offers.items():
+        shown = [
+            turn for turn, listings in turns.items() if len(listings) >= min(FEWEST_LISTINGS, comparison.scenarios)
+        ]
+        means = [mean_interval(turns[turn].values()) for turn in shown]
+        colour = INK if arm == "evolved" else "#999933"
+        style, label = ("-", f"{arm} buyer") if side == "buyer" else ("--", f"seller, facing {arm}")
+        axes.plot(shown, [m.value or 0 for m in means], style, marker="o", markersize=4, color=colour, label=label)
+        low, high = [m.low or m.value or 0 for m in means], [m.high or m.value or 0 for m in means]
+        axes.fill_between(shown, low, high, color=colour, alpha=0.12, linewidth=0)
+    axes.set(title="Prices turn by turn", xlabel="turn", ylabel="offer, as a share of the listed price")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    if offers:
+        axes.legend()
+    return figure

@@ -1,0 +1,103 @@
+"""One HTML file that needs nothing else."""
+
+import base64
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.utils import htmlsafe_json_dumps
+
+from evoemo.documents import write_whole
+from evoemo.negotiation.transcript import Transcript
+from evoemo.reports import comparison_plots, plots, words
+from evoemo.reports.canvas import COLOURS, rendered, styled
+from evoemo.runs.formats import Comparison
+from evoemo.runs.run import Records
+from evoemo.seeds import derive
+from evoemo.text import money, one_line, printable, spend
+
+TRANSCRIPT_BYTES = 3_000_000  # with the plots, this keeps a report under 5 MB
+_ASSETS = Path(__file__).parent / "assets"
+
+
+def write_report(run: Records) -> Path:
+    comparison = _headline(run)
+    with styled():
+        figures = plots.search_plots(run) if run.generations else {}
+        if comparison:
+            figures["forest"] = comparison_plots.forest(comparison)
+            figures["prices"] = comparison_plots.prices(comparison, run.compared(comparison))
+        images = {name: base64.b64encode(rendered(figure)).decode() for name, figure in figures.items()}
+    talks, total = _talks(run, comparison)
+    script = (_ASSETS / "transcripts.js").read_text(encoding="utf-8")
+    environment = Environment(loader=FileSystemLoader(_ASSETS), autoescape=True, undefined=StrictUndefined)
+    page = environment.get_template("report.html").render(
+        run=run,
+        summary=run.summary(),
+        comparison=comparison,
+        paths=words.likeliest_paths(run.best, 4, 6) if run.best else [],
+        images=images,
+        talks=talks,
+        total=total,
+        words=words,
+        spend=spend,
+        colours=COLOURS,
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    path = run.folder.path / "report.html"
+    write_whole(path, [printable(page).encode()])
+    return path
+
+
+def _headline(run: Records) -> Comparison | None:
+    """The latest full comparison of the current policy, or else the run's own check."""
+    current = run.result.best.id if run.result else None
+    full = [look for look in run.looks if look.kind == "comparison" and look.policy == current]
+    return full[-1] if full else run.check
+
+
+def _talks(run: Records, comparison: Comparison | None) -> tuple[list[dict[str, Any]], int]:
+    """As many transcripts as fit, taken evenly from the arms and with no regard to their outcome."""
+
+    def all_talks() -> Iterable[tuple[str, Transcript]]:
+        if comparison:
+            yield from ((one.policy, one) for one in run.compared(comparison))
+        yield from (("training", one) for one in run.searched())
+
+    places: Counter[str] = Counter()
+    order = []
+    for position, (arm, one) in enumerate(all_talks()):
+        places[arm] += 1
+        # Arms list their scenarios in one order, so the same ones are kept for all. Training is sampled throughout.
+        rank = derive(0, one.id) % 1000 if arm == "training" else places[arm]
+        order.append((rank, position, len(htmlsafe_json_dumps(_talk(arm, one)))))
+    kept, room = set(), TRANSCRIPT_BYTES
+    for _, position, size in sorted(order):
+        if (room := room - size) < 0:
+            break
+        kept.add(position)
+    return [_talk(*talk) for position, talk in enumerate(all_talks()) if position in kept], len(order)
+
+
+def _talk(arm: str, one: Transcript) -> dict[str, Any]:
+    moves = [
+        [
+            move.message,
+            f"{move.action} {money(move.price)}" if move.price else move.action,
+            one.emotions[i // 2] if i % 2 else None,
+        ]
+        for i, move in enumerate(one.moves)
+    ]
+    scenario = one.scenario
+    return {
+        "id": one.id,
+        "arm": arm,
+        "outcome": one.outcome,
+        "title": one_line(scenario.title),
+        "facts": f"Listed at {money(scenario.price)}, cost {money(scenario.cost)}. {words.describe_outcome(one)}",
+        "moves": moves,
+    }

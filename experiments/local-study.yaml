@@ -1,0 +1,15 @@
+# `default`, at a size that can settle whether the evolved policy is better. Follow it with `evoemo compare`.
+listings: craigslist
+scenarios:
+  train: 60
+  holdout: 120
+negotiation:
+  max_turns: 5
+search:
+  method: genetic
+  population: 10
+  generations: 6
+  scenarios_per_policy: 8
+  race: 80
+limits:
+  workers: 40

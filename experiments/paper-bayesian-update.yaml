@@ -1,0 +1,14 @@
+# With and without the Bayesian update.
+# `evoemo estimate paper-bayesian-update` gives the cost.
+# `evoemo sweep paper-bayesian-update --simulated` runs it on the simulator.
+listings: craigslist
+scenarios: {train: 20, holdout: 40, price_range: [50, 5000]}
+buyer: {model: openai/gpt-5.4-mini}
+seller: {model: openai/gpt-5.4-mini}
+search: {method: genetic}
+limits: {workers: 32, dollars: 100}
+sweep:
+  seeds: [0, 1, 2, 3, 4]
+  variants:
+    with the update: {}
+    without: {search.retention: 1}
