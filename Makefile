@@ -1,0 +1,41 @@
+# Every target sets up what it needs in $(VENV). RUN defaults to the latest run, and ARGS goes to the command.
+PYTHON ?= python3
+VENV ?= .venv
+EXPERIMENT ?= default
+TORCH ?= torch==2.13.0
+BIN := $(VENV)/bin
+NEEDS := $(if $(filter simulated paper%,$(EXPERIMENT)),core,local)
+
+.PHONY: evolve resume plot compare report test lint
+
+evolve: $(VENV)/.$(NEEDS)
+	$(BIN)/evoemo evolve $(EXPERIMENT) $(ARGS)
+
+resume plot compare report: $(VENV)/.core
+	$(BIN)/evoemo $@ $(RUN) $(ARGS)
+
+test: $(VENV)/.dev
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.core: pyproject.toml | $(BIN)/pip
+	@echo "Installing EvoEmo in $(VENV). This takes a few minutes, once."
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.local: $(VENV)/.core
+	@echo "Installing PyTorch and transformers."
+	$(BIN)/pip install --quiet $(TORCH) --editable ".[local]"
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.local
+	$(BIN)/pip install --quiet --editable ".[dask,dev]"
+	touch $@

@@ -1,0 +1,119 @@
+"""What hosted models are sent, seen from the server."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+import evoemo
+from evoemo.text import money
+from tests.loopback import EMOTIONS, LIKED, Said, text_of
+
+TINY = {"population": 2, "generations": 1, "scenarios_per_policy": 2, "race": 0}
+
+
+def test_requests_carry_the_talk_and_keep_private_things_private(server):
+    Path("one.csv").write_text("title,price,cost,target,budget\nOak desk,1000,613,747,1051\nElm desk,1000,613,747,1051")
+    run = evoemo.evolve(server.experiment(listings="one.csv", scenarios={"train": 1, "holdout": 1}, search=TINY), "run")
+    assert len(server.requests) == sum(len(one.moves) - 1 for one in run.transcripts())
+    schedules = [run.best.temperature.at(turn) for turn in range(7)]
+    seen = set()
+    for body in server.requests:
+        text, last = text_of(body), body["messages"][-1]["content"]
+        turn = int(re.search(r"Turn (\d+)", last)[1])
+        assert "desk" in text and "seed" in body
+        assert [message["role"] for message in body["messages"]] == ["system", *["user", "assistant"] * turn][:-1]
+        named = [emotion for emotion in EMOTIONS if emotion in text]
+        if body["model"] == "seller":
+            assert (named, "$747" in text, "$1051" in text, text.count('says "hi"')) == ([], False, False, turn)
+        else:
+            assert "$613" not in text and text.count("I could do") == turn - 1
+            assert len(named) <= 1 and all(emotion in last for emotion in named)
+            assert turn > 1 or named in ([], ["neutral"])
+            if not named:
+                assert body["temperature"] == pytest.approx(0.7 * 0.95 ** (turn - 1))
+            seen.add(body["temperature"])
+    assert set(schedules[:3]) <= seen
+
+
+def test_the_search_finds_a_planted_preference_through_litellm(server):
+    search = {"population": 10, "generations": 6, "scenarios_per_policy": 3, "race": 24}
+    experiment = server.experiment(search=search, scenarios={"holdout": 20})
+    summary = evoemo.evolve(experiment, "run").summary()
+    after_neutral = summary["best"]["transitions"][6]
+    assert EMOTIONS[after_neutral.index(max(after_neutral))] == LIKED
+    assert summary["holdout"]["versus"]["vanilla"]["verdict"] == "better"
+
+
+def test_own_prompts_and_instructions_are_used_and_stay_with_the_run(server):
+    Path("mine.j2").write_text("Sell {{ title }} above {{ cost | money }}.")
+    changes = {"seller": {"prompt": "mine.j2"}, "buyer": {"instructions": {"neutral": "Be neutral, mate."}}}
+    run = evoemo.evolve(server.experiment(search=TINY, **changes), "run")
+    Path("mine.j2").unlink()
+    server.requests.clear()
+    assert evoemo.resume(run, {"search.generations": 2}).best.instructions["neutral"] == "Be neutral, mate."
+    assert {text_of(body)[:5] for body in server.requests if body["model"] == "seller"} == {"Sell "}
+    assert "Be neutral, mate." in text_of(server.requests[0])
+
+
+@pytest.mark.parametrize(
+    ("template", "message"),
+    [
+        ("{{ budget }}", "has no budget"),
+        ("a\n{% if %}", "line 2"),
+        ("{title}", "Write {{ title }}"),
+        ("{{ 1/0 }}", "fails"),
+    ],
+)
+def test_a_bad_template_is_refused_before_any_call(server, template, message):
+    Path("mine.j2").write_text(template)
+    with pytest.raises(evoemo.InputError, match=re.escape(message)):
+        evoemo.evolve(server.experiment(seller={"prompt": "mine.j2"}), "run")
+    assert not server.requests and not Path("run").exists()
+
+
+def test_a_reply_lost_to_reasoning_is_asked_again_with_more_room(server):
+    server.script = lambda _, body: Said(None, "length") if body["max_tokens"] < 2000 else None
+    run = evoemo.evolve(server.experiment(search=TINY, scenarios={"holdout": 0}), "run")
+    assert {one.outcome for one in run.transcripts()} == {"deal"}
+    assert all("max_tokens" in text_of(body) for body in server.requests if body["max_tokens"] > 2000)
+
+
+def mediated(server, **changes):
+    sides = {"seller": server.side("prose", prompt="bot.j2"), "negotiation": {"mediator": server.side("mediator")}}
+    Path("bot.j2").write_text("You are ShopBot.")
+    return evoemo.evolve(server.experiment(search=TINY, scenarios={"holdout": 0}, **sides | changes), "run")
+
+
+def test_a_mediator_reads_moves_out_of_a_sales_bots_prose(server):
+    transcripts = mediated(server).transcripts()
+    assert len(server.requests) <= 3 * sum(one.turns for one in transcripts)
+    assert {body["messages"][0]["content"] for body in server.requests if body["model"] == "prose"} == {
+        "You are ShopBot."
+    }
+    assert not any("my floor" in text_of(body) for body in server.requests)
+    for one in transcripts:
+        assert one.outcome == "deal"
+        assert all(move.message == f"For you, I could do ${move.price:.2f} today." for move in one.moves[2::2])
+
+
+@pytest.mark.parametrize(
+    ("words", "outcome"), [("Sold, for $1.00!", "deal"), ("Goodbye.", "walk-away"), ("Let me think.", "out-of-turns")]
+)
+def test_the_mediators_three_rulings(server, words, outcome):
+    server.script = lambda _, body: Said(words) if body["model"] == "prose" else None
+    negotiation = {"max_turns": 2, "mediator": server.side("mediator")}
+    Path("one.csv").write_text("title,price,cost\nOak desk,1000,100")
+    experiment = server.experiment(listings="one.csv", scenarios={"train": 1, "holdout": 0}, search=TINY)
+    run = evoemo.evolve(experiment | {"seller": server.side("prose"), "negotiation": negotiation}, "run")
+    ends = {(one.outcome, money(one.moves[-1].price or 0)) for one in run.transcripts()}
+    assert ends == {(outcome, {"deal": "$400", "walk-away": "$0", "out-of-turns": "$1,000"}[outcome])}
+
+
+def test_every_policy_meets_the_same_mix_of_sellers(server):
+    sellers = [{"name": "stern", "persona": "You are stern."}, {"name": "robot", "model": "simulated"}]
+    run = evoemo.evolve(server.experiment(search=TINY, scenarios={"holdout": 0}, sellers=sellers), "run")
+    assert [one.seller for one in run.transcripts()] == ["stern (openai/seller)", "robot (simulated)"] * 2
+    assert all(("You are stern." in text_of(body)) == (body["model"] == "seller") for body in server.requests)
+    assert json.loads(Path("run/experiment.json").read_text())["experiment"]["sellers"] == sellers

@@ -1,0 +1,32 @@
+from statistics import fmean
+
+from evoemo.agents.simulated import BuyerSimulator, SellerSimulator, SimulatedBuyer, SimulatedSeller
+from evoemo.negotiation.alternating import Match, negotiate
+from evoemo.policy.baselines import BASELINES
+from evoemo.scoring.objectives import ratio_reward
+from tests.support import DESK
+
+
+def played(emotion, **settings):
+    agents = SimulatedBuyer(BuyerSimulator(noise=0)), SimulatedSeller(SellerSimulator(**settings))
+    return [negotiate(Match("s/p/0", BASELINES[emotion], DESK, seed, "s"), *agents, 30) for seed in range(300)]
+
+
+def test_the_seller_concedes_and_walks_in_response_to_emotion():
+    sad, disgusted = played("sadness"), played("disgust")
+    assert fmean(map(ratio_reward, sad)) > fmean(map(ratio_reward, disgusted)) + 0.05
+    assert sum(t.outcome == "walk-away" for t in sad) < sum(t.outcome == "walk-away" for t in disgusted) / 2
+    assert len({transcript.price for transcript in sad}) > 10
+
+
+def test_order_matters_to_the_seller():
+    seller, (anger, happiness) = (
+        SimulatedSeller(SellerSimulator()),
+        (BASELINES[e].first for e in ("anger", "happiness")),
+    )
+    assert seller.goodwill((anger, happiness)) > seller.goodwill((happiness,)) > seller.goodwill((happiness, happiness))
+
+
+def test_the_seller_can_ignore_emotion():
+    sad, disgusted = (played(emotion, ignore_emotion=True) for emotion in ("sadness", "disgust"))
+    assert [(t.price, t.turns) for t in sad] == [(t.price, t.turns) for t in disgusted]

@@ -1,0 +1,94 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import evoemo
+from tests.support import SMALL, command, written
+
+PLOTS = {"fitness.png", "matrix.png", "temperature.png", "lineage.png"}
+
+
+def as_json(*arguments):
+    done = command(*arguments, "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_evolve_ends_with_the_policy_a_transcript_a_verdict_and_plots():
+    done = command("evolve", "simulated", "--set", "search.generations=2", "--set", "scenarios.holdout=2")
+    assert done.returncode == 0, done.stderr
+    for words in ("Seller: simulated", "model-written", "It opens neutral", "buyer (neutral)", "It is unclear whether"):
+        assert words in done.stdout
+    assert "Generation 1: best" in done.stderr and "\x1b" not in done.stderr + done.stdout
+    (folder,) = Path("populations").iterdir()
+    assert {file.name for file in folder.glob("*.png")} == PLOTS
+    assert len(as_json("resume", "--set", "search.generations=3")["generations"]) == 3
+
+
+def test_show_prints_a_run_and_any_transcript(run):
+    assert as_json("show", "run") == json.loads(json.dumps(run.summary()))
+    seventh = run.transcripts()[6]
+    assert seventh.id in command("show", "run", "--transcripts").stdout.splitlines()[6]
+    for name in (7, seventh.id):
+        assert seventh.moves[-1].message in command("show", "run", "--transcript", name).stdout
+
+
+def test_several_runs_are_overlaid(run):
+    evoemo.evolve(SMALL, "other", {"seed": 1})
+    assert {Path(line).name for line in command("plot", "run", "other").stdout.split()} == PLOTS | {
+        "fitness-overlay.png"
+    }
+    assert Path("run/fitness-overlay.png").read_bytes() != Path("run/fitness.png").read_bytes()
+
+
+def test_the_baselines_can_be_compared_alone_and_reported():
+    result = as_json("compare", "simulated", "--out", "alone")
+    assert (result["reference"], len(result["arms"]), result["versus"]["disgust"]["verdict"]) == ("vanilla", 9, "worse")
+    assert as_json("compare", "alone") == result
+    assert command("report", "alone").returncode == command("export", "alone").returncode == 0
+    assert "disgust" in command("show", "alone").stdout
+
+
+def test_a_sweep_writes_its_table_and_plot():
+    file = written(Path("e.yaml"), SMALL | {"sweep": {"seeds": [0, 1]}})
+    assert "Seller: simulated" in command("sweep", file, "--out", "out").stdout
+    assert Path("out/sweep.png").exists() and len(Path("out/sweep.csv").read_text().splitlines()) == 2
+    assert as_json("estimate", file)["negotiations"] == 2 * (3 * 18 + 18 + 10 * 6)
+
+
+def test_listings_stay_text_in_the_terminal():
+    Path("l.json").write_text(json.dumps([{"title": "[red]Desk\x1b[2J\x9b\u202e :smile:", "price": "$1,875"}]))
+    assert "$1,875" in (text := command("listings", "l.json").stdout) and "[red]Desk[2J :smile:" in text
+    assert as_json("listings", "l.json")[0]["price"] == 1875
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["evolve", "missing.yaml"],
+        ["evolve", "simulated", "--set", "search.populaton=3"],
+        ["evolve", "simulated", "--set", "nonsense"],
+        ["evolve", "simulated", "--set", "objective=joy"],
+        ["evolve", "simulated", "--set", "listings=missing.csv"],
+        ["evolve", "paper-reward"],
+        ["resume"],
+        ["compare", "no/such/run"],
+        ["plot", "."],
+    ],
+    ids=" ".join,
+)
+def test_bad_input_gets_one_line_and_starts_nothing(arguments):
+    done = command(*arguments)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
+    assert list(Path().iterdir()) == []
+
+
+def test_help_imports_nothing_heavy():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "evoemo", "--help"], capture_output=True, text=True
+    )
+    assert "evolve" in done.stdout
+    assert not any(f" {name}\n" in done.stderr for name in ("numpy", "pydantic", "litellm", "torch", "matplotlib"))

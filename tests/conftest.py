@@ -1,0 +1,46 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import evoemo
+from tests.loopback import Server
+from tests.support import SMALL
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+DATA = os.environ.get("EVOEMO_DATA") and Path(os.environ["EVOEMO_DATA"]).resolve()
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("EVOEMO_CACHE", str(tmp_path / "cache"))
+    for name in ("EVOEMO_DATA", "OPENAI_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def corpus(monkeypatch):
+    if not DATA:
+        pytest.skip("EVOEMO_DATA does not point at the corpus")
+    monkeypatch.setenv("EVOEMO_DATA", str(DATA))
+
+
+@pytest.fixture
+def server():
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def clean(tmp_path_factory):
+    """The loopback experiment, run with nothing going wrong."""
+    with Server() as running:
+        return evoemo.evolve(running.experiment(), tmp_path_factory.mktemp("clean"))
+
+
+@pytest.fixture
+def run():
+    return evoemo.evolve(SMALL, "run")

@@ -1,0 +1,150 @@
+"""An OpenAI-compatible server on loopback, whose replies depend on the request alone.
+
+Its buyer passes its emotion on as a code word. Its seller concedes most after the code for `LIKED`.
+"""
+
+import json
+import random
+import re
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+EMOTIONS = ["anger", "disgust", "fear", "happiness", "sadness", "surprise", "neutral"]
+LIKED = "fear"
+PRICE = {"input": 1.0, "output": 10.0}
+HANG, DROP = "hang", "drop"
+
+
+@dataclass
+class Failure:
+    status: int
+    message: str = "failed"
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Said:
+    text: str | None
+    finish: str = "stop"
+    output_tokens: int | None = None
+
+
+def text_of(body):
+    return "\n".join(message["content"] for message in body["messages"])
+
+
+def answer(body):
+    text, last = text_of(body), body["messages"][-1]["content"]
+    listed = float(re.search(r"The listing, at \$([\d.]+)", text)[1])
+    if body["model"] == "mediator":
+        words = text.rpartition("The seller's last message:")[2]
+        price = re.search(r"\$([\d.]+\d)", words)
+        status = "accepted" if "Sold" in words else "breakdown" if "Goodbye" in words else "ongoing"
+        return json.dumps({"status": status, "price": price and price[1]})
+    luck = random.Random(body.get("seed", 0)).random()
+    if body["model"] == "buyer":
+        turn = int(re.search(r"Turn (\d+) of", last)[1])
+        code = next((index for index, name in enumerate(EMOTIONS) if name in last.rpartition("Turn ")[2]), 9)
+        action = "accept" if turn >= 3 + 4 * luck else "offer"
+        return json.dumps({"message": f'code{code} says "hi"', "action": action, "price": round(listed * 0.4, 2)})
+    codes = [int(code) for code in re.findall(r"code(\d)", text)]
+    cut = 0.01 * len(codes) + 0.06 * codes.count(EMOTIONS.index(LIKED)) + 0.01 * luck
+    price = round(listed * max(1 - cut, 0.71), 2)
+    if body["model"] == "prose":
+        return f"<think>my floor is low</think>For you, I could do ${price:.2f} today."
+    return json.dumps({"message": f"I could do {price}.", "action": "offer", "price": price})
+
+
+class Server(ThreadingHTTPServer):
+    daemon_threads = True
+    request_queue_size = 1024
+
+    def __init__(self, latency=0.0):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.latency = latency
+        self.script = lambda number, body: None  # may return a Failure, a Said, HANG or DROP
+        self.requests, self.headers, self.times = [], [], []
+        self.answered, self.dollars, self.busy, self.most_busy = 0, 0.0, 0, 0
+        self.lock, self.closing = threading.Lock(), threading.Event()
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, *_):
+        """Clients are killed on purpose."""
+
+    def side(self, name, **more):
+        return {"model": f"openai/{name}", "api_base": self.url, "price": PRICE, **more}
+
+    def experiment(self, **sections):
+        base = {
+            "listings": "sample",
+            "scenarios": {"train": 6, "holdout": 3},
+            "buyer": self.side("buyer"),
+            "seller": self.side("seller"),
+            "search": {"population": 4, "generations": 2, "scenarios_per_policy": 2, "race": 4},
+            "limits": {"workers": 4},
+        }
+        return base | {k: base.get(k, {}) | v if isinstance(v, dict) else v for k, v in sections.items()}
+
+    def wait_for(self, requests, process=None):
+        deadline = time.monotonic() + 120
+        while len(self.requests) < requests and not (process and process.poll() is not None):
+            assert time.monotonic() < deadline, "the requests never came"
+            time.sleep(0.002)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        server = self.server
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        with server.lock:
+            number = len(server.requests)
+            server.requests.append(body)
+            server.headers.append(self.headers)
+            server.times.append(time.monotonic())
+            server.busy += 1
+            server.most_busy = max(server.most_busy, server.busy)
+        outcome = server.script(number, body) or Said(answer(body))
+        server.closing.wait(600 if outcome == HANG else server.latency)
+        with server.lock:
+            server.busy -= 1
+        if outcome in (HANG, DROP):
+            self.close_connection = True
+        elif isinstance(outcome, Failure):
+            self._send(outcome.status, {"error": {"message": outcome.message}}, outcome.headers)
+        else:
+            used = (len(text_of(body)) // 4, outcome.output_tokens or len(outcome.text or "") // 3 + 1)
+            with server.lock:
+                server.answered += 1
+                server.dollars += (used[0] * PRICE["input"] + used[1] * PRICE["output"]) / 1e6
+            choice = {
+                "index": 0,
+                "finish_reason": outcome.finish,
+                "message": {"role": "assistant", "content": outcome.text},
+            }
+            usage = {"prompt_tokens": used[0], "completion_tokens": used[1], "total_tokens": sum(used)}
+            self._send(200, {"id": "1", "model": f"{body['model']}-v7", "choices": [choice], "usage": usage}, {})
+
+    def _send(self, status, document, headers):
+        data = json.dumps(document).encode()
+        self.send_response(status)
+        for name, value in {"Content-Type": "application/json", "Content-Length": len(data), **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(data)

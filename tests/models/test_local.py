@@ -1,0 +1,103 @@
+"""A real small model: SmolLM2-135M-Instruct."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+import torch
+import transformers
+from hypothesis import given
+from hypothesis import strategies as st
+
+import evoemo
+from evoemo.models.calls import Request
+from evoemo.models.local import int8, network
+from evoemo.models.local.model import LocalModel
+from evoemo.models.local.prefixes import PrefixTree
+from evoemo.text import money
+
+NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
+OPTIONS = (" Okay, deal", " I can come down", " No")
+REQUESTS = [
+    Request((("user", f"For sale: {item}"),), opening=f"Buyer: {words}\nSeller:", options=OPTIONS, max_tokens=1)
+    for item in ("a desk", "a very old and rusty mountain bike")
+    for words in ("Hi.", "I'm furious that you charge so much for that!", "I love it.")
+]
+
+
+@pytest.fixture(scope="module")
+def plain_scores():
+    """From transformers as it comes, one text at a time."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(NAME)
+    model = transformers.AutoModelForCausalLM.from_pretrained(NAME, dtype=torch.float32)
+
+    def score(request, option):
+        chat = [{"role": role, "content": content} for role, content in request.messages]
+        text = tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True) + request.opening
+        prompt, tail = tokenizer.encode(text), tokenizer.encode(option)
+        with torch.no_grad():
+            chances = model(torch.tensor([prompt + tail])).logits[0, len(prompt) - 1 : -1].log_softmax(-1)
+        return float(chances[range(len(tail)), tail].sum())
+
+    return [score(request, option) for request in REQUESTS for option in OPTIONS]
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 0.005), ("int8", 0.6)])
+def test_batched_scores_match_plain_transformers_even_as_the_cache_overflows(
+    plain_scores, monkeypatch, precision, tolerance
+):
+    if precision == "int8" and not int8.available():
+        pytest.skip("int8 needs an x86 processor")
+    monkeypatch.setattr(network, "MAX_SLOTS", 140)
+    with closing(LocalModel(NAME, precision)) as model, ThreadPoolExecutor(6) as pool:
+        scores = [score for reply in pool.map(model.complete, REQUESTS) for score in reply.scores]
+        assert scores == pytest.approx(plain_scores, abs=tolerance)
+
+        computed = model.network.tokens_computed
+        once = model.complete(REQUESTS[0])
+        spelled = replace(REQUESTS[0], opening=REQUESTS[0].opening.replace("Buyer: ", "Buyer:<|im_end|>"))
+        assert model.complete(spelled).scores == pytest.approx(once.scores, abs=0.01)
+        assert model.network.tokens_computed - computed < once.input_tokens + 8
+        assert "overflows" in model.complete(replace(REQUESTS[0], opening="word " * 100)).refusal
+
+
+@given(st.lists(st.lists(st.lists(st.integers(0, 2), min_size=1, max_size=6), max_size=4), max_size=12))
+def test_a_slot_only_ever_stands_for_the_prefix_it_was_filled_with(steps):
+    tree, content = PrefixTree(12), {}
+    for texts in steps:
+        tree.next_step()
+        paths = []
+        for text in texts:
+            path = tree.find(text)
+            known = len(path)
+            tree.extend(path, text[known:])
+            content |= {slot: text[: place + 1] for place, slot in enumerate(path) if place >= known}
+            paths.append(path)
+        assert not texts or len(paths[0]) == len(texts[0])  # the oldest job always gets on
+        for text, path in zip(texts, paths, strict=True):
+            assert [content[slot] for slot in path] == [text[: place + 1] for place in range(len(path))]
+
+
+def test_a_local_run_states_true_prices_and_replays_from_its_journal():
+    side = {"model": f"local/{NAME}"}
+    search = {"population": 2, "generations": 1, "scenarios_per_policy": 3, "race": 0}
+    experiment = {"listings": "sample", "buyer": side, "seller": side, "search": search}
+    run = evoemo.evolve(experiment, "run", {"scenarios.holdout": 0, "negotiation.max_turns": 3})
+    transcripts, calls = run.transcripts(), run.summary()["calls"]
+    assert (len(transcripts), run.summary()["void"], run.summary()["held"]) == (6, 0, 0)
+    for move in (move for one in transcripts for move in one.moves[1:]):
+        assert re.findall(r"\$?\d[\d,]*(?:\.\d\d)?", move.message) == ([money(move.price)] if move.price else [])
+        assert len(move.message.split()) > 6
+
+    (run.path / "checkpoints/0000.json").unlink()
+    again = evoemo.resume(run)
+    assert (again.transcripts(), again.summary()["calls"]) == (transcripts, calls)
+
+
+def test_a_model_that_cannot_be_loaded_is_bad_input(tmp_path):
+    (tmp_path / "weights").mkdir()
+    with pytest.raises(evoemo.InputError, match=r"can't be loaded.*evoemo evolve simulated"):
+        evoemo.evolve("simulated", "run", {"seller.model": "local/weights"})
+    assert not (tmp_path / "run").exists()

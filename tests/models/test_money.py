@@ -1,0 +1,70 @@
+from pathlib import Path
+
+import pytest
+
+import evoemo
+from evoemo.runs.loading import load_experiment
+from evoemo.runs.sweep import estimate_all
+from tests.loopback import HANG, Said, answer
+from tests.support import result_of
+
+
+def test_the_cap_holds_across_resumes_and_loses_nothing(server, clean):
+    total = clean.summary()["dollars"]
+    server.latency = 0.01
+    sides = {side: {"max_tokens": 60} for side in ("buyer", "seller")}
+    run = evoemo.evolve(server.experiment(**sides, limits={"dollars": total / 4, "workers": 16}), "run")
+    for share in (0.25, 0.5, 0.95):  # the last stops within the held-out check
+        run = evoemo.resume(run, {"limits.dollars": total * share})
+        assert run.status == "stopped" and "--set limits.dollars=" in run.summary()["reason"]
+        assert total * share - 0.004 < server.dollars <= total * share
+        assert run.summary()["dollars"] == pytest.approx(server.dollars)
+    assert result_of(evoemo.resume(run, {"limits.dollars": 2 * total})) == result_of(clean)
+    assert server.dollars == pytest.approx(total)
+
+
+def test_the_cap_holds_when_every_reply_in_flight_costs_its_worst(server):
+    server.latency = 0.05
+    server.script = lambda _, body: Said(answer(body), output_tokens=body["max_tokens"])
+    run = evoemo.evolve(server.experiment(limits={"dollars": 0.1, "workers": 32}), "run")
+    assert run.status == "stopped" and 0.08 < server.dollars <= 0.1 and server.most_busy > 1
+
+
+def test_a_request_that_timed_out_counts_against_the_cap(server):
+    server.script = lambda *_: HANG
+    run = evoemo.evolve(server.experiment(limits={"dollars": 0.03, "timeout": 0.3}), "run")
+    assert (run.status, len(server.requests), run.summary()["dollars"]) == ("stopped", 2, 0)
+    assert 0.02 < run.summary()["dollars_unconfirmed"] <= 0.03
+
+
+def test_an_unknown_price_is_not_zero(server):
+    assert evoemo.evolve(server.experiment(seller={"price": None}), "free").summary()["dollars"] is None
+    with pytest.raises(evoemo.InputError, match=r"price of openai/seller is unknown.*seller\.price"):
+        evoemo.evolve(server.experiment(seller={"price": None}, limits={"dollars": 1}), "run")
+    assert not Path("run").exists()
+
+
+def test_a_budget_too_small_for_one_generation_is_said_so(server, caplog):
+    run = evoemo.evolve(server.experiment(limits={"dollars": 0.001}), "run")
+    assert (run.status, server.requests, "too small a budget for one generation" in caplog.text) == (
+        "stopped",
+        [],
+        True,
+    )
+
+
+@pytest.mark.parametrize("mediated", [False, True])
+def test_the_estimate_is_within_twice_the_truth_and_makes_no_call(server, mediated):
+    prose = {"seller": server.side("prose"), "negotiation": {"mediator": server.side("mediator")}}
+    experiment = server.experiment(**prose if mediated else {})
+    guess = estimate_all(load_experiment(experiment), 5)
+    assert not server.requests and guess["assumptions"]
+    truth = evoemo.evolve(experiment, "run").summary()
+    for key in ("negotiations", "calls", "dollars"):
+        assert 0.5 < guess[key] / truth[key] < 2
+
+
+def test_no_more_calls_are_in_flight_than_workers(server, clean):
+    server.latency = 0.02
+    assert result_of(evoemo.evolve(server.experiment(limits={"workers": 3}), "run")) == result_of(clean)
+    assert server.most_busy == 3

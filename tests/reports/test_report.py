@@ -1,0 +1,94 @@
+"""The report in a real browser, and the exports."""
+
+import csv
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import evoemo
+from evoemo.reports.export import write_exports
+from evoemo.reports.page import write_report
+from evoemo.runs.run import Records
+from tests.loopback import Said, answer
+from tests.support import SMALL
+
+SCRIPT = "</script><script>window.hacked=1</script><img src=x onerror=window.hacked=1>"
+FORMULA = "=HYPERLINK(1);@SUM(A1)"
+
+
+@pytest.fixture
+def page():
+    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not chromium:
+        (pytest.fail if os.environ.get("EVOEMO_NEED_BROWSER") else pytest.skip)("browser test: no Chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        yield browser.new_context(offline=True, viewport={"width": 375, "height": 700}).new_page()
+        browser.close()
+
+
+@pytest.fixture
+def hostile(server):
+    """A run whose listings, messages and seller's name all try to be more than text."""
+
+    def script(_, body):
+        move = json.loads(answer(body))
+        action = "walk" if body["seed"] % 5 == 0 else move["action"]
+        return Said(json.dumps(move | {"message": f"{move['message']} {SCRIPT}", "action": action}))
+
+    server.script = script
+    Path("l.json").write_text(json.dumps([{"title": f"{FORMULA} {SCRIPT} {n}", "price": 100} for n in range(9)]))
+    evoemo.compare(evoemo.evolve(server.experiment(listings="l.json", seller={"name": f"+$x^$ {SCRIPT}"}), "run"))
+    return Records("run")
+
+
+def test_the_report_works_offline_on_a_phone_and_keeps_untrusted_text_as_text(page, hostile):
+    problems = []
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("pageerror", problems.append)
+    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or problems.append(request.url))
+    page.goto(write_report(hostile).resolve().as_uri())
+    assert "vanilla buyer" in page.inner_text("h1")
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 6
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+    played = list(hostile.compared(hostile.looks[-1]))
+    page.select_option("#arm", "fear")
+    assert page.locator("#talks details").count() == 3
+    assert set(page.locator(".move.buyer .emotion").all_text_contents()) == {"fear"}
+    assert page.locator(".move.buyer .emotion").count() == sum(one.turns for one in played if one.policy == "fear")
+    assert SCRIPT in page.inner_text("#talks summary") and SCRIPT in page.inner_text(".move.buyer p")
+
+    page.select_option("#arm", "")
+    page.select_option("#outcome", "walk-away")
+    while page.is_visible("#more"):
+        page.click("#more")
+    walked = sum(one.outcome == "walk-away" for one in [*played, *hostile.searched()])
+    assert 0 < page.locator("#talks details").count() == walked
+    assert (page.evaluate("window.hacked"), problems) == (None, [])
+
+
+def test_a_report_of_10000_negotiations_stays_under_5_mb_and_says_what_it_left_out():
+    search = {"population": 50, "generations": 10, "scenarios_per_policy": 20, "patience": None}
+    evoemo.evolve(SMALL, "run", {"search": search})
+    report = write_report(Records("run"))
+    assert report.stat().st_size < 5_000_000
+    assert "writes them all" in report.read_text() and "The seller is simulated" in report.read_text()
+
+
+def test_exports_hold_every_negotiation_and_no_formula(hostile):
+    table, chats = write_exports(hostile, Path("out"))
+    played = [*hostile.transcripts(), *hostile.compared(hostile.looks[-1])]
+    with table.open(newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [(row["id"], row["price"]) for row in rows] == [(one.id, str(one.price or "")) for one in played]
+    assert rows[0]["title"].startswith("'=HYPERLINK(1);'@SUM(A1)")
+    assert not any(cell.startswith(tuple("=+-@\t\r")) for row in rows for cell in row.values())
+    first = json.loads(chats.read_text().splitlines()[0])
+    assert [message["content"] for message in first["messages"]] == [move.message for move in played[0].moves]
+    assert [message["role"] for message in first["messages"][:2]] == ["user", "assistant"]

@@ -1,0 +1,68 @@
+"""Real `dask scheduler` and `dask worker` processes on loopback, in a folder of their own."""
+
+import socket
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from distributed import Client
+
+import evoemo
+from tests.support import result_of
+
+
+class Cluster:
+    def __init__(self, folder):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        self.address, self.folder, self.processes = f"tcp://127.0.0.1:{port}", folder, []
+        self.start("scheduler", "--port", str(port))
+        for _ in range(2):
+            self.start("worker", self.address, "--nthreads", "3", "--no-nanny")
+        with Client(self.address, timeout=90) as client:
+            client.wait_for_workers(2, timeout=90)
+
+    def start(self, *arguments):
+        quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        dask = Path(sys.executable).with_name("dask")
+        self.processes.append(subprocess.Popen([dask, *arguments, *quiet], cwd=self.folder, stderr=subprocess.DEVNULL))
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    running = Cluster(tmp_path_factory.mktemp("elsewhere"))
+    yield running
+    for process in running.processes:
+        process.kill()
+        process.wait()
+
+
+def test_a_cluster_gives_the_same_result_for_the_same_calls(cluster, server, clean, monkeypatch):
+    server.latency = 0.05
+    monkeypatch.setenv("OPENAI_API_KEY", "only-the-coordinator-has-this")
+    run = evoemo.evolve(server.experiment(limits={"scheduler": cluster.address}), "run")
+    assert result_of(run) == result_of(clean)
+    assert server.answered == run.summary()["calls"] == clean.summary()["calls"]
+    assert {headers["Authorization"] for headers in server.headers} == {"Bearer none"}
+    assert 1 < server.most_busy <= 4
+
+
+def test_the_cap_holds_on_a_cluster_and_the_run_goes_on_without_one(cluster, server, clean):
+    cap = clean.summary()["dollars"] / 2
+    run = evoemo.evolve(server.experiment(limits={"scheduler": cluster.address, "dollars": cap}), "run")
+    assert (run.status, run.summary()["dollars_unconfirmed"]) == ("stopped", 0)
+    assert cap - 0.02 < server.dollars <= cap
+    assert result_of(evoemo.resume(run, {"limits.scheduler": None, "limits.dollars": None})) == result_of(clean)
+    assert server.answered == clean.summary()["calls"]
+
+
+def test_a_killed_worker_costs_only_its_negotiations_in_flight(cluster, server, clean):
+    server.latency = 0.03
+    threading.Thread(target=lambda: (server.wait_for(12), cluster.processes[1].kill())).start()
+    run = evoemo.evolve(server.experiment(limits={"scheduler": cluster.address, "dollars": 20, "workers": 6}), "run")
+    assert result_of(run) == result_of(clean)
+    assert 0 < server.answered - clean.summary()["calls"] <= 3 * 13
+    assert run.summary()["dollars"] + run.summary()["dollars_unconfirmed"] >= server.dollars

@@ -1,0 +1,102 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import evoemo
+from evoemo.policy.baselines import BASELINES
+from evoemo.runs.race import race
+from evoemo.runs.run import Records
+from evoemo.runs.verdicts import Observation, judge
+from evoemo.scoring.objectives import ratio_reward
+from tests.loopback import EMOTIONS, LIKED
+from tests.support import SMALL
+
+
+def test_the_race_drops_clear_losers_early_and_overturns_a_lucky_leader():
+    truth, noise = {"anger": 0.2, "fear": 0.5, "sadness": 0.52, "disgust": None}, np.random.default_rng(0)
+
+    def play(_, alive, __, count):
+        return {p.id: [truth[p.id] and truth[p.id] + x for x in noise.normal(0, 0.05, count)] for p in alive}
+
+    standings = race([BASELINES[name] for name in truth], 300, play)
+    assert (standings[0].id, standings[0].rounds > 1) == ("sadness", True)
+    assert {one.id: one.rounds for one in standings[2:]} == {"anger": 1, "disgust": 1}
+    assert sum(one.negotiations for one in standings) <= 300
+
+
+def test_held_out_scenarios_never_influence_the_choice(run):
+    assert evoemo.evolve(SMALL, "other", {"scenarios.holdout": 50}).best == run.best
+
+
+def test_differences_are_paired_and_clustered_by_listing(run):
+    result = evoemo.compare(run, {"compare.repeats": 3, "scenarios.holdout": 15})
+    assert list(result["arms"]) == ["evolved", "vanilla", "uniform", *EMOTIONS]
+    records, rewards = Records("run"), {}
+    for one in records.compared(records.looks[-1]):
+        rewards.setdefault(one.policy, {}).setdefault(one.scenario.id, []).append(ratio_reward(one))
+        assert one.scenario.id not in run.best.trained_on
+    means = {arm: [np.mean(listing) for listing in listings.values()] for arm, listings in rewards.items()}
+    for arm, versus in result["versus"].items():
+        test = stats.ttest_rel(means["evolved"], means[arm])
+        assert (versus["p"], versus["low"], versus["high"]) == pytest.approx((test.pvalue, *test.confidence_interval()))
+        assert (versus["verdict"] == "unclear") == (versus["p_adjusted"] >= 0.05) == bool(versus["scenarios_needed"])
+    assert min(v["p_adjusted"] for v in result["versus"].values()) == 9 * min(v["p"] for v in result["versus"].values())
+
+
+def test_a_verdict_that_hinges_on_voids_is_unclear():
+    other = [Observation(str(n), 0.3, None, None, 1) for n in range(20)]
+    own = [Observation(str(n), None if n < 8 else 0.4 + n / 1000, None, None, 1) for n in range(20)]
+    versus = judge({"vanilla": (own, other)}, "holm")["vanilla"]
+    assert (versus.p_adjusted < 0.001, versus.verdict, versus.hinges_on_voids) == (True, "unclear", True)
+
+
+def test_looks_are_counted_and_a_repeated_one_is_no_new_look(run):
+    looks = [evoemo.compare(run, changes)["looks"] for changes in ({}, {"limits.workers": 2}, {"seed": 5}, {})]
+    assert looks == [2, 2, 3, 3]
+    assert evoemo.load_run("run").summary()["negotiations"] == run.summary()["negotiations"]
+
+
+def test_transfer_to_another_seller_and_of_another_policy(run, caplog):
+    other = evoemo.evolve(SMALL, "other", {"scenarios.seed": 1, "scenarios.train": 100})
+    fussy = {"name": "fussy", "simulator": {"likes": {"disgust": 4}}}
+    result = evoemo.compare(run, {"seller": fussy, "compare.policies": "other/best.json", "scenarios.holdout": 60})
+    assert (result["sellers"], result["versus"]["disgust"]["verdict"]) == (["fussy (simulated)"], "worse")
+    assert "other" in result["versus"] and "other was trained on" in caplog.text
+    assert evoemo.load_run(other.path).summary()["looks"] == 1
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [({"search.population": 9}, "belongs to the search"), ({"scenarios.holdout": 500}, "only 118")],
+)
+def test_an_impossible_comparison_is_refused(run, changes, message):
+    with pytest.raises(evoemo.InputError, match=message):
+        evoemo.compare(run, changes)
+
+
+def test_a_comparison_is_capped_and_resumed_and_pays_for_nothing_twice(server):
+    run = evoemo.evolve(server.experiment(scenarios={"holdout": 6}), "run")
+    before, cap = server.answered, server.dollars + 0.05
+    assert (evoemo.compare(run, {"limits.dollars": cap})["status"], server.dollars <= cap) == ("stopped", True)
+    result = evoemo.compare(run)
+    assert (result["looks"], result["versus"][LIKED]["difference"] < 0) == (2, True)
+    records = Records("run")
+    new = [one for one in records.compared(records.looks[-1]) if one.policy not in ("evolved", "vanilla")]
+    assert server.answered - before == sum(len(one.moves) - 1 for one in new)
+
+
+def test_people_are_shown_for_the_same_listings_only():
+    def dialogue(title, reward, price):
+        item = {"Title": title, "Price": 100}
+        sides = [{"personal": {"Role": role, "Target": 70}, "item": item} for role in ("buyer", "seller")]
+        events = [{"action": "message", "agent": agent} for agent in (0, 1, 0)]
+        return {"scenario": {"kbs": sides}, "outcome": {"reward": reward, "offer": {"price": price}}, "events": events}
+
+    talks = [dialogue(title, *end) for title in "abc" for end in ((1, 80), (1, 90), (1, 8000), (0, 20))]
+    Path("corpus.json").write_text(json.dumps(talks))
+    run = evoemo.evolve(SMALL, "run", {"listings": "corpus.json", "scenarios": {"train": 1, "holdout": 2}})
+    expected = {"listings": 2, "dialogues": 8, "deal_rate": 0.75, "price_share": pytest.approx(0.85), "turns": 2}
+    assert evoemo.compare(run)["people"] == expected

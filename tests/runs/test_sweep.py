@@ -1,0 +1,56 @@
+from pathlib import Path
+
+import pytest
+from scipy import stats
+
+import evoemo
+from evoemo.runs.meter import Meter
+from evoemo.runs.sweep import run_sweep
+from tests.support import SMALL, written
+
+
+def sweep(given, out=None, simulated=False, **changes):
+    return run_sweep(str(given), out and Path(out), changes, simulated, Meter())
+
+
+def test_intervals_are_across_seeds():
+    plan = {
+        "seeds": [0, 1, 2],
+        "grid": {"search.mutation": [0, 0.5]},
+        "variants": {"a": {}, "b": {"search.retention": 1}},
+    }
+    swept = sweep(written(Path("e.yaml"), SMALL | {"sweep": plan}), "out")
+    assert [cell.label for cell in swept.cells] == [f"{v}, search.mutation={m}" for v in "ab" for m in (0, 0.5)]
+    changes = {"search.mutation": 0.5, "search.retention": 1}
+    alone = [evoemo.compare(evoemo.evolve(SMALL, f"r{seed}", changes | {"seed": seed})) for seed in range(3)]
+    expected = stats.ttest_1samp([one["versus"]["vanilla"]["difference"] for one in alone], 0).confidence_interval()
+    gain = swept.cells[3].figures["gain"]
+    assert (gain.low, gain.high) == pytest.approx(expected)
+
+
+def test_one_cap_covers_all_runs_and_the_sweep_resumes(server):
+    search = {"population": 2, "generations": 1, "scenarios_per_policy": 1, "race": 0}
+    experiment = server.experiment(
+        search=search, scenarios={"holdout": 1}, limits={"dollars": 0.1}, sweep={"seeds": [0, 1, 2]}
+    )
+    swept = sweep(written(Path("e.yaml"), experiment), "out")
+    assert (swept.ended.status, "sweep's cap of $0.10" in swept.ended.reason) == ("stopped", True)
+    assert 0 < len(swept.cells[0].runs) < 3 and server.dollars <= 0.1
+    swept = sweep("out", **{"limits.dollars": 1})
+    assert (swept.ended.status, len(swept.cells[0].runs)) == ("finished", 3)
+    assert swept.dollars == pytest.approx(server.dollars)
+    assert len(server.requests) == sum(evoemo.load_run(run).summary()["calls"] for run in Path("out").glob("cell-*"))
+
+
+def test_a_mistake_in_the_last_cell_is_found_before_the_first_runs():
+    file = written(Path("e.yaml"), SMALL | {"sweep": {"grid": {"scenarios.train": [5, 500]}}})
+    with pytest.raises(evoemo.InputError, match="126 distinct listings"):
+        sweep(file, "out")
+    assert not Path("out").exists()
+
+
+def test_the_papers_studies_run_on_the_simulator_where_that_means_something():
+    small = {"listings": "sample", "sweep.seeds": [0], "search.population": 4}
+    assert [cell.sellers for cell in sweep("paper-reward", "out", True, **small).cells] == [("simulated",)] * 2
+    with pytest.raises(evoemo.InputError, match="means nothing on the simulator"):
+        sweep("paper-pairings", "other", True, **small)

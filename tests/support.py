@@ -1,0 +1,44 @@
+"""What tests and benchmarks share."""
+
+import json
+import subprocess
+import sys
+
+from evoemo import Scenario
+
+EVOEMO = [sys.executable, "-m", "evoemo"]
+DESK = Scenario("desk", "Oak desk", "Three drawers.", "furniture", price=1000, cost=613, target=747, budget=951)
+SMALL = {
+    "listings": "sample",
+    "scenarios": {"train": 8, "holdout": 6},
+    "buyer": {"model": "simulated"},
+    "seller": {"model": "simulated"},
+    "search": {"population": 6, "generations": 3, "scenarios_per_policy": 3},
+}
+
+
+def command(*arguments, **options):
+    return subprocess.run([*EVOEMO, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+
+
+def launch(*arguments):
+    return subprocess.Popen(
+        [*EVOEMO, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    )
+
+
+def written(path, experiment):
+    path.write_text(json.dumps(experiment))  # JSON is YAML
+    return path
+
+
+def result_of(run):
+    """All that must not depend on workers, faults or resumes."""
+    summary = run.summary()
+    assert summary["status"] == "finished", summary["reason"]
+    holdout = summary["holdout"] and summary["holdout"] | {"number": None}
+    return [summary[key] for key in ("negotiations", "generations", "race", "best")], holdout, run.transcripts()
+
+
+def files_of(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != ".lock"}
