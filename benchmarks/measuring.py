@@ -1,0 +1,26 @@
+"""Running a command as a user would, and measuring it."""
+
+import os
+import subprocess
+import time
+from dataclasses import dataclass
+
+from tests.support import EVOEMO
+
+
+@dataclass
+class Measured:
+    seconds: float
+    megabytes: float  # peak resident memory, on Linux
+    lines: list  # of standard error, each with the second at which it came
+
+
+def measured(*arguments):
+    began = time.perf_counter()
+    process = subprocess.Popen(
+        [*EVOEMO, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    )
+    lines = [(time.perf_counter() - began, line) for line in process.stderr]
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, lines[-5:]
+    return Measured(time.perf_counter() - began, usage.ru_maxrss / 1024, lines)
