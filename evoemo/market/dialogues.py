@@ -1,13 +1,14 @@
 """How the corpus's people negotiated."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from evoemo.market.listing import Listing
 from evoemo.market.scenarios import scenario_id
-from evoemo.market.tables import read_rows
+from evoemo.market.tables import read_table, rows_of
 from evoemo.text import one_line
 
 
@@ -19,14 +20,19 @@ class Dialogue:
     turns: int  # the buyer's messages
 
 
-def read_dialogues(*paths: Path) -> Iterator[Dialogue]:
+def read_dialogues(*paths: Path) -> tuple[Dialogue, ...]:
     """Those in the official layout. Any other row is passed over."""
-    for path in paths:
-        for row in read_rows(path):
-            try:
-                yield _dialogue(row.cells)
-            except (LookupError, TypeError, ValueError):
-                continue
+    return _dialogues(*((path, read_table(path)) for path in paths))
+
+
+@lru_cache(maxsize=1)
+def _dialogues(*tables: tuple[Path, str]) -> tuple[Dialogue, ...]:
+    dialogues = []
+    for path, text in tables:
+        for row in rows_of(path, text):
+            with suppress(LookupError, TypeError, ValueError):
+                dialogues.append(_dialogue(row.cells))
+    return tuple(dialogues)
 
 
 def _dialogue(cells: dict[str, Any]) -> Dialogue:

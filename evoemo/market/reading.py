@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from evoemo.errors import InputError
 from evoemo.market.listing import Listing
 from evoemo.market.prices import decimal_mark, read_price
-from evoemo.market.tables import Row, read_rows
+from evoemo.market.tables import Row, read_table, rows_of
 from evoemo.text import money, one_line
 
 AMOUNTS = ("price", "cost", "target", "budget")
@@ -19,10 +20,15 @@ _MISSING = ("", "-", "n/a", "na", "none", "null", "nan")
 
 
 def read_listings(*paths: Path) -> tuple[Listing, ...]:
+    return _listings(*((path, read_table(path)) for path in paths))
+
+
+@lru_cache(maxsize=1)  # a sweep reads its source for every run
+def _listings(*tables: tuple[Path, str]) -> tuple[Listing, ...]:
     plain: list[Listing] = []
     discussed: list[Listing] = []
-    for path in paths:
-        rows = read_rows(path)
+    for path, text in tables:
+        rows = rows_of(path, text)
         marks = {decimal_mark(row.cells.get(name)) for row in rows for name in AMOUNTS} - {None}
         mark = marks.pop() if len(marks) == 1 else None
         for row in rows:
@@ -32,7 +38,7 @@ def read_listings(*paths: Path) -> tuple[Listing, ...]:
             elif cells := _dialogue_cells(row, place):
                 discussed.append(_listing(cells, ".", place))
     if not plain and not discussed:
-        raise InputError(f"{paths[0]} has no listings. Add rows with a title and a price.")
+        raise InputError(f"{tables[0][0]} has no listings. Add rows with a title and a price.")
     return (*plain, *_one_each(discussed))
 
 

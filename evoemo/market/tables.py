@@ -27,15 +27,17 @@ class Row:
     cells: dict[str, Any]  # by column name, in lower case
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_table(path: Path) -> str:
     suffix = path.suffix.lower()
     if suffix not in _READERS:
         cause = "is not a kind of table that EvoEmo reads" if path.is_file() else "is not a file"
         raise InputError(f"{path} {cause}. Give craigslist, sample, or a file ending in {', '.join(_READERS)}.")
-    reader = _READERS[suffix]
-    text = read_text(path, MAX_YAML_BYTES if reader is _yaml else MAX_BYTES)
+    return read_text(path, MAX_YAML_BYTES if _READERS[suffix] is _yaml else MAX_BYTES)
+
+
+def rows_of(path: Path, text: str) -> list[Row]:
     rows = []
-    for line, cells in reader(text, str(path)):
+    for line, cells in _READERS[path.suffix.lower()](text, str(path)):
         if not isinstance(cells, dict):
             raise InputError(f"{path}, line {line}: expected a listing, with a title and a price.")
         named = {_column(name): value for name, value in cells.items()}
@@ -91,7 +93,7 @@ def _json(text: str, place: str) -> Iterator[tuple[int, Any]]:
         yield from _json_lines(text, place)
         return
     document = parse_json(text, place)
-    rows = _rows_of(document, place)
+    rows = _entries(document, place)
     if rows == [document]:
         yield 1, document
         return
@@ -115,12 +117,12 @@ def _json_lines(text: str, place: str) -> Iterator[tuple[int, Any]]:
 
 
 def _yaml(text: str, place: str) -> Iterator[tuple[int, Any]]:
-    for row in _rows_of(parse_yaml(text, place, typed=False), place):
+    for row in _entries(parse_yaml(text, place, typed=False), place):
         if row is not None:
             yield getattr(row, "line", 1), row
 
 
-def _rows_of(document: Any, place: str) -> list[Any]:
+def _entries(document: Any, place: str) -> list[Any]:
     if isinstance(document, list):
         return document
     if isinstance(document, dict):

@@ -31,7 +31,10 @@ def span(low: float | None, high: float | None, form: str = ".3f") -> str:
 
 def with_span(metric: str, value: float | None, low: float | None, high: float | None) -> str:
     form = {"reward": ".3f", "gain": "+.3f", "turns": ".1f"}.get(metric, ".0%")
-    return f"{number(value, form)} ({span(low, high, form)})"
+    interval = span(low, high, form)
+    if not any(sign in interval for sign in "+-"):  # short enough for a table of 80 columns
+        interval = interval.replace("%", "").replace(" to ", "–")
+    return f"{number(value, form)} ({interval})"
 
 
 def arm_row(name: str, arm: Arm) -> tuple[str, ...]:
@@ -40,6 +43,8 @@ def arm_row(name: str, arm: Arm) -> tuple[str, ...]:
 
 def versus_row(name: str, versus: Versus) -> tuple[str, ...]:
     outcome = f"unclear: {why_unclear(versus)}" if versus.verdict == "unclear" else versus.verdict
+    if versus.verdict == "unclear" and versus.scenarios_needed:
+        outcome = f"unclear (n≈{versus.scenarios_needed:,})"
     p = "<0.001" if versus.p_adjusted < 0.001 else f"{versus.p_adjusted:.3f}"
     return name, number(versus.difference, "+.3f"), span(versus.low, versus.high, "+.3f"), p, outcome
 
@@ -129,7 +134,7 @@ def verdict(comparison: Comparison) -> str:
 
 
 def looks_note(looks: int) -> str:
-    times = "once" if looks == 1 else f"{looks} times"
+    times = "once" if looks == 1 else "twice" if looks == 2 else f"{looks} times"
     caution = " Each choice made after a look makes the next verdict more optimistic." if looks > 2 else ""
     return f"The held-out scenarios have been looked at {times}.{caution}"
 
@@ -139,5 +144,5 @@ def method_note(comparison: Comparison) -> str:
     return (
         f"Differences are in reward, {order}, paired by listing. Intervals are plain 95% ones; verdicts follow p after "
         f"{comparison.correction.title()}'s correction for {len(comparison.versus)} comparisons. "
-        "Savings are of deals only."
+        "n is about how many scenarios would settle a gap of that size. Savings are of deals only."
     )

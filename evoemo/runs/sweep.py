@@ -12,6 +12,7 @@ from typing import Any
 
 from evoemo.documents import load, store
 from evoemo.errors import InputError
+from evoemo.market.sources import SAMPLE, load_source
 from evoemo.models.hosted import HostedModel
 from evoemo.models.journal import spend_in
 from evoemo.policy.baselines import BASELINES
@@ -116,6 +117,8 @@ def run_sweep(given: str, out: Path | None, overrides: Overrides, simulated: boo
                 raise InputError(f"{given} has no sweep section. Add one, or try --set sweep.seeds=[0,1,2].")
             if simulated:
                 experiment = _simulated(experiment)
+            if experiment.listings == "craigslist" and load_source("craigslist").name == SAMPLE:
+                experiment = changed(experiment, {"listings": "sample"})  # or its runs could differ in their source
             cells = _checked(experiment)
             for cell in cells.values():
                 starting.gather(Loaded(name, cell))
