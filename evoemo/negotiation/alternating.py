@@ -6,6 +6,7 @@ from evoemo.errors import Void
 from evoemo.market.scenarios import Scenario
 from evoemo.negotiation.moves import Agent, Move, Rejection, View
 from evoemo.negotiation.transcript import Outcome, Transcript
+from evoemo.policy.cues import Cues, read_cues
 from evoemo.policy.emotions import Emotion
 from evoemo.policy.policy import Policy
 from evoemo.seeds import derive
@@ -30,7 +31,7 @@ class Match:
 def negotiate(match: Match, buyer: Agent, seller: Agent, max_turns: int) -> Transcript:
     scenario = match.scenario
     listing = (scenario.title, scenario.description, scenario.category, scenario.price)
-    mood = match.policy.start(derive(match.seed, "emotions", match.policy.id))
+    mood = match.policy.start(derive(match.seed, "emotions", match.policy.id), listed_price=scenario.price)
     buyer_seed, seller_seed = derive(match.seed, "buyer"), derive(match.seed, "seller")
     reads_emotions = getattr(seller, "reads_emotions", False)
     moves = [Move(f"I'm asking {money(scenario.price)}.", "offer", scenario.price)]
@@ -59,10 +60,20 @@ def negotiate(match: Match, buyer: Agent, seller: Agent, max_turns: int) -> Tran
             outcome = "deal" if move.action == "accept" else "walk-away"
             break
         if not index % 2:
-            mood.advance(seller_price=move.price)
+            mood.advance(seller_price=move.price, buyer_price=moves[-2].price, seller_message=move.message)
     price = moves[-1].price if outcome == "deal" else None
     return Transcript(
         match.id, match.policy.id, match.seller, scenario, (*moves,), (*emotions,), outcome, price, held, void_reason
+    )
+
+
+def cues_in(transcript: Transcript) -> tuple[Cues, ...]:
+    """What there was to notice before each of the buyer's moves but the first."""
+    moves = transcript.moves
+    return tuple(
+        read_cues(turn + 1, moves[at - 2].price, moves[at].price, moves[at - 1].price, moves[at].message)
+        for turn in range(1, transcript.turns)
+        for at in [2 * turn]
     )
 
 

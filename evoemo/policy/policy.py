@@ -1,17 +1,25 @@
 """A policy, and the mood that follows it through one negotiation."""
 
+import math
 import secrets
 from bisect import bisect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from itertools import accumulate
+from numbers import Real
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, NonNegativeInt
 
 from evoemo.errors import InputError
+from evoemo.policy.cues import Cue, Cues, read_cues
 from evoemo.policy.emotions import EMOTIONS, INDEX, INSTRUCTIONS, Emotion
 from evoemo.seeds import uniforms
 from evoemo.settings import Number, Settings, Share, Stored, validate
+from evoemo.text import one_line
+
+MOST_SHIFT = 40
+OPEN_MIND = 0.01  # added to each probability of an adaptive policy, or no evidence could revive one near zero
 
 
 def _stochastic(rows: tuple[tuple[float, ...], ...]) -> tuple[tuple[float, ...], ...]:
@@ -27,6 +35,10 @@ def _complete(instructions: dict[Emotion, str]) -> dict[Emotion, str]:
 
 
 Transitions = Annotated[tuple[tuple[Share, ...], ...], AfterValidator(_stochastic)]
+_Shift = Annotated[Number, Field(ge=-MOST_SHIFT, le=MOST_SHIFT)]
+# While a cue is present, each next emotion's odds are multiplied by exp(its shift).
+Reactions = dict[Cue, Annotated[tuple[_Shift, ...], Field(min_length=len(EMOTIONS), max_length=len(EMOTIONS))]]
+Adaptation = Annotated[Number, Field(ge=0, le=50)]
 
 
 class Schedule(Settings):
@@ -47,22 +59,65 @@ class Policy(Stored):
     id: str
     role: Literal["buyer"] = "buyer"
     transitions: Transitions  # the probabilities really sampled from
+    reactions: Reactions = Field(default_factory=dict)
+    adaptation: Adaptation = 0  # how strongly the seller's answers so far update the matrix
     temperature: Schedule = Schedule()
     first: Emotion | None = Emotion.NEUTRAL  # None: no emotion is ever named
     instructions: Annotated[dict[Emotion, str], AfterValidator(_complete)] = Field(default_factory=INSTRUCTIONS.copy)
     trained_with: dict[str, str] = Field(default_factory=dict)
     trained_on: tuple[str, ...] = ()  # scenario ids, so that no comparison takes them for held-out ones
 
-    def start(self, seed: int | None = None) -> "Mood":
+    @property
+    def reacts(self) -> bool:
+        return bool(self.reactions or self.adaptation)
+
+    def start(self, seed: int | None = None, *, listed_price: float | None = None) -> "Mood":
         """The mood at a negotiation's first turn. Equal seeds give equal sequences of emotions."""
-        return Mood(self, secrets.randbits(31) if seed is None else seed, 0, self.first)
+        seed = secrets.randbits(31) if seed is None else seed
+        return Mood(self, seed, 0, self.first, _amount(listed_price, "listed_price") if self.reacts else None)
 
     def restore(self, state: Mapping[str, Any]) -> "Mood":
         """The mood that `Mood.state` described."""
         saved = validate(_MoodState, state, "mood state")
         if saved.policy != self.id:
             raise InputError(f"This mood belongs to policy {saved.policy}, not {self.id}. Restore it with its own.")
-        return Mood(self, saved.seed, saved.turn, saved.emotion)
+        return Mood(self, saved.seed, saved.turn, saved.emotion, saved.seller_price, saved.answers)
+
+
+# For each emotion shown so far: how often the seller then gave way, and how often it was shown.
+Answers = dict[Emotion, tuple[NonNegativeInt, NonNegativeInt]]
+
+
+def answered(answers: Answers, emotion: Emotion, cues: Cues) -> Answers:
+    won, tried = answers.get(emotion, (0, 0))
+    return answers | {emotion: (won + cues.isdisjoint((Cue.HELD, Cue.THREAT)), tried + 1)}
+
+
+def chances(policy: Policy, emotion: Emotion, cues: Cues, answers: Answers) -> Sequence[float]:
+    """The probabilities of the emotion that follows `emotion`."""
+    row: Sequence[float] = policy.transitions[INDEX[emotion]]
+    for cue, shifts in policy.reactions.items():
+        if cue in cues:
+            row = _normalised([chance * math.exp(shift) for chance, shift in zip(row, shifts, strict=True)])
+    if policy.adaptation:
+        # The row is the prior. The evidence is each emotion's chance of a concession, under a uniform prior.
+        hopes = [(won + 1) / (tried + 2) for won, tried in (answers.get(one, (0, 0)) for one in EMOTIONS)]
+        best = max(hopes)
+        row = _normalised([(p + OPEN_MIND) * (h / best) ** policy.adaptation for p, h in zip(row, hopes, strict=True)])
+    return row
+
+
+def _normalised(weights: list[float]) -> list[float]:
+    total = sum(weights)
+    return [weight / total for weight in weights]
+
+
+def _amount(value: object, name: str) -> float | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, Real | Decimal) or not math.isfinite(value):
+        raise InputError(f"{name} should be a number or None, not {one_line(repr(value), 40)}.")
+    return float(value)
 
 
 class _MoodState(Stored):
@@ -70,15 +125,27 @@ class _MoodState(Stored):
     seed: int
     turn: int = Field(ge=0, le=10**9)
     emotion: Emotion | None
+    seller_price: float | None = None
+    answers: Answers = Field(default_factory=dict)
 
 
 class Mood:
     """One negotiation's emotional state."""
 
-    def __init__(self, policy: Policy, seed: int, turn: int, emotion: Emotion | None) -> None:
+    def __init__(
+        self,
+        policy: Policy,
+        seed: int,
+        turn: int,
+        emotion: Emotion | None,
+        seller_price: float | None,
+        answers: Answers | None = None,
+    ) -> None:
         self._policy = policy
         self._seed = seed
         self._turn = turn
+        self._seller_price = seller_price
+        self._answers = answers or {}
         self.emotion = emotion
 
     @property
@@ -89,14 +156,49 @@ class Mood:
     def instruction(self) -> str:
         return self._policy.instructions.get(self.emotion, "") if self.emotion else ""
 
-    def advance(self, **observed: object) -> None:
-        """Move to the next turn, after the seller's reply. A plain policy ignores what was observed."""
-        self._turn += 1
+    def advance(self, **observed: Any) -> None:
+        """Move to the next turn, after the seller's reply.
+
+        A reactive policy reads `seller_price`, `buyer_price`, `seller_message` and, in place of its own reading of
+        that message, `seller_emotion`. Each may be left out. A plain policy ignores them.
+        """
         if self.emotion is not None:
-            totals = list(accumulate(self._policy.transitions[INDEX[self.emotion]]))
-            self.emotion = EMOTIONS[bisect(totals, uniforms(self._seed, self._turn)[0] * totals[-1])]
+            row: Sequence[float] = self._policy.transitions[INDEX[self.emotion]]
+            if self._policy.reacts:
+                cues = self._read(**observed)
+                self._answers = answered(self._answers, self.emotion, cues)
+                row = chances(self._policy, self.emotion, cues, self._answers)
+            totals = list(accumulate(row))
+            self.emotion = EMOTIONS[bisect(totals, uniforms(self._seed, self._turn + 1)[0] * totals[-1])]
+        self._turn += 1
+
+    def _read(
+        self,
+        seller_price: object = None,
+        buyer_price: object = None,
+        seller_message: object = None,
+        seller_emotion: str | None = None,
+        **unknown: object,
+    ) -> Cues:
+        if unknown:
+            raise InputError(
+                f"advance takes seller_price, buyer_price, seller_message and seller_emotion, not {min(unknown)}."
+            )
+        if seller_emotion is not None and seller_emotion not in EMOTIONS:
+            raise InputError(f"seller_emotion should be one of {', '.join(EMOTIONS)}, or None.")
+        theirs, own = _amount(seller_price, "seller_price"), _amount(buyer_price, "buyer_price")
+        felt = None if seller_emotion is None else Emotion(seller_emotion)
+        cues = read_cues(self._turn + 2, self._seller_price, theirs, own, str(seller_message or ""), felt)
+        self._seller_price = self._seller_price if theirs is None else theirs
+        return cues
 
     def state(self) -> dict[str, Any]:
         """Plain JSON, for `Policy.restore`."""
-        saved = _MoodState(policy=self._policy.id, seed=self._seed, turn=self._turn, emotion=self.emotion)
-        return saved.model_dump(mode="json")
+        return _MoodState(
+            policy=self._policy.id,
+            seed=self._seed,
+            turn=self._turn,
+            emotion=self.emotion,
+            seller_price=self._seller_price,
+            answers=self._answers,
+        ).model_dump(mode="json")
