@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -11,9 +11,11 @@ from evoemo.market.prices import tidy
 from evoemo.negotiation.moves import Move, View
 from evoemo.policy.emotions import Emotion
 from evoemo.seeds import uniforms
-from evoemo.settings import Number, Settings
+from evoemo.settings import Count, Number, Settings
 from evoemo.text import money
 
+THREAT_BELOW = -1.5  # goodwill
+TRUE_TO_MANNER, OUT_OF_MANNER = 0.6, 0.1  # shares of a warm or gruff seller's messages
 _normal = NormalDist().inv_cdf
 _Effect = Annotated[Number, Field(ge=-20, le=20)]
 _Noise = Annotated[Number, Field(ge=0, le=10)]
@@ -35,7 +37,12 @@ class SellerSimulator(Settings):
     after: dict[Emotion, dict[Emotion, _Effect]] = Field(
         default={Emotion.ANGER: {Emotion.HAPPINESS: 1.0}, Emotion.SADNESS: {Emotion.HAPPINESS: 0.8}}
     )
-    repetition: _Effect = -0.5
+    late_likes: dict[Emotion, _Effect] | None = None  # in place of `likes`, from `late_turn` on
+    late_turn: Count = 4
+    repetition: _Effect = -0.5  # for each of the last `memory` turns that had the same emotion
+    memory: Count = 1
+    temper: _Effect = -4  # the log-odds of walking, at no goodwill
+    manner: Literal["plain", "warm", "gruff"] = "plain"
     noise: _Noise = 0.5
 
 
@@ -53,17 +60,29 @@ class SimulatedSeller:
         now = emotions[-1]
         if self.settings.ignore_emotion or now is None:
             return 0.0
-        goodwill = self.settings.likes.get(now, 0.0)
+        settings, likes = self.settings, self.settings.likes
+        if settings.late_likes is not None and len(emotions) >= settings.late_turn:
+            likes = settings.late_likes
+        goodwill = likes.get(now, 0.0)
         if len(emotions) > 1 and (before := emotions[-2]):
-            goodwill += self.settings.after.get(before, {}).get(now, 0.0)
-            goodwill += self.settings.repetition * (before is now and now is not Emotion.NEUTRAL)
+            goodwill += settings.after.get(before, {}).get(now, 0.0)
+        if now is not Emotion.NEUTRAL:
+            goodwill += settings.repetition * emotions[-1 - settings.memory : -1].count(now)
         return goodwill
 
+    def _remark(self, goodwill: float, draw: float) -> str:
+        if goodwill < THREAT_BELOW:
+            return " Any more of this and I walk away."
+        if self.settings.manner == "plain" or draw >= TRUE_TO_MANNER + OUT_OF_MANNER:
+            return ""
+        warm = (self.settings.manner == "warm") == (draw < TRUE_TO_MANNER)
+        return " I appreciate your interest." if warm else " Stop wasting my time."
+
     def __call__(self, view: View) -> Move:
-        whim, leave, hold, _ = uniforms(view.seed, view.turn)
+        whim, leave, hold, tone = uniforms(view.seed, view.turn)
         goodwill = self.goodwill(view.buyer_emotions) + self.settings.noise * _normal(whim)
         ask, bid = view.own_offer or view.price, view.their_offer
-        if leave < _sigmoid(-4 - goodwill):
+        if leave < _sigmoid(self.settings.temper - goodwill):
             return Move("I'll find another buyer.", "walk")
         if hold >= _sigmoid(-1 - goodwill):
             lower = tidy(ask - 0.5 * _sigmoid(goodwill - 0.5) * (ask - view.limit), view.price)
@@ -71,7 +90,7 @@ class SimulatedSeller:
         if bid >= ask or (view.turn == view.max_turns and bid >= view.limit):
             return Move(f"Deal, at {money(bid)}.", "accept", bid)
         words = "My price is still" if ask == view.own_offer else "I can come down to"
-        return Move(f"{words} {money(ask)}.", "offer", ask)
+        return Move(f"{words} {money(ask)}.{self._remark(goodwill, tone)}", "offer", ask)
 
 
 # Without the emotions' names: a language-model seller must read the emotion from the words alone.

@@ -1,0 +1,84 @@
+"""Six families of simulated seller, for judging search methods.
+
+A world is one draw from a family. Seeds below `PUBLISHED` are for tuning, and the others for published figures.
+"""
+
+import random
+from statistics import fmean
+
+from evoemo.agents.simulated import BuyerSimulator, SellerSimulator, SimulatedBuyer, SimulatedSeller
+from evoemo.market.scenarios import ScenarioSettings, eligible
+from evoemo.market.sources import load_source
+from evoemo.negotiation.alternating import Match, negotiate
+from evoemo.policy.emotions import EMOTIONS
+from evoemo.scoring.objectives import ratio_reward
+from evoemo.seeds import derive
+
+PUBLISHED = 1000
+MAX_TURNS = 30
+BUYER = SimulatedBuyer(BuyerSimulator())
+SCENARIOS = eligible(load_source("sample"), ScenarioSettings())
+
+
+def _likes(dice, spread):
+    return {emotion: dice.gauss(0, spread) for emotion in EMOTIONS[:-1]}  # nobody minds a neutral buyer
+
+
+def _opposite(likes):
+    return {emotion: -liking for emotion, liking in likes.items()}
+
+
+def single(dice):
+    """Each emotion has an effect of its own."""
+    return [{"likes": _likes(dice, 0.7)}]
+
+
+def order(dice):
+    """What counts is which emotion follows which."""
+    after = {before: {now: dice.gauss(0, 0.8) for now in EMOTIONS} for before in EMOTIONS}
+    return [{"likes": _likes(dice, 0.2), "after": after}]
+
+
+def flip(dice):
+    """What pleases early offends late."""
+    likes = _likes(dice, 0.9)
+    return [{"likes": likes, "late_likes": _opposite(likes), "late_turn": dice.choice([3, 4, 5])}]
+
+
+def tiring(dice):
+    """It remembers three turns, and tires of each repetition."""
+    likes = {emotion: 0.5 + liking for emotion, liking in _likes(dice, 0.6).items()}
+    return [{"likes": likes, "repetition": -dice.uniform(0.6, 1.2), "memory": 3}]
+
+
+def mixed(dice):
+    """Two opposed types, whose words hint at which is which. A little is common to both."""
+    likes, common = _likes(dice, 0.9), _likes(dice, 0.3)
+    return [
+        {"likes": {emotion: own[emotion] + common[emotion] for emotion in own}, "manner": manner}
+        for own, manner in ((likes, "warm"), (_opposite(likes), "gruff"))
+    ]
+
+
+def noisy(dice):
+    """Weak effects under heavy noise, and rare walk-aways."""
+    return [{"likes": _likes(dice, 0.5), "noise": 2.0, "temper": -6}]
+
+
+FAMILIES = {family.__name__: family for family in (single, order, flip, tiring, mixed, noisy)}
+
+
+class World:
+    def __init__(self, family, seed):
+        self.seed = derive(seed, family)
+        kinds = FAMILIES[family](random.Random(self.seed))
+        self.sellers = [SimulatedSeller(SellerSimulator(**{"after": {}, "repetition": 0, **kind})) for kind in kinds]
+
+    def play(self, policy, purpose, slot):
+        """Every policy meets the same scenario, seller and noise in one slot."""
+        seed = derive(self.seed, purpose, slot)
+        match = Match(f"{purpose}/{policy.id}/{slot}", policy, SCENARIOS[seed % len(SCENARIOS)], seed, "simulated")
+        return negotiate(match, BUYER, self.sellers[slot % len(self.sellers)], MAX_TURNS)
+
+    def reward(self, policy, purpose, slots):
+        return fmean(ratio_reward(self.play(policy, purpose, slot)) for slot in slots)
