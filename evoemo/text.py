@@ -2,8 +2,8 @@
 
 import re
 
-# Control characters, direction overrides and lone surrogates. Tabs and line feeds are harmless.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Colour codes, control characters, direction overrides and lone surrogates. Tabs and line feeds are harmless.
+_UNPRINTABLE = re.compile("\x1b\\[[0-9;]{0,40}m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:

@@ -1,5 +1,6 @@
 """From the rows of a table, or the corpus's dialogues, to listings."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
@@ -70,7 +71,7 @@ def _text(cells: dict[str, Any], name: str, limit: int, place: str) -> str:
     parts = [] if value is None else value if isinstance(value, list) else [value]
     if any(isinstance(part, list | dict) for part in parts):
         raise InputError(f"{place}: the {name} should be text.")
-    text = one_line(" ".join(map(str, parts)))
+    text = unicodedata.normalize("NFC", one_line(" ".join(map(str, parts))))
     if len(text) > limit:
         raise InputError(f"{place}: the {name} is longer than the limit of {limit:,} characters. Shorten it.")
     return text

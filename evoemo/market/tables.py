@@ -18,6 +18,7 @@ MAX_BYTES = 50 * MB
 MAX_YAML_BYTES = 5 * MB
 HEADER_SEARCH_ROWS = 20
 SEPARATORS = ",;\t|"
+_TOTAL = re.compile(r"\s*(sum|(grand |sub-?)?totals?):?\s*", re.IGNORECASE)  # a spreadsheet's last row
 _JSON_SPACE = re.compile(r"[\s,]*")
 
 
@@ -43,7 +44,7 @@ def rows_of(path: Path, text: str) -> list[Row]:
         named = {_column(name): value for name, value in cells.items()}
         if len(named) < len(cells):
             raise InputError(f"{path}, line {line}: two fields have the same name. Remove one.")
-        if named:
+        if named and not _TOTAL.fullmatch(str(named.get("title"))):
             rows.append(Row(line, named))
     return rows
 
@@ -62,7 +63,7 @@ def _delimited(text: str, place: str) -> Iterator[tuple[int, Any]]:
     line = 1
     try:
         for index, cells in enumerate(reader):
-            remark = len(cells) == 1 and cells[0].startswith("#")
+            remark = len(cells) == 1 and cells[0].startswith(("#", "```"))
             if index > header_row and "".join(cells).strip() and not remark and [*map(_column, cells)] != header:
                 if "".join(cells[len(header) :]).strip():
                     raise InputError(

@@ -107,3 +107,8 @@ def test_the_hugging_face_layout_is_read_without_its_placeholders():
 
     rows = [row(["buyer", "seller"], 20, -1), row(["None", "None"], -1, -1)]
     assert read("hub.jsonl", "\n".join(rows)) == (Listing("Lamp", 20, "", "ab"),)
+
+
+def test_a_total_row_a_code_fence_colour_codes_and_loose_accents_change_nothing():
+    Path("a.csv").write_text("```csv\ntitle,price\n\x1b[32mCafe\u0301 table\x1b[0m,120\nTotal,120\n```\n")
+    assert [(one.title, one.price) for one in read_listings(Path("a.csv"))] == [("Café table", 120)]
