@@ -6,7 +6,6 @@ scenarios:
 negotiation:
   max_turns: 5
 search:
-  method: genetic
   population: 10
   generations: 6
   scenarios_per_policy: 8

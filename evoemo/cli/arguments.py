@@ -7,7 +7,7 @@ from evoemo.documents import parse_yaml
 from evoemo.errors import InputError
 from evoemo.runs.folder import Folder, latest_run
 
-_TEXTS = ("persona", "name", "listings", "prompt", "start_from")  # where a colon or a bracket is only a character
+_TEXTS = ("persona", "name", "listings", "prompt", "start_from", "prior")  # where a colon is only a character
 
 
 def overrides(changes: list[str] | None) -> dict[str, Any]:

@@ -14,7 +14,6 @@ from evoemo.negotiation.transcript import Transcript
 from evoemo.policy.emotions import EMOTIONS
 from evoemo.reports import words
 from evoemo.reports.words import METRICS, number, with_span
-from evoemo.runs.folder import generation_stage
 from evoemo.runs.formats import Comparison
 from evoemo.runs.run import Records
 from evoemo.runs.sweep import Swept
@@ -59,6 +58,11 @@ def show_run(run: Records) -> None:
         heading("Final race, on fresh training negotiations")
         rows_ = [(one.id, number(one.reward), one.negotiations, one.rounds) for one in run.result.finalists]
         table(("policy", "reward", "negotiations", "rounds"), rows_)
+    if run.effects:
+        heading("What the search learned")
+        table(words.EFFECT_HEADER, words.effect_rows(run.effects), left=(0, 3))
+        say(words.clear_effects(run.effects))
+        say(words.effects_note(run.effects), "dim")
     if run.best:
         heading(f"Best policy{'' if run.result else ' so far'}: {run.best.id}")
         say(words.describe_policy(run.best))
@@ -76,8 +80,7 @@ def _example(run: Records) -> Transcript | None:
     if run.check:
         own = [one for one in run.compared(run.check) if one.policy == "evolved"]
     else:
-        last = run.folder.stage(generation_stage(len(run.generations) - 1)) if run.generations else ()
-        own = [one for one in last if run.best and one.policy == run.best.id]
+        own = [one for one in run.searched() if run.best and one.policy == run.best.id]
     return max(own, key=lambda one: min(one.turns, 3), default=None)
 
 

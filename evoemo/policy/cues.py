@@ -1,37 +1,29 @@
 """What a reactive policy notices about the talk, each time that the seller has answered."""
 
 import re
-from enum import StrEnum
-from functools import cache
+from typing import Literal, NamedTuple, get_args
 
 from evoemo.policy.emotions import Emotion
 
-LATE_TURN = 4
+LATE_TURN = 6
 FAR_APART = 0.2  # of the seller's price
 MOST_READ = 4000  # characters of a message
 
 
-class Cue(StrEnum):
-    """With none of these, it is early, the prices are close, and a calm seller has just conceded."""
+class Cues(NamedTuple):
+    """How strongly each is present. With none, it is early, the prices are close, and a calm seller has conceded."""
 
-    LATE = "late"
-    FAR = "far"
-    HELD = "held"
-    THREAT = "threat"
-    WARM = "warm"
-    HOSTILE = "hostile"
-    UNEASY = "uneasy"
+    late: float = 0
+    far: float = 0
+    held: float = 0
+    threat: float = 0
+    warm: float = 0
+    hostile: float = 0
+    uneasy: float = 0
 
 
-CUES = tuple(Cue)
-Cues = frozenset[Cue]
-_TONES = {
-    Emotion.HAPPINESS: Cue.WARM,
-    Emotion.ANGER: Cue.HOSTILE,
-    Emotion.DISGUST: Cue.HOSTILE,
-    Emotion.FEAR: Cue.UNEASY,
-    Emotion.SADNESS: Cue.UNEASY,
-}
+Cue = Literal["late", "far", "held", "threat", "warm", "hostile", "uneasy"]
+CUES: tuple[Cue, ...] = get_args(Cue)
 # These lists are model-written and English. Reading by them costs no model call.
 _WORDS = {
     Emotion.ANGER: "angry annoyed annoying furious insult insulted insulting lowball lowballing offended offensive "
@@ -59,19 +51,27 @@ def read_cues(
     message: str,
     emotion: Emotion | None = None,
 ) -> Cues:
-    """`turn` is the one to come, from 1. What isn't known gives no cue."""
+    """`turn` is the one to come, from 2. What isn't known gives no cue."""
     text = message[:MOST_READ].lower().replace("’", "'")
     far = held = False
     if seller_price is not None:
         far = buyer_price is not None and seller_price - buyer_price > FAR_APART * seller_price
         held = earlier_price is not None and seller_price >= earlier_price
-    return _cues(turn >= LATE_TURN, far, held, bool(_THREAT.search(text)), _TONES.get(emotion or _emotion_in(text)))
+    felt = emotion or _emotion_in(text)
+    return Cues(
+        late=lateness(turn),
+        far=far,
+        held=held,
+        threat=bool(_THREAT.search(text)),
+        warm=felt is Emotion.HAPPINESS,
+        hostile=felt in (Emotion.ANGER, Emotion.DISGUST),
+        uneasy=felt in (Emotion.FEAR, Emotion.SADNESS),
+    )
 
 
-@cache
-def _cues(late: bool, far: bool, held: bool, threat: bool, tone: Cue | None) -> Cues:
-    present = {Cue.LATE: late, Cue.FAR: far, Cue.HELD: held, Cue.THREAT: threat}
-    return frozenset(cue for cue in Cue if present.get(cue) or cue is tone)
+def lateness(turn: int) -> float:
+    """It grows by degrees, so that a policy can change course at whichever turn suits its seller."""
+    return min((turn - 2) / (LATE_TURN - 2), 1.0)
 
 
 def _emotion_in(text: str) -> Emotion:

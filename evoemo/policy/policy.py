@@ -36,7 +36,7 @@ def _complete(instructions: dict[Emotion, str]) -> dict[Emotion, str]:
 
 Transitions = Annotated[tuple[tuple[Share, ...], ...], AfterValidator(_stochastic)]
 _Shift = Annotated[Number, Field(ge=-MOST_SHIFT, le=MOST_SHIFT)]
-# While a cue is present, each next emotion's odds are multiplied by exp(its shift).
+# A cue multiplies each next emotion's odds by exp(the cue's strength × that emotion's shift).
 Reactions = dict[Cue, Annotated[tuple[_Shift, ...], Field(min_length=len(EMOTIONS), max_length=len(EMOTIONS))]]
 Adaptation = Annotated[Number, Field(ge=0, le=50)]
 
@@ -90,15 +90,15 @@ Answers = dict[Emotion, tuple[NonNegativeInt, NonNegativeInt]]
 
 def answered(answers: Answers, emotion: Emotion, cues: Cues) -> Answers:
     won, tried = answers.get(emotion, (0, 0))
-    return answers | {emotion: (won + cues.isdisjoint((Cue.HELD, Cue.THREAT)), tried + 1)}
+    return answers | {emotion: (won + (not cues.held and not cues.threat), tried + 1)}
 
 
 def chances(policy: Policy, emotion: Emotion, cues: Cues, answers: Answers) -> Sequence[float]:
     """The probabilities of the emotion that follows `emotion`."""
     row: Sequence[float] = policy.transitions[INDEX[emotion]]
     for cue, shifts in policy.reactions.items():
-        if cue in cues:
-            row = _normalised([chance * math.exp(shift) for chance, shift in zip(row, shifts, strict=True)])
+        if strength := getattr(cues, cue):
+            row = _normalised([p * math.exp(strength * shift) for p, shift in zip(row, shifts, strict=True)])
     if policy.adaptation:
         # The row is the prior. The evidence is each emotion's chance of a concession, under a uniform prior.
         hopes = [(won + 1) / (tried + 2) for won, tried in (answers.get(one, (0, 0)) for one in EMOTIONS)]

@@ -15,9 +15,9 @@ from evoemo.errors import InputError
 from evoemo.policy.emotions import EMOTIONS, INDEX, Emotion
 from evoemo.policy.policy import Policy, Schedule
 from evoemo.reports.canvas import COLOURS, INK, SERIES, canvas, provenance, save, styled
+from evoemo.reports.effect_plots import effects
 from evoemo.runs.run import Records
-from evoemo.search.genetic import as_policy
-from evoemo.search.search import Member
+from evoemo.search.genome import Member, as_policy
 from evoemo.text import one_line
 
 MOST_GENERATIONS = 40  # in a family tree
@@ -38,11 +38,16 @@ def search_plots(run: Records) -> dict[str, Figure]:
     if not run.generations or run.best is None:
         raise InputError(f"{run.folder.path} has no finished generation to plot. Go on with `evoemo resume`.")
     members = [checkpoint.search.evaluated for checkpoint in run.folder.checkpoints()]
-    return {
+    if run.state and run.best.id not in {member.genome.id for member in members[-1]}:
+        # The guided search can return a policy that was bred after the last generation.
+        bred = [tuple(Member(genome=genome, fitness=None) for genome in run.state.upcoming if genome.id == run.best.id)]
+    else:
+        bred = []
+    return ({"effects": effects(run, run.effects)} if run.effects else {}) | {
         "fitness": fitness([run]),
         "matrix": matrix(run, run.best, members[0]),
         "temperature": temperature(run, run.best, members[-1]),
-        "lineage": lineage(run, run.best, members),
+        "lineage": lineage(run, run.best, members + bred),
     }
 
 
@@ -134,7 +139,7 @@ def lineage(run: Records, best: Policy, members: Sequence[Sequence[Member]]) -> 
     axes.scatter([p[0] for p in points], [p[1] for p in points], size, [COLOURS[e] for e in favourites], zorder=3)
     if best.id in ranks[-1]:
         axes.scatter(len(members) - 1, ranks[-1][best.id], 230, "none", edgecolors="black", zorder=4)
-    axes.set(title=f"Family tree, with {best.id} circled", xlabel="generation", ylabel="rank by fitness")
+    axes.set(title=f"Family tree, with {best.id} circled", xlabel="generation", ylabel="rank in its generation")
     axes.set_ylim(len(members[0]) + 0.7, 0.3)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, JsonValue, field_serializer, model_
 from evoemo.agents.settings import BuyerSettings, SellerSettings
 from evoemo.market.scenarios import ScenarioSettings
 from evoemo.models.settings import ModelSettings
-from evoemo.search.search import SearchSettings
+from evoemo.search.settings import SearchSettings
 from evoemo.settings import Count, Positive, Settings, Share, Whole
 from evoemo.stats.significance import Correction
 
@@ -75,6 +75,8 @@ class Experiment(Settings):
                 raise ValueError("negotiation.mediator must be a language model, not simulated.")
             if not any(seller.calls_a_model for seller in self.seller_mix().values()):
                 raise ValueError("negotiation.mediator needs a seller that is a language model. Set one, or remove it.")
+        if self.search.prior and self.search.method != "guided":
+            raise ValueError("search.prior needs search.method: guided. Set that, or use search.start_from.")
         if self.limits.negotiations is not None and self.limits.negotiations < self.generation_size:
             raise ValueError(
                 f"limits.negotiations is {self.limits.negotiations}, but one generation takes {self.generation_size}. "

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -25,6 +26,7 @@ from evoemo.runs.formats import (
     Status,
     StatusFile,
 )
+from evoemo.search.search import SearchState
 
 HOME = Path("populations")
 LOCK = ".lock"
@@ -133,6 +135,11 @@ class Folder:
         while self.checkpoint_path(generation).exists() and self.stage_path(generation_stage(generation)).exists():
             yield load(self.checkpoint_path(generation), Checkpoint, self._rebuild())
             generation += 1
+
+    def last_state(self) -> SearchState | None:
+        """The search after its last whole generation."""
+        last = deque(self.checkpoints(), maxlen=1)
+        return last[0].search if last else None
 
     def result(self) -> Result | None:
         if not self.result_file.exists():

@@ -5,7 +5,9 @@ from typing import Literal
 from evoemo.market.scenarios import Scenario
 from evoemo.policy.policy import Policy
 from evoemo.runs.experiment import Experiment
-from evoemo.search.search import Genome, SearchState
+from evoemo.search.evidence import Evidence
+from evoemo.search.genome import Genome
+from evoemo.search.search import SearchState
 from evoemo.settings import Settings, Stored
 
 Status = Literal["running", "finished", "stopped", "interrupted"]
@@ -32,6 +34,7 @@ class Setup(Stored):
     prompts: Prompts
     searches: bool = True  # False for a comparison of the baselines alone
     inherited: tuple[Genome, ...] = ()
+    prior: Evidence | None = None
     trained_on: tuple[str, ...] = ()  # by this run, and by those that it started from
 
 

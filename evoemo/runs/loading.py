@@ -17,7 +17,8 @@ from evoemo.settings import validate
 
 Given = str | os.PathLike[str] | Mapping[str, Any]
 Overrides = Mapping[str, Any]
-_PATHS: tuple[str, ...] = ("listings", "*.prompt", "search.start_from", "compare.policies", "compare.policies.*")
+_PATHS: tuple[str, ...] = ("listings", "*.prompt", "search.start_from", "search.prior")
+_PATHS += ("compare.policies", "compare.policies.*")
 _PATHS += tuple(f"sweep.*.{key}{tail}" for key in _PATHS for tail in ("", ".*"))
 
 
@@ -111,8 +112,8 @@ def _anchored(value: Any, folder: Path, key: str = "") -> Any:
     if not isinstance(value, str | os.PathLike):
         return value
     text = os.fspath(value)
-    if "listings" in key.split(".") and text in NAMED:
-        return text
+    if "listings" in key.split(".") and text.casefold() in NAMED:
+        return text.casefold()
     if any(fnmatchcase(key, pattern) for pattern in _PATHS):
         return str((folder / Path(text).expanduser()).resolve())
     is_model = key.endswith((".model", ".mediator"))

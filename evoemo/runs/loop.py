@@ -17,12 +17,12 @@ from evoemo.runs.meter import Meter
 from evoemo.runs.race import Rewards, race
 from evoemo.runs.slots import training_slots
 from evoemo.scoring.objectives import load_objective
-from evoemo.search.breeding import founders
 from evoemo.search.genetic import GeneticSearch
-from evoemo.search.search import Record, Search, SearchState
-from evoemo.seeds import derive
+from evoemo.search.guided import GuidedSearch
+from evoemo.search.record import Record, record_of
+from evoemo.search.search import Search
 
-METHODS = {"genetic": GeneticSearch}
+METHODS: dict[str, type[Search]] = {"guided": GuidedSearch, "genetic": GeneticSearch}
 log = logging.getLogger(__name__)
 
 
@@ -33,15 +33,10 @@ class Loop:
         self._folder = folder
         self._experiment = experiment
         self._objective = load_objective(experiment.objective)
-        settings, state = experiment.search, None
-        for checkpoint in folder.checkpoints():
-            state = checkpoint.search
-        if state is None:
-            state = SearchState(
-                upcoming=(*founders(settings, derive(experiment.seed, "founders"), folder.setup.inherited),)
-            )
-        settings = settings.model_copy(update={"generations": most_generations(experiment)})
-        self._search: Search = METHODS[settings.method](settings, experiment.seed, state)
+        settings = experiment.search.model_copy(update={"generations": most_generations(experiment)})
+        method, setup = METHODS[settings.method], folder.setup
+        state = folder.last_state() or method.first_state(settings, experiment.seed, setup.inherited, setup.prior)
+        self._search = method(settings, experiment.seed, state)
 
     def _result(self) -> Result | None:
         """The stored result, unless new limits have outdated it."""
@@ -93,7 +88,9 @@ class Loop:
         slots = training_slots(self._experiment, folder.setup.train, "search", generation * each, each)
         policies = [instructed(policy, self._experiment) for policy in search.ask()]
         records: list[Record] = []
-        tally = arena.play(stage, policies, slots, folder.stage_path(stage), lambda t: records.append(self._record(t)))
+        tally = arena.play(
+            stage, policies, slots, folder.stage_path(stage), lambda t: records.append(record_of(t, self._objective))
+        )
         search.tell(records)
         store(folder.checkpoint_path(generation), Checkpoint(tally=tally, search=search.state()))
         store(folder.best, self._exported(search.ranked()[0]))
@@ -136,11 +133,6 @@ class Loop:
 
     def _reward(self, transcript: Transcript) -> float | None:
         return None if transcript.outcome == "void" else self._objective(transcript)
-
-    def _record(self, transcript: Transcript) -> Record:
-        reward = self._reward(transcript)
-        scores = None if reward is None else {"reward": reward}
-        return Record(transcript.policy, transcript.scenario.id, transcript.emotions, scores)
 
     def _exported(self, policy: Policy) -> Policy:
         experiment, setup = self._experiment, self._folder.setup

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from evoemo.policy.policy import Policy
 from evoemo.runs.formats import Finalist
-from evoemo.search.genetic import fitness
+from evoemo.search.genome import fitness
 from evoemo.stats.significance import paired_p
 
 ROUNDS = 3

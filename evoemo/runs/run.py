@@ -14,7 +14,8 @@ from evoemo.runs.folder import Folder, generation_stage
 from evoemo.runs.formats import Comparison, ComparisonPlan, Status, StatusFile, Tally
 from evoemo.runs.holdout import check_plan, stored_look
 from evoemo.runs.policy_file import load_policy
-from evoemo.search.search import Generation
+from evoemo.search.effects import Effects, effects_of
+from evoemo.search.search import Generation, SearchState
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,11 @@ class Records:
         self.folder = Folder.existing(path)
         self.experiment = self.folder.experiment()
         self.setup = self.folder.setup
-        self.generations = [Played(c.search.last, c.tally) for c in self.folder.checkpoints() if c.search.last]
+        self.generations: list[Played] = []
+        self.state: SearchState | None = None
+        for checkpoint in self.folder.checkpoints():
+            self.state = checkpoint.search
+            self.generations += [Played(self.state.last, checkpoint.tally)] if self.state.last else []
         result = self.folder.result()
         self.result = result if result and result.generations == len(self.generations) else None
         self.status = self.folder.status()
@@ -43,6 +48,11 @@ class Records:
         if self.result:
             return self.result.best
         return load_policy(self.folder.best) if self.folder.best.exists() else None
+
+    @cached_property
+    def effects(self) -> Effects | None:
+        """Only the guided search has them."""
+        return effects_of(self.state.evidence) if self.state and self.state.evidence else None
 
     @cached_property
     def check(self) -> Comparison | None:
@@ -88,6 +98,7 @@ class Records:
         return {
             "status": self.status.status,
             "reason": self.status.reason,
+            "method": experiment.search.method,
             "source": self.setup.source,
             "buyer": experiment.buyer.agent or experiment.buyer.model,
             "sellers": list(experiment.seller_mix()),
@@ -100,6 +111,7 @@ class Records:
             "generations": [played.summary.model_dump() | {"void": played.tally.void} for played in self.generations],
             "race": [finalist.model_dump() for finalist in self.result.finalists] if self.result else [],
             "best": self.best and self.best.model_dump(mode="json"),
+            "effects": self.effects and self.effects.model_dump(mode="json"),
             "holdout": self.check and self.check.model_dump(mode="json"),
             "looks": len(self.looks),
         }

@@ -17,11 +17,11 @@ from evoemo.runs.cast import read_prompts
 from evoemo.runs.estimate import check_prices, warn_of_small_cap
 from evoemo.runs.folder import HOME, Folder, sole_writer
 from evoemo.runs.formats import Setup, StatusFile
+from evoemo.runs.inheritance import inheritance
 from evoemo.runs.loading import Loaded, Overrides, changed, differences
 from evoemo.runs.loop import Loop
 from evoemo.runs.meter import Meter
 from evoemo.scoring.objectives import load_objective
-from evoemo.search.search import Genome
 
 Place = str | os.PathLike[str]
 log = logging.getLogger(__name__)
@@ -42,9 +42,9 @@ def gather(loaded: Loaded, *, searches: bool = True) -> Setup:
     experiment = loaded.experiment
     load_objective(experiment.objective)
     prompts = read_prompts(experiment)
-    inherited, seen = _inheritance(experiment.search.start_from)
+    inherited = inheritance(experiment)
     source = load_source(experiment.listings)
-    scenarios = split(source, experiment.scenarios, seen)
+    scenarios = split(source, experiment.scenarios, inherited.trained_on)
     return Setup(
         name=loaded.name,
         source=source.name,
@@ -52,23 +52,10 @@ def gather(loaded: Loaded, *, searches: bool = True) -> Setup:
         holdout=scenarios.holdout,
         prompts=prompts,
         searches=searches,
-        inherited=inherited,
-        trained_on=tuple(sorted(seen | {scenario.id for scenario in scenarios.train})),
+        inherited=inherited.genomes,
+        prior=inherited.prior,
+        trained_on=tuple(sorted(inherited.trained_on | {scenario.id for scenario in scenarios.train})),
     )
-
-
-def _inheritance(path: str | None) -> tuple[tuple[Genome, ...], set[str]]:
-    """Another run's last population, best first, and the scenarios that it has trained on."""
-    if path is None:
-        return (), set()
-    folder, members = Folder.existing(path), None
-    for checkpoint in folder.checkpoints():
-        members = checkpoint.search.evaluated
-    if members is None:
-        raise InputError(f"search.start_from: {path} has no finished generation. Resume it first.")
-    winner = result.best.id if (result := folder.result()) else None
-    genomes = sorted((member.genome for member in members), key=lambda genome: genome.id != winner)
-    return tuple(genomes), set(folder.setup.trained_on)
 
 
 def start(loaded: Loaded, folder: Folder, meter: Meter) -> StatusFile:

@@ -4,14 +4,15 @@ import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from copy import deepcopy
 
 import numpy as np
 from deap import base, tools
 
+from evoemo.policy.cues import CUES
 from evoemo.policy.policy import Schedule
 from evoemo.search import operators
-from evoemo.search.search import Genome, Member, SearchSettings
+from evoemo.search.genome import Genome, Member
+from evoemo.search.settings import SearchSettings
 
 SCHEDULE_SIGMA = (0.1, 0.03)  # of a mutation of the start and of the decay
 TOURNAMENT = 3
@@ -25,12 +26,17 @@ class _Individual:
     """A genome while it is being changed, with the emotion sequences that it played."""
 
     def __init__(self, genome: Genome, sequences: list[list[int]], fitness: float) -> None:
+        self._genome = genome
         self.rows = [list(row) for row in genome.matrix]
+        self.shifts = [list(row) for row in genome.reactions.values()]
         self.genes = [genome.schedule.start, genome.schedule.decay]
         self.sequences = sequences
         self.fitness = _Fitness((fitness,))
         self.parents = [genome.id]
         self.operators: list[str] = []
+
+    def clone(self) -> "_Individual":
+        return _Individual(self._genome, [sequence[:] for sequence in self.sequences], self.fitness.values[0])
 
 
 @contextmanager
@@ -52,50 +58,70 @@ def founders(settings: SearchSettings, seed: int, inherited: Sequence[Genome] = 
             if index < len(inherited):
                 old = inherited[index]
                 rows, genes, origin = old.matrix, [old.schedule.start, old.schedule.decay], f"imported {old.id}"
+                known = old.reactions
             else:
                 rows = tuple(tuple(operators.random_row()) for _ in range(operators.N))
-                genes, origin = [Schedule().start, Schedule().decay], "random"
+                genes, origin, known = [Schedule().start, Schedule().decay], "random", {}
                 if index:  # blending can't move genes that all policies share
                     tools.mutGaussian(genes, 0, SCHEDULE_SIGMA, 1)
-            schedule = _schedule(genes, settings)
-            genomes.append(Genome(id=_name(0, index), born=0, matrix=rows, schedule=schedule, operators=(origin,)))
+            genomes.append(
+                Genome(
+                    id=name(0, index),
+                    born=0,
+                    matrix=rows,
+                    reactions={cue: known.get(cue, (0.0,) * operators.N) for cue in CUES if settings.reactive},
+                    schedule=_schedule(genes, settings),
+                    operators=(origin,),
+                )
+            )
     return genomes
 
 
-def breed(
-    ranked: Sequence[Member], played: Mapping[str, list[list[int]]], settings: SearchSettings, born: int, seed: int
+def _fit(ranked: Sequence[Member]) -> Sequence[Member]:
+    return [member for member in ranked if member.fitness is not None] or ranked
+
+
+def elites(ranked: Sequence[Member], settings: SearchSettings) -> list[Genome]:
+    count = min(math.ceil(round(settings.elitism * settings.population, 9)), settings.population - 1)
+    return [member.genome for member in _fit(ranked)[:count]]
+
+
+def offspring(
+    ranked: Sequence[Member],
+    played: Mapping[str, list[list[int]]],
+    settings: SearchSettings,
+    count: int,
+    born: int,
+    seed: int,
 ) -> list[Genome]:
-    """The elites as they are, then offspring. `ranked` has the best first, and `played` each one's sequences."""
-    fit = [member for member in ranked if member.fitness is not None] or list(ranked)
-    elite_count = min(math.ceil(round(settings.elitism * settings.population, 9)), settings.population - 1)
-    elites = [member.genome for member in fit[:elite_count]]
-    pool = [_Individual(member.genome, played.get(member.genome.id, []), member.fitness or 0.0) for member in fit]
+    """`played` has each policy's emotion sequences. The paper's Bayesian update needs those, and skips the rest."""
+    pool = [_Individual(one.genome, played.get(one.genome.id, []), one.fitness or 0.0) for one in _fit(ranked)]
     toolbox = _toolbox(settings)
-    wanted = settings.population - len(elites)
     with _seeded(seed):
-        offspring = [toolbox.clone(parent) for parent in toolbox.select(pool, wanted + wanted % 2)]
-        for first, second in zip(offspring[::2], offspring[1::2], strict=True):
+        children = [toolbox.clone(parent) for parent in toolbox.select(pool, count + count % 2)]
+        for first, second in zip(children[::2], children[1::2], strict=True):
             if random.random() < settings.crossover and first.parents != second.parents:
                 toolbox.mate(first, second)
-        for child in offspring:
+        for child in children:
             toolbox.mutate(child)
             toolbox.update(child)
-    return elites + [
+    return [
         Genome(
-            id=_name(born, index),
+            id=name(born, index),
             born=born,
             matrix=tuple(map(tuple, child.rows)),
+            reactions=dict(zip(CUES, map(tuple, child.shifts), strict=False)),
             schedule=_schedule(child.genes, settings),
             parents=tuple(child.parents),
             operators=(f"{settings.selection} selection", *child.operators),
         )
-        for index, child in enumerate(offspring[:wanted])
+        for index, child in enumerate(children[:count])
     ]
 
 
 def _toolbox(settings: SearchSettings) -> base.Toolbox:
     toolbox = base.Toolbox()
-    toolbox.register("clone", deepcopy)
+    toolbox.register("clone", _Individual.clone)
     if settings.selection == "softmax":
         toolbox.register("select", _softmax_selection)
     else:
@@ -112,6 +138,7 @@ def _softmax_selection(pool: list[_Individual], count: int) -> list[_Individual]
 
 def _mate(first: _Individual, second: _Individual) -> None:
     tools.cxUniform(first.rows, second.rows, 0.5)
+    tools.cxUniform(first.shifts, second.shifts, 0.5)
     tools.cxBlend(first.genes, second.genes, 0.25)
     for one, other in zip(first.sequences, second.sequences, strict=False):
         if min(len(one), len(other)) > 1:
@@ -124,6 +151,8 @@ def _mate(first: _Individual, second: _Individual) -> None:
 def _mutate(child: _Individual, rate: float, schedule: bool) -> None:
     if operators.mutate_rows(child.rows, rate):
         child.operators.append("matrix mutation")
+    if operators.mutate_shifts(child.shifts, rate):
+        child.operators.append("reaction mutation")
     # Every negotiation starts neutral, so a sequence's first emotion is no gene.
     mutated = [
         sequence[:1] + tools.mutUniformInt(sequence[1:], 0, operators.N - 1, rate)[0] for sequence in child.sequences
@@ -150,5 +179,5 @@ def _schedule(genes: Sequence[float], settings: SearchSettings) -> Schedule:
     return Schedule() if settings.schedule == "default" else Schedule(decay=0)
 
 
-def _name(born: int, index: int) -> str:
+def name(born: int, index: int) -> str:
     return f"g{born}-{index}"

@@ -8,14 +8,16 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from evoemo.policy.cues import CUES
 from evoemo.policy.emotions import EMOTIONS
-from evoemo.policy.policy import Schedule
+from evoemo.policy.policy import MOST_SHIFT, Policy, Schedule
 
 Matrix = NDArray[np.float64]
 N = len(EMOTIONS)
 START_BOUNDS = (0.1, 1.0)  # some providers refuse a temperature above 1
 DECAY_BOUNDS = (0.0, 0.3)
 ROW_MUTATION_STEP = 0.5
+SHIFT_SIGMA = 1.5
 
 
 def random_row() -> list[float]:
@@ -37,6 +39,14 @@ def mutate_rows(rows: list[list[float]], rate: float) -> bool:
     for index in chosen:
         pairs = zip(rows[index], random_row(), strict=True)
         rows[index] = [old + ROW_MUTATION_STEP * (new - old) for old, new in pairs]
+    return bool(chosen)
+
+
+def mutate_shifts(shifts: list[list[float]], rate: float) -> bool:
+    """Add Gaussian noise to some cues' reactions."""
+    chosen = [row for row in shifts if random.random() < rate]
+    for row in chosen:
+        row[:] = [min(max(random.gauss(shift, SHIFT_SIGMA), -MOST_SHIFT), MOST_SHIFT) for shift in row]
     return bool(chosen)
 
 
@@ -66,3 +76,10 @@ def tempered(matrix: Matrix, temperature: float) -> Matrix:
     """P^(1/T), with its rows renormalised."""
     powered = (matrix / matrix.max(axis=1, keepdims=True)) ** (1 / temperature)
     return np.asarray(powered / powered.sum(axis=1, keepdims=True))
+
+
+def log_odds(policies: Sequence[Policy]) -> tuple[Matrix, Matrix]:
+    """The policies' matrices as [policy, emotion, next], and their reactions as [policy, cue, next]."""
+    matrices = np.array([policy.transitions for policy in policies])
+    shifts = np.array([[policy.reactions.get(cue, (0.0,) * N) for cue in CUES] for policy in policies])
+    return np.log(np.maximum(matrices, math.exp(-MOST_SHIFT))), shifts

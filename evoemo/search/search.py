@@ -1,51 +1,17 @@
-"""What every search method shares: its settings, what it is told, and what it remembers."""
+"""What every search method shares: its state, its interface and its stopping rule."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Annotated, Literal, Protocol
+from statistics import fmean, pstdev
+from typing import Protocol
 
-from pydantic import Field
-
-from evoemo.policy.emotions import Emotion
-from evoemo.policy.policy import Policy, Schedule, Transitions
-from evoemo.settings import Count, Number, Positive, Settings, Share, Whole
+from evoemo.policy.policy import Policy
+from evoemo.search.evidence import Evidence
+from evoemo.search.genome import Genome, Member, as_policy
+from evoemo.search.record import Record
+from evoemo.search.settings import SearchSettings
+from evoemo.settings import Settings
 
 MIN_GAIN = 0.01
-
-
-class SearchSettings(Settings):
-    method: Literal["genetic"] = "genetic"
-    population: Annotated[Whole, Field(ge=2, le=10_000)] = 20
-    generations: Annotated[Whole, Field(ge=1, le=9_999)] = 5
-    scenarios_per_policy: Annotated[Count, Field(le=10_000)] = 5
-    patience: Count | None = 5
-    selection: Literal["softmax", "tournament"] = "softmax"
-    elitism: Annotated[Number, Field(ge=0, lt=1)] = 0.25  # ρ
-    crossover: Share = 0.7  # p_c
-    mutation: Share = 0.1  # p_m
-    retention: Share = 0.6  # λ_b; 1 turns the Bayesian update off
-    smoothing: Positive = 0.1  # a
-    transition_temperature: Annotated[Number, Field(ge=0.05, le=10)] = 0.9  # T
-    schedule: Literal["evolved", "default", "constant"] = "evolved"
-    finalists: Annotated[Count, Field(le=100)] = 4  # 1 means no race
-    race: Annotated[Whole, Field(ge=0, le=1_000_000)] | None = None  # its most negotiations; None: one generation's
-    start_from: str | None = None  # a run whose population is the first generation
-
-
-class Genome(Settings):
-    id: str
-    born: int
-    matrix: Transitions  # P, before the transition temperature
-    schedule: Schedule
-    parents: tuple[str, ...] = ()
-    operators: tuple[str, ...] = ()
-
-
-class Member(Settings):
-    """A genome, and how it did in one generation."""
-
-    genome: Genome
-    fitness: float | None  # None if most of its negotiations were void
 
 
 class Generation(Settings):
@@ -57,23 +23,21 @@ class Generation(Settings):
 
 class SearchState(Settings):
     last: Generation | None = None
-    record: float | None = None  # the best fitness of any generation
+    record: float | None = None  # the best that any generation's leader seemed
     idle: int = 0  # generations in a row that raised the record by less than MIN_GAIN
     evaluated: tuple[Member, ...] = ()  # the last generation, best first
     upcoming: tuple[Genome, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Record:
-    """One negotiation, as a search learns of it."""
-
-    policy: str
-    scenario: str
-    emotions: tuple[Emotion | None, ...]
-    scores: dict[str, float] | None  # None if it was void
+    evidence: Evidence | None = None
 
 
 class Search(Protocol):
+    def __init__(self, settings: SearchSettings, seed: int, state: SearchState) -> None: ...
+
+    @staticmethod
+    def first_state(
+        settings: SearchSettings, seed: int, inherited: Sequence[Genome] = (), prior: Evidence | None = None
+    ) -> SearchState: ...
+
     @property
     def generation(self) -> int: ...
 
@@ -85,6 +49,45 @@ class Search(Protocol):
     def tell(self, records: Sequence[Record]) -> None: ...
 
     def ranked(self) -> list[Policy]:
-        """The last generation's policies, best first, without the mostly void ones."""
+        """The candidates for the final race, best first, without the mostly void ones."""
 
     def state(self) -> SearchState: ...
+
+
+class Generations:
+    """The bookkeeping of a search that replaces its population each generation."""
+
+    def __init__(self, settings: SearchSettings, seed: int, state: SearchState) -> None:
+        self._settings = settings
+        self._seed = seed
+        self._state = state
+
+    @property
+    def generation(self) -> int:
+        return self._state.last.generation + 1 if self._state.last else 0
+
+    @property
+    def finished(self) -> bool:
+        patience = self._settings.patience
+        return self.generation >= self._settings.generations or (patience is not None and self._state.idle >= patience)
+
+    def ask(self) -> list[Policy]:
+        """The whole population, elites too: last generation's score may have been luck."""
+        return [as_policy(genome, self._settings) for genome in self._state.upcoming]
+
+    def state(self) -> SearchState:
+        return self._state
+
+    def _advance(
+        self, members: Sequence[Member], upcoming: Sequence[Genome], leader: float, evidence: Evidence | None = None
+    ) -> None:
+        scores = [member.fitness for member in members if member.fitness is not None] or [0.0]
+        record = self._state.record
+        self._state = SearchState(
+            last=Generation(generation=self.generation, best=max(scores), mean=fmean(scores), spread=pstdev(scores)),
+            record=leader if record is None else max(record, leader),
+            idle=self._state.idle + 1 if record is not None and leader - record < MIN_GAIN else 0,
+            evaluated=(*members,),
+            upcoming=(*upcoming,),
+            evidence=evidence,
+        )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from statistics import fmean, stdev
+from statistics import NormalDist, fmean, stdev
 from typing import Literal
 
 ALPHA = 0.05
@@ -31,14 +31,17 @@ def adjusted(p_values: Sequence[float], correction: Correction) -> list[float]:
     return result
 
 
+def critical_z(alpha: float) -> float:
+    """For a two-sided test."""
+    return NormalDist().inv_cdf(1 - alpha / 2)
+
+
 def pairs_needed(differences: Sequence[float], comparisons: int) -> int | None:
     """About how many pairs would show a difference of this size four times in five. None if there is none."""
-    from scipy import stats
-
     if len(differences) < 2 or abs(mean := fmean(differences)) < 1e-9:
         return None
-    z = float(stats.norm.isf(ALPHA / comparisons / 2))
-    needed = ((z + float(stats.norm.ppf(POWER))) * stdev(differences) / mean) ** 2 + z**2 / 2
+    z = critical_z(ALPHA / comparisons)
+    needed = ((z + NormalDist().inv_cdf(POWER)) * stdev(differences) / mean) ** 2 + z**2 / 2
     needed = max(needed, len(differences) + 1)
     step: int = 10 ** max(0, int(math.log10(needed)) - 1)
     return math.ceil(needed / step) * step

@@ -1,0 +1,47 @@
+"""A plot of what the guided search has learned."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from evoemo.policy.emotions import EMOTIONS, Emotion
+from evoemo.reports import words
+from evoemo.reports.canvas import COLOURS, canvas, interval_row, provenance
+from evoemo.runs.run import Records
+from evoemo.search.effects import Effect, Effects
+
+PER = 1000  # a grid's figures are thousandths, to fit their cells
+
+
+def effects(run: Records, learned: Effects) -> Figure:
+    reactive = run.experiment.search.reactive or any(one.clear for one in learned.reactions)
+    caption = f"{provenance([run])} {words.effects_note(learned)} Boxed cells are clear; the rest may be noise."
+    figure = canvas(caption, (14.5 if reactive else 10, 5))
+    panels = figure.subplots(1, 2 + reactive, width_ratios=[0.7, 1, 1][: 2 + reactive])
+    axes = panels[0]
+    for row, one in enumerate(learned.emotions):
+        interval_row(axes, row, one.effect, one.low, one.high, COLOURS[Emotion(one.emotion)])
+    axes.axvline(0, color="#999999", linewidth=0.8, zorder=0)
+    axes.set_yticks(range(len(EMOTIONS)), [one.emotion for one in learned.emotions])
+    axes.set(title="Each emotion", xlabel="reward, against a random emotion", ylim=(len(EMOTIONS) - 0.5, -0.5))
+    axes.locator_params(axis="x", nbins=4)
+    _grid(panels[1], learned.transitions, "Extra after an emotion, in thousandths", "emotion before")
+    if reactive:
+        _grid(panels[2], learned.reactions, "Extra with a cue, in thousandths", "cue")
+    return figure
+
+
+def _grid(axes: Axes, cells: Sequence[Effect], title: str, rows: str) -> None:
+    values = PER * np.array([one.effect for one in cells]).reshape(-1, len(EMOTIONS))
+    reach = 1.6 * PER * max(1e-6, *(max(-one.low, one.high) for one in cells))
+    axes.imshow(values, cmap="PuOr_r", vmin=-reach, vmax=reach, aspect="auto")
+    for (row, column), one in zip(np.ndindex(values.shape), cells, strict=True):
+        text = f"{round(PER * one.effect):+d}\n±{PER * (one.high - one.effect):.0f}"
+        box = {"facecolor": "none", "pad": 3} if one.clear else None
+        axes.text(column, row, text, ha="center", va="center", fontsize=8, bbox=box)
+    axes.set_xticks(range(len(EMOTIONS)), EMOTIONS, rotation=35, ha="right")
+    axes.set_yticks(range(len(values)), [one.given or "" for one in cells[:: len(EMOTIONS)]])
+    axes.set(title=title, xlabel="emotion shown", ylabel=rows)
+    axes.spines[:].set_visible(False)

@@ -1,0 +1,59 @@
+"""What a new run takes over from earlier ones: a population, or evidence."""
+
+from dataclasses import dataclass
+
+from evoemo.errors import InputError
+from evoemo.runs.experiment import Experiment
+from evoemo.runs.folder import Folder, generation_stage
+from evoemo.scoring.objectives import load_objective
+from evoemo.search.evidence import Evidence, added
+from evoemo.search.genome import Genome, as_policy
+from evoemo.search.record import record_of
+from evoemo.search.search import SearchState
+
+
+@dataclass(frozen=True)
+class Inheritance:
+    genomes: tuple[Genome, ...]
+    prior: Evidence | None
+    trained_on: set[str]  # the scenarios behind both, which can no longer be held out
+
+
+def inheritance(experiment: Experiment) -> Inheritance:
+    search, prior, trained_on = experiment.search, None, set[str]()
+    genomes: tuple[Genome, ...] = ()
+    if search.start_from:
+        folder, state = _earlier(search.start_from, "start_from")
+        genomes = _population(folder, state)
+        trained_on.update(folder.setup.trained_on)
+    if search.prior:
+        folder, state = _earlier(search.prior, "prior")
+        prior = _evidence(folder, state, experiment.objective).weighed(search.prior_weight)
+        trained_on.update(folder.setup.trained_on)
+    return Inheritance(genomes, prior, trained_on)
+
+
+def _earlier(path: str, key: str) -> tuple[Folder, SearchState]:
+    folder = Folder.existing(path)
+    if (state := folder.last_state()) is None:
+        raise InputError(f"search.{key}: {path} has no finished generation. Resume it first.")
+    return folder, state
+
+
+def _population(folder: Folder, state: SearchState) -> tuple[Genome, ...]:
+    """The winner, then the last generation, best first."""
+    winner = result.best.id if (result := folder.result()) else None
+    genomes = [genome for genome in state.upcoming if genome.id == winner] + [one.genome for one in state.evaluated]
+    return tuple(sorted({genome.id: genome for genome in genomes}.values(), key=lambda genome: genome.id != winner))
+
+
+def _evidence(folder: Folder, state: SearchState, objective: str) -> Evidence:
+    """As the run stored it, or else worked out from its transcripts under this run's objective."""
+    earlier = folder.experiment()
+    if state.evidence and earlier.objective == objective:
+        return state.evidence
+    evidence, score = Evidence(), load_objective(objective)
+    for number, checkpoint in enumerate(folder.checkpoints()):
+        policies = [as_policy(member.genome, earlier.search) for member in checkpoint.search.evaluated]
+        evidence = added(evidence, policies, [record_of(one, score) for one in folder.stage(generation_stage(number))])
+    return evidence

@@ -1,0 +1,133 @@
+"""All negotiations so far, as the sufficient statistics of one linear regression. Its size never grows.
+
+Counting the emotions that were played would mislead: a talk that goes badly is long, and so holds more of every
+emotion. A negotiation's features are therefore what its policy plays on average, plus, for each emotion drawn, how
+far that draw moved the expected features. Both parts are settled by the policy and its dice, never by the outcome.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, NonNegativeFloat
+
+from evoemo.policy.cues import CUES, Cues, lateness
+from evoemo.policy.emotions import INDEX
+from evoemo.policy.policy import Answers, Policy, answered, chances
+from evoemo.search import features
+from evoemo.search.operators import Matrix, N, log_odds
+from evoemo.search.outlook import FIRST, HORIZON, STAKES, Outlook, Talks
+from evoemo.search.record import Record
+from evoemo.settings import Settings
+
+GUESSED_GOING_ON = 0.8  # one imagined negotiation stands in until there are real ones
+MOST_PATTERNS = 64
+ALIKE = 0.5  # rewards are told apart in steps of this many standard deviations
+_LOWER = np.tril_indices(features.COUNT)
+_ALL = np.eye(features.COUNT)
+
+
+def _sized(count: int) -> Any:
+    return Field(min_length=count, max_length=count)
+
+
+_Pattern = Annotated[str, Field(pattern=rf"^([01](\.\d+)? ){{{len(CUES) - 1}}}[01]$")]
+
+
+def _pattern(cues: Cues) -> str:
+    return " ".join(f"{strength:g}" for strength in cues)
+
+
+class Evidence(Settings):
+    negotiations: NonNegativeFloat = 0
+    freedom: NonNegativeFloat = 0  # distinct negotiations, less one for each slot's mean
+    squares: NonNegativeFloat = 0  # yᵀy
+    moments: Annotated[tuple[float, ...], _sized(features.COUNT)] = (0.0,) * features.COUNT  # Xᵀy
+    gram: Annotated[tuple[float, ...], _sized(len(_LOWER[0]))] = (0.0,) * len(_LOWER[0])  # XᵀX's lower triangle
+    cues: Annotated[tuple[dict[_Pattern, NonNegativeFloat], ...], _sized(HORIZON)] = ({},) * HORIZON  # by decision
+
+    def gram_matrix(self) -> Matrix:
+        matrix = np.zeros_like(_ALL)
+        matrix[_LOWER] = matrix.T[_LOWER] = self.gram
+        return matrix
+
+    def talks(self) -> Talks:
+        counts = [Counter(seen) for seen in self.cues]
+        for t, seen in enumerate(counts):
+            seen[_pattern(Cues(late=lateness(t + 2)))] += GUESSED_GOING_ON ** (t + 1)  # type: ignore[assignment]
+        names = [name for name, _ in sum(counts, Counter[str]()).most_common(MOST_PATTERNS)]
+        table = np.array([[seen[name] for name in names] for seen in counts]) + 1e-12
+        return Talks(
+            reach=np.array([seen.total() for seen in counts]) / (self.negotiations + 1),
+            patterns=np.array([name.split() for name in names], dtype=float),
+            shares=table / table.sum(axis=1, keepdims=True),
+        )
+
+    def weighed(self, weight: float) -> "Evidence":
+        """As if it came from `weight` times as many negotiations."""
+        return Evidence(
+            **{name: weight * getattr(self, name) for name in ("negotiations", "freedom", "squares")},
+            moments=tuple(weight * value for value in self.moments),
+            gram=tuple(weight * value for value in self.gram),
+            cues=tuple({name: weight * count for name, count in seen.items()} for seen in self.cues),
+        )
+
+
+def added(evidence: Evidence, policies: Sequence[Policy], records: Sequence[Record]) -> Evidence:
+    """With one more generation. Policies are compared within a slot, where they met the same scenario and seed."""
+    cues = [dict(seen) for seen in evidence.cues]
+    for (t, present), count in Counter(pair for one in records for pair in enumerate(one.cues[:HORIZON])).items():
+        name = _pattern(present)
+        cues[t][name] = cues[t].get(name, 0) + count
+    counted = evidence.model_copy(update={"negotiations": evidence.negotiations + len(records), "cues": (*cues,)})
+
+    talks = counted.talks()
+    own: dict[str, list[Record]] = defaultdict(list)
+    for one in records:
+        own[one.policy].append(one)
+    played = [one for policy in policies for one in own[policy.id]]
+    x = np.concatenate([_features(policy, own[policy.id], talks) for policy in policies])
+    y = np.array([one.scores["reward"] if one.scores else np.nan for one in played])
+    slots = np.array([one.slot for one in played])
+    freedom, grain = evidence.freedom, ALIKE * float(np.nan_to_num(y).std()) or 1.0
+    for rows in np.split(np.argsort(slots, kind="stable"), np.cumsum(np.unique(slots, return_counts=True)[1])[:-1]):
+        if np.isnan(y[rows]).all():
+            x[rows], y[rows] = 0, 0
+            continue
+        # Leaving voids out would flatter an emotion that causes them, so each counts as its slot's worst.
+        rewards = np.nan_to_num(y[rows], nan=np.nanmin(y[rows]))
+        x[rows], y[rows] = x[rows] - x[rows].mean(axis=0), rewards - rewards.mean()
+        # Under one seed, the same emotions can give the same talk. Such twins would make the noise look smaller.
+        freedom += len({(played[row].emotions, round(one / grain)) for row, one in zip(rows, rewards, strict=True)}) - 1
+    sums = {
+        "freedom": freedom,
+        "squares": evidence.squares + float(y @ y),
+        "moments": tuple((evidence.moments + x.T @ y).tolist()),
+        "gram": tuple((evidence.gram + (x.T @ x)[_LOWER]).round(6).tolist()),  # rounded, to halve a checkpoint
+    }
+    return counted.model_copy(update=sums)
+
+
+def _features(policy: Policy, records: Sequence[Record], talks: Talks) -> Matrix:
+    outlook = Outlook(*log_odds([policy]), _ALL, talks)
+    rows = np.tile(outlook.values + features.of_schedules([policy.temperature])[0], (len(records), 1))
+    if draws := [(row, *draw) for row, record in enumerate(records) for draw in _draws(policy, record)]:
+        row, t, a, b, e, present, odds = map(np.array, zip(*draws, strict=True))
+        luck = np.eye(N)[e] - odds  # [draw, e]
+        now = np.einsum("de,def->df", luck, features.SHOWING[a, b])
+        now += (present[:, :, None] * luck[:, None]).reshape(len(luck), -1) @ features.CUED.reshape(-1, features.COUNT)
+        later = np.einsum("de,dfe->df", luck, outlook.ahead[t + 1, :, b])
+        np.add.at(rows, row, STAKES[t, None] * now + talks.going_on[t, None] * later)
+    return rows
+
+
+def _draws(policy: Policy, record: Record) -> Iterator[tuple[int, int, int, int, Cues, Sequence[float]]]:
+    """Each decision: its number, the two emotions before, the one drawn, the cues, and the odds that it had."""
+    answers: Answers = {}
+    older = FIRST
+    for t, (last, drawn, cues) in enumerate(zip(record.emotions, record.emotions[1:], record.cues[:HORIZON])):  # noqa: B905
+        assert last and drawn
+        answers = answered(answers, last, cues) if policy.adaptation else answers
+        yield t, older, INDEX[last], INDEX[drawn], cues, chances(policy, last, cues, answers)
+        older = INDEX[last]

@@ -1,0 +1,55 @@
+"""A policy's genes and lineage, and how it did."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+from pydantic import Field
+
+from evoemo.policy.policy import Policy, Reactions, Schedule, Transitions
+from evoemo.search.operators import tempered
+from evoemo.search.record import Record
+from evoemo.search.settings import SearchSettings
+from evoemo.settings import Settings
+
+
+class Genome(Settings):
+    id: str
+    born: int
+    matrix: Transitions  # P, before the transition temperature
+    reactions: Reactions = Field(default_factory=dict)
+    schedule: Schedule
+    parents: tuple[str, ...] = ()
+    operators: tuple[str, ...] = ()
+
+
+class Member(Settings):
+    """A genome, and how it did in one generation."""
+
+    genome: Genome
+    fitness: float | None  # None if most of its negotiations were void
+    gain: float | None = None  # over the uniform policy, in the guided search's opinion
+
+
+def fitness(rewards: Sequence[float | None]) -> float | None:
+    """The mean reward without the voids, or None if they are the majority."""
+    scored = [reward for reward in rewards if reward is not None]
+    return fmean(scored) if scored and 2 * len(scored) >= len(rewards) else None
+
+
+def members_of(genomes: Sequence[Genome], records: Sequence[Record]) -> list[Member]:
+    rewards: dict[str, list[float | None]] = defaultdict(list)
+    for one in records:
+        rewards[one.policy].append(one.scores["reward"] if one.scores else None)
+    return [Member(genome=genome, fitness=fitness(rewards[genome.id])) for genome in genomes]
+
+
+def as_policy(genome: Genome, settings: SearchSettings) -> Policy:
+    return Policy(
+        id=genome.id,
+        transitions=tempered(np.array(genome.matrix), settings.transition_temperature).tolist(),
+        reactions=genome.reactions,
+        adaptation=settings.adaptation,
+        temperature=genome.schedule,
+    )
