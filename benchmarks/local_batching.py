@@ -12,7 +12,7 @@ from evoemo.runs.meter import Meter
 from evoemo.runs.slots import training_slots
 from evoemo.runs.starting import gather
 from evoemo.search.breeding import founders
-from evoemo.search.genetic import as_policy
+from evoemo.search.genome import as_policy
 
 
 def per_minute(workers, folder):

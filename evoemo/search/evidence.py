@@ -1,8 +1,8 @@
 """All negotiations so far, as the sufficient statistics of one linear regression. Its size never grows.
 
 Counting the emotions that were played would mislead: a talk that goes badly is long, and so holds more of every
-emotion. A negotiation's features are therefore what its policy plays on average, plus, for each emotion drawn, how
-far that draw moved the expected features. Both parts are settled by the policy and its dice, never by the outcome.
+emotion. A negotiation's features are therefore what its policy plays on average after the seller's first answer, plus,
+for each emotion drawn, how far that draw moved the expected features. No outcome can lean on either part.
 """
 
 from collections import Counter, defaultdict
@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat
 
 from evoemo.policy.cues import CUES, Cues, lateness
-from evoemo.policy.emotions import INDEX
+from evoemo.policy.emotions import INDEX, Emotion
 from evoemo.policy.policy import Answers, Policy, answered, chances
 from evoemo.search import features
 from evoemo.search.operators import Matrix, N, log_odds
@@ -26,6 +26,7 @@ MOST_PATTERNS = 64
 ALIKE = 0.5  # rewards are told apart in steps of this many standard deviations
 _LOWER = np.tril_indices(features.COUNT)
 _ALL = np.eye(features.COUNT)
+_CUED = features.CUED.reshape(-1, features.COUNT)
 
 
 def _sized(count: int) -> Any:
@@ -87,7 +88,7 @@ def added(evidence: Evidence, policies: Sequence[Policy], records: Sequence[Reco
     for one in records:
         own[one.policy].append(one)
     played = [one for policy in policies for one in own[policy.id]]
-    x = np.concatenate([_features(policy, own[policy.id], talks) for policy in policies])
+    x = _features(policies, own, talks)
     y = np.array([one.scores["reward"] if one.scores else np.nan for one in played])
     slots = np.array([one.slot for one in played])
     freedom, grain = evidence.freedom, ALIKE * float(np.nan_to_num(y).std()) or 1.0
@@ -109,14 +110,43 @@ def added(evidence: Evidence, policies: Sequence[Policy], records: Sequence[Reco
     return counted.model_copy(update=sums)
 
 
-def _features(policy: Policy, records: Sequence[Record], talks: Talks) -> Matrix:
-    outlook = Outlook(*log_odds([policy]), _ALL, talks)
-    rows = np.tile(outlook.values + features.of_schedules([policy.temperature])[0], (len(records), 1))
+def _features(policies: Sequence[Policy], own: dict[str, list[Record]], talks: Talks) -> Matrix:
+    """One row for each record, policy by policy."""
+    openings = list(dict.fromkeys(one.cues[0] for records in own.values() for one in records if one.cues))
+    numbers = {(cues,): number for number, cues in enumerate(openings)} | {(): len(openings)}
+    expected, rows = [], []
+    for policy in policies:
+        outlook = Outlook(*log_odds([policy]), _ALL, talks)
+        expected.append(_expected(policy, outlook, openings, talks))
+        rows.append(_luck(policy, outlook, own[policy.id], talks) + features.of_schedules([policy.temperature]))
+    # An opening can differ within a slot, and says something of the reward. What all policies share of it is removed.
+    relative = np.array(expected) - np.mean(expected, axis=0)
+    return np.concatenate(
+        [
+            luck + given[np.array([numbers[one.cues[:1]] for one in own[policy.id]], dtype=int)]
+            for policy, given, luck in zip(policies, relative, rows, strict=True)
+        ]
+    )
+
+
+def _expected(policy: Policy, outlook: Outlook, openings: Sequence[Cues], talks: Talks) -> Matrix:
+    """What the policy plays on average after each first answer of the seller, and last, after none."""
+    rows = np.zeros((len(openings) + 1, features.COUNT))
+    shown = STAKES[0] * features.SHOWING[FIRST, FIRST] + talks.going_on[0] * outlook.ahead[1, :, FIRST].T
+    for row, cues in enumerate(openings):
+        odds = np.array(chances(policy, Emotion.NEUTRAL, cues, answered({}, Emotion.NEUTRAL, cues)))
+        rows[row] = odds @ shown + STAKES[0] * np.outer(cues, odds).ravel() @ _CUED
+    return rows
+
+
+def _luck(policy: Policy, outlook: Outlook, records: Sequence[Record], talks: Talks) -> Matrix:
+    """How far each record's draws moved its expected features."""
+    rows = np.zeros((len(records), features.COUNT))
     if draws := [(row, *draw) for row, record in enumerate(records) for draw in _draws(policy, record)]:
-        row, t, a, b, e, present, odds = map(np.array, zip(*draws, strict=True))
+        row, t, a, b, e, cues, odds = map(np.array, zip(*draws, strict=True))
         luck = np.eye(N)[e] - odds  # [draw, e]
         now = np.einsum("de,def->df", luck, features.SHOWING[a, b])
-        now += (present[:, :, None] * luck[:, None]).reshape(len(luck), -1) @ features.CUED.reshape(-1, features.COUNT)
+        now += (cues[:, :, None] * luck[:, None]).reshape(len(luck), -1) @ _CUED
         later = np.einsum("de,dfe->df", luck, outlook.ahead[t + 1, :, b])
         np.add.at(rows, row, STAKES[t, None] * now + talks.going_on[t, None] * later)
     return rows

@@ -56,7 +56,8 @@ class GuidedSearch(Generations):
         state = self._state
         evidence = state.evidence or Evidence()
         genomes = [member.genome for member in state.evaluated if member.fitness is not None]
-        genomes += [genome for genome in state.upcoming if genome.born == self.generation]
+        if len(genomes) in (0, len(state.evaluated)):  # where some policies are mostly void, an unplayed one may be
+            genomes += [genome for genome in state.upcoming if genome.born == self.generation]
         gains = self._gains(genomes, fit(evidence), evidence.talks())
         return [as_policy(genomes[index], self._settings) for index in np.argsort(np.negative(gains), kind="stable")]
 

@@ -37,8 +37,9 @@ def test_requests_carry_the_talk_and_keep_private_things_private(server):
     assert set(schedules[:3]) <= seen
 
 
-def test_the_search_finds_a_planted_preference_through_litellm(server):
-    search = {"population": 10, "generations": 6, "scenarios_per_policy": 3, "race": 24}
+@pytest.mark.parametrize(("method", "generations"), [("genetic", 6), ("guided", 2)])
+def test_the_search_finds_a_planted_preference_through_litellm(server, method, generations):
+    search = {"method": method, "population": 10, "generations": generations, "scenarios_per_policy": 3, "race": 24}
     experiment = server.experiment(search=search, scenarios={"holdout": 20})
     summary = evoemo.evolve(experiment, "run").summary()
     after_neutral = summary["best"]["transitions"][6]

@@ -3,6 +3,7 @@ from statistics import fmean
 from evoemo.agents.simulated import BuyerSimulator, SellerSimulator, SimulatedBuyer, SimulatedSeller
 from evoemo.negotiation.alternating import Match, negotiate
 from evoemo.policy.baselines import BASELINES
+from evoemo.policy.emotions import Emotion
 from evoemo.scoring.objectives import ratio_reward
 from tests.support import DESK
 
@@ -30,3 +31,10 @@ def test_order_matters_to_the_seller():
 def test_the_seller_can_ignore_emotion():
     sad, disgusted = (played(emotion, ignore_emotion=True) for emotion in ("sadness", "disgust"))
     assert [(t.price, t.turns) for t in sad] == [(t.price, t.turns) for t in disgusted]
+
+
+def test_the_seller_can_change_its_mind_late_and_remember_several_turns():
+    fear, anger = Emotion.FEAR, Emotion.ANGER
+    settings = SellerSimulator(likes={fear: 1}, late_likes={fear: -2}, late_turn=5, repetition=-0.25, memory=2)
+    talk = (fear, anger, fear, fear, fear)
+    assert [SimulatedSeller(settings).goodwill(talk[:turn]) for turn in (1, 3, 4, 5)] == [1, 0.75, 0.75, -2.5]

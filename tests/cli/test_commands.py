@@ -8,7 +8,7 @@ import pytest
 import evoemo
 from tests.support import SMALL, command, written
 
-PLOTS = {"fitness.png", "matrix.png", "temperature.png", "lineage.png"}
+PLOTS = {"effects.png", "fitness.png", "matrix.png", "temperature.png", "lineage.png"}
 
 
 def as_json(*arguments):

@@ -73,10 +73,10 @@ def test_a_damaged_file_names_a_way_out_that_works(run, name):
 
 def test_a_new_run_starts_from_anothers_population_and_holds_out_none_of_its_training(run):
     changes = {"search.start_from": "run", "seller.simulator.noise": 2, "scenarios.seed": 1, "scenarios.holdout": 100}
-    heir = evoemo.evolve(SMALL, "heir", changes | {"search.generations": 1, "search.population": 7})
+    heir = evoemo.evolve(SMALL, "heir", changes | {"search.generations": 1, "search.population": 8})
     first = json.loads((heir.path / "checkpoints/0000.json").read_text())["search"]["evaluated"]
     origins = {member["genome"]["id"]: member["genome"]["operators"][0] for member in first}
-    assert (origins["g0-0"], origins["g0-6"]) == (f"imported {run.best.id}", "random")
+    assert (origins["g0-0"], origins["g0-7"]) == (f"imported {run.best.id}", "random")
     assert {one.scenario.id for one in heir.transcripts() if one.stage == "holdout"}.isdisjoint(run.best.trained_on)
 
 

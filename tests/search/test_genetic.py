@@ -8,28 +8,7 @@ from hypothesis import strategies as st
 
 from evoemo.policy.emotions import EMOTIONS
 from evoemo.search import operators
-from evoemo.search.breeding import founders
-from evoemo.search.genetic import GeneticSearch
-from evoemo.search.search import Record, SearchSettings, SearchState
-
-
-def new_search(seed=0, **changes):
-    chosen = SearchSettings(**{"population": 8, "generations": 50, **changes})
-    return GeneticSearch(chosen, seed, SearchState(upcoming=founders(chosen, seed)))
-
-
-def step(search, reward):
-    """`reward` takes the policy's place, the scenario's number and the emotions played."""
-    records = []
-    for place, policy in enumerate(search.ask()):
-        for scenario in range(5):
-            mood, played = policy.start(search.generation * 1000 + place * 5 + scenario), []
-            for _ in range(4):
-                played.append(mood.emotion)
-                mood.advance()
-            score = reward(place, scenario, played)
-            records.append(Record(policy.id, "s", tuple(played), None if score is None else {"reward": score}))
-    search.tell(records)
+from tests.search.playing import new_search, step
 
 
 def test_the_bayesian_update_matches_an_example_worked_on_paper():
@@ -55,6 +34,9 @@ def test_softmax_uses_the_spread_and_is_uniform_without_one():
         {
             "population": st.integers(2, 9),
             "selection": st.sampled_from(["softmax", "tournament"]),
+            "method": st.sampled_from(["genetic", "guided"]),
+            "reactive": st.booleans(),
+            "transition_temperature": st.sampled_from([0.05, 0.9, 10]),
             "elitism": st.floats(0, 0.99),
             **{name: st.floats(0, 1) for name in ("crossover", "mutation", "retention")},
         }
@@ -62,7 +44,7 @@ def test_softmax_uses_the_spread_and_is_uniform_without_one():
     st.lists(st.none() | st.just(0.0) | st.floats(-1e6, 1e6), min_size=1, max_size=9),
 )
 def test_any_settings_and_scores_breed_valid_policies_with_true_parents(seed, changes, scores):
-    search = new_search(seed, **changes)
+    search = new_search(seed=seed, **changes)
     for born in (1, 2):
         before = {genome.id: genome for genome in search.state().upcoming}
         step(search, lambda place, *_: scores[place % len(scores)])
@@ -88,8 +70,9 @@ def test_a_lucky_elite_is_evaluated_again_and_loses_its_place():
     assert search.ranked()[-1].id == "g0-3"
 
 
-def test_a_mostly_void_policy_ranks_last_however_well_the_rest_went():
-    search = new_search()
+@pytest.mark.parametrize("method", ["genetic", "guided"])
+def test_a_mostly_void_policy_ranks_last_however_well_the_rest_went(method):
+    search = new_search(method)
     step(search, lambda place, scenario, _: (9.0 if scenario < 2 else None) if place == 0 else -1.0)
     assert search.state().evaluated[-1].genome.id == "g0-0"
     assert not any("g0-0" in (genome.id, *genome.parents) for genome in search.state().upcoming)
@@ -103,11 +86,12 @@ def test_the_search_stops_when_patience_runs_out():
     assert search.finished
 
 
-def test_breeding_neither_reads_nor_disturbs_the_global_generator():
+@pytest.mark.parametrize("method", ["genetic", "guided"])
+def test_breeding_neither_reads_nor_disturbs_the_global_generator(method):
     states = []
     for seed in (1, 2):
         random.seed(seed)
-        before, search = random.getstate(), new_search()
+        before, search = random.getstate(), new_search(method)
         step(search, lambda place, *_: place)
         assert random.getstate() == before
         states.append(search.state())

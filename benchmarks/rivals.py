@@ -1,0 +1,119 @@
+"""Search methods as functions of a world, a budget of negotiations and their own settings. Each returns a policy."""
+
+import math
+from functools import partial
+from statistics import fmean
+
+import numpy as np
+from scipy.special import softmax
+
+from evoemo.policy.baselines import BASELINES
+from evoemo.policy.emotions import EMOTIONS
+from evoemo.policy.policy import Policy
+from evoemo.runs.budget import most_generations, race_budget
+from evoemo.runs.experiment import Experiment
+from evoemo.runs.loop import METHODS
+from evoemo.runs.race import race
+from evoemo.scoring.objectives import ratio_reward
+from evoemo.search.operators import N, bounded_schedule
+from evoemo.search.record import record_of
+
+GENES = N + N * N + 2
+
+
+def ours(world, budget, **search):
+    """What `evoemo evolve` does with `limits.negotiations`, the final race included, but with no files."""
+    experiment = Experiment(search={"generations": 9999, "patience": None, **search}, limits={"negotiations": budget})
+    settings = experiment.search.model_copy(update={"generations": most_generations(experiment)})
+    method, each = METHODS[settings.method], settings.scenarios_per_policy
+    search = method(settings, world.seed, method.first_state(settings, world.seed))
+    while not search.finished:
+        slots = range(search.generation * each, (search.generation + 1) * each)
+        search.tell([record_of(world.play(p, "search", slot), ratio_reward) for p in search.ask() for slot in slots])
+    finalists = {policy.id: policy for policy in search.ranked()[: settings.finalists]}
+
+    def play(_, alive, start, count):
+        return {p.id: [ratio_reward(world.play(p, "race", s)) for s in range(start, start + count)] for p in alive}
+
+    return finalists[race([*finalists.values()], race_budget(experiment, search.generation), play)[0].id]
+
+
+def _policy(name, genes, sharpness):
+    """From genes of about ±1. Seven are shared by all rows, which lets a rival find a good emotion in one step."""
+    logits = sharpness * (genes[:N] + genes[N:-2].reshape(N, N))
+    schedule = bounded_schedule(0.55 + 0.45 * genes[-2], 0.15 + 0.15 * genes[-1])
+    return Policy(id=str(name), transitions=softmax(logits, axis=1).tolist(), temperature=schedule)
+
+
+def _halving(world, policies, budget):
+    """Successive halving, on shared slots."""
+    rewards = {policy.id: [] for policy in policies}
+    for rounds_left in range(math.ceil(math.log2(len(policies))), 0, -1):
+        start, each = len(rewards[policies[0].id]), budget // (rounds_left * len(policies))
+        budget -= each * len(policies)
+        for policy in policies:
+            rewards[policy.id] += [ratio_reward(world.play(policy, "race", s)) for s in range(start, start + each)]
+        policies = sorted(policies, key=lambda one: -fmean(rewards[one.id] or [0]))[: (len(policies) + 1) // 2]
+    return policies[0]
+
+
+def random_search(world, budget, each, sharpness):
+    """Random policies, `each` negotiations for each on average, spent by successive halving."""
+    dice = np.random.default_rng(world.seed)
+    return _halving(world, [_policy(n, dice.normal(size=GENES), sharpness) for n in range(budget // each)], budget)
+
+
+def bandit(world, budget, rule, head_start=False):
+    """Over the seven fixed emotions. Like every policy they open neutral, unless they are given a head start."""
+    arms = [BASELINES[emotion] for emotion in EMOTIONS]
+    if not head_start:
+        arms = [Policy(id=arm.id, transitions=[row] * N) for arm, row in zip(arms, np.eye(N).tolist(), strict=True)]
+    if rule == "halving":
+        return _halving(world, arms, budget)
+    dice, rewards = np.random.default_rng(world.seed), [[] for _ in arms]
+    for pull in range(budget):
+        arm = pull % N
+        if pull >= 2 * N:  # Thompson sampling, after two pulls each
+            if arm == 0:
+                means, errors = np.array([(np.mean(r), np.std(r, ddof=1) / len(r) ** 0.5) for r in rewards]).T
+            arm = int(np.argmax(dice.normal(means, errors + 0.1 / np.array([len(r) for r in rewards]))))
+        rewards[arm].append(ratio_reward(world.play(arms[arm], "search", len(rewards[arm]))))
+    return arms[int(np.argmax([len(r) for r in rewards]))]
+
+
+def cma(world, budget, population, each, sharpness):
+    """A generation shares its slots. It returns the mean of its distribution, which averages the noise out."""
+    from cmaes import CMA
+
+    optimizer = CMA(np.zeros(GENES), 1.0, seed=world.seed, population_size=population)
+    for generation in range(budget // (population * each)):
+        slots, asked = range(generation * each, (generation + 1) * each), [optimizer.ask() for _ in range(population)]
+        policies = [_policy(f"{generation}-{n}", genes, sharpness) for n, genes in enumerate(asked)]
+        optimizer.tell([(x, -world.reward(p, "search", slots)) for x, p in zip(asked, policies, strict=True)])
+    return _policy("mean", optimizer.mean, 2 * sharpness)
+
+
+def tpe(world, budget, trials, sharpness):
+    """All trials share their slots. The last fifth of the budget goes to halving among the best four."""
+    import optuna
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    sampler = optuna.samplers.TPESampler(seed=world.seed, multivariate=True, n_startup_trials=min(10, trials // 2))
+    study, each = optuna.create_study(direction="maximize", sampler=sampler), max(int(0.8 * budget / trials), 1)
+    space, tried = {f"{n:02d}": optuna.distributions.FloatDistribution(-1, 1) for n in range(GENES)}, []
+    for number in range(trials):
+        trial = study.ask(space)
+        policy = _policy(number, np.array([trial.params[name] for name in space]), sharpness)
+        tried.append((world.reward(policy, "search", range(each)), number, policy))
+        study.tell(trial, tried[-1][0])
+    return _halving(world, [policy for *_, policy in sorted(tried, reverse=True)[:4]], budget - each * trials)
+
+
+RIVALS = {
+    "genetic": partial(ours, method="genetic"),
+    "random search": random_search,
+    "bandit": bandit,
+    "bandit, with a head start": partial(bandit, head_start=True),
+    "CMA-ES": cma,
+    "TPE": tpe,
+}

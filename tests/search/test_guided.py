@@ -1,0 +1,152 @@
+import json
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+
+import evoemo
+from evoemo.policy.cues import CUES, Cues
+from evoemo.policy.emotions import EMOTIONS
+from evoemo.policy.policy import Policy, chances
+from evoemo.search import features
+from evoemo.search.effects import effects_of
+from evoemo.search.operators import log_odds
+from evoemo.search.outlook import HORIZON, STAKES, Outlook, Talks
+from tests.search.playing import new_search, step
+from tests.support import SMALL, result_of
+
+
+def learned(search):
+    return effects_of(search.state().evidence)
+
+
+def likeliest_after(policy, emotion):
+    return EMOTIONS[int(np.argmax(policy.transitions[EMOTIONS.index(emotion)]))]
+
+
+@pytest.mark.parametrize("reactive", [False, True])
+def test_a_policys_value_equals_the_sum_over_every_path(reactive):
+    dice = np.random.default_rng(0)
+    shifts = {cue: dice.normal(size=7).tolist() for cue in CUES if reactive}
+    policy = Policy(id="p", transitions=dice.dirichlet([1] * 7, 7).tolist(), reactions=shifts)
+    patterns, weights = [Cues(late=0.5, held=1), Cues(warm=1)], dice.normal(size=features.COUNT)
+    reach = np.array([0.9, 0.6, 0.3] + [1e-14] * (HORIZON - 3))
+    talks = Talks(reach, np.array(patterns, dtype=float), np.tile([0.25, 0.75], (HORIZON, 1)))
+
+    expected = 0.0
+    for path, kinds in product(product(range(7), repeat=3), product((0, 1), repeat=3)):
+        chance, worth, shown = 1.0, 0.0, (6, 6, *path)
+        for t, kind in enumerate(kinds):
+            a, b, e = shown[t : t + 3]
+            chance *= (0.25, 0.75)[kind] * chances(policy, EMOTIONS[b], patterns[kind], {})[e]
+            worth += reach[t] * STAKES[t] * (features.SHOWING[a, b, e] + patterns[kind] @ features.CUED[:, e]) @ weights
+        expected += chance * worth
+    assert Outlook(*log_odds([policy]), weights[None], talks).values[0] == pytest.approx(expected)
+
+
+def test_it_finds_a_planted_order_under_noise_and_names_it():
+    search, noise = new_search("guided", population=20), np.random.default_rng(0)
+    liked = {("neutral", "anger"), ("anger", "sadness")}
+    for _ in range(5):
+        step(search, lambda _, slot, played: 9 * slot + len(liked & {*pairwise(played)}) + noise.normal(0, 0.3))
+    best = search.ranked()[0]
+    assert (likeliest_after(best, "neutral"), likeliest_after(best, "anger")) == ("anger", "sadness")
+    assert liked <= {(one.given, one.emotion) for one in learned(search).transitions if one.clear and one.effect > 0}
+
+
+def test_long_talks_that_end_badly_are_not_blamed_on_the_emotions_in_them():
+    """Length and reward are one piece of luck here. Plain counts would make every emotion played look harmful."""
+    claims = 0
+    for seed in range(12):
+        search, dice = new_search("guided", seed, population=10), np.random.default_rng(seed)
+        for _ in range(4):
+            step(search, lambda _, __, played: 1 / len(played), lambda *_, dice=dice: dice.integers(1, 9), slots=8)
+        found = learned(search)
+        claims += any(one.clear for one in (*found.emotions, *found.transitions, *found.reactions))
+        claims += any(len(others) < 6 for others in found.alike.values())
+    assert claims <= 1
+
+
+def test_it_says_which_emotions_it_cannot_tell_apart():
+    search, noise = new_search("guided", population=30), np.random.default_rng(1)
+    step(search, lambda *given: given[2].count("fear") + given[2].count("anger") + noise.normal(0, 0.5), slots=20)
+    found = learned(search)
+    assert (found.alike["fear"], found.alike["anger"]) == (("anger",), ("fear",))
+    assert found.emotions[0].low < 5 / 7 < found.emotions[0].high  # one point, less the 2/7 of a random emotion
+
+
+def test_the_temperature_is_searched_too():
+    search = new_search("guided", population=10, patience=None)
+    for _ in range(8):
+        starts = [policy.temperature.start for policy in search.ask()]
+        step(search, lambda place, *_, starts=starts: -starts[place])
+    assert search.ranked()[0].temperature.start < 0.2
+
+
+def test_an_emotion_that_causes_voids_is_not_flattered_by_them():
+    search = new_search("guided", population=20)
+    for _ in range(4):
+        step(
+            search,
+            lambda _, slot, played: (
+                None if "anger" in played and slot else played.count("anger") or 0.1 * played.count("fear")
+            ),
+        )
+    assert likeliest_after(search.ranked()[0], "neutral") != "anger"
+
+
+def test_the_scale_of_the_objective_changes_nothing():
+    policies = []
+    for scale in (1, 1000):
+        search = new_search("guided")
+        for _ in range(2):
+            step(search, lambda _, __, played, scale=scale: scale * played.count("fear"))
+        policies.append(search.ask()[-1].transitions)
+    assert np.array(policies[0]) == pytest.approx(np.array(policies[1]), abs=1e-3)
+
+
+def test_the_evidence_does_not_grow_with_the_negotiations():
+    search, sizes = new_search("guided"), []
+    for slots in (20, 500):
+        step(search, lambda _, __, played: played.count("fear"), slots=slots)
+        sizes.append(len(search.state().evidence.model_dump_json()))
+    assert sizes[1] < 1.3 * sizes[0]
+
+
+@pytest.mark.parametrize("method", ["guided", "genetic"])
+def test_a_new_run_takes_an_earlier_runs_evidence_as_its_prior(method):
+    fond = {"seller.simulator": {"likes": {"surprise": 2}, "after": {}, "repetition": 0}}
+    first = evoemo.evolve(SMALL, "first", fond | {"search.method": method, "search.population": 30})
+    tiny = fond | {"search.generations": 1, "search.scenarios_per_policy": 1, "scenarios.seed": 1}
+    heir = evoemo.evolve(SMALL, "heir", tiny | {"search.prior": "first", "search.prior_weight": 0.5})
+    founders = json.loads((heir.path / "checkpoints/0000.json").read_text())["search"]["evaluated"]
+    assert sum(np.argmax(one["genome"]["matrix"][6]) == EMOTIONS.index("surprise") for one in founders) >= 5
+    assert heir.summary()["effects"]["negotiations"] == 270 / 2 + 6
+    assert set(first.best.trained_on) < set(heir.best.trained_on)
+
+
+def test_a_prior_is_refused_where_it_would_do_nothing(run):
+    with pytest.raises(evoemo.InputError, match=r"needs search\.method: guided"):
+        evoemo.evolve(SMALL, "heir", {"search.prior": "run", "search.method": "genetic"})
+
+
+@pytest.mark.parametrize("method", ["guided", "genetic"])
+def test_a_reactive_and_adaptive_run_resumes_exactly(method):
+    changes = {"search.method": method, "search.reactive": True, "search.adaptation": 3, "search.mutation": 0.5}
+    whole = evoemo.evolve(SMALL, "whole", changes)
+    part = evoemo.evolve(SMALL, "part", changes | {"search.generations": 1})
+    assert result_of(evoemo.resume(part, {"search.generations": 3})) == result_of(whole)
+    assert evoemo.load_policy("whole").adaptation == 3 and set(whole.best.reactions) == set(CUES)
+
+
+def test_a_reactive_policy_learns_to_tell_two_sellers_apart():
+    def seller(manner, liked, disliked):
+        return {"name": manner, "simulator": {"manner": manner, "likes": {liked: 2, disliked: -1}, "after": {}}}
+
+    sellers = [seller("warm", "fear", "anger"), seller("gruff", "anger", "fear")]
+    search = {"population": 20, "generations": 5, "scenarios_per_policy": 8, "reactive": True}
+    policy = evoemo.evolve(SMALL | {"sellers": sellers, "search": search}, "run").best
+    for words, fitting in (("Thanks, I appreciate it.", "fear"), ("That is an insult.", "anger")):
+        mood = policy.start(0, listed_price=100)
+        mood.advance(seller_price=95, buyer_price=55, seller_message=words)
+        assert mood.emotion == fitting
