@@ -19,7 +19,7 @@ from evoemo.scoring.objectives import ratio_reward
 from evoemo.stats.intervals import mean_interval, rate_interval
 
 LISTINGS = 400
-TRUTH = 1200  # negotiations behind an evolved policy's true reward: its error is a fifth of a comparison's
+TRUTH = 800  # negotiations behind an evolved policy's true reward: its error is under a quarter of a comparison's
 DEAF = {"seller.simulator.ignore_emotion": True, "buyer.simulator.ignore_temperature": True}
 AGENTS = SimulatedBuyer(BuyerSimulator()), SimulatedSeller(SellerSimulator())
 
@@ -31,7 +31,7 @@ def one_run(seed, listings, changes):
         "scenarios": {"train": 20, "holdout": 40, "seed": seed},
         "buyer": {"model": "simulated"},
         "seller": {"model": "simulated"},
-        "search": {"population": 20, "generations": 3, "scenarios_per_policy": 5},
+        "search": {"population": 10, "generations": 3, "scenarios_per_policy": 5},
     }
     with tempfile.TemporaryDirectory() as folder:
         run = evoemo.evolve(experiment, folder, changes)
@@ -52,17 +52,23 @@ def show(name, interval, form=".1%"):
 
 
 def no_effect(runs, listings):
-    results = [one_run(seed, listings, DEAF)[2]["versus"].values() for seed in range(runs)]
+    results, effects = [], []
+    for seed in range(runs):
+        _, summary, comparison = one_run(seed, listings, DEAF)
+        results.append(comparison["versus"].values())
+        effects.append([any(one["clear"] for one in summary["effects"]["emotions"])])
     claims = rate_interval([any(one["verdict"] == "better" for one in versus)] for versus in results)
     show('No effect. Runs that claim "better" against any arm (target: at most 5%)', claims)
     show(
         "  intervals of zero width", rate_interval([one["low"] == one["high"] for one in versus] for versus in results)
     )
 
+    show("  runs that call some emotion's effect clear", rate_interval(effects))
+
 
 def planted(runs, listings):
     source = load_source(str(listings))
-    truths = {name: true_reward(policy, source, range(-50, 0)) for name, policy in BASELINES.items()}
+    truths = {name: true_reward(policy, source, range(-25, 0)) for name, policy in BASELINES.items()}
     covered, wrong, found, gains, inflation, raced = [], [], [], [], [], []
     for seed in range(runs):
         best, summary, comparison = one_run(seed, listings, {})

@@ -9,6 +9,6 @@ seller:
   model: simulated
 search:
   population: 20
-  generations: 12
-  scenarios_per_policy: 20
+  generations: 8
+  scenarios_per_policy: 25
   patience: null

@@ -77,6 +77,8 @@ def lateness(turn: int) -> float:
 def _emotion_in(text: str) -> Emotion:
     """The one that most words show. Of equals the darker wins, since sellers thank out of habit."""
     words = _WORD.findall(text)
+    if _FEELINGS.keys().isdisjoint(words):
+        return Emotion.NEUTRAL
     shown = [
         _FEELINGS[word]
         for place, word in enumerate(words)

@@ -116,7 +116,7 @@ def _features(policies: Sequence[Policy], own: dict[str, list[Record]], talks: T
     numbers = {(cues,): number for number, cues in enumerate(openings)} | {(): len(openings)}
     expected, rows = [], []
     for policy in policies:
-        outlook = Outlook(*log_odds([policy]), _ALL, talks)
+        outlook = Outlook(*log_odds([(policy.transitions, policy.reactions)]), _ALL, talks)
         expected.append(_expected(policy, outlook, openings, talks))
         rows.append(_luck(policy, outlook, own[policy.id], talks) + features.of_schedules([policy.temperature]))
     # An opening can differ within a slot, and says something of the reward. What all policies share of it is removed.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from evoemo.policy.cues import CUES
 from evoemo.policy.emotions import EMOTIONS
-from evoemo.policy.policy import MOST_SHIFT, Policy, Schedule
+from evoemo.policy.policy import MOST_SHIFT, Reactions, Schedule, Transitions
 
 Matrix = NDArray[np.float64]
 N = len(EMOTIONS)
@@ -78,8 +78,8 @@ def tempered(matrix: Matrix, temperature: float) -> Matrix:
     return np.asarray(powered / powered.sum(axis=1, keepdims=True))
 
 
-def log_odds(policies: Sequence[Policy]) -> tuple[Matrix, Matrix]:
-    """The policies' matrices as [policy, emotion, next], and their reactions as [policy, cue, next]."""
-    matrices = np.array([policy.transitions for policy in policies])
-    shifts = np.array([[policy.reactions.get(cue, (0.0,) * N) for cue in CUES] for policy in policies])
+def log_odds(genes: Sequence[tuple[Transitions, Reactions]]) -> tuple[Matrix, Matrix]:
+    """Matrices as [policy, emotion, next], and reactions as [policy, cue, next]."""
+    matrices = np.array([matrix for matrix, _ in genes])
+    shifts = np.array([[reactions.get(cue, (0.0,) * N) for cue in CUES] for _, reactions in genes])
     return np.log(np.maximum(matrices, math.exp(-MOST_SHIFT))), shifts

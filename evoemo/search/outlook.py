@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import softmax
 
 from evoemo.policy.emotions import INDEX, Emotion
 from evoemo.search import features
@@ -38,6 +37,8 @@ class Talks:
 class Outlook:
     def __init__(self, logits: Matrix, shifts: Matrix, weights: Matrix, talks: Talks) -> None:
         """`logits` is [n, b, e], `shifts` [n, k, e] and `weights` [n, feature]. One policy may meet many weights."""
+        from scipy.special import softmax
+
         self._talks = talks
         self._showing = np.tensordot(weights, features.SHOWING, (1, 3))  # [n, a, b, e]
         self.cued: Matrix = np.tensordot(weights, features.CUED, (1, 2))  # [n, k, e]
@@ -51,12 +52,13 @@ class Outlook:
         else:
             self._moves = np.broadcast_to(softmax(logits, axis=-1), (HORIZON, *logits.shape))
             from_cues = (self._moves @ self._usual[..., None])[..., 0]
+        showing = self._showing.transpose(0, 2, 1, 3) @ self._moves.transpose(1, 2, 3, 0)  # [n, b, a, t]
+        now = showing.transpose(3, 0, 2, 1) + from_cues[:, :, None]
         # [t, n, a, b]: what is still to come, once decision t is reached
         self.ahead: Matrix = np.zeros((HORIZON + 1, len(weights), N, N))
         for t in reversed(range(HORIZON)):
-            now = np.einsum("nbe,nabe->nab", self._moves[t], self._showing) + from_cues[t][:, None]
             later = np.einsum("nbe,nbe->nb", self._moves[t], self.ahead[t + 1])
-            self.ahead[t] = STAKES[t] * now + talks.going_on[t] * later[:, None]
+            self.ahead[t] = STAKES[t] * now[t] + talks.going_on[t] * later[:, None]
 
     @property
     def values(self) -> Matrix:

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import log_softmax
 
 from evoemo.policy.cues import CUES
 from evoemo.policy.policy import MOST_SHIFT, Schedule
 from evoemo.search import features
-from evoemo.search.genome import Genome, as_policy
+from evoemo.search.genome import Genome
 from evoemo.search.operators import DECAY_BOUNDS, START_BOUNDS, Matrix, bounded_schedule, log_odds
 from evoemo.search.outlook import Outlook, Talks
 from evoemo.search.settings import SearchSettings
@@ -21,17 +20,18 @@ _SCHEDULE_FEATURES = features.of_schedules(_SCHEDULES)
 
 def values(genomes: Sequence[Genome], weights: Matrix, talks: Talks, settings: SearchSettings) -> Matrix:
     """Each genome's expected reward under its own row of `weights`, up to a constant."""
-    policies = [as_policy(genome, settings) for genome in genomes]
     of_schedules = (features.of_schedules([genome.schedule for genome in genomes]) * weights).sum(axis=1)
-    return np.asarray(Outlook(*log_odds(policies), weights, talks).values + of_schedules)
+    return np.asarray(Outlook(*_log_odds(genomes, settings), weights, talks).values + of_schedules)
 
 
 def steered(genomes: Sequence[Genome], weights: Matrix, talks: Talks, settings: SearchSettings) -> list[Genome]:
     """P ← P^λ_b · exp(worth), renormalised: the genome is the prior, and its row of `weights` gives the likelihood."""
+    from scipy.special import log_softmax
+
     retention = settings.retention
     if retention == 1:
         return list(genomes)
-    logits, shifts = log_odds([as_policy(genome, settings) for genome in genomes])
+    logits, shifts = _log_odds(genomes, settings)
     for _ in range(ROUNDS):
         outlook = Outlook(logits, shifts, weights, talks)
         worths = outlook.worths(with_cues=not settings.reactive)
@@ -55,6 +55,11 @@ def steered(genomes: Sequence[Genome], weights: Matrix, talks: Talks, settings: 
             genomes, matrices, shifts, favourites, weights, strict=True
         )
     ]
+
+
+def _log_odds(genomes: Sequence[Genome], settings: SearchSettings) -> tuple[Matrix, Matrix]:
+    logits, shifts = log_odds([(genome.matrix, genome.reactions) for genome in genomes])
+    return logits / settings.transition_temperature, shifts
 
 
 def _toward(schedule: Schedule, favourite: Schedule, settings: SearchSettings) -> Schedule:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from evoemo.stats.significance import critical_z
+
 CONFIDENCE = 0.95
 
 
@@ -16,7 +18,7 @@ class Interval:
 
 def mean_interval(clusters: Iterable[Sequence[float]]) -> Interval:
     """The mean of all values, with a cluster-robust t interval. With one value each, it is the plain t interval."""
-    from scipy import stats
+    from scipy.special import stdtrit
 
     filled = [cluster for cluster in clusters if len(cluster)]
     if not filled:
@@ -26,19 +28,17 @@ def mean_interval(clusters: Iterable[Sequence[float]]) -> Interval:
     if groups < 2:
         return Interval(mean)
     squares = math.fsum((math.fsum(cluster) - mean * len(cluster)) ** 2 for cluster in filled)
-    margin = float(stats.t.ppf((1 + CONFIDENCE) / 2, groups - 1)) * math.sqrt(squares * groups / (groups - 1)) / count
+    margin = float(stdtrit(groups - 1, (1 + CONFIDENCE) / 2)) * math.sqrt(squares * groups / (groups - 1)) / count
     return Interval(mean, mean - margin, mean + margin)
 
 
 def rate_interval(clusters: Iterable[Sequence[float]]) -> Interval:
     """A share of successes, with Wilson's interval. Each cluster counts as one trial, which errs wide."""
-    from scipy import stats
-
     filled = [cluster for cluster in clusters if len(cluster)]
     if not filled:
         return Interval(None)
     rate = sum(map(sum, filled)) / sum(map(len, filled))
-    pull = float(stats.norm.ppf((1 + CONFIDENCE) / 2)) ** 2 / len(filled)
+    pull = critical_z(1 - CONFIDENCE) ** 2 / len(filled)
     centre, margin = rate + pull / 2, math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
     low, high = (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)
     return Interval(rate, max(min(low, rate), 0.0), min(max(high, rate), 1.0))

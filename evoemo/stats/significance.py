@@ -12,13 +12,14 @@ Correction = Literal["holm", "bonferroni"]
 
 def paired_p(differences: Sequence[float]) -> float:
     """The two-sided p of a paired t-test."""
-    from scipy import stats
+    from scipy.special import stdtr  # scipy.stats takes a second longer to import
 
     if len(differences) < 2 or not any(abs(difference) > 1e-12 for difference in differences):
         return 1.0
-    if stdev(differences) < 1e-12:
+    if (spread := stdev(differences)) < 1e-12:
         return 2.0 ** (1 - len(differences))  # t is undefined, but the sign test still holds
-    return float(stats.ttest_1samp(differences, 0).pvalue)
+    t = fmean(differences) / spread * math.sqrt(len(differences))
+    return 2 * float(stdtr(len(differences) - 1, -abs(t)))
 
 
 def adjusted(p_values: Sequence[float], correction: Correction) -> list[float]:

@@ -41,7 +41,9 @@ def test_a_policys_value_equals_the_sum_over_every_path(reactive):
             chance *= (0.25, 0.75)[kind] * chances(policy, EMOTIONS[b], patterns[kind], {})[e]
             worth += reach[t] * STAKES[t] * (features.SHOWING[a, b, e] + patterns[kind] @ features.CUED[:, e]) @ weights
         expected += chance * worth
-    assert Outlook(*log_odds([policy]), weights[None], talks).values[0] == pytest.approx(expected)
+    assert Outlook(*log_odds([(policy.transitions, policy.reactions)]), weights[None], talks).values[
+        0
+    ] == pytest.approx(expected)
 
 
 def test_it_finds_a_planted_order_under_noise_and_names_it():
