@@ -1,4 +1,4 @@
-"""A plot of what the guided search has learned."""
+"""Plots of what the guided search has learned."""
 
 from collections.abc import Sequence
 
@@ -15,21 +15,27 @@ from evoemo.search.effects import Effect, Effects
 PER = 1000  # a grid's figures are thousandths, to fit their cells
 
 
-def effects(run: Records, learned: Effects) -> Figure:
-    reactive = run.experiment.search.reactive or any(one.clear for one in learned.reactions)
+def effect_plots(run: Records) -> dict[str, Figure]:
+    if (learned := run.effects) is None:
+        return {}
     caption = f"{provenance([run])} {words.effects_note(learned)} Boxed cells are clear; the rest may be noise."
-    figure = canvas(caption, (14.5 if reactive else 10, 5))
-    panels = figure.subplots(1, 2 + reactive, width_ratios=[0.7, 1, 1][: 2 + reactive])
-    axes = panels[0]
+    figures = {"effects": _emotions(learned, caption)}
+    if run.experiment.search.reactive or any(one.clear for one in learned.reactions):
+        figures["reactions"] = canvas(caption, (7, 5.2))
+        _grid(figures["reactions"].subplots(), learned.reactions, "Extra reward with a cue, in thousandths", "cue")
+    return figures
+
+
+def _emotions(learned: Effects, caption: str) -> Figure:
+    figure = canvas(caption, (10, 5))
+    axes, grid = figure.subplots(1, 2, width_ratios=[0.7, 1])
     for row, one in enumerate(learned.emotions):
         interval_row(axes, row, one.effect, one.low, one.high, COLOURS[Emotion(one.emotion)])
     axes.axvline(0, color="#999999", linewidth=0.8, zorder=0)
     axes.set_yticks(range(len(EMOTIONS)), [one.emotion for one in learned.emotions])
     axes.set(title="Each emotion", xlabel="reward, against a random emotion", ylim=(len(EMOTIONS) - 0.5, -0.5))
     axes.locator_params(axis="x", nbins=4)
-    _grid(panels[1], learned.transitions, "Extra after an emotion, in thousandths", "emotion before")
-    if reactive:
-        _grid(panels[2], learned.reactions, "Extra with a cue, in thousandths", "cue")
+    _grid(grid, learned.transitions, "Extra reward after an emotion, in thousandths", "emotion before")
     return figure
 
 

@@ -15,7 +15,7 @@ from evoemo.errors import InputError
 from evoemo.policy.emotions import EMOTIONS, INDEX, Emotion
 from evoemo.policy.policy import Policy, Schedule
 from evoemo.reports.canvas import COLOURS, INK, SERIES, canvas, provenance, save, styled
-from evoemo.reports.effect_plots import effects
+from evoemo.reports.effect_plots import effect_plots
 from evoemo.runs.run import Records
 from evoemo.search.genome import Member, as_policy
 from evoemo.text import one_line
@@ -43,7 +43,7 @@ def search_plots(run: Records) -> dict[str, Figure]:
         bred = [tuple(Member(genome=genome, fitness=None) for genome in run.state.upcoming if genome.id == run.best.id)]
     else:
         bred = []
-    return ({"effects": effects(run, run.effects)} if run.effects else {}) | {
+    return effect_plots(run) | {
         "fitness": fitness([run]),
         "matrix": matrix(run, run.best, members[0]),
         "temperature": temperature(run, run.best, members[-1]),

@@ -45,7 +45,7 @@ def span(low: float | None, high: float | None, form: str = ".3f") -> str:
 
 
 def with_span(metric: str, value: float | None, low: float | None, high: float | None) -> str:
-    form = {"reward": ".3f", "gain": "+.3f", "turns": ".1f"}.get(metric, ".0%")
+    form = {"reward": ".3f", "gain": "+z.3f", "turns": ".1f"}.get(metric, ".0%")
     interval = span(low, high, form)
     if not any(sign in interval for sign in "+-"):  # short enough for a table of 80 columns
         interval = interval.replace("%", "").replace(" to ", "–")
@@ -61,7 +61,7 @@ def versus_row(name: str, versus: Versus) -> tuple[str, ...]:
     if versus.verdict == "unclear" and versus.scenarios_needed:
         outcome = f"unclear (n≈{versus.scenarios_needed:,})"
     p = "<0.001" if versus.p_adjusted < 0.001 else f"{versus.p_adjusted:.3f}"
-    return name, number(versus.difference, "+.3f"), span(versus.low, versus.high, "+.3f"), p, outcome
+    return name, number(versus.difference, "+z.3f"), span(versus.low, versus.high, "+z.3f"), p, outcome
 
 
 def beside_people(comparison: Comparison, people: People) -> list[tuple[str, ...]]:
@@ -103,7 +103,7 @@ def describe_policy(policy: Policy) -> str:
     shares = [reached[first] for reached in accumulate(matrices, np.matmul)]
     (path, chance), schedule = likeliest_paths(policy, 4, 1)[0], policy.temperature
     return (
-        f"{'While the seller calmly concedes, it' if policy.reacts else 'It'} opens {EMOTIONS[first]}, and turns next "
+        f"{'Given no cue, it' if policy.reacts else 'It'} opens {EMOTIONS[first]}, and turns next "
         f"to {_top(shares[0], 2)}. Over turns 2 to {EARLY_TURNS} it mostly shows {_top(np.mean(shares, axis=0), 3)}. "
         f"Its likeliest path is {' → '.join(path)} ({chance:.0%}). {_reactions(policy)}Its temperature starts at "
         f"{schedule.start:.2f} and falls {schedule.decay:.1%} a turn, to no less than {schedule.floor:g}."
@@ -111,13 +111,11 @@ def describe_policy(policy: Policy) -> str:
 
 
 def _reactions(policy: Policy) -> str:
-    leanings = [
-        f"{EMOTIONS[int(np.argmax(shifts))]} {WHEN[cue]}"
-        for cue, shifts in policy.reactions.items()
-        if max(shifts) - np.mean(shifts) > NOTABLE_SHIFT
-    ]
+    pulls = {cue: max(shifts) - float(np.mean(shifts)) for cue, shifts in policy.reactions.items()}
+    strongest = [cue for cue in sorted(pulls, key=lambda cue: -pulls[cue])[:3] if pulls[cue] > NOTABLE_SHIFT]
+    leanings = [f"{EMOTIONS[int(np.argmax(policy.reactions[cue]))]} {WHEN[cue]}" for cue in strongest]
     adapts = "It favours the emotions that this seller has given way to. " if policy.adaptation else ""
-    return f"It leans to {listed(leanings)}. {adapts}" if leanings else adapts
+    return f"It leans most to {listed(leanings)}. {adapts}" if leanings else adapts
 
 
 def effect_rows(learned: Effects) -> list[tuple[str, ...]]:
@@ -129,7 +127,7 @@ def effect_rows(learned: Effects) -> list[tuple[str, ...]]:
 
 
 def _figures(one: Effect) -> tuple[str, str]:
-    return number(one.effect, "+.3f"), span(one.low, one.high, "+.3f")
+    return number(one.effect, "+z.3f"), span(one.low, one.high, "+z.3f")
 
 
 def clear_effects(learned: Effects) -> str:
@@ -194,7 +192,7 @@ def verdict(comparison: Comparison) -> str:
         found = [f"{listed(names[kind])} did {kind}" for kind in ("better", "worse") if names[kind]]
         return f"Against a vanilla buyer, {', and '.join(found) or 'no arm is clearly better or worse'}."
     versus = comparison.versus["vanilla"]
-    gap = f"reward {number(versus.difference, '+.3f')}, 95% interval {span(versus.low, versus.high, '+.3f')}"
+    gap = f"reward {number(versus.difference, '+z.3f')}, 95% interval {span(versus.low, versus.high, '+z.3f')}"
     if versus.verdict == "unclear":
         main = f"It is unclear whether the evolved policy is better than a vanilla buyer ({gap}; {why_unclear(versus)})"
     else:
@@ -214,8 +212,10 @@ def looks_note(looks: int) -> str:
 
 def method_note(comparison: Comparison) -> str:
     order = "evolved minus each arm" if comparison.reference == "evolved" else "each arm minus vanilla"
-    return (
-        f"Differences are in reward, {order}, paired by listing. Intervals are plain 95% ones; verdicts follow p after "
-        f"{comparison.correction.title()}'s correction for {len(comparison.versus)} comparisons. "
-        "n is about how many scenarios would settle a gap of that size. Savings are of deals only."
-    )
+    count, notes = len(comparison.versus), [f"Differences are in reward, {order}, paired by listing."]
+    if count > 1:
+        correction = f"{comparison.correction.title()}'s correction for {count} comparisons"
+        notes.append(f"Intervals are plain 95% ones; verdicts follow p after {correction}.")
+    if any(versus.scenarios_needed for versus in comparison.versus.values()):
+        notes.append("n is about how many scenarios would settle a gap of that size.")
+    return " ".join([*notes, "Savings are of deals only."])

@@ -32,10 +32,11 @@ def steered(genomes: Sequence[Genome], weights: Matrix, talks: Talks, settings: 
     if retention == 1:
         return list(genomes)
     logits, shifts = _log_odds(genomes, settings)
+    heeded = settings.reactive * talks.patterns.any(axis=0)[:, None]  # a cue that never occurs gets no reaction
     for _ in range(ROUNDS):
         outlook = Outlook(logits, shifts, weights, talks)
         worths = outlook.worths(with_cues=not settings.reactive)
-        cued = (outlook.cued - outlook.cued.mean(axis=2, keepdims=True)) * settings.reactive
+        cued = (outlook.cued - outlook.cued.mean(axis=2, keepdims=True)) * heeded
         spread = np.sqrt(worths.var(axis=2).mean(axis=1) + cued.var(axis=2).max(axis=1))
         step = ((1 - retention) * STEP / np.maximum(spread, 1e-12))[:, None, None]
         logits = log_softmax(retention * logits + step * worths, axis=2).clip(-MOST_SHIFT)

@@ -24,7 +24,7 @@ def test_evolve_ends_with_the_policy_a_transcript_a_verdict_and_plots():
         assert words in done.stdout
     assert "Generation 1: best" in done.stderr and "\x1b" not in done.stderr + done.stdout
     (folder,) = Path("populations").iterdir()
-    assert {file.name for file in folder.glob("*.png")} == PLOTS
+    assert {file.name for file in folder.glob("*.png")} - {"reactions.png"} == PLOTS
     assert len(as_json("resume", "--set", "search.generations=3")["generations"]) == 3
 
 
