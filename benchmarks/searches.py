@@ -109,7 +109,7 @@ def report(results):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--worlds", type=int, default=10, help="of each family")
+    parser.add_argument("--worlds", type=int, default=8, help="of each family")
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--keep", help="a file of the worlds played so far, to go on from")
     options, results = parser.parse_args(), defaultdict(list)

@@ -12,7 +12,7 @@ from evoemo.cli.terminal import out, say
 from evoemo.errors import InputError
 from evoemo.negotiation.transcript import Transcript
 from evoemo.policy.emotions import EMOTIONS
-from evoemo.reports import words
+from evoemo.reports import policy_words, words
 from evoemo.reports.words import METRICS, number, with_span
 from evoemo.runs.formats import Comparison
 from evoemo.runs.run import Records
@@ -60,12 +60,12 @@ def show_run(run: Records) -> None:
         table(("policy", "reward", "negotiations", "rounds"), rows_)
     if run.effects:
         heading("What the search learned")
-        table(words.EFFECT_HEADER, words.effect_rows(run.effects), left=(0, 3))
-        say(words.clear_effects(run.effects))
-        say(words.effects_note(run.effects), "dim")
+        table(policy_words.EFFECT_HEADER, policy_words.effect_rows(run.effects), left=(0, 3))
+        say(policy_words.clear_effects(run.effects))
+        say(policy_words.effects_note(run.effects), "dim")
     if run.best:
         heading(f"Best policy{'' if run.result else ' so far'}: {run.best.id}")
-        say(words.describe_policy(run.best))
+        say(policy_words.describe_policy(run.best))
         say()
         matrix = zip(EMOTIONS, run.best.transitions, strict=True)
         table(("from \\ to", *EMOTIONS), [(emotion, *(f"{p:.2f}" for p in row)) for emotion, row in matrix])

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evoemo.policy.emotions import EMOTIONS, Emotion
-from evoemo.reports import words
+from evoemo.reports import policy_words
 from evoemo.reports.canvas import COLOURS, canvas, interval_row, provenance
 from evoemo.runs.run import Records
 from evoemo.search.effects import Effect, Effects
@@ -18,7 +18,7 @@ PER = 1000  # a grid's figures are thousandths, to fit their cells
 def effect_plots(run: Records) -> dict[str, Figure]:
     if (learned := run.effects) is None:
         return {}
-    caption = f"{provenance([run])} {words.effects_note(learned)} Boxed cells are clear; the rest may be noise."
+    caption = f"{provenance([run])} {policy_words.effects_note(learned)} Boxed cells are clear; the rest may be noise."
     figures = {"effects": _emotions(learned, caption)}
     if run.experiment.search.reactive or any(one.clear for one in learned.reactions):
         figures["reactions"] = canvas(caption, (7, 5.2))

@@ -12,7 +12,7 @@ from jinja2.utils import htmlsafe_json_dumps
 
 from evoemo.documents import write_whole
 from evoemo.negotiation.transcript import Transcript
-from evoemo.reports import comparison_plots, plots, words
+from evoemo.reports import comparison_plots, plots, policy_words, words
 from evoemo.reports.canvas import COLOURS, rendered, styled
 from evoemo.runs.formats import Comparison
 from evoemo.runs.run import Records
@@ -38,11 +38,12 @@ def write_report(run: Records) -> Path:
         run=run,
         summary=run.summary(),
         comparison=comparison,
-        paths=words.likeliest_paths(run.best, 4, 6) if run.best else [],
+        paths=policy_words.likeliest_paths(run.best, 4, 6) if run.best else [],
         images=images,
         talks=talks,
         total=total,
         words=words,
+        policy_words=policy_words,
         spend=spend,
         colours=COLOURS,
         script=script,

@@ -1,31 +1,9 @@
-"""Policies and comparisons in plain sentences."""
-
-from itertools import accumulate, product
-
-import numpy as np
+"""Figures, outcomes and comparisons in plain sentences."""
 
 from evoemo.negotiation.transcript import Transcript
-from evoemo.policy.cues import Cues, lateness
-from evoemo.policy.emotions import EMOTIONS, INDEX, Emotion
-from evoemo.policy.policy import Policy, chances
 from evoemo.runs.formats import Arm, Comparison, People, Versus
-from evoemo.search.effects import Effect, Effects
 from evoemo.text import money
 
-EARLY_TURNS = 5
-RAREST_PATH = 0.001
-NOTABLE_SHIFT = 2  # in log-odds
-MOST_NAMED = 4
-WHEN = {
-    "late": "late in the talk",
-    "far": "while the prices are far apart",
-    "held": "when the seller holds firm",
-    "threat": "when the seller threatens to leave",
-    "warm": "when the seller is warm",
-    "hostile": "when the seller is hostile",
-    "uneasy": "when the seller is uneasy",
-}
-EFFECT_HEADER = ("emotion", "effect", "95% interval", "can't be told from")
 PEOPLE_CAVEAT = (
     "People are hard to compare with these arms. Their sellers were people too, with no cost to stay above. They were "
     "crowd workers who risked no money, could bargain over delivery and extras, and chatted without naming a price, "
@@ -75,86 +53,6 @@ def beside_people(comparison: Comparison, people: People) -> list[tuple[str, ...
 
 def listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def _calm_matrix(policy: Policy, turn: int) -> "np.typing.NDArray[np.float64]":
-    """The chances of the emotion at `turn`, while the seller gives no cue."""
-    plain = policy.model_copy(update={"adaptation": 0})
-    return np.array([chances(plain, emotion, Cues(late=lateness(turn)), {}) for emotion in EMOTIONS])
-
-
-def likeliest_paths(policy: Policy, turns: int, count: int) -> list[tuple[tuple[Emotion, ...], float]]:
-    matrices, paths = [_calm_matrix(policy, turn) for turn in range(2, turns + 1)], []
-    for rest in product(EMOTIONS, repeat=turns - 1):
-        path = (policy.first or Emotion.NEUTRAL, *rest)
-        steps = (matrix[INDEX[a], INDEX[b]] for matrix, a, b in zip(matrices, path, rest, strict=False))
-        paths.append((path, float(np.prod(list(steps)))))
-    return [one for one in sorted(paths, key=lambda item: -item[1])[:count] if one[1] >= RAREST_PATH]
-
-
-def _top(shares: "np.typing.NDArray[np.float64]", count: int) -> str:
-    order = np.argsort(-shares, kind="stable")[:count]
-    return listed([f"{EMOTIONS[i]} ({shares[i]:.0%})" for i in order if shares[i] >= 0.02])
-
-
-def describe_policy(policy: Policy) -> str:
-    first = INDEX[policy.first or Emotion.NEUTRAL]
-    matrices = [_calm_matrix(policy, turn) for turn in range(2, EARLY_TURNS + 1)]
-    shares = [reached[first] for reached in accumulate(matrices, np.matmul)]
-    (path, chance), schedule = likeliest_paths(policy, 4, 1)[0], policy.temperature
-    return (
-        f"{'Given no cue, it' if policy.reacts else 'It'} opens {EMOTIONS[first]}, and turns next "
-        f"to {_top(shares[0], 2)}. Over turns 2 to {EARLY_TURNS} it mostly shows {_top(np.mean(shares, axis=0), 3)}. "
-        f"Its likeliest path is {' → '.join(path)} ({chance:.0%}). {_reactions(policy)}Its temperature starts at "
-        f"{schedule.start:.2f} and falls {schedule.decay:.1%} a turn, to no less than {schedule.floor:g}."
-    )
-
-
-def _reactions(policy: Policy) -> str:
-    pulls = {cue: max(shifts) - float(np.mean(shifts)) for cue, shifts in policy.reactions.items()}
-    strongest = [cue for cue in sorted(pulls, key=lambda cue: -pulls[cue])[:3] if pulls[cue] > NOTABLE_SHIFT]
-    leanings = [f"{EMOTIONS[int(np.argmax(policy.reactions[cue]))]} {WHEN[cue]}" for cue in strongest]
-    adapts = "It favours the emotions that this seller has given way to. " if policy.adaptation else ""
-    return f"It leans most to {listed(leanings)}. {adapts}" if leanings else adapts
-
-
-def effect_rows(learned: Effects) -> list[tuple[str, ...]]:
-    def alike(name: str) -> str:
-        others = learned.alike[name]
-        return "any other" if len(others) == len(EMOTIONS) - 1 else ", ".join(others) or "none"
-
-    return [(one.emotion, *_figures(one), alike(one.emotion)) for one in learned.emotions]
-
-
-def _figures(one: Effect) -> tuple[str, str]:
-    return number(one.effect, "+z.3f"), span(one.low, one.high, "+z.3f")
-
-
-def clear_effects(learned: Effects) -> str:
-    """The transitions and reactions that stand out, the largest first."""
-    sentences = []
-    for kind, cells in (("transitions", learned.transitions), ("reactions to cues", learned.reactions)):
-        clear = sorted((one for one in cells if one.clear), key=lambda one: -abs(one.effect))
-        named = [
-            f"{one.emotion} {WHEN.get(one.given or '', f'after {one.given}')} ({', '.join(_figures(one))})"
-            for one in clear[:MOST_NAMED]
-        ]
-        rest = f"The data can't tell the other {len(cells) - len(clear)} from no effect."
-        among = ", among them" if len(clear) > MOST_NAMED else ":"
-        sentences.append(
-            f"{len(clear)} of the {len(cells)} {kind} clearly add to an emotion's own effect or take from it{among} "
-            f"{listed(named)}. {rest}"
-            if clear
-            else f"The data can't tell any of the {len(cells)} {kind} from no effect."
-        )
-    return " ".join(sentences)
-
-
-def effects_note(learned: Effects) -> str:
-    return (
-        f"An effect is the reward gained by showing an emotion for one turn, estimated from {learned.negotiations:,} "
-        "training negotiations, with a 95% credible interval."
-    )
 
 
 def describe_outcome(transcript: Transcript) -> str:

@@ -35,6 +35,7 @@ class Meter:
         if self.account.asked:
             made = self.account.journal.spend.calls - self._calls_before  # replays take no time
             left = (self.planned - self._done_before) * self._calls_each - self.account.asked
+            left = min(left, (self.planned - self.done) * self._calls_each)  # if they take fewer than was thought
         else:
             made, left = self.done - self._done_before, self.planned - self.done
         return max(left, 0) * elapsed / made if made >= 20 else None
