@@ -54,7 +54,8 @@ def test_the_report_works_offline_on_a_phone_and_keeps_untrusted_text_as_text(pa
     page.on("request", lambda request: request.url.startswith(("file:", "data:")) or problems.append(request.url))
     page.goto(write_report(hostile).resolve().as_uri())
     assert "vanilla buyer" in page.inner_text("h1")
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 6
+    drawn = page.evaluate("[...document.images].filter(image => image.naturalWidth).map(image => image.className)")
+    assert {"forest", "fitness", "effects", "matrix", "temperature", "lineage", "prices"} <= set(drawn)
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
     played = list(hostile.compared(hostile.looks[-1]))
