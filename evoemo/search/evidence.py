@@ -113,7 +113,7 @@ def added(evidence: Evidence, policies: Sequence[Policy], records: Sequence[Reco
 def _features(policies: Sequence[Policy], own: dict[str, list[Record]], talks: Talks) -> Matrix:
     """One row for each record, policy by policy."""
     openings = list(dict.fromkeys(one.cues[0] for records in own.values() for one in records if one.cues))
-    numbers = {(cues,): number for number, cues in enumerate(openings)} | {(): len(openings)}
+    numbers = {cues: number for number, cues in enumerate(openings)}
     expected, rows = [], []
     for policy in policies:
         outlook = Outlook(*log_odds([(policy.transitions, policy.reactions)]), _ALL, talks)
@@ -123,7 +123,7 @@ def _features(policies: Sequence[Policy], own: dict[str, list[Record]], talks: T
     relative = np.array(expected) - np.mean(expected, axis=0)
     return np.concatenate(
         [
-            luck + given[np.array([numbers[one.cues[:1]] for one in own[policy.id]], dtype=int)]
+            luck + given[[numbers[one.cues[0]] if one.cues else -1 for one in own[policy.id]]]
             for policy, given, luck in zip(policies, relative, rows, strict=True)
         ]
     )

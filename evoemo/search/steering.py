@@ -32,7 +32,7 @@ def steered(genomes: Sequence[Genome], weights: Matrix, talks: Talks, settings: 
     if retention == 1:
         return list(genomes)
     logits, shifts = _log_odds(genomes, settings)
-    heeded = settings.reactive * talks.patterns.any(axis=0)[:, None]  # a cue that never occurs gets no reaction
+    heeded = settings.reactive * np.reshape(talks.patterns.any(axis=0), (-1, 1))  # only cues that occur
     for _ in range(ROUNDS):
         outlook = Outlook(logits, shifts, weights, talks)
         worths = outlook.worths(with_cues=not settings.reactive)
