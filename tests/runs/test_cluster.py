@@ -1,5 +1,6 @@
 """Real `dask scheduler` and `dask worker` processes on loopback, in a folder of their own."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -28,7 +29,9 @@ class Cluster:
     def start(self, *arguments):
         quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         dask = Path(sys.executable).with_name("dask")
-        self.processes.append(subprocess.Popen([dask, *arguments, *quiet], cwd=self.folder, stderr=subprocess.DEVNULL))
+        environment = os.environ | {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"}  # see docs/paid-calls.md
+        command = [dask, *arguments, *quiet]
+        self.processes.append(subprocess.Popen(command, cwd=self.folder, env=environment, stderr=subprocess.DEVNULL))
 
 
 @pytest.fixture(scope="module")
