@@ -1,4 +1,4 @@
-# `default`, at a size that can settle whether the evolved policy is better. Follow it with `evoemo compare`.
+# `default`, at a size that measures a gain in reward to about ±0.03. Follow it with `evoemo compare`.
 listings: craigslist
 scenarios:
   train: 60

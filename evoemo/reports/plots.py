@@ -62,11 +62,11 @@ def fitness(runs: Sequence[Records]) -> Figure:
         x, marker = np.arange(len(best)), "o" if len(best) < 40 else ""
         axes.plot(x, best, color=colour, linestyle="--", marker=marker, markerfacecolor="white", label=f"{name}best")
         axes.plot(x, mean, color=colour, marker=marker, label=f"{name}mean")
-        label = None if name and index else "mean ± 1 standard deviation of the policies"
+        label = None if index else "mean ± 1 standard deviation of the policies"
         axes.fill_between(x, mean - spread, mean + spread, color=colour, alpha=0.13, linewidth=0, label=label)
     axes.set(title="Fitness by generation", xlabel="generation", ylabel="fitness (mean training reward)")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.legend()
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=2 if len(runs) > 1 else 3)
     return figure
 
 

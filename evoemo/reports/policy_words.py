@@ -13,6 +13,7 @@ from evoemo.search.operators import Matrix
 
 EARLY_TURNS = 5
 RAREST_PATH = 0.001
+RARE_ROW = 0.1  # visits in a long negotiation
 NOTABLE_SHIFT = 2  # in log-odds
 MOST_NAMED = 4
 WHEN = {
@@ -55,9 +56,18 @@ def describe_policy(policy: Policy) -> str:
     return (
         f"{'Given no cue, it' if policy.reacts else 'It'} opens {EMOTIONS[first]}, and turns next "
         f"to {_top(shares[0], 2)}. Over turns 2 to {EARLY_TURNS} it mostly shows {_top(np.mean(shares, axis=0), 3)}. "
-        f"Its likeliest path is {' → '.join(path)} ({chance:.0%}). {_reactions(policy)}Its temperature starts at "
-        f"{schedule.start:.2f} and falls {schedule.decay:.1%} a turn, to no less than {schedule.floor:g}."
+        f"Its likeliest path is {' → '.join(path)} ({chance:.0%}). {_reactions(policy) or _unused(policy)}"
+        f"Its temperature starts at {schedule.start:.2f} and falls {schedule.decay:.1%} a turn, to no less than "
+        f"{schedule.floor:g}."
     )
+
+
+def _unused(policy: Policy) -> str:
+    """A search learns nothing of the rows that a policy never comes to."""
+    steps = accumulate([np.array(policy.transitions)] * 2 * len(EMOTIONS), np.matmul)
+    visits = sum(reached[INDEX[policy.first or Emotion.NEUTRAL]] for reached in steps)
+    rare = [str(e) for e in EMOTIONS if e is not policy.first and np.take(visits, INDEX[e]) < RARE_ROW]
+    return f"It hardly ever shows {listed(rare)}, so those rows of its matrix don't matter. " if rare else ""
 
 
 def _reactions(policy: Policy) -> str:
