@@ -31,7 +31,7 @@ def one_run(seed, listings, changes):
         "scenarios": {"train": 20, "holdout": 40, "seed": seed},
         "buyer": {"model": "simulated"},
         "seller": {"model": "simulated"},
-        "search": {"population": 10, "generations": 3, "scenarios_per_policy": 5},
+        "search": {"method": options.method, "population": 10, "generations": 3, "scenarios_per_policy": 5},
     }
     with tempfile.TemporaryDirectory() as folder:
         run = evoemo.evolve(experiment, folder, changes)
@@ -56,14 +56,15 @@ def no_effect(runs, listings):
     for seed in range(runs):
         _, summary, comparison = one_run(seed, listings, DEAF)
         results.append(comparison["versus"].values())
-        effects.append([any(one["clear"] for one in summary["effects"]["emotions"])])
+        effects += [[any(one["clear"] for one in summary["effects"]["emotions"])]] if summary["effects"] else []
     claims = rate_interval([any(one["verdict"] == "better" for one in versus)] for versus in results)
     show('No effect. Runs that claim "better" against any arm (target: at most 5%)', claims)
     show(
         "  intervals of zero width", rate_interval([one["low"] == one["high"] for one in versus] for versus in results)
     )
 
-    show("  runs that call some emotion's effect clear", rate_interval(effects))
+    if effects:
+        show("  runs that call some emotion's effect clear", rate_interval(effects))
 
 
 def planted(runs, listings):
@@ -92,11 +93,12 @@ def planted(runs, listings):
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--runs", type=int, default=1000)
-runs = parser.parse_args().runs
+parser.add_argument("--method", choices=["guided", "genetic"], default="guided")
+options = parser.parse_args()
 with tempfile.TemporaryDirectory() as scratch:
     table, dice = Path(scratch) / "listings.csv", random.Random(0)
     table.write_text(
         "title,price\n" + "".join(f"item {n},{round(10 ** dice.uniform(1.5, 4))}\n" for n in range(LISTINGS))
     )
-    no_effect(runs, table)
-    planted(runs, table)
+    no_effect(options.runs, table)
+    planted(options.runs, table)
