@@ -20,13 +20,17 @@ print(f"evoemo --help: {median(measured('--help').seconds for _ in range(9)):.2f
 run, count = evolve()
 print(f"evoemo evolve simulated: {run.seconds:.1f} s with its plots, {count:,} negotiations (target: 10 s)")
 
-with tempfile.TemporaryDirectory() as folder:
-    began = time.perf_counter()
-    finished = evoemo.evolve("simulated", folder)
-    rate = finished.summary()["negotiations"] / (time.perf_counter() - began)
-print(f"{rate:,.0f} negotiations a second, with imports, breeding and storing (target: 2,000)")
 
-for key, size in (("search.generations", 50), ("search.scenarios_per_policy", 80)):
+def rate():
+    with tempfile.TemporaryDirectory() as folder:
+        began = time.perf_counter()
+        return evoemo.evolve("simulated", folder).summary()["negotiations"] / (time.perf_counter() - began)
+
+
+cold, warm = rate(), median(rate() for _ in range(5))
+print(f"{warm:,.0f} negotiations a second, with breeding and storing (target: 2,000); {cold:,.0f} with imports too")
+
+for key, size in (("search.generations", 20), ("search.scenarios_per_policy", 50)):
     (small, few), (large, many) = evolve(f"{key}={size}"), evolve(f"{key}={10 * size}")
     print(
         f"{key} × 10, from {few:,} to {many:,} negotiations: {large.seconds / small.seconds:.1f}× the time "

@@ -3,6 +3,8 @@
 import struct
 from hashlib import blake2b
 
+_WORDS = struct.Struct(">4I").unpack
+
 
 def derive(seed: int, *address: str | int) -> int:
     """A seed for one purpose. It has 31 bits, which every provider accepts."""
@@ -12,4 +14,5 @@ def derive(seed: int, *address: str | int) -> int:
 def uniforms(seed: int, *address: str | int) -> list[float]:
     """Four independent draws from the open interval (0, 1)."""
     digest = blake2b(repr((seed, address)).encode(), digest_size=16).digest()
-    return [(word + 0.5) / 2**32 for word in struct.unpack(">4I", digest)]
+    a, b, c, d = _WORDS(digest)
+    return [(a + 0.5) / 2**32, (b + 0.5) / 2**32, (c + 0.5) / 2**32, (d + 0.5) / 2**32]

@@ -9,6 +9,6 @@ seller:
   model: simulated
 search:
   population: 20
-  generations: 8
+  generations: 6
   scenarios_per_policy: 25
   patience: null

@@ -1,5 +1,6 @@
 """The append-only record of every call, from which a resume replays replies and counts the spend."""
 
+import gc
 import logging
 import os
 import threading
@@ -119,6 +120,17 @@ def read_entries(path: Path) -> Iterator[Entry]:
                     raise InputError(f"{path} was written by a newer EvoEmo. Upgrade EvoEmo.") from None
                 if line.endswith(b"\n"):  # a last line without its end was torn by a crash, which is expected
                     log.warning("%s, line %d is damaged. If that call is needed, it is made again.", path, number)
+
+
+def replaying(path: Path, write: Callable[[Entry], None]) -> Journal:
+    """The garbage collector is paused: it would take twice as long as the reading, and find nothing."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return Journal(read_entries(path), write)
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def spend_in(path: Path) -> Spend:

@@ -10,7 +10,7 @@ from pathlib import Path
 from evoemo.errors import Stopped
 from evoemo.market.scenarios import Scenario
 from evoemo.models.account import Account
-from evoemo.models.journal import Entry, Journal, JournalFile, read_entries
+from evoemo.models.journal import Entry, Journal, JournalFile, replaying
 from evoemo.negotiation.alternating import Match
 from evoemo.negotiation.transcript import Transcript
 from evoemo.policy.policy import Policy
@@ -141,10 +141,10 @@ class Venue:
     @contextmanager
     def arena(self, journal: Path, meter: Meter, done: int, planned: int) -> Iterator[Arena]:
         limits = self._experiment.limits
-        past = list(read_entries(journal))
+        # Read before it is opened for writing, which would take a newer format's last line for a torn one.
+        past = replaying(journal, lambda entry: file.write(entry))
         with closing(JournalFile(journal)) as file:
-            account = Account(Journal(past, file.write), limits.dollars, limits.workers)
-            del past
+            account = Account(past, limits.dollars, limits.workers)
             meter.begin(account, done, planned)
             try:
                 yield Arena(self._experiment, account, self._runner(account), meter)

@@ -1,8 +1,10 @@
 """An evolutionary search in which one posterior, fitted to every negotiation so far, does the judging."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from evoemo.policy.baselines import BASELINES
 from evoemo.policy.policy import Policy
@@ -20,10 +22,19 @@ from evoemo.seeds import derive
 
 CANDIDATES = 3  # bred for each place in a generation
 BATCH = 64  # genomes judged at once, which bounds the memory
+_THREADS = ThreadpoolController()
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """These matrices are small. On a busy machine, BLAS's threads make the search several times slower."""
+    with _THREADS.limit(limits=1, user_api="blas"):
+        yield
 
 
 class GuidedSearch(Generations):
     @staticmethod
+    @_one_thread()
     def first_state(
         settings: SearchSettings, seed: int, inherited: Sequence[Genome] = (), prior: Evidence | None = None
     ) -> SearchState:
@@ -36,6 +47,7 @@ class GuidedSearch(Generations):
             kept += steered(fresh[start : start + BATCH], draws[start : start + BATCH], talks, settings)
         return SearchState(upcoming=(*kept,), evidence=evidence)
 
+    @_one_thread()
     def tell(self, records: Sequence[Record]) -> None:
         settings = self._settings
         evidence = added(self._state.evidence or Evidence(), self.ask(), records)
@@ -51,6 +63,7 @@ class GuidedSearch(Generations):
         upcoming = elites + self._screened(judged, settings.population - len(elites), posterior, talks)
         self._advance(members, upcoming, members[0].gain or 0.0, evidence)
 
+    @_one_thread()
     def ranked(self) -> list[Policy]:
         """The offspring count too: the last generation's evidence has shaped them alone."""
         state = self._state
