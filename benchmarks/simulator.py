@@ -6,6 +6,8 @@ from statistics import median
 
 import evoemo
 from benchmarks.measuring import measured
+from benchmarks.worlds import World
+from evoemo.policy.baselines import BASELINES
 
 
 def evolve(*changes):
@@ -29,6 +31,9 @@ def rate():
 
 cold, warm = rate(), median(rate() for _ in range(5))
 print(f"{warm:,.0f} negotiations a second, with breeding and storing (target: 2,000); {cold:,.0f} with imports too")
+began = time.perf_counter()
+World("single", 0).reward(BASELINES["uniform"], "speed", range(10_000))
+print(f"{10_000 / (time.perf_counter() - began):,.0f} a second when they are only played and scored", flush=True)
 
 for key, size in (("search.generations", 20), ("search.scenarios_per_policy", 50)):
     (small, few), (large, many) = evolve(f"{key}={size}"), evolve(f"{key}={10 * size}")
