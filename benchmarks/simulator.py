@@ -29,8 +29,7 @@ def rate():
         return evoemo.evolve("simulated", folder).summary()["negotiations"] / (time.perf_counter() - began)
 
 
-cold, warm = rate(), median(rate() for _ in range(5))
-print(f"{warm:,.0f} negotiations a second, with breeding and storing (target: 2,000); {cold:,.0f} with imports too")
+print(f"{median(rate() for _ in range(5)):,.0f} negotiations a second, with breeding and storing (target: 2,000)")
 began = time.perf_counter()
 World("single", 0).reward(BASELINES["uniform"], "speed", range(10_000))
 print(f"{10_000 / (time.perf_counter() - began):,.0f} a second when they are only played and scored", flush=True)
