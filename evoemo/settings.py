@@ -18,6 +18,10 @@ def _not_a_flag(value: Any) -> Any:
     return value
 
 
+def as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Number = Annotated[float, BeforeValidator(_not_a_flag)]
 Count = Annotated[int, Field(ge=1), BeforeValidator(_not_a_flag)]

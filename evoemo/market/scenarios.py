@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -10,7 +10,7 @@ from evoemo.errors import InputError
 from evoemo.market.listing import Listing, Source
 from evoemo.market.prices import tidy
 from evoemo.seeds import derive, uniforms
-from evoemo.settings import Count, Number, Settings, Whole
+from evoemo.settings import Count, Number, Settings, Whole, as_list
 
 TARGET_SHARE = 0.75  # of the listed price, for a listing without a target: about the corpus's median
 
@@ -35,10 +35,6 @@ def _ascending(pair: tuple[float, float]) -> tuple[float, float]:
     return pair
 
 
-def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
 _Fraction = Annotated[Number, Field(gt=0, lt=1)]
 
 
@@ -47,7 +43,7 @@ class ScenarioSettings(Settings):
     holdout: Annotated[Whole, Field(ge=0)] = 40
     seed: Whole = 0
     price_range: Annotated[tuple[Number, Number], AfterValidator(_ascending)] | None = None
-    categories: Annotated[tuple[str, ...] | None, BeforeValidator(_as_list)] = None
+    categories: Annotated[tuple[str, ...] | None, BeforeValidator(as_list)] = None
     cost_range: Annotated[tuple[_Fraction, _Fraction], AfterValidator(_ascending)] = (0.5, 0.7)
 
 

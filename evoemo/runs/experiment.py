@@ -8,16 +8,12 @@ from evoemo.agents.settings import BuyerSettings, SellerSettings
 from evoemo.market.scenarios import ScenarioSettings
 from evoemo.models.settings import ModelSettings
 from evoemo.search.settings import SearchSettings
-from evoemo.settings import Count, Positive, Settings, Share, Whole
+from evoemo.settings import Count, Positive, Settings, Share, Whole, as_list
 from evoemo.stats.significance import Correction
 
 
 def _model_by_name(value: Any) -> Any:
     return {"model": value} if isinstance(value, str) else value
-
-
-def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
 
 
 class NegotiationSettings(Settings):
@@ -38,7 +34,7 @@ class Limits(Settings):
 class CompareSettings(Settings):
     repeats: Annotated[Count, Field(le=1000)] = 1
     correction: Correction = "holm"
-    policies: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()  # files of further arms
+    policies: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()  # files of further arms
 
 
 class SweepSettings(Settings):

@@ -25,7 +25,6 @@ GUESSED_GOING_ON = 0.8  # one imagined negotiation stands in until there are rea
 MOST_PATTERNS = 64
 ALIKE = 0.5  # rewards are told apart in steps of this many standard deviations
 _LOWER = np.tril_indices(features.COUNT)
-_ALL = np.eye(features.COUNT)
 _CUED = features.CUED.reshape(-1, features.COUNT)
 
 
@@ -49,7 +48,7 @@ class Evidence(Settings):
     cues: Annotated[tuple[dict[_Pattern, NonNegativeFloat], ...], _sized(HORIZON)] = ({},) * HORIZON  # by decision
 
     def gram_matrix(self) -> Matrix:
-        matrix = np.zeros_like(_ALL)
+        matrix = np.zeros_like(features.UNITS)
         matrix[_LOWER] = matrix.T[_LOWER] = self.gram
         return matrix
 
@@ -116,7 +115,7 @@ def _features(policies: Sequence[Policy], own: dict[str, list[Record]], talks: T
     numbers = {cues: number for number, cues in enumerate(openings)}
     expected, rows = [], []
     for policy in policies:
-        outlook = Outlook(*log_odds([(policy.transitions, policy.reactions)]), _ALL, talks)
+        outlook = Outlook(*log_odds([(policy.transitions, policy.reactions)]), features.UNITS, talks)
         expected.append(_expected(policy, outlook, openings, talks))
         rows.append(_luck(policy, outlook, own[policy.id], talks) + features.of_schedules([policy.temperature]))
     # An opening can differ within a slot, and says something of the reward. What all policies share of it is removed.

@@ -21,17 +21,17 @@ _ENDS = np.cumsum(list(_SIZES.values()))
 GROUPS = {name: slice(end - size, end) for (name, size), end in zip(_SIZES.items(), _ENDS.tolist(), strict=True)}
 COUNT = int(_ENDS[-1])
 
-_ALL = np.eye(COUNT)
+UNITS = np.eye(COUNT)
 _SAME = np.eye(N)
 # The features of showing an emotion, by [the one before last, the last, this one].
 SHOWING: Matrix = (
-    _ALL[GROUPS["emotion"]]
-    + _ALL[GROUPS["transition"]].reshape(N, N, COUNT)
-    + _SAME[None, :, :, None] * _ALL[GROUPS["repeat"]]
-    + _SAME[:, None, :, None] * _ALL[GROUPS["echo"]]
+    UNITS[GROUPS["emotion"]]
+    + UNITS[GROUPS["transition"]].reshape(N, N, COUNT)
+    + _SAME[None, :, :, None] * UNITS[GROUPS["repeat"]]
+    + _SAME[:, None, :, None] * UNITS[GROUPS["echo"]]
 )
 # What a cue at full strength adds to them, by [cue, this emotion].
-CUED: Matrix = np.array([_ALL[GROUPS[cue]] for cue in CUES])
+CUED: Matrix = np.array([UNITS[GROUPS[cue]] for cue in CUES])
 
 
 def of_schedules(schedules: Sequence[Schedule]) -> Matrix:
@@ -39,4 +39,4 @@ def of_schedules(schedules: Sequence[Schedule]) -> Matrix:
     genes = np.array([(schedule.start, schedule.decay) for schedule in schedules])
     low, high = np.transpose([START_BOUNDS, DECAY_BOUNDS])
     start, decay = (2 * (genes - low) / (high - low) - 1).T
-    return np.asarray(np.column_stack([start, start**2, decay]) @ _ALL[GROUPS["schedule"]])
+    return np.asarray(np.column_stack([start, start**2, decay]) @ UNITS[GROUPS["schedule"]])
