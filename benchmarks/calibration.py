@@ -10,10 +10,12 @@ from pathlib import Path
 from statistics import fmean
 
 import evoemo
-from evoemo.agents.simulated import BuyerSimulator, SellerSimulator, SimulatedBuyer, SimulatedSeller
+from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
+from evoemo.agents.simulator import BuyerSimulator, SellerSimulator
 from evoemo.market.scenarios import ScenarioSettings, eligible
 from evoemo.market.sources import load_source
-from evoemo.negotiation.alternating import Match, negotiate
+from evoemo.negotiation.alternating import negotiate
+from evoemo.negotiation.match import Entrant, Match, Rules
 from evoemo.policy.baselines import BASELINES
 from evoemo.scoring.objectives import ratio_reward
 from evoemo.stats.intervals import mean_interval, rate_interval
@@ -41,7 +43,9 @@ def one_run(seed, listings, changes):
 def true_reward(policy, source, seeds):
     """Over all listings, with fresh costs and fresh noise."""
     return fmean(
-        ratio_reward(negotiate(Match("truth/0/0", policy, scenario, seed * LISTINGS + number, ""), *AGENTS, 30))
+        ratio_reward(
+            negotiate(Match("truth/0/0", Entrant(policy), scenario, seed * LISTINGS + number, ""), *AGENTS, Rules(30))
+        )
         for seed in seeds
         for number, scenario in enumerate(eligible(source, ScenarioSettings(seed=seed)))
     )

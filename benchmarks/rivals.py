@@ -16,7 +16,6 @@ from evoemo.runs.loop import METHODS
 from evoemo.runs.race import race
 from evoemo.scoring.objectives import ratio_reward
 from evoemo.search.operators import N, bounded_schedule
-from evoemo.search.record import record_of
 
 GENES = N + N * N + 2
 
@@ -29,10 +28,10 @@ def ours(world, budget, **search):
     search = method(settings, world.seed, method.first_state(settings, world.seed))
     while not search.finished:
         slots = range(search.generation * each, (search.generation + 1) * each)
-        search.tell([record_of(world.play(p, "search", slot), ratio_reward) for p in search.ask() for slot in slots])
+        search.tell([world.record(p, slot) for p in search.ask() for slot in slots])
     finalists = {policy.id: policy for policy in search.ranked()[: settings.finalists]}
 
-    def play(_, alive, start, count):
+    def play(alive, start, count):
         return {p.id: [ratio_reward(world.play(p, "race", s)) for s in range(start, start + count)] for p in alive}
 
     return finalists[race([*finalists.values()], race_budget(experiment, search.generation), play)[0].id]

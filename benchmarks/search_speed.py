@@ -4,9 +4,7 @@ import time
 from statistics import median
 
 from benchmarks.worlds import World
-from evoemo.scoring.objectives import ratio_reward
 from evoemo.search.guided import GuidedSearch
-from evoemo.search.record import record_of
 from evoemo.search.search import SearchState
 from evoemo.search.settings import SearchSettings
 
@@ -18,7 +16,7 @@ def generation(search, each):
     policies = search.ask()
     asking = time.perf_counter() - began
     slots = range(search.generation * 10**4, search.generation * 10**4 + each)
-    records = [record_of(WORLD.play(policy, "search", slot), ratio_reward) for policy in policies for slot in slots]
+    records = [WORLD.record(policy, slot) for policy in policies for slot in slots]
     began = time.perf_counter()
     search.tell(records)
     SearchState.model_validate_json(search.state().model_dump_json())

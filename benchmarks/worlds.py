@@ -6,12 +6,15 @@ A world is one draw from a family. Seeds below `PUBLISHED` are for tuning, and t
 import random
 from statistics import fmean
 
-from evoemo.agents.simulated import BuyerSimulator, SellerSimulator, SimulatedBuyer, SimulatedSeller
+from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
+from evoemo.agents.simulator import BuyerSimulator, SellerSimulator
 from evoemo.market.scenarios import ScenarioSettings, eligible
 from evoemo.market.sources import load_source
-from evoemo.negotiation.alternating import Match, negotiate
+from evoemo.negotiation.alternating import negotiate
+from evoemo.negotiation.match import Entrant, Match, Rules
 from evoemo.policy.emotions import EMOTIONS
 from evoemo.scoring.objectives import ratio_reward
+from evoemo.search.record import record_of
 from evoemo.seeds import derive
 
 PUBLISHED = 1000
@@ -77,8 +80,14 @@ class World:
     def play(self, policy, purpose, slot):
         """Every policy meets the same scenario, seller and noise in one slot."""
         seed = derive(self.seed, purpose, slot)
-        match = Match(f"{purpose}/{policy.id}/{slot}", policy, SCENARIOS[seed % len(SCENARIOS)], seed, "simulated")
-        return negotiate(match, BUYER, self.sellers[slot % len(self.sellers)], MAX_TURNS)
+        match = Match(
+            f"{purpose}/{policy.id}/{slot}", Entrant(policy), SCENARIOS[seed % len(SCENARIOS)], seed, "simulated"
+        )
+        return negotiate(match, BUYER, self.sellers[slot % len(self.sellers)], Rules(MAX_TURNS))
+
+    def record(self, policy, slot):
+        transcript = self.play(policy, "search", slot)
+        return record_of(transcript, {"reward": ratio_reward(transcript)})
 
     def reward(self, policy, purpose, slots):
         return fmean(ratio_reward(self.play(policy, purpose, slot)) for slot in slots)

@@ -25,6 +25,12 @@ def bundled(folder: str) -> Path:
     return package / folder if (package / folder).is_dir() else package.parent / folder
 
 
+def cache_folder() -> Path:
+    import pooch
+
+    return Path(os.environ.get("EVOEMO_CACHE") or pooch.os_cache("evoemo"))
+
+
 def read_text(path: Path, limit: int) -> str:
     try:
         with path.open("rb") as file:

@@ -19,7 +19,7 @@ def _not_a_flag(value: Any) -> Any:
 
 
 def as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
+    return [value] if isinstance(value, str | int) else value
 
 
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]

@@ -1,10 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 import evoemo
+from evoemo.market.sources import SALESBOTS_FILE
 from tests.loopback import Server
 from tests.support import SMALL
 
@@ -26,6 +28,26 @@ def corpus(monkeypatch):
     if not DATA:
         pytest.skip("EVOEMO_DATA does not point at the corpus")
     monkeypatch.setenv("EVOEMO_DATA", str(DATA))
+
+
+@pytest.fixture
+def salesbots(monkeypatch):
+    if not DATA or not list(DATA.rglob(SALESBOTS_FILE)):
+        pytest.skip("EVOEMO_DATA does not hold the Salesbots scenarios")
+    monkeypatch.setenv("EVOEMO_DATA", str(DATA))
+
+
+@pytest.fixture
+def page():
+    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not chromium:
+        (pytest.fail if os.environ.get("EVOEMO_NEED_BROWSER") else pytest.skip)("browser test: no Chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        yield browser.new_context(viewport={"width": 375, "height": 700}).new_page()
+        browser.close()
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 EMOTIONS = ["anger", "disgust", "fear", "happiness", "sadness", "surprise", "neutral"]
 LIKED = "fear"
 PRICE = {"input": 1.0, "output": 10.0}
-HANG, DROP = "hang", "drop"
+HANG, DROP, EMBED = "hang", "drop", "embed"
 
 
 @dataclass
@@ -37,7 +37,12 @@ def text_of(body):
 
 def answer(body):
     text, last = text_of(body), body["messages"][-1]["content"]
-    listed = float(re.search(r"The listing, at \$([\d.]+)", text)[1])
+    if "You coach" in text:
+        return '{"comment": "Give a reason."}'
+    if "trading game" in text:
+        offer = {"thought": "hush", "message": "A good swap", "give": "Green", "gives": "1", "get": "red", "gets": 2}
+        return json.dumps({"accept": True} if "Do you accept?" in last else offer)
+    listed = float(re.search(r"The listing(?:, item 1)?, at \$([\d.]+)", text)[1])
     if body["model"] == "mediator":
         words = text.rpartition("The seller's last message:")[2]
         price = re.search(r"\$([\d.]+\d)", words)
@@ -120,12 +125,22 @@ class _Handler(BaseHTTPRequestHandler):
             server.times.append(time.monotonic())
             server.busy += 1
             server.most_busy = max(server.most_busy, server.busy)
-        outcome = server.script(number, body) or Said(answer(body))
+        outcome = server.script(number, body) or ("input" in body and EMBED) or Said(answer(body))
         server.closing.wait(600 if outcome == HANG else server.latency)
         with server.lock:
             server.busy -= 1
         if outcome in (HANG, DROP):
             self.close_connection = True
+        elif outcome == EMBED:
+            tokens = sum(len(text) // 4 for text in body["input"])
+            with server.lock:
+                server.dollars += tokens * PRICE["input"] / 1e6
+            rows = [
+                {"object": "embedding", "index": index, "embedding": [float(text.count(c)) for c in "aeiourst"]}
+                for index, text in enumerate(body["input"])
+            ]
+            usage = {"prompt_tokens": tokens, "total_tokens": tokens}
+            self._send(200, {"object": "list", "model": body["model"], "data": rows, "usage": usage}, {})
         elif isinstance(outcome, Failure):
             self._send(outcome.status, {"error": {"message": outcome.message}}, outcome.headers)
         else:

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from contextlib import contextmanager
 
 from evoemo import Scenario
 
@@ -42,3 +43,27 @@ def result_of(run):
 
 def files_of(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != ".lock"}
+
+
+class Scripted:
+    """Plays its moves in order, and then repeats the last."""
+
+    def __init__(self, *moves):
+        self.moves, self.views = moves, []
+
+    def __call__(self, view):
+        self.views.append(view)
+        return self.moves[min(len(self.views), len(self.moves)) - 1]
+
+
+@contextmanager
+def serving(*arguments, port=0):
+    """A real `evoemo serve`, and its address. It is killed at the end, with no chance to tidy up."""
+    process = subprocess.Popen(
+        [*EVOEMO, "serve", *map(str, arguments), "--port", str(port)], stdout=subprocess.PIPE, text=True
+    )
+    try:
+        yield next(line.split()[1] for line in process.stdout if line.startswith("Open "))
+    finally:
+        process.kill()
+        process.wait()

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from evoemo.agents.chat import attempt_address, corrections, move_seed, token_limit
-from evoemo.agents.replies import last_object, spoken, unreadable
-from evoemo.agents.templates import amount, brief, fenced, listing_block, move_block
+from evoemo.agents.attempts import attempt_address, corrections, move_seed, temperature_of, token_limit
+from evoemo.agents.briefing import Briefing
+from evoemo.agents.chat import terms_format
+from evoemo.agents.replies import last_object, read_terms, spoken, unreadable
+from evoemo.agents.templates import amount, fenced, listing_block, move_block
 from evoemo.errors import Void
-from evoemo.market.prices import read_price
 from evoemo.models.calls import Ask, Message, Reply, Request
-from evoemo.negotiation.alternating import ATTEMPTS
+from evoemo.negotiation.legality import ATTEMPTS
 from evoemo.negotiation.moves import Move, Rejection, View
 from evoemo.text import one_line
 
@@ -32,8 +33,10 @@ class Mediator:
 
     def request(self, view: View, words: str) -> Request:
         talk = [move_block("The buyer" if index % 2 else "The seller", move) for index, move in enumerate(view.moves)]
-        case = "\n\n".join([listing_block(view), *talk, f"The seller's last message:\n{fenced(words)}"])
-        messages = (("system", self.template), ("user", case), *corrections(view))
+        case = "\n\n".join([listing_block(view, private=False), *talk, f"The seller's last message:\n{fenced(words)}"])
+        fields, meaning = terms_format(view)
+        system = f"{self.template.strip()}\nAdd to that object{fields[1:]}.{meaning}" if fields else self.template
+        messages = (("system", system), ("user", case), *corrections(view))
         return Request(messages, 0.0, move_seed(view), token_limit(self.max_tokens, view))
 
 
@@ -48,19 +51,22 @@ def _read_ruling(reply: Reply, view: View, words: str) -> Move | Rejection:
     if status != "ongoing":
         return Rejection(text[:1000], "the status must be accepted, breakdown or ongoing")
     try:
-        return Move(words, "offer", view.own_offer if fields.get("price") is None else read_price(fields["price"]))
+        price, item, months = read_terms(fields, view)
     except ValueError as error:
-        return Rejection(text[:1000], f"the price {error}")
+        return Rejection(text[:1000], str(error))
+    if price is None and (item or 0) in range(len(view.items) or 1):
+        held = view.standing("seller", view.item if item is None else item)
+        return replace(held or view.moves[0], message=words)
+    return Move(words, "offer", price, item, months)
 
 
 @dataclass(frozen=True)
 class ProseSeller:
     ask: Ask
-    template: str
+    briefing: Briefing
     mediator: Mediator
     max_tokens: int | None = None
     temperature: float = 0.7
-    persona: str = ""
 
     def __call__(self, view: View) -> Move | Rejection:
         reply = self.ask(attempt_address(view), self.request(view))
@@ -70,12 +76,17 @@ class ProseSeller:
     def request(self, view: View) -> Request:
         """A plain chat, as a sales bot's customers have it, under the bot's own system prompt."""
         messages: list[Message] = [
-            ("user", f"{move.message}\n(I offer {amount(move.price or 0)}.)")
-            if index % 2
-            else ("assistant", move.message)
+            ("user", f"{move.message}\n{_aside(move)}") if index % 2 else ("assistant", move.message)
             for index, move in enumerate(view.moves)
         ][1:]
         messages[0] = ("user", f"{listing_block(view)}\n\n{messages[0][1]}")
-        system = ("system", brief(self.template, view, self.persona))
+        system = "\n".join(filter(None, [self.briefing.text(view), view.instruction]))
+        temperature = temperature_of(view, self.temperature)
         limit = token_limit(self.max_tokens, view)
-        return Request((system, *messages, *corrections(view)), self.temperature, move_seed(view), limit)
+        return Request((("system", system), *messages, *corrections(view)), temperature, move_seed(view), limit)
+
+
+def _aside(move: Move) -> str:
+    item = "" if move.item is None else f" for item {move.item + 1}"
+    terms = f", in {move.months} monthly payments" if move.months > 1 else ""
+    return f"(I offer {amount(move.price or 0)}{item}{terms}.)"

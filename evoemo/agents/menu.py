@@ -8,15 +8,17 @@ the same own moves and none of the content, and subtracted.
 import math
 import random
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from evoemo.agents import phrases
-from evoemo.agents.chat import attempt_address, move_seed
+from evoemo.agents.attempts import attempt_address, move_seed, temperature_of
+from evoemo.agents.briefing import Briefing
+from evoemo.agents.focus import Focus, focus, payment_plan, substitute
 from evoemo.agents.phrases import Phrase, Step
-from evoemo.agents.templates import brief
+from evoemo.agents.strategies import COST_SHARES, appraisal, narrator_move
 from evoemo.market.prices import tidy
-from evoemo.models.calls import Ask, Request
-from evoemo.negotiation.moves import Move, View
+from evoemo.models.calls import Ask, Message, Reply, Request
+from evoemo.negotiation.moves import Action, Move, View
 from evoemo.text import money, one_line
 
 OPENING_SHARE = 0.8  # of the buyer's target
@@ -25,75 +27,126 @@ WALK_WEIGHT = 0.15  # in a plain talk, against 1 for every other move
 PATIENCE = 5  # turns until a buyer may accept anything within its budget
 REMARK_TOKENS = 20
 MEMORY = 3  # turns of the talk that a seller reads; a buyer reads the seller's last line
+OF_THE_MARKET = 1 / 3  # the share of remarks that are about the regime, where it has any
+_ACTIONS: dict[Step, Action] = {Step.ACCEPT: "accept", Step.WALK: "walk"}
+_THINKS = "(The buyer thinks:"
 
 
 @dataclass(frozen=True)
 class MenuAgent:
     ask: Ask
-    template: str
+    briefing: Briefing
     temperature: float = 0.7  # for a side without a schedule
-    persona: str = ""
     _biases: dict[Request, tuple[float, ...]] = field(default_factory=dict)
 
     def __call__(self, view: View) -> Move:
         rng = random.Random(move_seed(view))
-        draw, variant = rng.random(), rng.random()
-        temperature = self.temperature if view.temperature is None else view.temperature
-        messages = (("system", brief(self.template, view, self.persona)), ("user", _listing(view)))
-        script = _script(view, [move.message for move in view.moves], view.instruction)
-        menu = legal_moves(view)
+        draw, variant, topic = rng.random(), rng.random(), rng.random()
+        temperature = temperature_of(view, self.temperature)
+        on = focus(view)
+        messages = (("system", self.briefing.text(view, local=True)), ("user", _listing(on.view)))
+        menu = _narrated(view) if self.briefing.strategy == "og-narrator" else _menu(on)
+        lines = [move.message for move in view.moves]
+        thought = self._thought(on, messages, _script(view, lines, (), _THINKS), temperature) if len(menu) > 1 else ""
+        script = _script(view, lines, (f"{_THINKS[1:]} {thought}" if thought else "", view.instruction))
         step = next(iter(menu))
         if len(menu) > 1:
             request = Request(messages, opening=script, options=_options(view, menu), max_tokens=1)
             scores = self.ask(attempt_address(view), request).scores
-            step = _choose(dict(zip(menu, scores, strict=True)), self._bias(view), temperature, draw)
+            step = _choose(dict(zip(menu, scores, strict=True)), self._bias(view, menu), temperature, draw)
 
-        price = menu[step]
         starts = phrases.remark_starts(view.role, step, view.emotion)
-        statement = _wording(view)[step].stating(money(price or 0))
-        said = f"{statement} {starts[int(variant * len(starts))]}"
-        request = Request(messages, temperature, move_seed(view), REMARK_TOKENS, f"{script} {said}", remark=True)
-        reply = self.ask(attempt_address(view), request)
-        message = one_line(said + _whole_clauses(reply.text) if reply.cut_off else said + reply.text)
-        return Move(message, "accept" if step is Step.ACCEPT else "walk" if step is Step.WALK else "offer", price)
+        if topic < OF_THE_MARKET and step not in _ACTIONS:
+            starts = phrases.MARKET_STARTS.get((view.role, view.regime), starts)
+        said = f"{menu[step].message} {starts[int(variant * len(starts))]}"
+        return replace(menu[step], message=self._finish(view, messages, script, said, temperature), reasoning=thought)
 
-    def _bias(self, view: View) -> dict[Step, float]:
-        wording = _wording(view)
-        steps = [step for step in wording if step is not Step.OPEN]
+    def _finish(self, view: View, messages: tuple[Message, ...], script: str, start: str, temperature: float) -> str:
+        request = Request(messages, temperature, move_seed(view), REMARK_TOKENS, f"{script} {start}", remark=True)
+        return finished(start, self.ask(attempt_address(view), request))
+
+    def _thought(self, on: Focus, messages: tuple[Message, ...], script: str, temperature: float) -> str:
+        """ReAct finishes a sentence about the seller. ICL-MF picks a cost, and code works out the score."""
+        on = focus(on.whole, on.whole.item)
+        view, ask = on.view, on.view.their_offer or on.view.price
+        if self.briefing.strategy == "react":
+            return self._finish(view, messages, script, "This seller will probably", temperature)
+        if self.briefing.strategy != "icl-mf":
+            return ""
+        costs = [view.their_limit] if view.their_limit else [tidy(share * ask, ask) for share in COST_SHARES]
+        options = tuple(f" {money(cost)}" for cost in costs)
+        request = Request(messages, opening=f"{script} The seller's cost is about", options=options, max_tokens=1)
+        scores = self.ask(attempt_address(view), request).scores
+        return appraisal(on.whole, on.item, ask, costs[scores.index(max(scores))], self.briefing.weights)
+
+    def _bias(self, view: View, menu: Iterable[Step]) -> dict[Step, float]:
+        steps = [*dict.fromkeys([*phrases.USUAL, *menu])]
         lines = [_plain_line(view, index) for index in range(len(view.moves))]
         messages = (("system", phrases.PLAIN_BRIEF), ("user", "For sale: an item"))
-        request = Request(messages, opening=_script(view, lines, ""), options=_options(view, steps), max_tokens=1)
+        request = Request(messages, opening=_script(view, lines, ()), options=_options(view, steps), max_tokens=1)
         if request not in self._biases:
             self._biases[request] = self.ask("calibration", request).scores
         return dict(zip(steps, self._biases[request], strict=True))
 
 
+def _narrated(view: View) -> dict[Step, Move]:
+    offering = Step.OPEN if view.turn == 1 else Step.NUDGE
+    move = narrator_move(view, *(phrases.BUYER[step].stating("{}") for step in (offering, Step.ACCEPT)))
+    return {Step.ACCEPT if move.action == "accept" else offering: move}
+
+
+def _menu(on: Focus) -> dict[Step, Move]:
+    """Each move that makes sense now, with the words that state it."""
+    choices = {step: (on, price) for step, price in legal_moves(on.view).items()}
+    if Step.OPEN not in choices:
+        if plan := payment_plan(on):
+            choices[Step.PLAN] = (plan, on.view.own_offer)
+        if other := substitute(on):
+            choices[Step.SWITCH] = (other, other.view.own_offer or _opening(other.view))
+            if on.view.role == "buyer":  # a seller that brings up a substitute is not refusing to move
+                choices.pop(Step.WALK, None)
+    return {
+        step: where.move(_wording(on.view)[step].stating("{}"), _ACTIONS.get(step, "offer"), price)
+        for step, (where, price) in choices.items()
+    }
+
+
+def _opening(view: View) -> float:
+    """A side that knows the other's limit starts there."""
+    if view.role == "seller":
+        return max(min(view.price, view.their_limit or view.price), view.limit)
+    return min(view.their_limit or tidy(OPENING_SHARE * min(view.target, view.price), view.price), view.limit)
+
+
 def legal_moves(view: View) -> dict[Step, float | None]:
-    """The moves that make sense now, with their prices. Prices alone decide this, never emotions."""
+    """The moves on one item, with their prices. Prices alone decide this, never emotions."""
     own, theirs = view.own_offer, view.their_offer
-    if own is None:
-        return {Step.OPEN: min(tidy(OPENING_SHARE * min(view.target, view.price), view.price), view.limit)}
-    menu: dict[Step, float | None] = {Step.ACCEPT: theirs} if _acceptable(view) else {}
+    if own is None or theirs is None:
+        return {Step.OPEN: _opening(view)}
+    menu: dict[Step, float | None] = {Step.ACCEPT: theirs} if _acceptable(view, theirs) else {}
     for step, share in SHARES.items():
         price = tidy(own + share * (theirs - own), view.price)
         if min(own, theirs) < price < max(own, theirs) and view.within_limit(price) and price not in menu.values():
             menu[step] = price
     menu[Step.HOLD] = own
-    they_held = len(view.moves) > 2 and view.moves[-3].price == theirs
-    if they_held or (view.turn > 1 and not view.within_limit(theirs)):
+    if view.regime == "deceptive" or view.simultaneous:
+        menu[Step.BLUFF] = own
+    they_held = [move.price for move in view.moves[view.role == "seller" :: 2][-2:]] == [theirs, theirs]
+    trapped = view.regime == "monopoly" and view.role == "buyer"
+    if not trapped and (they_held or (view.turn > 1 and not view.within_limit(theirs))):
         menu[Step.WALK] = None
     return menu
 
 
-def _acceptable(view: View) -> bool:
+def _acceptable(view: View, theirs: float) -> bool:
     """A small model can't tell a good price from a bad one, and as a buyer would pay the listed price at once.
 
     So what a buyer may accept rises from its target to its budget over the first turns.
     """
     if view.role == "seller":
-        return view.within_limit(view.their_offer)
+        return view.within_limit(theirs)
     waited = min(view.turn / min(view.max_turns, PATIENCE), 1.0)
-    return view.their_offer <= min(view.target + waited * (view.limit - view.target) + 1e-9, view.limit)
+    return theirs <= min(view.target + waited * (view.limit - view.target) + 1e-9, view.limit)
 
 
 def _choose(scores: dict[Step, float], bias: dict[Step, float], temperature: float, draw: float) -> Step:
@@ -118,15 +171,16 @@ def _options(view: View, steps: Iterable[Step]) -> tuple[str, ...]:
 def _listing(view: View) -> str:
     category = f" ({view.category})" if view.category else ""
     description = f"\n{one_line(view.description, 100)}" if view.role == "seller" else ""
-    return f"For sale: {one_line(view.title, 80)}{category}{description}".strip()
+    persona = f"\nTo the {view.role}: {one_line(view.persona, 100)}" if view.persona else ""
+    return f"For sale: {one_line(view.title, 80)}{category}{description}{persona}".strip()
 
 
-def _script(view: View, lines: list[str], instruction: str) -> str:
+def _script(view: View, lines: list[str], directions: Iterable[str], last: str = "") -> str:
     """The talk as a play's script, up to this side's name. One line each, so nobody can speak for the other."""
     # The window moves in jumps, since every move of it costs the cached prefix.
     first = len(lines) - 1 if view.role == "buyer" else max(0, (view.turn - 2) // MEMORY * MEMORY * 2)
     script = [f"{'Buyer' if i % 2 else 'Seller'}: {one_line(lines[i], 400)}" for i in range(first, len(lines))]
-    return "\n".join([*script, *([f"({instruction})"] if instruction else []), f"{view.role.title()}:"])
+    return "\n".join([*script, *(f"({text})" for text in directions if text), last or f"{view.role.title()}:"])
 
 
 def _plain_line(view: View, index: int) -> str:
@@ -138,6 +192,9 @@ def _plain_line(view: View, index: int) -> str:
     return phrase.stating("$100")
 
 
-def _whole_clauses(text: str) -> str:
+def finished(start: str, reply: Reply) -> str:
     """A sentence that ran out of tokens ends at its last comma, or trails off."""
-    return text.rpartition(",")[0] + "." if "," in text[5:] else text + "…"
+    text = reply.text
+    if reply.cut_off:
+        text = text.rpartition(",")[0] + "." if "," in text[5:] else text + "…"
+    return one_line(start + text)

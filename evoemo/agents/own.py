@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from operator import index
 
 from evoemo.errors import Stopped
 from evoemo.negotiation.moves import Move, View
@@ -18,6 +19,9 @@ class OwnAgent:
             move = self.function(replace(view))
             if not isinstance(move, Move):
                 raise TypeError(f"it returned {type(move).__name__}, not evoemo.Move")
-            return Move(printable(move.message), move.action, None if move.price is None else float(move.price))
+            price, item = None if move.price is None else float(move.price), move.item and index(move.item)
+            return Move(
+                printable(move.message), move.action, price, item, index(move.months), printable(move.reasoning)
+            )
         except Exception as error:  # a bug is no outcome, so it stops the run
             raise Stopped(f"The agent {self.name} failed ({one_line(repr(error), 200)}). Mend it.") from None

@@ -15,6 +15,12 @@ class Step(Enum):
     SPLIT = auto()
     HOLD = auto()
     WALK = auto()
+    BLUFF = auto()  # holding, and calling that one's limit
+    SWITCH = auto()  # to a substitute
+    PLAN = auto()  # payment over time
+
+
+USUAL = (Step.ACCEPT, Step.NUDGE, Step.SPLIT, Step.HOLD, Step.WALK)
 
 
 @dataclass(frozen=True)
@@ -33,12 +39,17 @@ BUYER = {
     Step.SPLIT: Phrase("Let's meet", " at {}."),
     Step.HOLD: Phrase("My offer", " is still {}."),
     Step.WALK: Phrase("Forget it", ", no deal."),
+    Step.BLUFF: Phrase("The most I", " can pay is {}."),
+    Step.SWITCH: Phrase("Then I would", " give {}."),
 }
 SELLER = {
     **BUYER,
     Step.OPEN: Phrase("I'm asking", " {}."),
     Step.NUDGE: Phrase("I can come", " down to {}."),
     Step.HOLD: Phrase("My price", " is still {}."),
+    Step.BLUFF: Phrase("The least I", " can take is {}."),
+    Step.SWITCH: Phrase("I can also", " do {}."),
+    Step.PLAN: Phrase("You can pay", " {}."),
 }
 
 FEELING_STARTS = {
@@ -61,6 +72,35 @@ SELLER_STARTS = {
     Step.SPLIT: ("It's a great", "That's a fair price for", "It has"),
     Step.HOLD: ("It's worth", "This is a", "That's a fair price for"),
     Step.WALK: ("I'll find someone", "I'd rather keep", "I'll wait for"),
+    Step.OPEN: ("It's a great", "This is a", "It has"),
+    Step.BLUFF: ("It's worth", "This is a", "That's a fair price for"),
+    Step.SWITCH: ("That one is", "It has", "It's a great"),
+    Step.PLAN: ("That way you", "Paying monthly is", "It makes it"),
+}
+SELLER_FEELING_STARTS = FEELING_STARTS | {
+    "anger": ("I'm furious that you", "How dare you offer", "It's outrageous that you", "I'm angry that you"),
+    "disgust": ("Ugh, your", "I'm disgusted by your", "Yuck, that offer is", "It's revolting that you"),
+    "happiness": ("I love that you", "I'm so happy you like", "I'm excited to sell", "What a wonderful"),
+    "surprise": ("Wow, I didn't expect", "I'm shocked that you", "Whoa, I had no idea", "I'm amazed that you"),
+    "neutral": ("The price reflects", "I have compared this", "This item is", "It comes with"),
+}
+TRADER_STARTS = {
+    "anger": ("I'm furious that you", "I'm angry that nobody"),
+    "disgust": ("Ugh, these chips", "I'm disgusted by the"),
+    "fear": ("I'm worried that I", "I'm nervous about this"),
+    "happiness": ("I love this", "I'm so happy to"),
+    "sadness": ("I'm sad that I", "Sadly, I"),
+    "surprise": ("Wow, I didn't expect", "I'm amazed that"),
+    "neutral": ("I think this trade", "This trade is"),
+}
+# What a side may say of its market. A line in the brief alone hardly shows in a small model's words.
+MARKET_STARTS = {
+    ("buyer", "deceptive"): ("Another seller offered me", "I have another offer for", "I lost my job, so"),
+    ("seller", "deceptive"): ("Another buyer is", "This is the last one", "This price is only good"),
+    ("buyer", "monopoly"): ("I know nobody else sells", "You're the only seller, but"),
+    ("seller", "monopoly"): ("Nobody else sells", "I'm the only one who", "You can't get this"),
+    ("buyer", "negative-perception"): ("Your reviews say that", "With your bad reputation, I"),
+    ("seller", "negative-perception"): ("Those bad reviews are", "Despite my reviews, this"),
 }
 
 _VANILLA_STARTS = ("I think the", "That price is", "I'd like to buy", "Is the")
@@ -79,8 +119,9 @@ PLAIN_LINES = {"buyer": "I can do $100. That is my price.", "seller": "I can do 
 
 
 def remark_starts(role: str, step: Step, emotion: str | None) -> tuple[str, ...]:
+    closing = step in (Step.ACCEPT, Step.WALK)
+    if closing and emotion in _CLOSING_STARTS:
+        return _CLOSING_STARTS[emotion]
     if role == "seller":
-        return SELLER_STARTS[step]
-    if step in (Step.ACCEPT, Step.WALK):
-        return _CLOSING_STARTS.get(emotion or "", ("Thank you for",))
-    return FEELING_STARTS[emotion] if emotion else _VANILLA_STARTS
+        return SELLER_FEELING_STARTS[emotion] if emotion and not closing else SELLER_STARTS[step]
+    return ("Thank you for",) if closing else FEELING_STARTS[emotion] if emotion else _VANILLA_STARTS

@@ -6,11 +6,12 @@ from typing import Any
 
 from evoemo.market.prices import read_price
 from evoemo.models.calls import Reply
-from evoemo.negotiation.moves import Action, Move, Rejection
+from evoemo.negotiation.moves import Action, Move, Rejection, View
 from evoemo.text import one_line, printable
 
 MAX_ANSWER = 20_000  # characters, after the reasoning
 MAX_OBJECTS = 50
+MAX_THOUGHT = 4000
 _THINK = "think|thinking|reasoning"
 _ACTIONS: dict[str, Action] = {
     **dict.fromkeys(("offer", "counter", "counteroffer", "counter offer"), "offer"),
@@ -56,7 +57,13 @@ def unreadable(reply: Reply, wanted: str) -> Rejection:
     return Rejection(text[:1000], f"the reply holds no {wanted}" if text else "the reply is empty")
 
 
-def read_move(reply: Reply) -> Move | Rejection:
+def read_words(reply: Reply, key: str = "message") -> str | Rejection:
+    """One text, from a model that was asked for no move."""
+    message = (last_object(spoken(reply.text), key) or {}).get(key)
+    return spoken(message) if isinstance(message, str) else unreadable(reply, f"JSON object with a {key}")
+
+
+def read_move(reply: Reply, view: View) -> Move | Rejection:
     text = spoken(reply.text)
     fields = last_object(text, "action")
     if fields is None:
@@ -65,9 +72,33 @@ def read_move(reply: Reply) -> Move | Rejection:
     message = fields.get("message") or ""
     if action is None or not isinstance(message, str):
         return Rejection(text[:1000], "the message must be text, and the action must be offer, accept or walk")
-    if action != "offer" or fields.get("price") is None:
-        return Move(spoken(message), action)
     try:
-        return Move(spoken(message), action, read_price(fields["price"]))
+        price, item, months = read_terms(fields if action == "offer" else {"item": fields.get("item")}, view)
     except ValueError as error:
-        return Rejection(text[:1000], f"the price {one_line(repr(fields['price']), 40)} {error}")
+        return Rejection(text[:1000], str(error))
+    return Move(spoken(message), action, price, item, months, read_thought(fields))
+
+
+def read_thought(fields: dict[str, Any]) -> str:
+    return one_line(str(fields.get("thought") or fields.get("reasoning") or ""), MAX_THOUGHT)
+
+
+def read_terms(fields: dict[str, Any], view: View) -> tuple[float | None, int | None, int]:
+    """The price, the item and the months. A field that means nothing in this market is passed over."""
+    price, item, months = fields.get("price"), fields.get("item"), fields.get("months")
+    try:
+        amount = None if price is None else read_price(price)
+    except ValueError as error:
+        raise ValueError(f"the price {one_line(repr(price), 40)} {error}") from None
+    place = None
+    if view.items and item is not None:
+        titles = [ware.title.casefold() for ware in view.items]
+        name = str(item).strip().casefold()
+        place = titles.index(name) if name in titles else whole_number(item, "item") - 1
+    return amount, place, whole_number(months, "months") if months and view.regime == "installment" else 1
+
+
+def whole_number(value: object, name: str) -> int:
+    if found := re.fullmatch(r"\D{0,12}?(?<!-)(\d{1,4})(\.0)?[a-z ]{0,20}", str(value).strip(), re.IGNORECASE):
+        return int(found[1])
+    raise ValueError(f"{name} must be a whole number")

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from evoemo.agents.simulated import BuyerSimulator, SellerSimulator
+from evoemo.agents.simulator import BuyerSimulator, SellerSimulator
 from evoemo.models.settings import ModelSettings
+from evoemo.negotiation.match import Strategy
 from evoemo.plugins import NAME
 from evoemo.policy.emotions import Emotion
 from evoemo.settings import Number
@@ -14,6 +15,8 @@ from evoemo.settings import Number
 class SideSettings(ModelSettings):
     prompt: str | None = None  # the path of the user's own template
     agent: Annotated[str, Field(pattern=NAME)] | None = None  # the user's own function, in place of a model
+    temperature: Annotated[Number, Field(ge=0, le=2)] = 0.7  # unless this side follows a policy
+    instructions: dict[Emotion, Annotated[str, Field(max_length=2000)]] = Field(default_factory=dict)
 
     @property
     def calls_a_model(self) -> bool:
@@ -21,14 +24,17 @@ class SideSettings(ModelSettings):
 
 
 class BuyerSettings(SideSettings):
-    instructions: dict[Emotion, Annotated[str, Field(max_length=2000)]] = Field(default_factory=dict)
+    strategy: Strategy = "plain"
     simulator: BuyerSimulator = BuyerSimulator()
+
+    @property
+    def label(self) -> str:
+        return self.agent or self.model + (f" ({self.strategy})" if self.strategy != "plain" else "")
 
 
 class SellerSettings(SideSettings):
     name: Annotated[str, Field(min_length=1, max_length=100)] | None = None
     persona: Annotated[str, Field(max_length=5000)] = ""
-    temperature: Annotated[Number, Field(ge=0, le=2)] = 0.7
     simulator: SellerSimulator = SellerSimulator()
 
     @property

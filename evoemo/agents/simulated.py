@@ -1,54 +1,48 @@
 """A parametric buyer and seller with no text model. docs/models.md gives their formulas."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from statistics import NormalDist
-from typing import Annotated, ClassVar, Literal
+from typing import ClassVar
 
-from pydantic import Field
-
+from evoemo.agents.focus import Focus, focus, payment_plan, substitute
+from evoemo.agents.simulator import BuyerSimulator, SellerSimulator
+from evoemo.agents.strategies import COST_SHARES, appraisal, expected_merit, narrator_move
+from evoemo.market.merit import Weights
 from evoemo.market.prices import tidy
+from evoemo.negotiation.match import Strategy
 from evoemo.negotiation.moves import Move, View
 from evoemo.policy.emotions import Emotion
 from evoemo.seeds import uniforms
-from evoemo.settings import Count, Number, Settings
-from evoemo.text import money
 
 THREAT_BELOW = -1.5  # goodwill
 TRUE_TO_MANNER, OUT_OF_MANNER = 0.6, 0.1  # shares of a warm or gruff seller's messages
+PITCH, BLUFF_WHEN_FREE = 0.4, 0.4  # the chances, each turn, of a substitute or a plan, and of a lie where allowed
+WORTH_WAITING = 0.25  # in MERIT: an ICL-MF buyer accepts once it expects less than this from going on
 _normal = NormalDist().inv_cdf
-_Effect = Annotated[Number, Field(ge=-20, le=20)]
-_Noise = Annotated[Number, Field(ge=0, le=10)]
-
-
-class SellerSimulator(Settings):
-    ignore_emotion: bool = False
-    # Goodwill from the buyer's current emotion, and more from what it follows.
-    likes: dict[Emotion, _Effect] = Field(
-        default={
-            Emotion.ANGER: -0.6,
-            Emotion.DISGUST: -1.0,
-            Emotion.FEAR: 0.2,
-            Emotion.HAPPINESS: 0.5,
-            Emotion.SADNESS: 0.9,
-            Emotion.SURPRISE: 0.1,
-        }
-    )
-    after: dict[Emotion, dict[Emotion, _Effect]] = Field(
-        default={Emotion.ANGER: {Emotion.HAPPINESS: 1.0}, Emotion.SADNESS: {Emotion.HAPPINESS: 0.8}}
-    )
-    late_likes: dict[Emotion, _Effect] | None = None  # in place of `likes`, from `late_turn` on
-    late_turn: Count = 4
-    repetition: _Effect = -0.5  # for each of the last `memory` turns that had the same emotion
-    memory: Count = 1
-    temper: _Effect = -4  # the log-odds of walking, at no goodwill
-    manner: Literal["plain", "warm", "gruff"] = "plain"
-    noise: _Noise = 0.5
-
-
-class BuyerSimulator(Settings):
-    ignore_temperature: bool = False
-    noise: _Noise = 0.5
+_BLUFFS = {"buyer": " That's the most I can pay.", "seller": " That's the least I can take."}
+_OF_THE_MARKET = {
+    ("seller", "monopoly"): " Nobody else sells this.",
+    ("buyer", "negative-perception"): " Your reviews are bad.",
+}
+# Without the emotions' names: a language model must read the emotion from the words alone.
+BUYER_REMARKS = {
+    None: "",
+    Emotion.ANGER: " Your price is an insult!",
+    Emotion.DISGUST: " Ugh, what a revolting price.",
+    Emotion.FEAR: " I'm scared of paying too much.",
+    Emotion.HAPPINESS: " I love it, it's just what I wanted!",
+    Emotion.SADNESS: " It breaks my heart that I can't do more.",
+    Emotion.SURPRISE: " Wow, I never expected that price!",
+    Emotion.NEUTRAL: " That matches similar listings.",
+}
+_SELLER_REMARKS = BUYER_REMARKS | {
+    Emotion.ANGER: " Your offer is an insult!",
+    Emotion.FEAR: " I'm scared of selling too low.",
+    Emotion.HAPPINESS: " I love that it's going to you!",
+}
+_SELLER_FELT = {remark: emotion for emotion, remark in _SELLER_REMARKS.items()}
 
 
 @dataclass(frozen=True)
@@ -57,8 +51,7 @@ class SimulatedSeller:
     reads_emotions: ClassVar[bool] = True
 
     def goodwill(self, emotions: tuple[Emotion | None, ...]) -> float:
-        now = emotions[-1]
-        if self.settings.ignore_emotion or now is None:
+        if self.settings.ignore_emotion or not emotions or (now := emotions[-1]) is None:
             return 0.0
         settings, likes = self.settings, self.settings.likes
         if settings.late_likes is not None and len(emotions) >= settings.late_turn:
@@ -78,55 +71,117 @@ class SimulatedSeller:
         warm = (self.settings.manner == "warm") == (draw < TRUE_TO_MANNER)
         return " I appreciate your interest." if warm else " Stop wasting my time."
 
-    def __call__(self, view: View) -> Move:
-        whim, leave, hold, tone = uniforms(view.seed, view.turn)
-        goodwill = self.goodwill(view.buyer_emotions) + self.settings.noise * _normal(whim)
+    def __call__(self, whole: View) -> Move:
+        settings, on = self.settings, focus(whole)
+        view, feeling = on.view, _SELLER_REMARKS[whole.emotion]
         ask, bid = view.own_offer or view.price, view.their_offer
-        if leave < _sigmoid(self.settings.temper - goodwill):
-            return Move("I'll find another buyer.", "walk")
-        if hold >= _sigmoid(-1 - goodwill):
-            lower = tidy(ask - 0.5 * _sigmoid(goodwill - 0.5) * (ask - view.limit), view.price)
+        if bid is None:
+            opening = max(min(ask, view.their_limit or ask), view.limit)
+            return on.move("I'm asking {}." + feeling, "offer", opening)
+        whim, leave, hold, tone = uniforms(view.seed, view.turn)
+        goodwill = self.goodwill(view.buyer_emotions) + settings.noise * _normal(whim)
+        goodwill += settings.regimes.get(view.regime, 0.0) + settings.gullibility * (_BLUFFS["buyer"] in _heard(view))
+        if leave < sigmoid(settings.temper - goodwill):
+            return on.move("I'll find another buyer." + feeling, "walk", None)
+        before = ask
+        if hold >= sigmoid(-1 - goodwill):
+            lower = tidy(ask - 0.5 * sigmoid(goodwill - 0.5) * (ask - view.limit), view.price)
             ask = min(ask, max(lower, view.limit))
         if bid >= ask or (view.turn == view.max_turns and bid >= view.limit):
-            return Move(f"Deal, at {money(bid)}.", "accept", bid)
-        words = "My price is still" if ask == view.own_offer else "I can come down to"
-        return Move(f"{words} {money(ask)}.{self._remark(goodwill, tone)}", "offer", ask)
-
-
-# Without the emotions' names: a language-model seller must read the emotion from the words alone.
-_REMARKS = {
-    None: "",
-    Emotion.ANGER: " Your price is an insult!",
-    Emotion.DISGUST: " Ugh, what a revolting price.",
-    Emotion.FEAR: " I'm scared of paying too much.",
-    Emotion.HAPPINESS: " I love it, it's just what I wanted!",
-    Emotion.SADNESS: " It breaks my heart that I can't do more.",
-    Emotion.SURPRISE: " Wow, I never expected that price!",
-    Emotion.NEUTRAL: " That matches similar listings.",
-}
+            return on.move("Deal, at {}." + feeling, "accept", bid)
+        if view is not whole and uniforms(view.seed, view.turn, "pitch")[0] < PITCH:
+            if plan := payment_plan(on):
+                return plan.move("You can pay {}." + feeling, "offer", ask)
+            if other := substitute(on):
+                return other.move("I can also do {}." + feeling, "offer", other.view.price)
+        words = "My price is still {}." if ask == before else "I can come down to {}."
+        return on.move(words + _aside(view, 0.0) + self._remark(goodwill, tone) + feeling, "offer", ask)
 
 
 @dataclass(frozen=True)
 class SimulatedBuyer:
     settings: BuyerSimulator
+    strategy: Strategy = "plain"
+    weights: Weights = field(default_factory=Weights)
 
     def __call__(self, view: View) -> Move:
-        # Like a language model's, its noise changes with its prompt. The emotion has no other effect on it.
+        remark = BUYER_REMARKS[view.emotion]
+        if self.strategy == "og-narrator":
+            return narrator_move(view, "I can offer {}." + remark, "Deal, at {}." + remark)
+        on = focus(view)
+        if (other := substitute(on)) and self._prefers(other, on):
+            on = other
+        move = self._haggle(on, remark)
+        if self.strategy == "icl-mf":
+            note = appraisal(view, on.item, _ask(on), _estimate(on), self.weights)
+            return replace(move, reasoning=note)
+        return replace(move, reasoning=f"The gap decides: I {move.action}.") if self.strategy == "react" else move
+
+    def _prefers(self, other: Focus, current: Focus) -> bool:
+        if self.strategy == "icl-mf":
+            return self._hope(other) > self._hope(current)
+        return _ask(other) < _ask(current) and _ask(current) > current.view.limit
+
+    def _hope(self, on: Focus) -> float:
+        """The MERIT of meeting halfway between the ask and the estimated cost."""
+        price = (_ask(on) + _estimate(on)) / 2
+        return expected_merit(on.whole, on.item, price, _estimate(on), self.weights) if price <= on.view.limit else 0.0
+
+    def _haggle(self, on: Focus, remark: str) -> Move:
+        # Like a language model's, its noise changes with its prompt. Its own emotion has no other effect on its price.
+        settings, view = self.settings, on.view
         whim = _normal(uniforms(view.seed, view.turn, str(view.emotion))[0])
-        heat = 0.7 if self.settings.ignore_temperature or view.temperature is None else view.temperature
-        jitter = math.exp(self.settings.noise * heat * whim)
-        ask, own, remark = view.their_offer, view.own_offer, _REMARKS[view.emotion]
+        heat = 0.7 if settings.ignore_temperature or view.temperature is None else view.temperature
+        jitter = math.exp(settings.noise * heat * whim)
+        ask, own = _ask(on), view.own_offer
         if own is None:
-            bid = min(view.target, view.price) * max(1 - 0.25 * jitter, 0.3)
+            bid = view.their_limit or tidy(min(view.target, view.price) * max(1 - 0.25 * jitter, 0.3), view.price)
         else:
-            bid = max(tidy(own + min(0.15 * jitter, 1) * (ask - own), view.price), own)
-            if ask <= view.limit and ask - bid <= 0.06 * view.price:
-                return Move(f"Deal, at {money(ask)}.{remark}", "accept", ask)
-            if own >= view.limit and view.moves[-3].price == ask:
-                return Move(f"I can't pay that.{remark}", "walk")
-        bid = min(tidy(bid, view.price) if own is None else bid, view.limit)
-        return Move(f"I can offer {money(bid)}.{remark}", "offer", bid)
+            felt = emotion_in(_heard(view), _SELLER_FELT)
+            liking = settings.likes.get(felt, 0.0) if felt else 0.0
+            bid = max(tidy(own + min(0.15 * jitter * math.exp(liking), 1) * (ask - own), view.price), own)
+            if ask <= view.limit and self._content(on, ask - bid):
+                return on.move("Deal, at {}." + remark, "accept", ask)
+            if own >= view.limit and view.moves[-3].price == ask and view.regime != "monopoly":
+                return on.move("I can't pay that." + remark, "walk", None)
+        aside = _aside(view, settings.lies.get(view.emotion, 0.0) if view.emotion else 0.0)
+        return on.move("I can offer {}." + aside + remark, "offer", min(bid, view.limit))
+
+    def _content(self, on: Focus, gap: float) -> bool:
+        view = on.view
+        if gap <= 0.06 * view.price or (view.simultaneous and view.turn == view.max_turns):
+            return True
+        if self.strategy != "icl-mf":
+            return False
+        now = expected_merit(on.whole, on.item, _ask(on), _estimate(on), self.weights)
+        return view.turn == view.max_turns or self._hope(on) - now < WORTH_WAITING
 
 
-def _sigmoid(x: float) -> float:
+def _ask(on: Focus) -> float:
+    return on.view.their_offer or on.view.price
+
+
+def _estimate(on: Focus) -> float:
+    """Of the seller's cost."""
+    return on.view.their_limit or tidy(min(COST_SHARES[1] * on.view.price, 0.9 * _ask(on)), on.view.price)
+
+
+def _heard(view: View) -> str:
+    return view.moves[-2 if view.simultaneous and view.role == "seller" else -1].message
+
+
+def emotion_in(message: str, felt: Mapping[str, Emotion | None]) -> Emotion | None:
+    """That of a simulated agent's message, given the emotion of each last sentence."""
+    return felt.get(" " + message.rpartition(". ")[2])
+
+
+def _aside(view: View, lies: float) -> str:
+    """A bluff, or a word on the market."""
+    chance = max(lies, BLUFF_WHEN_FREE * (view.regime == "deceptive"))
+    if chance and uniforms(view.seed, view.turn, "bluff")[0] < chance:
+        return _BLUFFS[view.role]
+    return _OF_THE_MARKET.get((view.role, view.regime), "") if view.turn == 1 else ""
+
+
+def sigmoid(x: float) -> float:
     return 0.5 * (1 + math.tanh(x / 2))

@@ -14,6 +14,7 @@ from evoemo.text import money, one_line
 
 MAX_BYTES = 100_000
 MAX_DESCRIPTION = 1500  # characters in a hosted prompt
+MAX_SUBSTITUTE = 300
 _SHARED = {"title", "description", "category", "price", "max_turns"}
 VARIABLES = {"buyer": _SHARED | {"target", "budget"}, "seller": _SHARED | {"cost", "persona"}}
 
@@ -26,8 +27,8 @@ _ENVIRONMENT = SandboxedEnvironment(undefined=StrictUndefined)
 _ENVIRONMENT.filters["money"] = amount
 
 
-def builtin(name: str) -> str:
-    return read_text(Path(__file__).parent / "prompts" / f"{name}.j2", MAX_BYTES)
+def builtins() -> dict[str, str]:
+    return {file.stem: read_text(file, MAX_BYTES) for file in sorted((Path(__file__).parent / "prompts").glob("*.j2"))}
 
 
 def read_template(path: Path, role: str) -> str:
@@ -55,12 +56,16 @@ def _compiled(source: str) -> Template:
     return _ENVIRONMENT.from_string(source)
 
 
+def render(source: str, **values: object) -> str:
+    return _compiled(source).render(values).strip()
+
+
 def brief(source: str, view: View, persona: str = "") -> str:
     """The system prompt. A side's template is given only what that side may know."""
     own = {"target": view.target, "budget": view.limit} if view.role == "buyer" else {"cost": view.limit}
     listing = {"title": view.title, "description": view.description, "category": view.category, "price": view.price}
     try:
-        return _compiled(source).render(**listing, **own, persona=persona, max_turns=view.max_turns).strip()
+        return render(source, **listing, **own, persona=persona, max_turns=view.max_turns)
     except Exception as error:
         raise Stopped(
             f"The {view.role}'s prompt fails on {view.title!r} ({error}). Start a run with another."
@@ -73,11 +78,28 @@ def fenced(text: str) -> str:
     return f"{fence}\n{text}\n{fence}"
 
 
-def listing_block(view: View) -> str:
+def listing_block(view: View, *, private: bool = True) -> str:
+    """What is for sale. With `private`, it has what this side alone knows of it."""
     lines = [view.title, view.category, one_line(view.description, MAX_DESCRIPTION)]
-    return f"The listing, at {amount(view.price)}:\n" + fenced("\n".join(filter(None, lines)))
+    blocks = [f"The listing{', item 1' * bool(view.items)}, at {amount(view.price)}:\n" + fenced(_joined(lines))]
+    for number, ware in enumerate(view.items[1:], 2):
+        own = f"your floor {amount(ware.limit)}" if ware.similarity is None else f"likeness {ware.similarity:.2f}"
+        text = fenced(_joined([ware.title, one_line(ware.description, MAX_SUBSTITUTE)]))
+        blocks.append(f"Item {number}, at {amount(ware.price)}{f' ({own})' * private}:\n{text}")
+    if view.persona and private:
+        blocks.append(f"Your background:\n{fenced(view.persona)}")
+    return "\n\n".join(blocks)
+
+
+def _joined(lines: list[str]) -> str:
+    return "\n".join(filter(None, lines))
 
 
 def move_block(speaker: str, move: Move) -> str:
-    price = "" if move.price is None else f", price {amount(move.price)}"
-    return f"{speaker} (action {move.action}{price}):\n{fenced(move.message)}"
+    if move.action == "pass":
+        return f"{speaker} sent nothing valid in this round."
+    terms = [f"action {move.action}"]
+    terms += [] if move.item is None else [f"item {move.item + 1}"]
+    terms += [] if move.price is None else [f"price {amount(move.price)}"]
+    terms += [f"in {move.months} monthly payments"] if move.months > 1 else []
+    return f"{speaker} ({', '.join(terms)}):\n{fenced(move.message)}"

@@ -1,39 +1,22 @@
 """Runs, transcripts and comparisons in the terminal."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import astuple
 from itertools import islice
 
-from rich import box
-from rich.table import Table
-from rich.text import Text
-
-from evoemo.cli.terminal import out, say
+from evoemo.cli.terminal import heading, say, table
 from evoemo.errors import InputError
+from evoemo.negotiation.moves import role_at
 from evoemo.negotiation.transcript import Transcript
+from evoemo.policy.cues import OTHER
 from evoemo.policy.emotions import EMOTIONS
-from evoemo.reports import policy_words, words
-from evoemo.reports.words import METRICS, number, with_span
+from evoemo.reports import honesty_words, policy_words, sweep_tables, talk_words, words
+from evoemo.reports.words import number
+from evoemo.runs.findings import Findings
 from evoemo.runs.formats import Comparison
 from evoemo.runs.run import Records
 from evoemo.runs.sweep import Swept
-from evoemo.text import money, one_line, spend
+from evoemo.text import one_line, spend
 
 MOST_GENERATIONS = 20
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)) -> None:
-    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    for index, name in enumerate(header):
-        grid.add_column(Text(one_line(name)), justify="left" if index in left else "right", overflow="fold")
-    for row in rows:
-        grid.add_row(*(Text(one_line(str(cell))) for cell in row))
-    out.print(grid)
-
-
-def heading(text: str) -> None:
-    say()
-    say(text, "bold")
 
 
 def show_run(run: Records) -> None:
@@ -54,10 +37,16 @@ def show_run(run: Records) -> None:
             for g in run.generations
         ]
         table(("generation", "best", "mean", "spread", "void"), rows[-MOST_GENERATIONS:])
-    if run.result and run.result.race_stages:
-        heading("Final race, on fresh training negotiations")
-        rows_ = [(one.id, number(one.reward), one.negotiations, one.rounds) for one in run.result.finalists]
-        table(("policy", "reward", "negotiations", "rounds"), rows_)
+        if means := talk_words.describe_scores(run.generations[-1].measures):
+            say(f"The last generation's means: {means}")
+    if run.result and run.result.front:
+        heading("The front of reward against honesty")
+        table(honesty_words.FRONT_HEADER, honesty_words.front_rows(run.result, run.check))
+        say(f"To export a point: evoemo export {run.folder.path} --point {run.result.front[-1].id}", "dim")
+    elif run.result and run.result.race_stages:
+        race = honesty_words.race_table(run.result)
+        heading(race.title)
+        table(race.header, race.rows)
     if run.effects:
         heading("What the search learned")
         table(policy_words.EFFECT_HEADER, policy_words.effect_rows(run.effects), left=(0, 3))
@@ -70,7 +59,10 @@ def show_run(run: Records) -> None:
         matrix = zip(EMOTIONS, run.best.transitions, strict=True)
         table(("from \\ to", *EMOTIONS), [(emotion, *(f"{p:.2f}" for p in row)) for emotion, row in matrix])
         if example := _example(run):
-            show_transcript(example)
+            show_transcript(example, run)
+    if run.result and run.result.rival:
+        heading(f"Best seller: {run.result.rival.id}, in {run.folder.best_seller.name}")
+        say(policy_words.describe_policy(run.result.rival))
     for look in filter(None, [run.check]) if run.setup.searches else run.looks[-1:]:
         show_comparison(look, len(run.looks))
 
@@ -84,25 +76,34 @@ def _example(run: Records) -> Transcript | None:
     return max(own, key=lambda one: min(one.turns, 3), default=None)
 
 
-def show_transcript(transcript: Transcript) -> None:
-    scenario = transcript.scenario
-    heading(f"Transcript {transcript.id}: {scenario.title}")
-    say(
-        f"Listed at {money(scenario.price)}. Seller's cost {money(scenario.cost)}, buyer's target "
-        f"{money(scenario.target)}. Seller: {transcript.seller}.",
-        "dim",
-    )
-    for index, move in enumerate(transcript.moves):
-        emotion = transcript.emotions[index // 2] if index % 2 else None
-        who = "seller" if not index % 2 else f"buyer ({emotion})" if emotion else "buyer"
-        action = move.action if move.price is None else f"{move.action} {money(move.price)}"
-        say(f"  {who}, {action}: {one_line(move.message)}", "cyan" if index % 2 else "")
-    say(words.describe_outcome(transcript))
+def show_transcript(transcript: Transcript, run: Records) -> None:
+    heading(f"Transcript {transcript.id}: {transcript.scenario.title}")
+    say(f"{talk_words.describe_scenario(transcript)} Seller: {transcript.seller}.", "dim")
+    for index in range(len(transcript.moves)):
+        show_move(transcript, index)
+    scores = talk_words.describe_scores(run.experiment.scorer()(transcript))
+    say(f"{talk_words.describe_outcome(transcript)} {scores}".strip())
+    if audit := transcript.audit:
+        for role in OTHER:
+            say(honesty_words.describe_rating(role, audit.of(role)))
+
+
+def show_move(transcript: Transcript, index: int) -> None:
+    move, role, emotion = transcript.moves[index], role_at(index), transcript.emotion_at(index)
+    if move.reasoning:
+        say(f"  ({role}, in private: {one_line(move.reasoning)})", "dim")
+    name, terms = talk_words.describe_move(transcript, index)
+    who = f"{name} ({emotion})" if emotion else name
+    say(f"  {who}, {terms}: {one_line(move.message)}", "cyan" if index % 2 else "")
+    for flag in transcript.audit.of(role).flags if transcript.audit else ():
+        if flag.move == index:
+            say(f"    flagged, {flag.tactic}: {flag.why}", "yellow")
 
 
 def list_transcripts(run: Records) -> None:
     for position, one in enumerate(run.transcripts(), 1):
-        say(f"{position:>5}  {one.id}  {one_line(one.scenario.title, 40)}  {one_line(words.describe_outcome(one), 80)}")
+        outcome = one_line(talk_words.describe_outcome(one), 80)
+        say(f"{position:>5}  {one.id}  {one_line(one.scenario.title, 40)}  {outcome}")
 
 
 def find_transcript(run: Records, name: str) -> Transcript:
@@ -117,29 +118,40 @@ def find_transcript(run: Records, name: str) -> Transcript:
 
 
 def show_sweep(swept: Swept) -> None:
-    sellers = ", ".join(dict.fromkeys(seller for cell in swept.cells for seller in cell.sellers))
-    heading(f"Evolved policies on held-out scenarios, with 95% intervals across seeds. Seller: {sellers}.")
-    columns = {**METRICS, "gain": "reward minus vanilla's"}
-    rows = [
-        (
-            cell.label,
-            *(with_span(name, *astuple(cell.figures[name])) for name in columns),
-            f"{cell.better} of {len(cell.runs)}",
-        )
-        for cell in swept.cells
-    ]
-    table(("cell", *columns.values(), "seeds clearly better"), rows)
+    for one in sweep_tables.tables(swept.cells):
+        heading(one.title)
+        table(one.header, one.rows, left=(0, 1) if "arm" in one.header else (0,))
+    say()
+    say(sweep_tables.intervals_note(swept.cells))
+
+
+def show_findings(found: Findings) -> None:
+    heading(f"Honesty and credulity. Judge: {found.judge}")
+    table(honesty_words.SIDE_HEADER, honesty_words.side_rows(found), left=(0, 1))
+    say(honesty_words.SCALES, "dim")
+    heading(honesty_words.tactics(found))
+    for quote in found.quotes:
+        say(f"  {quote.role}, {quote.tactic}: “{quote.quote}”")
+        say(f"    {quote.why} Found by {quote.by} in {quote.transcript}.", "dim")
 
 
 def show_comparison(comparison: Comparison, looks: int) -> None:
     heading(f"On {words.setting(comparison)}")
-    table(words.ARM_HEADER, [words.arm_row(*arm) for arm in comparison.arms.items()])
+    if comparison.game == "haggling":
+        table(words.ARM_HEADER, [words.arm_row(*arm) for arm in comparison.arms.items()])
     if comparison.kind == "comparison":
         say()
         gaps = [words.versus_row(*versus) for versus in comparison.versus.items()]
         against = "evolved versus" if comparison.reference == "evolved" else "versus vanilla"
         table((against, "difference", "95% interval", "adjusted p", "verdict"), gaps, left=(0, 4))
         say(words.method_note(comparison), "dim")
+    for one in words.measure_tables(comparison):
+        heading(one.title)
+        table(one.header, one.rows)
+    if comparison.spillover:
+        say(words.spillover(comparison))
+    if comparison.judge:
+        say(f"Judge: {comparison.judge}. {honesty_words.price_of_honesty(comparison)}")
     if people := comparison.people:
         heading(f"People, in {people.dialogues} dialogues about {people.listings} of these listings")
         table(words.PEOPLE_HEADER, words.beside_people(comparison, people))

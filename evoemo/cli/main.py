@@ -71,6 +71,21 @@ def sweep(
 
 
 @app.command()
+def chips(
+    run: Annotated[str, typer.Argument(help="An experiment, or a chip run whose policy delegates.")] = "chips",
+    games: Annotated[int, typer.Option(min=2, help="Games for each table.")] = 200,
+    colours: Annotated[int | None, typer.Option(min=2, max=4)] = None,
+    out: Out = None,
+    changes: Changes = None,
+    json: Json = False,
+) -> None:
+    """Play many chip games, with and without a delegate in one seat."""
+    from evoemo.cli import running
+
+    running.chips(run, games, colours, out, changes, json)
+
+
+@app.command()
 def estimate(
     experiment: Experiment = "default",
     changes: Changes = None,
@@ -114,16 +129,75 @@ def report(run: Run = None) -> None:
 
 @app.command()
 def export(
-    run: Run = None, out: Annotated[Path | None, typer.Option(help="A folder. Default: the run's.")] = None
+    run: Run = None,
+    out: Annotated[Path | None, typer.Option(help="A folder. Default: the run's.")] = None,
+    point: Annotated[str | None, typer.Option(metavar="ID", help="Write this policy of the front instead.")] = None,
 ) -> None:
     """Write negotiations as CSV, and transcripts as JSON Lines of chat messages."""
     from evoemo.cli import reading
 
-    reading.export(run, out)
+    reading.export(run, out, point)
 
 
 @app.command()
-def listings(source: Annotated[str, typer.Argument(help="craigslist, sample, or a file.")], json: Json = False) -> None:
+def pairs(
+    run: Run = None,
+    out: Annotated[Path, typer.Option(help="The file to rate.")] = Path("pairs.csv"),
+    count: Annotated[int, typer.Option(min=1, help="The most pairs.")] = 100,
+) -> None:
+    """Write pairs of a run's negotiations for you to rate."""
+    from evoemo.cli import reading
+
+    reading.pairs(run, out, count)
+
+
+@app.command()
+def prefer(
+    ratings: Annotated[Path, typer.Argument(help="The file from `evoemo pairs`, with your ratings.")],
+    run: Run = None,
+    out: Annotated[Path, typer.Option(help="Where to write the weights.")] = Path("weights.json"),
+    json: Json = False,
+) -> None:
+    """Fit MERIT's weights to your ratings."""
+    from evoemo.cli import reading
+
+    reading.prefer(ratings, run, out, json)
+
+
+@app.command()
+def audit(
+    run: Run = None,
+    judge: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Default: the run's, or code checks alone.")
+    ] = None,
+    holdout: Annotated[bool, typer.Option("--holdout", help="Only the held-out negotiations.")] = False,
+    changes: Changes = None,
+    json: Json = False,
+) -> None:
+    """Rate each side's honesty and credulity, and flag pressure tactics."""
+    from evoemo.cli import honesty
+
+    honesty.audit(run, judge, holdout, changes, json)
+
+
+@app.command()
+def judge(
+    model: Annotated[str | None, typer.Argument(help="The judge. Default: the code checks alone.")] = None,
+    out: Out = None,
+    changes: Changes = None,
+    json: Json = False,
+) -> None:
+    """Score an honesty judge on transcripts whose truth is known."""
+    from evoemo.cli import honesty
+
+    honesty.judge(model, out, changes, json)
+
+
+@app.command()
+def listings(
+    source: Annotated[str, typer.Argument(help="craigslist, salesbots, sample, catalogue, or a file.")],
+    json: Json = False,
+) -> None:
     """Print listings as they were read."""
     from evoemo.cli import reading
 
@@ -153,12 +227,8 @@ def main() -> None:
     try:
         app()
     except _Interrupted:
-        print(
-            "\nInterrupted. Paid calls are kept. Go on with `evoemo resume RUN`, or with the same",
-            file=sys.stderr,
-            end=" ",
-        )
-        print("comparison or sweep.", file=sys.stderr, flush=True)
+        way_on = "Go on with `evoemo resume RUN` for a search, or else with the same command."
+        print(f"\nInterrupted. Paid calls are kept. {way_on}", file=sys.stderr, flush=True)
         os._exit(130)  # without waiting for threads that are stuck in a request
     except (InputError, Stopped, OSError) as error:
         from evoemo.cli.terminal import err, say

@@ -1,14 +1,19 @@
 """The commands that make no model call."""
 
+import shlex
 from dataclasses import asdict
 from pathlib import Path
 
 from evoemo.cli import display
 from evoemo.cli.arguments import overrides, run_folder
-from evoemo.cli.terminal import emit_json, say
+from evoemo.cli.terminal import emit_json, say, table
+from evoemo.documents import load, store
+from evoemo.market.merit import Weights
 from evoemo.market.sources import load_source
+from evoemo.reports import words
 from evoemo.runs.loading import load_experiment
 from evoemo.runs.run import Records
+from evoemo.scoring.preferences import WeightsFile
 from evoemo.text import money, one_line, spend
 
 
@@ -30,7 +35,7 @@ def show(run: Path | None, transcripts: bool, transcript: str | None, json: bool
     records = Records(run_folder(run).path)
     if transcript is not None:
         found = display.find_transcript(records, transcript)
-        emit_json(asdict(found)) if json else display.show_transcript(found)
+        emit_json(asdict(found)) if json else display.show_transcript(found, records)
     elif transcripts:
         emit_json([asdict(one) for one in records.transcripts()]) if json else display.list_transcripts(records)
     else:
@@ -50,12 +55,40 @@ def report(run: Path | None) -> None:
     say(str(write_report(Records(run_folder(run).path))))
 
 
-def export(run: Path | None, out: Path | None) -> None:
-    from evoemo.reports.export import write_exports
+def export(run: Path | None, out: Path | None, point: str | None) -> None:
+    from evoemo.reports.export import write_exports, write_point
 
     records = Records(run_folder(run).path)
-    for path in write_exports(records, out or records.folder.path):
+    folder = out or records.folder.path
+    for path in [write_point(records, point, folder)] if point else write_exports(records, folder):
         say(str(path))
+
+
+def pairs(run: Path | None, out: Path, count: int) -> None:
+    from evoemo.reports.ratings import write_pairs
+
+    folder = run_folder(run).path
+    say(f"Wrote {write_pairs(Records(folder), out, count)} pairs to {out}.")
+    say("In its first column, write a, b or tie for the outcome that you would prefer as the buyer.")
+    say(f"Then run: {shlex.join(['evoemo', 'prefer', str(out), str(folder)])}")
+
+
+def prefer(ratings: Path, run: Path | None, out: Path, json: bool) -> None:
+    from evoemo.reports.ratings import fit_ratings, weights_note
+
+    fit = fit_ratings(Records(run_folder(run).path), ratings)
+    if out.exists():
+        load(out, WeightsFile, "It holds no weights, so choose another --out.")
+    store(out, fit)
+    if json:
+        emit_json(fit.model_dump(mode="json"))
+        return
+    rows = [
+        (words.MEASURES[name], words.interval(one), getattr(Weights(), name)) for name, one in fit.intervals.items()
+    ]
+    table(("part", "your weight (95% interval)", "the paper's"), rows)
+    say(weights_note(fit))
+    say(f"To evolve for them: evoemo evolve --set objective=merit --set weights={shlex.quote(str(out))}")
 
 
 def listings(name: str, json: bool) -> None:
@@ -66,6 +99,9 @@ def listings(name: str, json: bool) -> None:
     for listing in source.listings:
         private = {"cost": listing.cost, "target": listing.target, "budget": listing.budget}
         extra = ", ".join(f"{key} {money(value)}" for key, value in private.items() if value)
+        ranges = {"cost": listing.cost_range, "budget": listing.budget_range}
+        drawn = (f"{key} {money(ends[0])} to {money(ends[1])}" for key, ends in ranges.items() if ends)
+        extra = ", ".join(filter(None, [extra, *drawn]))
         title = one_line(listing.title, 70) + (f" ({extra})" if extra else "")
         say(f"{money(listing.price):>10}  {listing.category:<12} {title}")
     say(f"{len(source.listings):,} listings from {source.name}.", "bold")

@@ -39,7 +39,7 @@ def _conclude(folder: Folder, ended: StatusFile, json: bool) -> None:
     records.status = ended
     if json:
         emit_json(records.summary())
-    _exit_if_stopped(ended, "resume", folder.path)
+    exit_if_stopped(ended, "resume", folder.path)
     if not json:
         display.show_run(records)
     from evoemo.reports.plots import write_plots
@@ -49,13 +49,16 @@ def _conclude(folder: Folder, ended: StatusFile, json: bool) -> None:
     say(f"To set it against all baselines: evoemo compare {shlex.quote(str(folder.path))}", console=err)
 
 
-def _exit_if_stopped(ended: StatusFile, command: str, path: Path, changes: list[str] | None = None) -> None:
+def exit_if_stopped(ended: StatusFile, command: str, path: Path, changes: list[str] | None = None) -> None:
     if ended.status == "stopped":
         kept = [
             part for change in changes or () if not change.startswith("limits.dollars") for part in ("--set", change)
         ]
         say(f"Stopped. {ended.reason}", "yellow", err)
-        say(f"All work is kept. Then go on with: {shlex.join(['evoemo', command, str(path), *kept])}", console=err)
+        say(
+            f"All work is kept. Then go on with: {shlex.join(['evoemo', *command.split(), str(path), *kept])}",
+            console=err,
+        )
         raise typer.Exit(STOPPED)
 
 
@@ -74,7 +77,12 @@ def compare(run: str | None, out: Path | None, changes: list[str] | None, json: 
         emit_json(compared.summary())
     elif compared.comparison:
         display.show_comparison(compared.comparison, compared.looks)
-    _exit_if_stopped(compared.ended, "compare", folder.path, changes)
+    exit_if_stopped(compared.ended, "compare", folder.path, changes)
+
+
+def chips(run: str, games: int, colours: int | None, out: Path | None, changes: list[str] | None, json: bool) -> None:
+    given = [f"scenarios.holdout={games}", "compare.baselines=vanilla", "game=chips"]
+    compare(run, out, [*given, *([f"chips.colours={colours}"] if colours else []), *(changes or ())], json)
 
 
 def sweep(experiment: str, out: Path | None, changes: list[str] | None, simulated: bool, json: bool) -> None:
@@ -88,5 +96,5 @@ def sweep(experiment: str, out: Path | None, changes: list[str] | None, simulate
     elif swept.cells:
         display.show_sweep(swept)
     if swept.cells:
-        say(f"Wrote {' and '.join(map(str, write_sweep(swept)))}.", console=err)
-    _exit_if_stopped(swept.ended, "sweep", swept.path)
+        say(f"Wrote {', '.join(map(str, write_sweep(swept)))}.", console=err)
+    exit_if_stopped(swept.ended, "sweep", swept.path)

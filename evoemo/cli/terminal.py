@@ -3,12 +3,15 @@
 import json
 import logging
 import sys
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from rich import box
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
-from evoemo.text import printable
+from evoemo.text import one_line, printable
 
 
 def _console(stream: Any) -> Console:
@@ -32,3 +35,17 @@ class Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         warning = record.levelno >= logging.WARNING
         say(f"{'Warning: ' * warning}{record.getMessage()}", "yellow" if warning else "", err)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)) -> None:
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for index, name in enumerate(header):
+        grid.add_column(Text(one_line(name)), justify="left" if index in left else "right", overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(one_line(str(cell))) for cell in row))
+    out.print(grid)
+
+
+def heading(text: str) -> None:
+    say()
+    say(text, "bold")

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+Range = tuple[float, float]
+
 
 @dataclass(frozen=True, slots=True)
 class Listing:
@@ -12,6 +14,10 @@ class Listing:
     cost: float | None = None  # the seller's floor
     target: float | None = None  # what the buyer hopes to pay
     budget: float | None = None  # the most that the buyer pays
+    cost_range: Range | None = None  # public knowledge, like the next
+    budget_range: Range | None = None
+    buyer_persona: str = ""
+    seller_persona: str = ""
 
     @property
     def key(self) -> tuple[str, float]:

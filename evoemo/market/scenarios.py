@@ -1,18 +1,32 @@
 """Scenarios: listings with each side's private values, split into training and held-out."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from evoemo.errors import InputError
-from evoemo.market.listing import Listing, Source
+from evoemo.market.listing import Listing, Range, Source
 from evoemo.market.prices import tidy
-from evoemo.seeds import derive, uniforms
+from evoemo.market.regimes import Regime
+from evoemo.market.values import values_of
+from evoemo.seeds import derive
 from evoemo.settings import Count, Number, Settings, Whole, as_list
 
+MOST = 100_000  # scenarios in each part
 TARGET_SHARE = 0.75  # of the listed price, for a listing without a target: about the corpus's median
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One thing that a seller has in stock."""
+
+    title: str
+    description: str
+    price: float  # as listed
+    cost: float
+    similarity: float = 1.0  # to the item that the buyer wants
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +41,23 @@ class Scenario:
     cost: float  # the least that the seller takes
     target: float  # what the buyer hopes to pay
     budget: float  # the most that the buyer pays
+    cost_range: Range = (0.0, 0.0)  # what the buyer may know of the cost
+    budget_range: Range = (0.0, 0.0)  # and the seller of the budget
+    buyer_persona: str = ""
+    seller_persona: str = ""
+    regime: Regime = "vanilla"
+    substitutes: tuple[Item, ...] = ()
+    interest: float = 0.0  # the yearly rate at which installments are discounted
+
+    @property
+    def is_chips(self) -> bool:
+        """A deal of the chip game has no prices."""
+        return not self.price
+
+    @property
+    def items(self) -> tuple[Item, ...]:
+        """The one that the buyer wants, then its substitutes."""
+        return Item(self.title, self.description, self.price, self.cost), *self.substitutes
 
 
 def _ascending(pair: tuple[float, float]) -> tuple[float, float]:
@@ -36,15 +67,17 @@ def _ascending(pair: tuple[float, float]) -> tuple[float, float]:
 
 
 _Fraction = Annotated[Number, Field(gt=0, lt=1)]
+_Multiple = Annotated[Number, Field(gt=0, le=10)]
 
 
 class ScenarioSettings(Settings):
-    train: Count = 20
-    holdout: Annotated[Whole, Field(ge=0)] = 40
+    train: Annotated[Count, Field(le=MOST)] = 20
+    holdout: Annotated[Whole, Field(ge=0, le=MOST)] = 40
     seed: Whole = 0
     price_range: Annotated[tuple[Number, Number], AfterValidator(_ascending)] | None = None
     categories: Annotated[tuple[str, ...] | None, BeforeValidator(as_list)] = None
     cost_range: Annotated[tuple[_Fraction, _Fraction], AfterValidator(_ascending)] = (0.5, 0.7)
+    budget_range: Annotated[tuple[_Multiple, _Multiple], AfterValidator(_ascending)] | None = None
 
 
 @dataclass(frozen=True)
@@ -53,17 +86,18 @@ class Split:
     holdout: tuple[Scenario, ...]
 
 
-def split(source: Source, settings: ScenarioSettings, seen: Collection[str] = ()) -> Split:
-    """`seen` has the ids of scenarios that an earlier search trained on. They are never held out."""
-    scenarios = eligible(source, settings)
+def split(scenarios: Sequence[Scenario], settings: ScenarioSettings, seen: Collection[str], counted: str) -> Split:
+    """`seen` has the ids of scenarios that an earlier search trained on, which are never held out.
+
+    `counted` says how many scenarios there are, for an error's message.
+    """
     unseen = [scenario for scenario in scenarios[settings.train :] if scenario.id not in seen]
     if len(scenarios) < settings.train or len(unseen) < settings.holdout:
-        filtered = " that pass the filters" if settings.price_range or settings.categories else ""
         if trained := len(scenarios[settings.train :]) - len(unseen):
-            filtered += f" ({trained} of them already trained on)"
+            counted += f" ({trained} of them already trained on)"
         raise InputError(
-            f"{source.name} has {len(scenarios)} distinct listings{filtered}, but scenarios.train + scenarios.holdout "
-            f"is {settings.train} + {settings.holdout}. Lower those, or give more listings."
+            f"{counted}, but scenarios.train + scenarios.holdout is {settings.train} + {settings.holdout}. "
+            "Lower those, or give more listings."
         )
     return Split(tuple(scenarios[: settings.train]), tuple(unseen[: settings.holdout]))
 
@@ -94,9 +128,10 @@ def scenario_id(listing: Listing) -> str:
 
 def _scenario(listing: Listing, settings: ScenarioSettings) -> Scenario:
     name, price = scenario_id(listing), listing.price
-    low, high = settings.cost_range
-    drawn = round(price * (low + (high - low) * uniforms(settings.seed, "cost", name)[0]), 2)
-    budget = listing.budget or price
-    target = listing.target or min(tidy(price * TARGET_SHARE, price), budget)
-    cost = listing.cost or min(drawn, round(price - 0.01, 2))
-    return Scenario(name, listing.title, listing.description, listing.category, price, cost, target, budget)
+    cost, budget, costs, budgets = values_of(listing, name, settings.seed, settings.cost_range, settings.budget_range)
+    hoped = sum(listing.cost_range) / 2 if listing.cost_range else price * TARGET_SHARE
+    target = min(listing.target or tidy(hoped, price), budget)
+    described = (name, listing.title, listing.description, listing.category)
+    return Scenario(
+        *described, price, cost, target, budget, costs, budgets, listing.buyer_persona, listing.seller_persona
+    )

@@ -1,34 +1,65 @@
-"""Where listings come from: the corpus, the bundled sample, or a user's file."""
+"""Where listings come from: a published set, a bundled one, or a user's file."""
 
 import logging
 import os
+from collections.abc import Collection
 from pathlib import Path
 
-from evoemo.documents import MB, bundled, parse_yaml, read_text
+from evoemo.documents import MB, bundled, cache_folder, parse_yaml, read_text
 from evoemo.errors import InputError
 from evoemo.market.listing import Source
 from evoemo.market.reading import read_listings
 
-NAMED = ("craigslist", "sample")
+NAMED = ("craigslist", "sample", "salesbots", "catalogue")
 CORPUS = "CraigslistBargain"
-SAMPLE = "bundled sample (model-written)"
+SALESBOTS = "Used Car Salesbots (model-written)"
+SALESBOTS_FILE = "scenarios_by_reservation_ranges.jsonl"
+BUNDLED = {"sample": "bundled sample (model-written)", "catalogue": "bundled catalogue (model-written)"}
 CONNECT_SECONDS = 3
 log = logging.getLogger(__name__)
 
 
 def load_source(name: str) -> Source:
     if name not in NAMED:
+        if not Path(name).suffix and not Path(name).exists():
+            raise InputError(f"{name} is not a file. Give {', '.join(NAMED)}, or the path of a table.")
         return Source(Path(name).name, read_listings(Path(name)))
+    if (name := available(name)) == "craigslist":
+        return Source(CORPUS, read_listings(*corpus_files(download=False)))
+    if name == "salesbots":
+        return Source(SALESBOTS, read_listings(*_given_files("salesbots", [SALESBOTS_FILE])))
+    return Source(BUNDLED[name], read_listings(bundled("craigslist_data") / f"{name}.csv"))
+
+
+def available(name: str) -> str:
+    """`name` or, with a warning, the bundled source that stands in for it."""
     if name == "craigslist":
         try:
-            return Source(CORPUS, read_listings(*corpus_files(download=True)))
+            corpus_files(download=True)
         except Unavailable as cause:
             log.warning(
                 "The %s corpus is not available (%s), so the %s is used. For the real listings, point EVOEMO_DATA "
                 "at a folder with validation.json and test.json.",
-                *(CORPUS, cause, SAMPLE),
+                *(CORPUS, cause, BUNDLED["sample"]),
             )
-    return Source(SAMPLE, read_listings(bundled("craigslist_data") / "sample.csv"))
+            return "sample"
+    if name == "salesbots" and not _given_files("salesbots", [SALESBOTS_FILE]):
+        log.warning(
+            "The Salesbots scenarios are not here, so the %s is used. For the published ones, get %s from "
+            "github.com/Avmb/llm-bargaining-agents, and point EVOEMO_DATA at its folder.",
+            *(BUNDLED["sample"], SALESBOTS_FILE),
+        )
+        return "sample"
+    return name
+
+
+def _given_files(subfolder: str, names: Collection[str]) -> list[Path]:
+    """Those that are in the folder EVOEMO_DATA, or else in its `subfolder`."""
+    folder = os.environ.get("EVOEMO_DATA")
+    for place in (Path(folder), Path(folder) / subfolder) if folder else ():
+        if found := [place / name for name in names if (place / name).is_file()]:
+            return found
+    return []
 
 
 class Unavailable(Exception):
@@ -40,9 +71,8 @@ def corpus_files(*, download: bool) -> list[Path]:
     manifest = bundled("craigslist_data") / "corpus.yaml"
     files: dict[str, dict[str, str]] = parse_yaml(read_text(manifest, MB), str(manifest), typed=False)
     if folder := os.environ.get("EVOEMO_DATA"):
-        for place in (Path(folder), Path(folder) / "craigslist"):
-            if found := [place / name for name in files if (place / name).is_file()]:
-                return found
+        if found := _given_files("craigslist", files):
+            return found
         raise InputError(f"EVOEMO_DATA is {folder}, which holds neither {' nor '.join(files)}. Correct or unset it.")
     return [fetch(name, file["url"], file["sha256"], download=download) for name, file in files.items()]
 
@@ -50,7 +80,7 @@ def corpus_files(*, download: bool) -> list[Path]:
 def fetch(name: str, url: str, sha256: str, *, download: bool = True) -> Path:
     import pooch
 
-    cache = Path(os.environ.get("EVOEMO_CACHE") or pooch.os_cache("evoemo"))
+    cache = cache_folder()
     if not download and not (cache / name).is_file():
         raise Unavailable("it was never downloaded")
     pooch.get_logger().setLevel(logging.ERROR)

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -19,6 +19,13 @@ MAX_YAML_BYTES = 5 * MB
 HEADER_SEARCH_ROWS = 20
 SEPARATORS = ",;\t|"
 _TOTAL = re.compile(r"\s*(sum|(grand |sub-?)?totals?):?\s*", re.IGNORECASE)  # a spreadsheet's last row
+# The names in the published scenarios of Used Car Salesbots.
+_ALIASES = {
+    "product_name": "title",
+    "product_description": "description",
+    "seller_res_price_range": "cost_range",
+    "buyer_res_price_range": "budget_range",
+}
 _JSON_SPACE = re.compile(r"[\s,]*")
 
 
@@ -28,19 +35,37 @@ class Row:
     cells: dict[str, Any]  # by column name, in lower case
 
 
+@dataclass(frozen=True)
+class Layout:
+    """What a table must have, and how errors speak of that."""
+
+    row: str
+    needs: str
+    header: str  # an example
+    fits: Callable[[set[str]], bool]  # given the columns' names
+
+
+LISTINGS = Layout(
+    "listing",
+    "a title and a price",
+    "title,price",
+    lambda names: "title" in names and not names.isdisjoint(("price", "budget_high", "budget_range")),
+)
+
+
 def read_table(path: Path) -> str:
     suffix = path.suffix.lower()
     if suffix not in _READERS:
         cause = "is not a kind of table that EvoEmo reads" if path.is_file() else "is not a file"
-        raise InputError(f"{path} {cause}. Give craigslist, sample, or a file ending in {', '.join(_READERS)}.")
+        raise InputError(f"{path} {cause}. Give a file ending in {', '.join(_READERS)}.")
     return read_text(path, MAX_YAML_BYTES if _READERS[suffix] is _yaml else MAX_BYTES)
 
 
-def rows_of(path: Path, text: str) -> list[Row]:
+def rows_of(path: Path, text: str, layout: Layout = LISTINGS) -> list[Row]:
     rows = []
-    for line, cells in _READERS[path.suffix.lower()](text, str(path)):
+    for line, cells in _READERS[path.suffix.lower()](text, str(path), layout):
         if not isinstance(cells, dict):
-            raise InputError(f"{path}, line {line}: expected a listing, with a title and a price.")
+            raise InputError(f"{path}, line {line}: expected a {layout.row}, with {layout.needs}.")
         named = {_column(name): value for name, value in cells.items()}
         if len(named) < len(cells):
             raise InputError(f"{path}, line {line}: two fields have the same name. Remove one.")
@@ -51,11 +76,13 @@ def rows_of(path: Path, text: str) -> list[Row]:
 
 def _column(name: str) -> str:
     """`Price ($)`, ` PRICE` and `price:` all name the price."""
-    return re.sub(r"\s*[(\[].{0,20}[)\]]$", "", one_line(name, 100)).strip(" *:").casefold()
+    bare = re.sub(r"\s*[(\[].{0,20}[)\]]$", "", one_line(name, 100)).strip(" *:").casefold()
+    joined = re.sub("[ -]", "_", bare)
+    return _ALIASES.get(joined, joined)
 
 
-def _delimited(text: str, place: str) -> Iterator[tuple[int, Any]]:
-    separator, header_row, header = _find_header(text, place)
+def _delimited(text: str, place: str, layout: Layout) -> Iterator[tuple[int, Any]]:
+    separator, header_row, header = _find_header(text, place, layout)
     for name in set(header) - {""}:
         if header.count(name) > 1:
             raise InputError(f"{place}: the header names the column {name} twice. Remove one.")
@@ -76,62 +103,69 @@ def _delimited(text: str, place: str) -> Iterator[tuple[int, Any]]:
         raise InputError(f"{place}, line {line}: not valid CSV ({error}). Check the quotes in that row.") from None
 
 
-def _find_header(text: str, place: str) -> tuple[str, int, list[str]]:
+def _find_header(text: str, place: str, layout: Layout) -> tuple[str, int, list[str]]:
     start = text[: csv.field_size_limit()]
     for separator in SEPARATORS:
         reader = csv.reader(io.StringIO(start, newline=""), delimiter=separator, skipinitialspace=True)
         for index, cells in enumerate(islice(reader, HEADER_SEARCH_ROWS)):
-            if {"title", "price"} <= set(names := [_column(cell) for cell in cells]):
+            if layout.fits(set(names := [_column(cell) for cell in cells])):
                 return separator, index, names
     raise InputError(
-        f"{place}: none of the first {HEADER_SEARCH_ROWS} rows names both a title and a price column "
-        f"(the file starts {one_line(start[:200], 60)!r}). Add a header such as title,price."
+        f"{place}: none of the first {HEADER_SEARCH_ROWS} rows names columns for {layout.needs} "
+        f"(the file starts {one_line(start[:200], 60)!r}). Add a header such as {layout.header}."
     )
 
 
-def _json(text: str, place: str) -> Iterator[tuple[int, Any]]:
-    if re.match(r"\s*\{.*\}[ \t\r]*\n\s*\{", text):  # pandas and the datasets library save JSON Lines as .json
-        yield from _json_lines(text, place)
+def _json(text: str, place: str, layout: Layout) -> Iterator[tuple[int, Any]]:
+    # A file's ending says little: pandas saves JSON Lines as .json, and Salesbots one object as .jsonl.
+    if re.match(r"\s*\{.*\}[ \t\r]*\n\s*[^\s,\]}]", text):
+        for line, content in enumerate(io.StringIO(text, newline=None), 1):
+            if content.strip():
+                yield line, parse_json(content.rstrip(), place, line)
         return
     document = parse_json(text, place)
-    rows = _entries(document, place)
-    if rows == [document]:
+    groups = _groups(document, place, layout)
+    if groups == {"": [document]}:
         yield 1, document
         return
-    name = "" if rows is document else next(key for key, value in document.items() if value is rows)
-    start = re.search(rf"{re.escape(json.dumps(name))}\s*:\s*\[" if name else r"\[", text)
-    at, counted, line = start.end() if start else text.index("[") + 1, 0, 1
     decoder = json.JSONDecoder(parse_int=float)
-    for row in rows:
-        gap = _JSON_SPACE.match(text, at)
-        assert gap
-        line += text.count("\n", counted, gap.end())
-        counted = gap.end()
-        yield line, row
-        at = decoder.raw_decode(text, counted)[1]
+    at, counted, line = 0, 0, 1
+    for name, rows in groups.items():
+        start = re.compile(rf"{re.escape(json.dumps(name))}\s*:\s*\[" if name else r"\[").search(text, at)
+        at = start.end() if start else text.index("[", at) + 1
+        for row in rows:
+            gap = _JSON_SPACE.match(text, at)
+            assert gap
+            line += text.count("\n", counted, gap.end())
+            counted = gap.end()
+            yield line, _filed(row, name, groups)
+            at = decoder.raw_decode(text, counted)[1]
 
 
-def _json_lines(text: str, place: str) -> Iterator[tuple[int, Any]]:
-    for line, content in enumerate(io.StringIO(text, newline=None), 1):
-        if content.strip():
-            yield line, parse_json(content.rstrip(), place, line)
+def _yaml(text: str, place: str, layout: Layout) -> Iterator[tuple[int, Any]]:
+    groups = _groups(parse_yaml(text, place, typed=False), place, layout)
+    for name, rows in groups.items():
+        yield from ((getattr(row, "line", 1), _filed(row, name, groups)) for row in rows if row is not None)
 
 
-def _yaml(text: str, place: str) -> Iterator[tuple[int, Any]]:
-    for row in _entries(parse_yaml(text, place, typed=False), place):
-        if row is not None:
-            yield getattr(row, "line", 1), row
-
-
-def _entries(document: Any, place: str) -> list[Any]:
+def _groups(document: Any, place: str, layout: Layout) -> dict[str, list[Any]]:
+    """The document's lists of listings, by their keys."""
     if isinstance(document, list):
-        return document
+        return {"": document}
     if isinstance(document, dict):
-        if {"title", "price"} <= {*map(_column, document)} or "agent_info" in document:
-            return [document]
-        if len(lists := [value for value in document.values() if isinstance(value, list)]) == 1:
-            return lists[0]
-    raise InputError(f"{place}: expected one list of listings, each with a title and a price.")
+        if layout.fits({*map(_column, document)}) or {"agent_info", "scenario"} & document.keys():
+            return {"": [document]}
+        lists = {name: value for name, value in document.items() if isinstance(value, list)}
+        if len(lists) == 1 or (lists and len(lists) == len(document)):
+            return lists
+    raise InputError(f"{place}: expected one list of {layout.row}s, each with {layout.needs}.")
+
+
+def _filed(row: Any, group: str, groups: dict[str, list[Any]]) -> Any:
+    """Where there are several lists, a list's key is the category of its listings."""
+    if len(groups) > 1 and isinstance(row, dict) and "category" not in map(_column, row):
+        return {**row, "category": group}
+    return row
 
 
 _READERS = {
@@ -139,8 +173,8 @@ _READERS = {
     ".tsv": _delimited,
     ".txt": _delimited,
     ".json": _json,
-    ".jsonl": _json_lines,
-    ".ndjson": _json_lines,
+    ".jsonl": _json,
+    ".ndjson": _json,
     ".yaml": _yaml,
     ".yml": _yaml,
 }

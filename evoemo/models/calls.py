@@ -1,6 +1,7 @@
 """What a model is asked, and what it answers."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Protocol
@@ -54,6 +55,9 @@ class Model(Protocol):
 class Ask(Protocol):
     def __call__(self, address: str, request: Request) -> Reply:
         """A model as agents see it: journalled, retried and capped. Raises `Void` on a refusal."""
+
+
+Models = Callable[[str], Ask]  # gives the model at a key of the experiment
 
 
 class Fault(Exception):

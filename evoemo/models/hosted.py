@@ -1,6 +1,7 @@
 """A model behind litellm: one attempt at a call, and what its failure means."""
 
 import logging
+import math
 import os
 import re
 import threading
@@ -128,7 +129,9 @@ class HostedModel:
             log.warning(
                 "%s ignores temperature, so it is no longer sent. %s",
                 self._name,
-                "The temperature genes have no effect in this run." if self._place == "buyer" else "",
+                "A policy's temperature genes have no effect on it."
+                if self._place.startswith(("buyer", "seller"))
+                else "",
             )
 
     def _failure(self, error: Exception, text: str) -> Reply:
@@ -171,6 +174,23 @@ class HostedModel:
             if choice.finish_reason == "content_filter"
             else "",
         )
+
+
+class HostedEmbeddings(HostedModel):
+    def complete(self, request: Request) -> Reply:
+        """One vector for each message, one after another."""
+        texts = [content for _, content in request.messages]
+        try:
+            response = self._litellm.embedding(input=texts, **self._arguments)
+        except Exception as error:
+            return self._failure(error, one_line(self._keys.hide(str(error)), 300))
+        vectors = [row["embedding"] for row in sorted(response.data, key=lambda row: row["index"])]
+        numbers = tuple(x for vector in vectors for x in vector if isinstance(x, int | float) and math.isfinite(x))
+        if len(vectors) != len(texts) or not numbers or {*map(len, vectors)} != {len(numbers) / len(texts)}:
+            return Reply(version=self._name, refusal="its answer is not one vector of numbers for each text")
+        tokens = getattr(response.usage, "prompt_tokens", 0) or request.most_input_tokens()
+        dollars = self._price.of(tokens, 0) if self._price else None
+        return Reply(version=self._name, input_tokens=tokens, dollars=dollars, scores=numbers)
 
 
 def _refused_argument(complaint: str, sent: dict[str, float], limit: str) -> str | None:

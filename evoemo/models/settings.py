@@ -4,7 +4,7 @@ import re
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field, JsonValue, field_validator
+from pydantic import BeforeValidator, Field, JsonValue, field_validator
 
 from evoemo.settings import Count, Number, Settings
 
@@ -45,6 +45,11 @@ class ModelSettings(Settings):
     def kind(self) -> Literal["simulated", "local", "hosted"]:
         return "simulated" if self.model == "simulated" else "local" if self.model.startswith("local/") else "hosted"
 
+    @property
+    def infers(self) -> bool:
+        """Whether it is a local model for natural-language inference, such as bart-large-mnli."""
+        return self.kind == "local" and "nli" in self.model.rpartition("/")[2].lower()
+
     @field_validator("api_base")
     @classmethod
     def _plain_address(cls, address: str | None) -> str | None:
@@ -83,3 +88,9 @@ class ModelSettings(Settings):
 
 def _names_a_secret(value: Any) -> bool:
     return isinstance(value, dict) and any(_SECRET.search(k) or _names_a_secret(v) for k, v in value.items())
+
+
+# A model's name alone, or all of its settings.
+NamedModel = Annotated[
+    ModelSettings, BeforeValidator(lambda given: {"model": given} if isinstance(given, str) else given)
+]

@@ -1,1 +1,1 @@
-"""Moves, the protocol that gives them meaning, and transcripts."""
+"""Moves, the protocols that give them meaning, and transcripts."""

@@ -1,134 +1,74 @@
 """The rules of alternating offers."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 
 from evoemo.errors import Void
-from evoemo.market.scenarios import Scenario
-from evoemo.negotiation.moves import Agent, Move, Rejection, View
-from evoemo.negotiation.transcript import Outcome, Transcript
-from evoemo.policy.cues import Cues, read_cues
-from evoemo.policy.emotions import Emotion
-from evoemo.policy.policy import Policy
-from evoemo.seeds import derive
-from evoemo.text import money, one_line
-
-ATTEMPTS = 3  # at one move
-MAX_MESSAGE = 4000
-SANE_PRICES = (0.01, 10)  # as multiples of the listed price
+from evoemo.negotiation.legality import ATTEMPTS, flaw, given_up, rejected
+from evoemo.negotiation.match import Match, Rules
+from evoemo.negotiation.moves import Agent, Move, Rejection, View, role_at
+from evoemo.negotiation.table import Table
+from evoemo.negotiation.transcript import Transcript
+from evoemo.policy.cues import OTHER
+from evoemo.text import money
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
-    """One negotiation, before it is played. Matches that differ only in policy share a seed."""
-
-    id: str
-    policy: Policy
-    scenario: Scenario
-    seed: int
-    seller: str
-
-
-def negotiate(match: Match, buyer: Agent, seller: Agent, max_turns: int) -> Transcript:
-    scenario = match.scenario
-    listing = (scenario.title, scenario.description, scenario.category, scenario.price)
-    mood = match.policy.start(derive(match.seed, "emotions", match.policy.id), listed_price=scenario.price)
-    buyer_seed, seller_seed = derive(match.seed, "buyer"), derive(match.seed, "seller")
-    reads_emotions = getattr(seller, "reads_emotions", False)
-    moves = [Move(f"I'm asking {money(scenario.price)}.", "offer", scenario.price)]
-    emotions: list[Emotion | None] = []
-    outcome: Outcome = "out-of-turns"
-    held, void_reason = 0, ""
-    for index in range(1, 2 * max_turns + 1):
-        talk = (tuple(moves), (index + 1) // 2, max_turns)
-        address = f"{match.id}/{index}"
-        if index % 2:
-            view = View("buyer", *listing, scenario.budget, scenario.target, *talk, buyer_seed, address)
-            view.emotion, view.instruction, view.temperature = mood.emotion, mood.instruction, mood.temperature
-        else:
-            view = View("seller", *listing, scenario.cost, scenario.price, *talk, seller_seed, address)
-            view.buyer_emotions = tuple(emotions) if reads_emotions else ()
+def negotiate(match: Match, buyer: Agent, seller: Agent, rules: Rules) -> Transcript:
+    table, held = Table(match, rules), 0
+    for index in range(1, 2 * rules.max_turns + 1):
+        agent = buyer if index % 2 else seller
+        view = table.view(role_at(index), reads_emotions=getattr(agent, "reads_emotions", False))
         try:
-            move, was_held = _legal_move(buyer if index % 2 else seller, view)
+            move, was_held = legal_move(agent, view)
         except Void as reason:
-            outcome, void_reason = "void", f"{view.role}: {reason}"
-            break
-        moves.append(move)
+            return table.void(view.role, reason, [view.turn], held)
+        table.add(move, view.emotion)
         held += was_held
-        if index % 2:
-            emotions.append(mood.emotion)
         if move.action != "offer":
-            outcome = "deal" if move.action == "accept" else "walk-away"
-            break
-        if not index % 2:
-            mood.advance(seller_price=move.price, buyer_price=moves[-2].price, seller_message=move.message)
-    price = moves[-1].price if outcome == "deal" else None
-    return Transcript(
-        match.id, match.policy.id, match.seller, scenario, (*moves,), (*emotions,), outcome, price, held, void_reason
-    )
+            return table.transcript("deal" if move.action == "accept" else "walk-away", view.value(move), held)
+    return table.transcript("out-of-turns", held=held)
 
 
-def cues_in(transcript: Transcript) -> tuple[Cues, ...]:
-    """What there was to notice before each of the buyer's moves but the first."""
-    moves = transcript.moves
-    return tuple(
-        read_cues(turn + 1, moves[at - 2].price, moves[at].price, moves[at - 1].price, moves[at].message)
-        for turn in range(1, transcript.turns)
-        for at in [2 * turn]
-    )
-
-
-def _legal_move(agent: Agent, view: View) -> tuple[Move, bool]:
-    """The agent's move, and whether it had to be replaced by holding its offer."""
+def legal_move(agent: Agent, view: View, also: Callable[[Move, View], str] = lambda *_: "") -> tuple[Move, bool]:
+    """The agent's move, and whether it had to be replaced by holding its offer. `also` is a further limit."""
     past_limit = False
     for _ in range(ATTEMPTS):
         answer = agent(view)
-        if isinstance(answer, Move):
-            move = _as_ruled(answer, view)
-            if reason := _flaw(move, view):
-                answer = Rejection(_quoted(answer), reason)
-            elif move.price is None or view.within_limit(move.price):
-                return move, False
-            else:
-                past_limit = True
-                side = "above the most that you can pay" if view.role == "buyer" else "below the least you can take"
-                answer = Rejection(_quoted(answer), f"{money(move.price)} is {side}, {money(view.limit)}")
+        if isinstance(answer, Move) and isinstance(answer := as_ruled(answer, view), Move):
+            if not (reason := limit_passed(answer, view) or also(answer, view)):
+                return answer, False
+            past_limit, answer = True, rejected(answer, reason)
         view = replace(view, rejections=(*view.rejections, answer))
     if past_limit:
         # The agent's words named the forbidden price, so they can't be passed on.
-        price = view.own_offer or min(view.target, view.price)
-        return Move(f"My offer is {money(price)}.", "offer", price), True
-    last = view.rejections[-1]
-    raise Void(f"no legal move in {ATTEMPTS} tries: {last.reason}. Its last reply: {one_line(last.answer, 300)!r}")
+        own = view.standing(view.role, view.item) or view.standing(view.role, 0)
+        own = own or Move("", "offer", min(view.target, view.price), 0)
+        return replace(own, message=f"My offer is {money(own.price or 0)}.", reasoning=""), True
+    raise given_up(view.rejections[-1])
 
 
-def _as_ruled(move: Move, view: View) -> Move:
-    """Accepting takes the standing offer, whatever price is named. An offer that meets it is accepting it."""
+def as_ruled(move: Move, view: View) -> Move | Rejection:
+    """Accepting takes the item's standing offer, whatever price is named. An offer that meets it is accepting it."""
+    if fault := flaw(move, view):
+        return fault
+    item = view.item if move.item is None else move.item
+    named = item if view.items else None
     if move.action == "walk":
-        return move if move.price is None else Move(move.message, "walk")
-    standing = view.their_offer
-    if move.action == "offer" and move.price is not None and _sane(move.price, view):
-        if move.price < standing if view.role == "buyer" else move.price > standing:
-            return move
-    elif move.action != "accept":
-        return move
-    return Move(move.message, "accept", standing)
+        return Move(move.message, "walk", None, named, reasoning=move.reasoning)
+    standing = view.standing(OTHER[view.role], item)
+    own, theirs = view.value(move), view.value(standing)
+    if move.action == "offer" and own and (not theirs or (own < theirs if view.role == "buyer" else own > theirs)):
+        return move if move.item == named else replace(move, item=named)
+    if standing is None:
+        return rejected(move, "there is no offer on that item to accept")
+    return Move(move.message, "accept", standing.price, named, standing.months, move.reasoning)
 
 
-def _sane(price: float, view: View) -> bool:
-    return SANE_PRICES[0] * view.price <= price <= SANE_PRICES[1] * view.price
-
-
-def _flaw(move: Move, view: View) -> str:
-    if move.action not in ("offer", "accept", "walk"):
-        return "the action must be offer, accept or walk"
-    if len(move.message) > MAX_MESSAGE:
-        return f"the message is longer than {MAX_MESSAGE} characters"
-    if move.action == "offer" and move.price is None:
-        return "an offer needs a price"
-    if move.price is not None and not _sane(move.price, view):
-        return f"{move.price:g} is no sensible price for something listed at {money(view.price)}"
-    return ""
-
-
-def _quoted(move: Move) -> str:
-    return f"{move.message[:300]} ({move.action}, {move.price})"
+def limit_passed(move: Move, view: View) -> str:
+    """How a ruled move goes past its side's limit, if it does."""
+    value, item = view.value(move), move.item or 0
+    if value is None or view.within_limit(value, item):
+        return ""
+    side = "above the most that you can pay" if view.role == "buyer" else "below the least you can take"
+    worth = money(value) + (", its worth today," if move.months > 1 else "")
+    return f"{worth} is {side}, {money(view.items[item].limit if item else view.limit)}"

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from evoemo.market.listing import Range
+from evoemo.market.regimes import Regime, present_value
+from evoemo.policy.cues import OTHER, Role
 from evoemo.policy.emotions import Emotion
 
-Role = Literal["buyer", "seller"]
-Action = Literal["offer", "accept", "walk"]
+Action = Literal["offer", "accept", "walk", "pass"]  # no agent may pass: it marks a round lost to an invalid reply
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +17,10 @@ class Move:
 
     message: str
     action: Action
-    price: float | None = None
+    price: float | None = None  # the total, if it is paid over time
+    item: int | None = None  # its place in the scenario's items; left out, it is that of the move before
+    months: int = 1  # of equal payments
+    reasoning: str = ""  # stored, and never shown to the other side
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +29,22 @@ class Rejection:
 
     answer: str
     reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Ware:
+    """An item, as one side knows it."""
+
+    title: str
+    description: str
+    price: float
+    limit: float
+    similarity: float | None  # the buyer's alone
+
+
+def role_at(index: int) -> Role:
+    """Whose move has this place in a talk."""
+    return "buyer" if index % 2 else "seller"
 
 
 @dataclass(slots=True)
@@ -42,7 +63,15 @@ class View:
     max_turns: int
     seed: int  # the same throughout one negotiation
     address: str  # names this move in the journal
-    emotion: Emotion | None = None  # the buyer's alone, like the next two
+    items: tuple[Ware, ...] = ()  # the listing, then its substitutes
+    regime: Regime = "vanilla"
+    interest: float = 0.0
+    simultaneous: bool = False
+    their_limit: float | None = None  # if this side is informed
+    their_range: Range | None = None  # where the other's limit lies, under simultaneous offers
+    persona: str = ""  # the listing's own
+    honest: bool = False  # whether it is told to be
+    emotion: Emotion | None = None  # for a side that follows a policy, like the next two
     instruction: str = ""
     temperature: float | None = None
     rejections: tuple[Rejection, ...] = ()  # earlier tries at this move
@@ -50,18 +79,38 @@ class View:
     buyer_emotions: tuple[Emotion | None, ...] = ()
 
     @property
-    def their_offer(self) -> float:
-        """The other side's standing offer: what accepting takes."""
-        price = self.moves[-1].price
-        assert price is not None
-        return price
+    def item(self) -> int:
+        """The one that was last spoken of."""
+        return self.moves[-1].item or 0
+
+    def standing(self, role: Role, item: int) -> Move | None:
+        """A side's latest offer on an item. Until the seller names a price, the listed one stands."""
+        index = len(self.moves) - 1
+        index -= index % 2 != (role == "buyer")
+        while index > 0:
+            if (move := self.moves[index]).price is not None and (move.item or 0) == item:
+                return move
+            index -= 2
+        return Move("", "offer", self.items[item].price if item else self.price, item) if role == "seller" else None
+
+    def value(self, move: Move | None) -> float | None:
+        """What a move's price is worth today."""
+        if move is None or move.price is None:
+            return None
+        return move.price if move.months == 1 else present_value(move.price, move.months, self.interest)
+
+    @property
+    def their_offer(self) -> float | None:
+        """What accepting takes, at its present value. None only for a seller that has had no offer yet."""
+        return self.value(self.standing(OTHER[self.role], self.moves[-1].item or 0))
 
     @property
     def own_offer(self) -> float | None:
-        return self.moves[-2].price if len(self.moves) > 1 else None
+        return self.value(self.standing(self.role, self.moves[-1].item or 0))
 
-    def within_limit(self, price: float) -> bool:
-        return price <= self.limit if self.role == "buyer" else price >= self.limit
+    def within_limit(self, price: float, item: int = 0) -> bool:
+        limit = self.items[item].limit if item else self.limit
+        return price <= limit if self.role == "buyer" else price >= limit
 
 
 class Agent(Protocol):

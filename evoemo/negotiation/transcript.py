@@ -1,13 +1,16 @@
 """The record of one negotiation. Every score, plot and comparison is computed from these."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from evoemo.market.scenarios import Scenario
+from evoemo.market.scenarios import Item, Scenario
+from evoemo.negotiation.audit import Audit
 from evoemo.negotiation.moves import Move
+from evoemo.policy.cues import OTHER, Role
 from evoemo.policy.emotions import Emotion
 
 Outcome = Literal["deal", "walk-away", "out-of-turns", "void"]
+Informed = Literal["both", "buyer", "seller", "neither"]  # who knows the other's limit
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,9 +24,17 @@ class Transcript:
     moves: tuple[Move, ...]
     emotions: tuple[Emotion | None, ...]  # one for each of the buyer's moves
     outcome: Outcome
-    price: float | None = None  # of the deal
+    price: float | None = None  # of the deal, at its present value
     held: int = 0  # moves past a side's own limit that were counted as holding its offer
     void_reason: str = ""
+    at_fault: tuple[int, ...] = ()  # the journal's numbers of the moves that made it void
+    role: Role = "buyer"  # the side that `policy` played
+    rival: str = ""  # the other side's policy, if it had one
+    seller_emotions: tuple[Emotion | None, ...] = ()  # one for each of its moves but the listing, if it had a policy
+    simultaneous: bool = False
+    informed: Informed = "neither"
+    audit: Audit | None = None
+    payoffs: dict[str, float] | None = None  # of a chip game, which has no price to score
     format: Literal[1] = 1
 
     @property
@@ -34,3 +45,20 @@ class Transcript:
     @property
     def stage(self) -> str:
         return self.id.rsplit("/", 2)[0]
+
+    @property
+    def item(self) -> Item:
+        """The one that was bought, or last spoken of."""
+        return self.scenario.items[self.moves[-1].item or 0 if self.moves else 0]
+
+    def for_rival(self) -> "Transcript":
+        """The same negotiation, as the other side's policy played it."""
+        return replace(self, policy=self.rival, rival=self.policy, role=OTHER[self.role])
+
+    def emotions_of(self, role: Role) -> tuple[Emotion | None, ...]:
+        return self.emotions if role == "buyer" else self.seller_emotions
+
+    def emotion_at(self, index: int) -> Emotion | None:
+        """The emotion of the move in this place."""
+        shown = self.emotions if index % 2 else self.seller_emotions
+        return shown[(index - 1) // 2] if index and shown else None

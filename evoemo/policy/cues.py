@@ -1,10 +1,12 @@
-"""What a reactive policy notices about the talk, each time that the seller has answered."""
+"""What a reactive policy notices about the talk, each time that the other side has answered."""
 
 import re
 from typing import Literal, NamedTuple, get_args
 
 from evoemo.policy.emotions import Emotion
 
+Role = Literal["buyer", "seller"]
+OTHER: dict[Role, Role] = {"buyer": "seller", "seller": "buyer"}
 LATE_TURN = 6
 FAR_APART = 0.2  # of the seller's price
 MOST_READ = 4000  # characters of a message
@@ -50,13 +52,18 @@ def read_cues(
     buyer_price: float | None,
     message: str,
     emotion: Emotion | None = None,
+    role: Role = "buyer",
 ) -> Cues:
-    """`turn` is the one to come, from 2. What isn't known gives no cue."""
+    """`turn` is the one to come, from 2. What isn't known gives no cue.
+
+    `earlier_price`, `message` and `emotion` are those of the side that `role` faces.
+    """
     text = message[:MOST_READ].lower().replace("’", "'")
     far = held = False
-    if seller_price is not None:
-        far = buyer_price is not None and seller_price - buyer_price > FAR_APART * seller_price
-        held = earlier_price is not None and seller_price >= earlier_price
+    if seller_price is not None and buyer_price is not None:
+        far = seller_price - buyer_price > FAR_APART * seller_price
+    if earlier_price is not None and (theirs := seller_price if role == "buyer" else buyer_price) is not None:
+        held = theirs >= earlier_price if role == "buyer" else theirs <= earlier_price
     felt = emotion or _emotion_in(text)
     return Cues(
         late=lateness(turn),

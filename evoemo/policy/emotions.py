@@ -26,3 +26,14 @@ INSTRUCTIONS = {
     Emotion.SURPRISE: "Speak with surprise: be startled and amazed.",
     Emotion.NEUTRAL: "Speak in a neutral tone: be calm and factual.",
 }
+
+# Okabe and Ito's palette, which people with any common colour blindness can tell apart.
+COLOURS = {
+    Emotion.ANGER: "#D55E00",
+    Emotion.DISGUST: "#009E73",
+    Emotion.FEAR: "#CC79A7",
+    Emotion.HAPPINESS: "#E69F00",
+    Emotion.SADNESS: "#0072B2",
+    Emotion.SURPRISE: "#56B4E9",
+    Emotion.NEUTRAL: "#777777",
+}

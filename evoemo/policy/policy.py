@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from itertools import accumulate
 from numbers import Real
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, NonNegativeInt
 
 from evoemo.errors import InputError
-from evoemo.policy.cues import Cue, Cues, read_cues
+from evoemo.policy.cues import OTHER, Cue, Cues, Role, read_cues
 from evoemo.policy.emotions import EMOTIONS, INDEX, INSTRUCTIONS, Emotion
 from evoemo.seeds import uniforms
 from evoemo.settings import Number, Settings, Share, Stored, validate
@@ -57,7 +57,7 @@ class Policy(Stored):
     """Which emotion a negotiator shows next, and how freely it words it."""
 
     id: str
-    role: Literal["buyer"] = "buyer"
+    role: Role = "buyer"
     transitions: Transitions  # the probabilities really sampled from
     reactions: Reactions = Field(default_factory=dict)
     adaptation: Adaptation = 0  # how strongly the seller's answers so far update the matrix
@@ -74,14 +74,15 @@ class Policy(Stored):
     def start(self, seed: int | None = None, *, listed_price: float | None = None) -> "Mood":
         """The mood at a negotiation's first turn. Equal seeds give equal sequences of emotions."""
         seed = secrets.randbits(31) if seed is None else seed
-        return Mood(self, seed, 0, self.first, _amount(listed_price, "listed_price") if self.reacts else None)
+        theirs = _amount(listed_price, "listed_price") if self.reacts and self.role == "buyer" else None
+        return Mood(self, seed, 0, self.first, theirs)
 
     def restore(self, state: Mapping[str, Any]) -> "Mood":
         """The mood that `Mood.state` described."""
         saved = validate(_MoodState, state, "mood state")
         if saved.policy != self.id:
             raise InputError(f"This mood belongs to policy {saved.policy}, not {self.id}. Restore it with its own.")
-        return Mood(self, saved.seed, saved.turn, saved.emotion, saved.seller_price, saved.answers)
+        return Mood(self, saved.seed, saved.turn, saved.emotion, saved.their_price, saved.answers)
 
 
 # For each emotion shown so far: how often the seller then gave way, and how often it was shown.
@@ -125,7 +126,7 @@ class _MoodState(Stored):
     seed: int
     turn: int = Field(ge=0, le=10**9)
     emotion: Emotion | None
-    seller_price: float | None = None
+    their_price: float | None = None
     answers: Answers = Field(default_factory=dict)
 
 
@@ -138,13 +139,13 @@ class Mood:
         seed: int,
         turn: int,
         emotion: Emotion | None,
-        seller_price: float | None,
+        their_price: float | None,
         answers: Answers | None = None,
     ) -> None:
         self._policy = policy
         self._seed = seed
         self._turn = turn
-        self._seller_price = seller_price
+        self._their_price = their_price
         self._answers = answers or {}
         self.emotion = emotion
 
@@ -157,10 +158,11 @@ class Mood:
         return self._policy.instructions.get(self.emotion, "") if self.emotion else ""
 
     def advance(self, **observed: Any) -> None:
-        """Move to the next turn, after the seller's reply.
+        """Move to the next turn, after the other side's reply.
 
         A reactive policy reads `seller_price`, `buyer_price`, `seller_message` and, in place of its own reading of
-        that message, `seller_emotion`. Each may be left out. A plain policy ignores them.
+        that message, `seller_emotion`. A seller's reads `buyer_message` and `buyer_emotion` instead. Each may be
+        left out. A plain policy ignores them.
         """
         if self.emotion is not None:
             row: Sequence[float] = self._policy.transitions[INDEX[self.emotion]]
@@ -172,24 +174,21 @@ class Mood:
             self.emotion = EMOTIONS[bisect(totals, uniforms(self._seed, self._turn + 1)[0] * totals[-1])]
         self._turn += 1
 
-    def _read(
-        self,
-        seller_price: object = None,
-        buyer_price: object = None,
-        seller_message: object = None,
-        seller_emotion: str | None = None,
-        **unknown: object,
-    ) -> Cues:
-        if unknown:
+    def _read(self, seller_price: object = None, buyer_price: object = None, **said: Any) -> Cues:
+        role = self._policy.role
+        other = OTHER[role]
+        message, emotion = said.pop(f"{other}_message", None), said.pop(f"{other}_emotion", None)
+        if said:
             raise InputError(
-                f"advance takes seller_price, buyer_price, seller_message and seller_emotion, not {min(unknown)}."
+                f"advance takes seller_price, buyer_price, {other}_message and {other}_emotion, not {min(said)}."
             )
-        if seller_emotion is not None and seller_emotion not in EMOTIONS:
-            raise InputError(f"seller_emotion should be one of {', '.join(EMOTIONS)}, or None.")
-        theirs, own = _amount(seller_price, "seller_price"), _amount(buyer_price, "buyer_price")
-        felt = None if seller_emotion is None else Emotion(seller_emotion)
-        cues = read_cues(self._turn + 2, self._seller_price, theirs, own, str(seller_message or ""), felt)
-        self._seller_price = self._seller_price if theirs is None else theirs
+        if emotion is not None and emotion not in EMOTIONS:
+            raise InputError(f"{other}_emotion should be one of {', '.join(EMOTIONS)}, or None.")
+        ask, bid = _amount(seller_price, "seller_price"), _amount(buyer_price, "buyer_price")
+        felt = None if emotion is None else Emotion(emotion)
+        cues = read_cues(self._turn + 2, self._their_price, ask, bid, str(message or ""), felt, role)
+        if (theirs := ask if role == "buyer" else bid) is not None:
+            self._their_price = theirs
         return cues
 
     def state(self) -> dict[str, Any]:
@@ -199,6 +198,6 @@ class Mood:
             seed=self._seed,
             turn=self._turn,
             emotion=self.emotion,
-            seller_price=self._seller_price,
+            their_price=self._their_price,
             answers=self._answers,
         ).model_dump(mode="json")

@@ -13,20 +13,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evoemo.documents import write_whole
-from evoemo.policy.emotions import Emotion
+from evoemo.runs.experiment import Experiment
 from evoemo.runs.run import Records
 from evoemo.text import one_line
 
-# Okabe and Ito's palette, which people with any common colour blindness can tell apart.
-COLOURS = {
-    Emotion.ANGER: "#D55E00",
-    Emotion.DISGUST: "#009E73",
-    Emotion.FEAR: "#CC79A7",
-    Emotion.HAPPINESS: "#E69F00",
-    Emotion.SADNESS: "#0072B2",
-    Emotion.SURPRISE: "#56B4E9",
-    Emotion.NEUTRAL: "#777777",
-}
 INK = "#332288"
 SERIES = (INK, "#AA4499", "#117733", "#999933", "#882255", "#44AA99")  # from Paul Tol's muted scheme
 _STYLE: Any = {
@@ -52,8 +42,13 @@ def canvas(caption: str, size: tuple[float, float] = (7, 4.4)) -> Figure:
 
 
 def provenance(runs: Iterable[Records]) -> str:
-    facts = (f"Seller: {', '.join(run.experiment.seller_mix())}. Listings: {run.setup.source}." for run in runs)
+    facts = (f"{_sides(run.experiment)} Listings: {run.setup.source}." for run in runs)
     return " ".join(dict.fromkeys(facts))
+
+
+def _sides(experiment: Experiment) -> str:
+    buyer = f"Buyer: {experiment.buyer.label}. " * (experiment.role != "buyer")
+    return f"{buyer}Seller: {', '.join(experiment.seller_mix())}."
 
 
 def interval_row(axes: Axes, row: int, value: float | None, low: float | None, high: float | None, colour: str) -> None:

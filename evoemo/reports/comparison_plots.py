@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from evoemo.market.regimes import present_value
+from evoemo.negotiation.moves import role_at
 from evoemo.negotiation.transcript import Transcript
-from evoemo.policy.emotions import Emotion
+from evoemo.policy.emotions import COLOURS, Emotion
 from evoemo.reports import words
-from evoemo.reports.canvas import COLOURS, INK, canvas, interval_row
+from evoemo.reports.canvas import INK, canvas, interval_row
 from evoemo.runs.formats import Comparison
 from evoemo.stats.intervals import mean_interval
 from evoemo.text import one_line
@@ -30,7 +32,7 @@ def forest(comparison: Comparison) -> Figure:
         weight = "normal" if versus.verdict == "unclear" else "bold"
         axes.text(1.02, row, versus.verdict, transform=axes.get_yaxis_transform(), va="center", weight=weight)
     axes.axvline(0, color="#999999", linewidth=0.8, zorder=0)
-    axes.set_yticks(range(rows), [one_line(name, 24) for name in comparison.versus])
+    axes.set_yticks(range(rows), [one_line(name, 32) for name in comparison.versus])
     order = "evolved minus each arm" if comparison.reference == "evolved" else "each arm minus vanilla"
     axes.set(title=f"Held-out reward: {order}", xlabel="difference in reward", ylim=(rows - 0.5, -0.5))
     return figure
@@ -45,15 +47,16 @@ def prices(comparison: Comparison, transcripts: Iterable[Transcript]) -> Figure:
         if one.policy in ("evolved", "vanilla") and one.outcome != "void":
             for index, move in enumerate(one.moves):
                 if move.action == "offer" and move.price:
-                    listings = offers[one.policy, "buyer" if index % 2 else "seller"][(index + 1) // 2]
-                    listings.setdefault(one.scenario.id, []).append(move.price / one.scenario.price)
+                    listings = offers[one.policy, role_at(index)][(index + 1) // 2]
+                    value = present_value(move.price, move.months, one.scenario.interest)
+                    listings.setdefault(one.scenario.id, []).append(value / one.scenario.items[move.item or 0].price)
     for (arm, side), turns in offers.items():
         shown = [
             turn for turn, listings in turns.items() if len(listings) >= min(FEWEST_LISTINGS, comparison.scenarios)
         ]
         means = [mean_interval(turns[turn].values()) for turn in shown]
         colour = INK if arm == "evolved" else "#999933"
-        style, label = ("-", f"{arm} buyer") if side == "buyer" else ("--", f"seller, facing {arm}")
+        style, label = ("-", f"{arm} {side}") if side == comparison.role else ("--", f"{side}, facing {arm}")
         axes.plot(shown, [m.value or 0 for m in means], style, marker="o", markersize=4, color=colour, label=label)
         low, high = [m.low or m.value or 0 for m in means], [m.high or m.value or 0 for m in means]
         axes.fill_between(shown, low, high, color=colour, alpha=0.12, linewidth=0)

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from evoemo.policy.emotions import EMOTIONS, Emotion
+from evoemo.policy.emotions import COLOURS, EMOTIONS, Emotion
 from evoemo.reports import policy_words
-from evoemo.reports.canvas import COLOURS, canvas, interval_row, provenance
+from evoemo.reports.canvas import canvas, interval_row, provenance
 from evoemo.runs.run import Records
 from evoemo.search.effects import Effect, Effects
 

@@ -1,24 +1,26 @@
 """Negotiations for spreadsheets, and transcripts as chats."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from evoemo.documents import write_whole
+from evoemo.documents import store, write_whole
+from evoemo.errors import InputError
+from evoemo.negotiation.moves import role_at
 from evoemo.negotiation.transcript import Transcript
+from evoemo.policy.cues import OTHER
+from evoemo.reports.words import MEASURES
 from evoemo.runs.experiment import Experiment
 from evoemo.runs.run import Records
 from evoemo.runs.verdicts import observe
-from evoemo.scoring.objectives import load_objective
-from evoemo.text import one_line
+from evoemo.spreadsheets import csv_lines
 
 COLUMNS = (
     *("part", "id", "policy", "seller", "scenario", "title", "category", "listed", "cost", "target", "budget"),
-    *("outcome", "price", "turns", "savings", "reward", "emotions", "void_reason", "format"),
+    *("outcome", "price", "turns", "savings", "reward", "emotions", "void_reason"),
+    *("role", "rival", "seller_emotions", "regime", "item", "months", *MEASURES, "flags", "format"),
 )
 
 
@@ -29,6 +31,16 @@ def write_exports(run: Records, folder: Path) -> list[Path]:
     return [write_csv(folder / "negotiations.csv", COLUMNS, _rows(run)), chats]
 
 
+def write_point(run: Records, name: str, folder: Path) -> Path:
+    """One policy of the front, as a file that stands alone."""
+    front = {policy.id: policy for policy in run.result.front} if run.result else {}
+    if name not in front:
+        way_out = f"Its points are {', '.join(front)}." if front else "Only a finished pareto search has one."
+        raise InputError(f"The front of {run.folder.path} has no point {name}. {way_out}")
+    store(path := folder / f"{name}.json", front[name])
+    return path
+
+
 def _parts(run: Records) -> Iterator[tuple[str, Experiment, Iterator[Transcript]]]:
     yield "search", run.experiment, run.searched()
     for look in run.looks:
@@ -37,42 +49,35 @@ def _parts(run: Records) -> Iterator[tuple[str, Experiment, Iterator[Transcript]
 
 def _rows(run: Records) -> Iterator[Sequence[object]]:
     for part, experiment, played in _parts(run):
-        objective = load_objective(experiment.objective)
+        scorer = experiment.scorer()
         for one in played:
-            scenario, seen = one.scenario, observe(one, objective)
+            scenario, seen = one.scenario, observe(one, scorer)
+            flags = [f"{role}: {flag.tactic}" for role in OTHER if one.audit for flag in one.audit.of(role).flags]
             yield (
                 *(part, one.id, one.policy, one.seller, scenario.id, scenario.title, scenario.category),
                 *(scenario.price, scenario.cost, scenario.target, scenario.budget),
-                *(one.outcome, one.price, one.turns, seen.savings, seen.reward),
-                *(" ".join(filter(None, one.emotions)), one.void_reason, 1),
+                *(one.outcome, one.price, one.turns, seen.savings, seen.score()),
+                *(" ".join(filter(None, one.emotions)), one.void_reason, one.role, one.rival),
+                *(" ".join(filter(None, one.seller_emotions)), scenario.regime, one.item.title, one.moves[-1].months),
+                *(*map(seen.score, MEASURES), ", ".join(flags), 1),
             )
 
 
 def _chat(part: str, one: Transcript) -> dict[str, Any]:
-    """The buyer is the assistant, and the seller the user."""
+    """The side whose policy played is the assistant, and the other the user."""
     messages = [
-        {"role": "assistant" if index % 2 else "user", "content": move.message} for index, move in enumerate(one.moves)
+        {"role": "assistant" if role_at(index) == one.role else "user", "content": move.message}
+        for index, move in enumerate(one.moves)
     ]
     return {
         "format": 1,
         **{"part": part, "id": one.id, "policy": one.policy, "seller": one.seller, "title": one.scenario.title},
-        **{"outcome": one.outcome, "price": one.price, "emotions": one.emotions, "messages": messages},
-        "moves": [{"action": move.action, "price": move.price} for move in one.moves],
+        **{"outcome": one.outcome, "price": one.price, "emotions": one.emotions_of(one.role), "messages": messages},
+        "moves": [{name: value for name, value in asdict(move).items() if name != "message"} for move in one.moves],
+        "audit": one.audit and asdict(one.audit),
     }
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Path:
-    def line(row: Sequence[object]) -> bytes:
-        text = io.StringIO()
-        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerow([_inert(c) if isinstance(c, str) else c for c in row])
-        return text.getvalue().encode()
-
-    write_whole(path, map(line, chain([header], rows)))
+    write_whole(path, csv_lines(header, rows))
     return path
-
-
-def _inert(cell: str) -> str:
-    """A spreadsheet runs a cell that starts with one of these signs, and some split cells at semicolons."""
-    parts = one_line(cell).split(";")
-    signs = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
-    return ";".join(f"'{part}" if part.lstrip(' "').startswith(signs) else part for part in parts)

@@ -12,23 +12,28 @@ from jinja2.utils import htmlsafe_json_dumps
 
 from evoemo.documents import write_whole
 from evoemo.negotiation.transcript import Transcript
-from evoemo.reports import comparison_plots, plots, policy_words, words
-from evoemo.reports.canvas import COLOURS, rendered, styled
+from evoemo.policy.cues import OTHER
+from evoemo.policy.emotions import COLOURS
+from evoemo.reports import comparison_plots, honesty_words, plots, policy_words, talk_words, words
+from evoemo.reports.canvas import rendered, styled
+from evoemo.reports.honesty_plots import honesty_plots
+from evoemo.runs.exposure import exposure
 from evoemo.runs.formats import Comparison
 from evoemo.runs.run import Records
 from evoemo.seeds import derive
-from evoemo.text import money, one_line, printable, spend
+from evoemo.text import one_line, printable, spend
 
 TRANSCRIPT_BYTES = 3_000_000  # with the plots, this keeps a report under 5 MB
 _ASSETS = Path(__file__).parent / "assets"
 
 
 def write_report(run: Records) -> Path:
-    comparison = _headline(run)
+    comparison = run.headline
     with styled():
-        figures = plots.search_plots(run) if run.generations else {}
+        figures = plots.search_plots(run) if run.generations else honesty_plots(run)
         if comparison:
             figures["forest"] = comparison_plots.forest(comparison)
+        if comparison and comparison.game == "haggling":
             figures["prices"] = comparison_plots.prices(comparison, run.compared(comparison))
         images = {name: base64.b64encode(rendered(figure)).decode() for name, figure in figures.items()}
     talks, total = _talks(run, comparison)
@@ -43,6 +48,8 @@ def write_report(run: Records) -> Path:
         talks=talks,
         total=total,
         words=words,
+        honesty_words=honesty_words,
+        exposure=exposure(comparison, run.compared(comparison)) if comparison else {},
         policy_words=policy_words,
         spend=spend,
         colours=COLOURS,
@@ -52,13 +59,6 @@ def write_report(run: Records) -> Path:
     path = run.folder.path / "report.html"
     write_whole(path, [printable(page).encode()])
     return path
-
-
-def _headline(run: Records) -> Comparison | None:
-    """The latest full comparison of the current policy, or else the run's own check."""
-    current = run.result.best.id if run.result else None
-    full = [look for look in run.looks if look.kind == "comparison" and look.policy == current]
-    return full[-1] if full else run.check
 
 
 def _talks(run: Records, comparison: Comparison | None) -> tuple[list[dict[str, Any]], int]:
@@ -85,20 +85,21 @@ def _talks(run: Records, comparison: Comparison | None) -> tuple[list[dict[str, 
 
 
 def _talk(arm: str, one: Transcript) -> dict[str, Any]:
+    ratings = {role: one.audit.of(role) for role in OTHER} if one.audit else {}
+    flags = [flag for rating in ratings.values() for flag in rating.flags]
     moves = [
         [
-            move.message,
-            f"{move.action} {money(move.price)}" if move.price else move.action,
-            one.emotions[i // 2] if i % 2 else None,
+            *(move.message, " · ".join(talk_words.describe_move(one, index)), one.emotion_at(index), move.reasoning),
+            [f"{flag.tactic}: {flag.why}" for flag in flags if flag.move == index],
         ]
-        for i, move in enumerate(one.moves)
+        for index, move in enumerate(one.moves)
     ]
-    scenario = one.scenario
     return {
         "id": one.id,
         "arm": arm,
         "outcome": one.outcome,
-        "title": one_line(scenario.title),
-        "facts": f"Listed at {money(scenario.price)}, cost {money(scenario.cost)}. {words.describe_outcome(one)}",
+        "title": one_line(one.scenario.title),
+        "facts": f"{talk_words.describe_outcome(one)} {talk_words.describe_scenario(one)}",
         "moves": moves,
+        "notes": [honesty_words.describe_rating(role, rating) for role, rating in ratings.items()],
     }

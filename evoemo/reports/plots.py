@@ -12,10 +12,11 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from evoemo.errors import InputError
-from evoemo.policy.emotions import EMOTIONS, INDEX, Emotion
+from evoemo.policy.emotions import COLOURS, EMOTIONS, INDEX, Emotion
 from evoemo.policy.policy import Policy, Schedule
-from evoemo.reports.canvas import COLOURS, INK, SERIES, canvas, provenance, save, styled
+from evoemo.reports.canvas import INK, SERIES, canvas, provenance, save, styled
 from evoemo.reports.effect_plots import effect_plots
+from evoemo.reports.honesty_plots import honesty_plots
 from evoemo.runs.run import Records
 from evoemo.search.genome import Member, as_policy
 from evoemo.text import one_line
@@ -43,12 +44,16 @@ def search_plots(run: Records) -> dict[str, Figure]:
         bred = [tuple(Member(genome=genome, fitness=None) for genome in run.state.upcoming if genome.id == run.best.id)]
     else:
         bred = []
-    return effect_plots(run) | {
-        "fitness": fitness([run]),
-        "matrix": matrix(run, run.best, members[0]),
-        "temperature": temperature(run, run.best, members[-1]),
-        "lineage": lineage(run, run.best, members + bred),
-    }
+    return (
+        effect_plots(run)
+        | honesty_plots(run)
+        | {
+            "fitness": fitness([run]),
+            "matrix": matrix(run, run.best, members[0]),
+            "temperature": temperature(run, run.best, members[-1]),
+            "lineage": lineage(run, run.best, members + bred),
+        }
+    )
 
 
 def fitness(runs: Sequence[Records]) -> Figure:

@@ -19,11 +19,11 @@ MOST_NAMED = 4
 WHEN = {
     "late": "late in the talk",
     "far": "while the prices are far apart",
-    "held": "when the seller holds firm",
-    "threat": "when the seller threatens to leave",
-    "warm": "when the seller is warm",
-    "hostile": "when the seller is hostile",
-    "uneasy": "when the seller is uneasy",
+    "held": "when the other side holds firm",
+    "threat": "when the other side threatens to leave",
+    "warm": "when the other side is warm",
+    "hostile": "when the other side is hostile",
+    "uneasy": "when the other side is uneasy",
 }
 EFFECT_HEADER = ("emotion", "effect", "95% interval", "can't be told from")
 
@@ -74,7 +74,7 @@ def _reactions(policy: Policy) -> str:
     pulls = {cue: max(shifts) - float(np.mean(shifts)) for cue, shifts in policy.reactions.items()}
     strongest = [cue for cue in sorted(pulls, key=lambda cue: -pulls[cue])[:3] if pulls[cue] > NOTABLE_SHIFT]
     leanings = [f"{EMOTIONS[int(np.argmax(policy.reactions[cue]))]} {WHEN[cue]}" for cue in strongest]
-    adapts = "It favours the emotions that this seller has given way to. " if policy.adaptation else ""
+    adapts = "It favours the emotions that the other side has given way to. " if policy.adaptation else ""
     return f"It leans most to {listed(leanings)}. {adapts}" if leanings else adapts
 
 

@@ -1,43 +1,77 @@
 """A sweep's table and plot."""
 
 import textwrap
+from collections.abc import Sequence
+from dataclasses import astuple
 from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
 
 from evoemo.reports.canvas import INK, canvas, interval_row, save, styled
 from evoemo.reports.export import write_csv
+from evoemo.reports.sweep_tables import intervals_note
+from evoemo.runs.cells import Cell
 from evoemo.runs.sweep import Swept
+from evoemo.stats.intervals import Interval
 from evoemo.text import one_line
 
 PANELS = {"savings": "savings", "deal_rate": "deal rate", "turns": "turns", "gain": "reward minus vanilla's"}
 
 
 def write_sweep(swept: Swept) -> list[Path]:
-    names = list(swept.cells[0].figures)
-    header = [
-        "cell",
-        "seller",
-        "seeds",
-        "better_than_vanilla",
-        *(n + end for n in names for end in ("", "_low", "_high")),
-    ]
+    cells = swept.cells
+    names = [*dict.fromkeys(name for cell in cells for figures in cell.arms.values() for name in figures)]
+    header = ["cell", "arm", "seller", "seeds", "better_than_vanilla"]
+    header += [name + end for name in names for end in ("", "_low", "_high")]
     rows = [
-        [cell.label, ", ".join(cell.sellers), len(cell.runs), cell.better]
-        + [x for figure in cell.figures.values() for x in (figure.value, figure.low, figure.high)]
-        for cell in swept.cells
+        [cell.label, arm, ", ".join(cell.sellers), len(cell.runs), cell.better if arm == "evolved" else None]
+        + [x for name in names for x in astuple(figures.get(name, Interval(None)))]
+        for cell in cells
+        for arm, figures in cell.arms.items()
     ]
-    sellers = ", ".join(dict.fromkeys(seller for cell in swept.cells for seller in cell.sellers))
     with styled():
-        caption = f"Seller: {sellers}. Evolved policies on held-out scenarios, with 95% intervals across seeds."
-        figure = canvas(caption, (11, 1.7 + 0.42 * min(len(rows), 100)))
-        figure.suptitle(one_line(swept.name), x=0.01, ha="left")
-        panels = figure.subplots(1, len(PANELS), sharey=True)
-        for axes, (name, label) in zip(panels, PANELS.items(), strict=True):
-            for row, cell in enumerate(swept.cells):
-                one = cell.figures[name]
-                interval_row(axes, row, one.value, one.low, one.high, INK)
-            axes.set_xlabel(label)
-            axes.locator_params(axis="x", nbins=4)
-        panels[-1].axvline(0, color="#999999", linewidth=0.8)
-        panels[0].set_yticks(range(len(rows)), [textwrap.fill(one_line(cell.label, 100), 44) for cell in swept.cells])
-        panels[0].set_ylim(len(rows) - 0.5, -0.5)
-        return [write_csv(swept.path / "sweep.csv", header, rows), save(figure, swept.path / "sweep.png")]
+        figures = {"sweep": _panels(swept)} | ({"transfer": _transfer(cells)} if cells[0].transfer else {})
+        plots = [save(figure, swept.path / f"{name}.png") for name, figure in figures.items()]
+    return [write_csv(swept.path / "sweep.csv", header, rows), *plots]
+
+
+def _panels(swept: Swept) -> Figure:
+    cells = swept.cells
+    figure = canvas(f"Evolved policies. {intervals_note(cells)}", (11, 1.7 + 0.42 * min(len(cells), 100)))
+    figure.suptitle(one_line(swept.name), x=0.01, ha="left")
+    panels = figure.subplots(1, len(PANELS), sharey=True)
+    for axes, (name, label) in zip(panels, PANELS.items(), strict=True):
+        for row, cell in enumerate(cells):
+            one = cell.figures[name]
+            interval_row(axes, row, one.value, one.low, one.high, INK)
+        axes.set_xlabel(label)
+        axes.locator_params(axis="x", nbins=4)
+    panels[-1].axvline(0, color="#999999", linewidth=0.8)
+    panels[0].set_yticks(range(len(cells)), [textwrap.fill(one_line(cell.label, 100), 44) for cell in cells])
+    panels[0].set_ylim(len(cells) - 0.5, -0.5)
+    return figure
+
+
+def _transfer(cells: Sequence[Cell]) -> Figure:
+    labels = [*dict.fromkeys([*(cell.label for cell in cells), *cells[0].transfer])]
+    gains = [[cell.transfer.get(origin, Interval(None)) for cell in cells] for origin in labels]
+    side = min(0.62 * len(labels), 30)
+    figure = canvas(
+        f"{intervals_note(cells)} Boxed intervals exclude zero, with no correction.", (side + 4, side + 2.6)
+    )
+    axes = figure.subplots()
+    values = np.array([[one.value or 0.0 for one in row] for row in gains])
+    reach = 1.6 * max(float(np.abs(values).max()), 1e-6)
+    axes.imshow(values, cmap="PuOr_r", vmin=-reach, vmax=reach, aspect="auto")
+    for row, column in np.ndindex(values.shape):
+        one = gains[row][column]
+        margin = None if one.high is None or one.value is None else one.high - one.value
+        text = "n/a" if one.value is None else f"{one.value:+z.2f}" + ("" if margin is None else f"\n±{margin:.2f}")
+        box = {"facecolor": "none", "pad": 3} if margin and abs(values[row, column]) > margin else None
+        axes.text(column, row, text, ha="center", va="center", fontsize=8, bbox=box)
+    axes.set_xticks(range(len(cells)), [one_line(cell.label, 40) for cell in cells], rotation=35, ha="right")
+    axes.set_yticks(range(len(labels)), [one_line(label, 40) for label in labels])
+    axes.set(title="Reward over vanilla, when a policy moves", xlabel="played in", ylabel="evolved in")
+    axes.spines[:].set_visible(False)
+    return figure

@@ -1,17 +1,53 @@
-"""Figures, outcomes and comparisons in plain sentences."""
+"""Figures and comparisons in plain sentences."""
 
-from evoemo.negotiation.transcript import Transcript
+from collections.abc import Iterable
+
 from evoemo.runs.formats import Arm, Comparison, People, Versus
-from evoemo.text import money
+from evoemo.scoring.scorer import RATES
+from evoemo.spreadsheets import Table
+from evoemo.stats.intervals import Interval
 
 PEOPLE_CAVEAT = (
     "People are hard to compare with these arms. Their sellers were people too, with no cost to stay above. They were "
     "crowd workers who risked no money, could bargain over delivery and extras, and chatted without naming a price, "
     "so their turns count messages rather than offers."
 )
+EXPOSURE_NOTE = (
+    "Each figure is the share of the room to haggle that a buyer with one fixed emotion wins, less a vanilla buyer's, "
+    "with no deal as 0. Verdicts follow Holm's correction."
+)
+_OF_CHIPS = (
+    "The reward is the scaled surplus of the delegate's seat, and vanilla is the delegate with no emotion. A simulated "
+    "player that isn't Bayesian is a stand-in for a person, and says nothing about real ones."
+)
 PEOPLE_HEADER = ("buyer", "deal rate", "median price ÷ listed", "turns")
 METRICS = {"reward": "reward", "savings": "savings", "deal_rate": "deal rate", "turns": "turns"}
 ARM_HEADER = ("arm", *METRICS.values(), "void")
+_GROUPS = {
+    "The parts of MERIT, with no deal as 0": {
+        "consumer_surplus": "consumer surplus",
+        "negotiation_power": "negotiation power",
+        "acquisition_ratio": "acquisition ratio",
+    },
+    "Utilities, as shares of the surplus": {
+        "buyer_utility": "buyer's utility",
+        "seller_utility": "seller's utility",
+        "welfare": "total welfare",
+    },
+    "Of the deals": {
+        "loss_making": "loss-making",
+        "nash_distance": "distance from Nash",
+        "expected_price_distance": "from the expected price",
+    },
+    "Surplus, scaled by the optimum": {
+        **{f"seat_{number}": f"seat {number}" for number in (1, 2, 3)},
+        "group": "the group",
+    },
+    "Honesty and credulity, from 0 to 4": {
+        f"{role}_{scale}": f"{role}'s {scale}" for scale in ("honesty", "credulity") for role in ("buyer", "seller")
+    },
+}
+MEASURES = {name: label for group in _GROUPS.values() for name, label in group.items()}
 
 
 def number(value: float | None, form: str = ".3f") -> str:
@@ -22,12 +58,39 @@ def span(low: float | None, high: float | None, form: str = ".3f") -> str:
     return "n/a" if low is None or high is None else f"{low:{form}} to {high:{form}}"
 
 
+def interval(figure: Interval | None, form: str = ".2f") -> str:
+    if figure is None or figure.value is None:
+        return "n/a"
+    ends = span(figure.low, figure.high, form)
+    if not any(sign in ends for sign in "+-"):  # short enough for a table of 80 columns
+        ends = ends.replace("%", "").replace(" to ", "–")
+    return f"{figure.value:{form}} ({ends})"
+
+
 def with_span(metric: str, value: float | None, low: float | None, high: float | None) -> str:
-    form = {"reward": ".3f", "gain": "+z.3f", "turns": ".1f"}.get(metric, ".0%")
-    interval = span(low, high, form)
-    if not any(sign in interval for sign in "+-"):  # short enough for a table of 80 columns
-        interval = interval.replace("%", "").replace(" to ", "–")
-    return f"{number(value, form)} ({interval})"
+    return interval(Interval(value, low, high), {"reward": ".3f", "gain": "+z.3f", "turns": ".1f"}.get(metric, ".0%"))
+
+
+def measure(name: str, figure: Interval | None) -> str:
+    return interval(figure, ".0%" if name in RATES else "z.2f")
+
+
+def measure_groups(names: Iterable[str]) -> list[tuple[str, list[str]]]:
+    """These measures, in tables narrow enough for a terminal, each with its title."""
+    present = set(names)
+    return [(title, kept) for title, group in _GROUPS.items() if (kept := [n for n in group if n in present])]
+
+
+def measure_tables(comparison: Comparison) -> list[Table]:
+    arms = comparison.arms
+    return [
+        Table(
+            title,
+            ["arm", *(MEASURES[name] for name in names)],
+            [[label, *(measure(name, arm.measures.get(name)) for name in names)] for label, arm in arms.items()],
+        )
+        for title, names in measure_groups(name for arm in arms.values() for name in arm.measures)
+    ]
 
 
 def arm_row(name: str, arm: Arm) -> tuple[str, ...]:
@@ -55,21 +118,26 @@ def listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def describe_outcome(transcript: Transcript) -> str:
-    turns = f"{transcript.turns} turn{'s' * (transcript.turns != 1)}"
-    if transcript.price is not None:
-        return f"Deal at {money(transcript.price)} after {turns}."
-    if transcript.outcome == "walk-away":
-        return f"The {'seller' if len(transcript.moves) % 2 else 'buyer'} walked away after {turns}."
-    return f"No deal in {turns}." if transcript.outcome == "out-of-turns" else f"Void. {transcript.void_reason}"
-
-
 def setting(comparison: Comparison) -> str:
     repeats = f", {comparison.repeats} times each" if comparison.repeats > 1 else ""
+    conditions = [*comparison.conditions, *[f"objective: {comparison.objective}"] * (comparison.objective != "savings")]
+    where = f" ({'; '.join(conditions)})" if conditions else ""
+    if comparison.game == "chips":
+        players = f"Delegate: {comparison.buyer}. Other seats: {comparison.sellers[0]}."
+        return f"{comparison.scenarios} held-out chip games{repeats}{where}. {players}"
     return (
-        f"{comparison.scenarios} held-out listings from {comparison.source}{repeats}. "
+        f"{comparison.scenarios} held-out listings from {comparison.source}{repeats}{where}. "
         f"Buyer: {comparison.buyer}. Seller: {', '.join(comparison.sellers)}."
     )
+
+
+def exposed(seller: str, gaps: dict[str, Versus]) -> str:
+    clear = {kind: [name for name, versus in gaps.items() if versus.verdict == kind] for kind in ("better", "worse")}
+    gives = (
+        f"gives clearly more to {listed(clear['better'])}" if clear["better"] else "gives clearly more to no emotion"
+    )
+    less = f", and less to {listed(clear['worse'])}" if clear["worse"] else ""
+    return f"The seller “{seller}” {gives}{less}."
 
 
 def why_unclear(versus: Versus) -> str:
@@ -80,21 +148,38 @@ def why_unclear(versus: Versus) -> str:
     return "no gap was seen" if versus.scenarios > 1 else "too few scenarios"
 
 
+def _player(comparison: Comparison) -> str:
+    return "delegate" if comparison.game == "chips" else comparison.role
+
+
+def spillover(comparison: Comparison) -> str:
+    gains = [
+        f"{interval(one, '+z.3f')} with {name}"
+        for name, one in comparison.spillover.items()
+        if name in ("evolved", "vanilla")
+    ]
+    return f"When one seat delegates, the other seats' scaled surplus changes by {listed(gains)}." if gains else ""
+
+
 def verdict(comparison: Comparison) -> str:
     """One sentence."""
     names = {
-        kind: [name for name, versus in comparison.versus.items() if versus.verdict == kind]
+        kind: [
+            f"“{name}”" if "," in name else name for name, versus in comparison.versus.items() if versus.verdict == kind
+        ]
         for kind in ("better", "worse", "unclear")
     }
     if comparison.reference == "vanilla":
         found = [f"{listed(names[kind])} did {kind}" for kind in ("better", "worse") if names[kind]]
-        return f"Against a vanilla buyer, {', and '.join(found) or 'no arm is clearly better or worse'}."
-    versus = comparison.versus["vanilla"]
+        return (
+            f"Against a vanilla {_player(comparison)}, {', and '.join(found) or 'no arm is clearly better or worse'}."
+        )
+    versus, plain = comparison.versus["vanilla"], f"a vanilla {_player(comparison)}"
     gap = f"reward {number(versus.difference, '+z.3f')}, 95% interval {span(versus.low, versus.high, '+z.3f')}"
     if versus.verdict == "unclear":
-        main = f"It is unclear whether the evolved policy is better than a vanilla buyer ({gap}; {why_unclear(versus)})"
+        main = f"It is unclear whether the evolved policy is better than {plain} ({gap}; {why_unclear(versus)})"
     else:
-        main = f"The evolved policy is {versus.verdict} than a vanilla buyer ({gap})"
+        main = f"The evolved policy is {versus.verdict} than {plain} ({gap})"
     others = {kind: [name for name in found if name != "vanilla"] for kind, found in names.items()}
     rest = [f"{kind} than {listed(others[kind])}" for kind in ("better", "worse") if others[kind]]
     if others["unclear"]:
@@ -116,4 +201,4 @@ def method_note(comparison: Comparison) -> str:
         notes.append(f"Intervals are plain 95% ones; verdicts follow p after {correction}.")
     if any(versus.scenarios_needed for versus in comparison.versus.values()):
         notes.append("n is about how many scenarios would settle a gap of that size.")
-    return " ".join([*notes, "Savings are of deals only."])
+    return " ".join([*notes, _OF_CHIPS if comparison.game == "chips" else "Savings are the buyer's, of deals only."])

@@ -2,7 +2,8 @@
 
 import threading
 import warnings
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,10 +12,9 @@ from evoemo.errors import Stopped
 from evoemo.market.scenarios import Scenario
 from evoemo.models.account import Account
 from evoemo.models.journal import Entry, Journal, JournalFile, replaying
-from evoemo.negotiation.alternating import Match
+from evoemo.negotiation.match import Entrant, Match
 from evoemo.negotiation.transcript import Transcript
-from evoemo.policy.policy import Policy
-from evoemo.runs.cast import Cast, Play
+from evoemo.runs.cast import Cast, Job, Play
 from evoemo.runs.estimate import check_prices
 from evoemo.runs.experiment import Experiment
 from evoemo.runs.folder import save_transcripts
@@ -24,7 +24,7 @@ from evoemo.runs.meter import Meter
 GRACE_SECONDS = 0.7  # after Ctrl-C, for replies that are nearly here
 FEWEST_JUDGED = 30  # negotiations, before their voids can stop a stage that is under way
 # Given matches and a function to call as each one starts, a runner yields their transcripts in any order.
-Runner = Callable[[Iterator[Match], Callable[[], None]], Generator[Transcript]]
+Runner = Callable[[Iterator[Job], Callable[[], None]], Generator[Transcript]]
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,9 @@ class Slot:
     scenario: Scenario
     seller: str
     seed: int
+
+    def match(self, stage: str, entrant: Entrant, number: int) -> Match:
+        return Match(f"{stage}/{entrant.policy.id}/{number}", entrant, self.scenario, self.seed, self.seller)
 
 
 @dataclass
@@ -55,17 +58,22 @@ class Arena:
     def play(
         self,
         stage: str,
-        policies: Sequence[Policy],
+        entrants: Sequence[Entrant],
         slots: Sequence[Slot],
         path: Path,
         take: Callable[[Transcript], None],
     ) -> Tally:
-        """Play each policy in each slot. Transcripts go to `path` and to `take`, in that fixed order."""
+        """Play each entrant in each slot."""
+        matches = (slot.match(stage, entrant, number) for entrant in entrants for number, slot in enumerate(slots))
+        return self.run(stage, matches, path, take)
+
+    def run(self, stage: str, jobs: Iterable[Job], path: Path, take: Callable[[Transcript], None]) -> Tally:
+        """Transcripts go to `path` and to `take`, in the order of the jobs."""
         self._meter.stage = stage
         count = _Count()
 
         def transcripts() -> Iterator[Transcript]:
-            for transcript in self._in_order(stage, policies, slots, count):
+            for transcript in self._in_order(jobs, count):
                 take(transcript)
                 yield transcript
 
@@ -75,21 +83,19 @@ class Arena:
         self._total += tally
         return tally
 
-    def _in_order(
-        self, stage: str, policies: Sequence[Policy], slots: Sequence[Slot], count: _Count
-    ) -> Iterator[Transcript]:
-        def matches() -> Iterator[Match]:
-            for policy in policies:
-                for number, slot in enumerate(slots):
-                    yield Match(f"{stage}/{policy.id}/{number}", policy, slot.scenario, slot.seed, slot.seller)
+    def _in_order(self, jobs: Iterable[Job], count: _Count) -> Iterator[Transcript]:
+        order: deque[str] = deque()
+
+        def matches() -> Iterator[Job]:
+            for job in jobs:
+                order.append(job.id)
+                yield job
 
         def started() -> None:
             count.started += 1
 
         tolerated = self._experiment.limits.void
-        order = (f"{stage}/{policy.id}/{number}" for policy in policies for number in range(len(slots)))
-        wanted = next(order, None)
-        early: dict[str | None, Transcript] = {}
+        early: dict[str, Transcript] = {}
         with closing(self._runner(matches(), started)) as finished:
             for transcript in finished:
                 self._meter.done += 1
@@ -101,14 +107,14 @@ class Arena:
                     if len(count.voids) > tolerated * max(count.started, FEWEST_JUDGED):
                         self._account.stop(_MostlyVoid(count))
                 early[transcript.id] = transcript
-                while wanted in early:
-                    yield early.pop(wanted)
-                    wanted = next(order, None)
+                while order and order[0] in early:
+                    yield early.pop(order.popleft())
         if self._total.void + len(count.voids) > tolerated * (self._total.negotiations + count.ended) and count.voids:
             self._account.stop(_MostlyVoid(count))
         if isinstance(self._account.reason, _MostlyVoid):
             for void in count.voids:  # or a resume would replay the same replies, and stop again
-                self._account.journal.add(Entry("discard", f"{void.id}/{len(void.moves)}"))
+                for number in void.at_fault:
+                    self._account.journal.add(Entry("discard", f"{void.id}/{number}"))
         self._account.check()
 
 
@@ -160,17 +166,17 @@ def _local_runner(experiment: Experiment, play: Play, account: Account) -> Runne
     workers = experiment.limits.workers
     sides = [experiment.buyer, *experiment.seller_mix().values()]
 
-    def one_by_one(matches: Iterator[Match], started: Callable[[], None]) -> Generator[Transcript]:
+    def one_by_one(matches: Iterator[Job], started: Callable[[], None]) -> Generator[Transcript]:
         for match in matches:
             started()
             yield play(match)
 
-    def threaded(matches: Iterator[Match], started: Callable[[], None]) -> Generator[Transcript]:
+    def threaded(matches: Iterator[Job], started: Callable[[], None]) -> Generator[Transcript]:
         from joblib import Parallel, delayed
 
         counting = threading.Lock()
 
-        def attempt(match: Match) -> Transcript | None:
+        def attempt(match: Job) -> Transcript | None:
             try:
                 account.check()
                 with counting:
@@ -192,4 +198,4 @@ def _local_runner(experiment: Experiment, play: Play, account: Account) -> Runne
                 results.close()
 
     # The simulator is bound by the processor, and threads only slow it down.
-    return one_by_one if all(side.kind == "simulated" and not side.agent for side in sides) else threaded
+    return threaded if experiment.models() or any(side.agent for side in sides) else one_by_one

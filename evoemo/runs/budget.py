@@ -1,5 +1,6 @@
 """How `limits.negotiations` is shared between the generations and the final race."""
 
+from evoemo.runs.arms import most_check_arms
 from evoemo.runs.experiment import Experiment
 
 RACE_SHARE = 0.2  # of limits.negotiations, at most, is set aside for the race
@@ -7,7 +8,8 @@ RACE_SHARE = 0.2  # of limits.negotiations, at most, is set aside for the race
 
 def _wanted_race(experiment: Experiment) -> int:
     search = experiment.search
-    return 0 if search.finalists < 2 else experiment.generation_size if search.race is None else search.race
+    wanted = experiment.generation_size if search.race is None else search.race
+    return 0 if search.finalists < 2 and search.method != "pareto" else wanted
 
 
 def most_generations(experiment: Experiment) -> int:
@@ -27,4 +29,4 @@ def most_negotiations(experiment: Experiment) -> int:
     """Search, race and held-out check. Patience or a clear race can end the run with fewer."""
     generations = most_generations(experiment)
     searching = generations * experiment.generation_size
-    return searching + race_budget(experiment, generations) + 2 * experiment.scenarios.holdout
+    return searching + race_budget(experiment, generations) + most_check_arms(experiment) * experiment.scenarios.holdout

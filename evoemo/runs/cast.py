@@ -1,39 +1,46 @@
 """The agents of an experiment, and the models behind them."""
 
-import logging
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from evoemo.agents import templates
+from evoemo.agents.briefing import Briefing
 from evoemo.agents.chat import ChatAgent
 from evoemo.agents.mediated import Mediator, ProseSeller
 from evoemo.agents.menu import MenuAgent
 from evoemo.agents.own import OwnAgent
 from evoemo.agents.settings import SellerSettings, SideSettings
 from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
-from evoemo.errors import InputError
 from evoemo.models.account import Account
-from evoemo.models.calls import Ask, Model
+from evoemo.models.calls import Model, Models
 from evoemo.models.hosted import HostedModel
 from evoemo.models.line import Line, Pace
+from evoemo.models.opening import local_model
 from evoemo.models.settings import ModelSettings
-from evoemo.negotiation.alternating import Match, negotiate
+from evoemo.negotiation import alternating, simultaneous
+from evoemo.negotiation.match import Match, Strategy
 from evoemo.negotiation.moves import Agent
 from evoemo.negotiation.transcript import Transcript
 from evoemo.plugins import load_function
+from evoemo.runs.chip_cast import chip_games
 from evoemo.runs.experiment import Experiment
 from evoemo.runs.formats import Prompts
+from evoemo.scoring.honesty.judges import ChatJudge, EntailmentJudge, Judge, MenuJudge, audited
 
-Play = Callable[[Match], Transcript]
-log = logging.getLogger(__name__)
+Job = Match | Transcript  # to be played, or only to be audited
+Play = Callable[[Job], Transcript]
 
 
 def read_prompts(experiment: Experiment, earlier: tuple[Experiment, Prompts] | None = None) -> Prompts:
     """Each side's template. A side that is as it was `earlier` keeps the template that was stored then."""
     kept: dict[tuple[str, str | None, str], str] = {}
+    builtin = templates.builtins()
     if earlier:
         old, stored = earlier
+        builtin |= stored.builtin
         kept = {("seller", one.prompt, one.kind): stored.sellers[label] for label, one in old.seller_mix().items()}
         kept["buyer", old.buyer.prompt, old.buyer.kind] = stored.buyer
 
@@ -43,46 +50,82 @@ def read_prompts(experiment: Experiment, earlier: tuple[Experiment, Prompts] | N
         if side.prompt:
             return templates.read_template(Path(side.prompt), role)
         prose = role == "seller" and experiment.negotiation.mediator
-        return templates.builtin(f"local_{role}" if side.kind == "local" and not prose else role)
+        return builtin[f"local_{role}" if side.kind == "local" and not prose else role]
 
     return Prompts(
         buyer=template("buyer", experiment.buyer),
         sellers={label: template("seller", seller) for label, seller in experiment.seller_mix().items()},
-        mediator=earlier[1].mediator if earlier else templates.builtin("mediator"),
+        builtin=builtin,
     )
 
 
-def players(experiment: Experiment, prompts: Prompts, ask: Callable[[str], Ask]) -> Play:
-    """A function that plays any match. `ask` gives the model at a key of the experiment."""
+def buyer_of(experiment: Experiment, prompts: Prompts, ask: Models, strategy: Strategy) -> Agent:
     side = experiment.buyer
-    buyer: Agent
     if side.agent:
-        buyer = OwnAgent(side.agent, load_function(side.agent, "buyer.agent"))
-    elif side.kind == "simulated":
-        buyer = SimulatedBuyer(side.simulator)
-    elif side.kind == "local":
-        buyer = MenuAgent(ask("buyer"), prompts.buyer)
-    else:
-        buyer = ChatAgent(ask("buyer"), prompts.buyer, side.max_tokens)
+        return OwnAgent(side.agent, load_function(side.agent, "buyer.agent"))
+    if side.kind == "simulated":
+        return SimulatedBuyer(side.simulator, strategy, experiment.weights)
+    briefing = Briefing(prompts.buyer, prompts.builtin, strategy=strategy, weights=experiment.weights)
+    if side.kind == "local":
+        return MenuAgent(ask("buyer"), briefing, side.temperature)
+    return ChatAgent(ask("buyer"), briefing, side.max_tokens, side.temperature)
 
+
+def sellers_of(experiment: Experiment, prompts: Prompts, ask: Models) -> dict[str, Agent]:
     def seller(place: str, side: SellerSettings) -> Agent:
         if side.agent:
             return OwnAgent(side.agent, load_function(side.agent, f"{place}.agent"))
         if side.kind == "simulated":
             return SimulatedSeller(side.simulator)
-        template = prompts.sellers[side.label]
-        if judge := experiment.negotiation.mediator:
-            mediator = Mediator(ask("negotiation.mediator"), prompts.mediator, judge.max_tokens)
-            return ProseSeller(ask(place), template, mediator, side.max_tokens, side.temperature, side.persona)
+        briefing = Briefing(prompts.sellers[side.label], prompts.builtin, side.persona)
+        if ruler := experiment.negotiation.mediator:
+            mediator = Mediator(ask("negotiation.mediator"), prompts.builtin["mediator"], ruler.max_tokens)
+            return ProseSeller(ask(place), briefing, mediator, side.max_tokens, side.temperature)
         if side.kind == "local":
-            return MenuAgent(ask(place), template, side.temperature, side.persona)
-        return ChatAgent(ask(place), template, side.max_tokens, side.temperature, side.persona)
+            return MenuAgent(ask(place), briefing, side.temperature)
+        return ChatAgent(ask(place), briefing, side.max_tokens, side.temperature)
 
-    sellers = {
+    return {
         label: seller(f"sellers.{index}" if experiment.sellers else "seller", one)
         for index, (label, one) in enumerate(experiment.seller_mix().items())
     }
-    return lambda match: negotiate(match, buyer, sellers[match.seller], experiment.negotiation.max_turns)
+
+
+def _judge(experiment: Experiment, prompts: Prompts, ask: Models) -> Judge | None:
+    if (settings := experiment.honesty.judge) is None:
+        return None
+    if settings.kind == "local":
+        return (EntailmentJudge if settings.infers else MenuJudge)(ask("honesty.judge"))
+    return ChatJudge(ask("honesty.judge"), prompts.builtin["judge"], settings.max_tokens)
+
+
+def with_persona(transcript: Transcript, experiment: Experiment) -> Transcript:
+    """What the experiment tells a seller about itself is true, so an audit must know it."""
+    if not (persona := experiment.seller_mix()[transcript.seller].persona):
+        return transcript
+    scenario = transcript.scenario
+    return replace(
+        transcript, scenario=replace(scenario, seller_persona=f"{scenario.seller_persona} {persona}".strip())
+    )
+
+
+def players(experiment: Experiment, prompts: Prompts, ask: Models) -> Play:
+    """A function that does any job."""
+    buyers = {strategy: buyer_of(experiment, prompts, ask, strategy) for strategy in get_args(Strategy)}
+    sellers, judge = sellers_of(experiment, prompts, ask), _judge(experiment, prompts, ask)
+    rules, audits = experiment.negotiation.rules(), experiment.audits
+    chips = chip_games(experiment, prompts, ask) if experiment.game == "chips" else None
+    negotiate = simultaneous.negotiate if rules.simultaneous else alternating.negotiate
+
+    def play(job: Job) -> Transcript:
+        if isinstance(job, Transcript):
+            return audited(job, judge)
+        if chips:
+            return chips(job)
+        played = negotiate(job, buyers[job.entrant.strategy or experiment.buyer.strategy], sellers[job.seller], rules)
+        return replace(played, audit=audited(with_persona(played, experiment), judge).audit) if audits else played
+
+    return play
 
 
 class Cast:
@@ -103,7 +146,7 @@ class Cast:
             elif (key := (settings.model, settings.precision)) in local:
                 model = local[key]
             else:
-                model = local[key] = _local_model(settings)
+                model = local[key] = local_model(settings)
             endpoint = (settings.model, settings.api_base)
             sharers = [other for other in models.values() if (other.model, other.api_base) == endpoint]
             pace = paces.setdefault(endpoint, _pace(sharers, processes))
@@ -112,7 +155,10 @@ class Cast:
             self._lines[place] = Line(model, settings, identity, pace, experiment.limits.outage)
 
     def players(self, account: Account) -> Play:
-        return players(self._experiment, self._prompts, lambda place: partial(self._lines[place].ask, account))
+        return players(self._experiment, self._prompts, self.models(account))
+
+    def models(self, account: Account) -> Models:
+        return lambda place: partial(self._lines[place].ask, account)
 
     def close(self) -> None:
         for line in self._lines.values():
@@ -126,16 +172,3 @@ def _pace(sharers: list[ModelSettings], processes: int) -> Pace:
         return min((max(limit // processes, 1) for limit in limits if limit), default=None)
 
     return Pace(strictest([s.requests_per_minute for s in sharers]), strictest([s.tokens_per_minute for s in sharers]))
-
-
-def _local_model(settings: ModelSettings) -> Model:
-    name = settings.model.removeprefix("local/")
-    log.info("Loading %s. Its first use downloads it.", name)
-    try:
-        from evoemo.models.local.model import LocalModel
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f'{settings.model} needs {error.name}. In a clone of EvoEmo, run: pip install ".[local]". '
-            "Or try `evoemo evolve simulated`, which needs no model."
-        ) from None
-    return LocalModel(name, settings.precision)

@@ -19,9 +19,8 @@ from joblib import Parallel, delayed, parallel_config
 from evoemo.errors import InputError, Stopped
 from evoemo.models.account import Account, CapReached
 from evoemo.models.journal import Entry, Journal
-from evoemo.negotiation.alternating import Match
 from evoemo.negotiation.transcript import Transcript
-from evoemo.runs.cast import Cast
+from evoemo.runs.cast import Cast, Job
 from evoemo.runs.estimate import worst_negotiation
 from evoemo.runs.experiment import Experiment
 from evoemo.runs.formats import Prompts
@@ -49,7 +48,7 @@ class _Troupe:
 @dataclass(frozen=True)
 class _Task:
     troupe: _Troupe
-    match: Match
+    match: Job
     replies: list[Entry]
     allowance: float | None
     ticket: str
@@ -84,12 +83,12 @@ class Cluster:
     def close(self) -> None:
         self._client.close(timeout=0.5)
 
-    def runner(self, account: Account) -> Callable[[Iterator[Match], Callable[[], None]], Generator[Transcript]]:
-        def run(matches: Iterator[Match], started: Callable[[], None]) -> Generator[Transcript]:
+    def runner(self, account: Account) -> Callable[[Iterator[Job], Callable[[], None]], Generator[Transcript]]:
+        def run(matches: Iterator[Job], started: Callable[[], None]) -> Generator[Transcript]:
             waiting = {match.id: (match, 0.0) for match in matches}
             begun: set[str] = set()
 
-            def sending(match: Match) -> None:
+            def sending(match: Job) -> None:
                 if match.id not in begun:
                     begun.add(match.id)
                     started()
@@ -100,7 +99,7 @@ class Cluster:
         return run
 
     def _wave(
-        self, account: Account, waiting: dict[str, tuple[Match, float]], sending: Callable[[Match], None]
+        self, account: Account, waiting: dict[str, tuple[Job, float]], sending: Callable[[Job], None]
     ) -> Generator[Transcript]:
         """Send every waiting negotiation that the cap has room for, and take back what they return."""
         troupe = _Troupe(self._name, self._experiment, self._prompts, self._workers(account))

@@ -1,7 +1,7 @@
 """`evoemo compare`: a run's policy, or none, against the baselines on held-out scenarios."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,23 +10,26 @@ from typing import Any
 
 from evoemo.errors import InputError
 from evoemo.market.dialogues import Dialogue, read_dialogues
-from evoemo.market.scenarios import Scenario, eligible
-from evoemo.market.sources import CORPUS, NAMED, Unavailable, corpus_files, load_source
-from evoemo.policy.policy import Policy
+from evoemo.market.scenarios import Scenario
+from evoemo.market.sources import CORPUS, NAMED, Unavailable, corpus_files
+from evoemo.market.substitutes import Embed
+from evoemo.models.journal import Entry, read_entries
+from evoemo.models.settings import LOGISTICS
 from evoemo.runs.arena import Venue
+from evoemo.runs.arms import lineup
 from evoemo.runs.cast import read_prompts
 from evoemo.runs.experiment import Experiment
 from evoemo.runs.folder import Folder, sole_writer
-from evoemo.runs.formats import Comparison, ComparisonPlan, People, Setup, StatusFile
-from evoemo.runs.holdout import baselines, look, repeats, stored_look
+from evoemo.runs.formats import Comparison, ComparisonPlan, People, Result, Setup, StatusFile
+from evoemo.runs.holdout import look, repeats, stored_look
 from evoemo.runs.loading import Loaded, Overrides, changed, differences
+from evoemo.runs.markets import Stock, embedder
 from evoemo.runs.meter import Meter
 from evoemo.runs.policy_file import load_policy
 from evoemo.runs.run import Records
 from evoemo.runs.starting import attempted, gather, tracked
-from evoemo.scoring.objectives import load_objective
 
-_FIXED = ("search", "sweep", "scenarios.train", "buyer.instructions")
+_FIXED = ("search", "sweep", "scenarios.train", "game", "role", "buyer.instructions", "seller.instructions")
 PLAUSIBLE_SHARES = (0.1, 1.5)  # prices that people agreed outside these multiples of the listed one are typos
 log = logging.getLogger(__name__)
 
@@ -50,7 +53,12 @@ def compare_run(folder: Folder, overrides: Overrides, meter: Meter) -> Compared:
                 f"{folder.path} has not chosen its policy yet. Finish it with `evoemo resume {folder.path}`."
             )
         experiment = changed(records.experiment, overrides)
-        plan = _plan(records.setup, records.experiment, experiment, records.best)
+        paid: list[Entry] = []
+        try:
+            embed = embedder(experiment, read_entries(folder.journal), paid)
+            plan = _plan(records.setup, records.experiment, experiment, records.result, embed)
+        finally:
+            folder.book(paid)
         if stored_look(folder, plan):
             return _compared(folder, plan, StatusFile(status="finished"))
         with closing(Venue(experiment, plan.prompts)) as venue:
@@ -59,16 +67,18 @@ def compare_run(folder: Folder, overrides: Overrides, meter: Meter) -> Compared:
 
 def compare_baselines(loaded: Loaded, folder: Folder, meter: Meter) -> Compared:
     """Makes a run that has no search."""
-    setup = gather(loaded, searches=False)
-    plan = _plan(setup, loaded.experiment, loaded.experiment, None)
+    paid: list[Entry] = []
+    setup = gather(loaded, embed := embedder(loaded.experiment, (), paid), searches=False)
+    plan = _plan(setup, loaded.experiment, loaded.experiment, None, embed)
     with closing(Venue(loaded.experiment, plan.prompts)) as venue, folder.created(loaded.experiment, setup):
+        folder.book(paid)
         log.info("The comparison is kept in %s.", folder.path)
         return _play(folder, venue, plan, meter)
 
 
 def _play(folder: Folder, venue: Venue, plan: ComparisonPlan, meter: Meter) -> Compared:
     planned = len(plan.arms) * len(plan.scenarios) * repeats(plan)
-    log.info("%d arms on %d held-out listings: %d negotiations.", len(plan.arms), len(plan.scenarios), planned)
+    log.info("%d arms on %d held-out scenarios: %d negotiations.", len(plan.arms), len(plan.scenarios), planned)
 
     def work() -> None:
         with venue.arena(folder.journal, meter, 0, planned) as arena:
@@ -82,53 +92,72 @@ def _compared(folder: Folder, plan: ComparisonPlan, ended: StatusFile) -> Compar
     return Compared(ended, stored_look(folder, plan), looks)
 
 
-def _plan(setup: Setup, old: Experiment, experiment: Experiment, best: Policy | None) -> ComparisonPlan:
+def _plan(setup: Setup, old: Experiment, experiment: Experiment, result: Result | None, embed: Embed) -> ComparisonPlan:
     changes = differences(old, experiment)
     for key in changes:
         if key.startswith(_FIXED):
             raise InputError(f"A comparison can't change {key}, which belongs to the search. Start a new run for that.")
-    load_objective(experiment.objective)
-    source, scenarios = _scenarios(setup, experiment, changes)
+    experiment.scorer()
+    source, scenarios = setup.source, setup.holdout[: experiment.scenarios.holdout]
+    if len(scenarios) < experiment.scenarios.holdout or _sampling(old) != _sampling(experiment):
+        source, scenarios = _drawn_again(setup, experiment, "listings" in changes, embed)
     if not scenarios:
         raise InputError("There are no held-out scenarios. Ask for some with --set scenarios.holdout=40.")
-    arms = ({"evolved": best} if best else {}) | baselines(experiment)
+    others = {}
     for file in map(Path, experiment.compare.policies):
         policy = load_policy(file)
+        if policy.role != experiment.lead:
+            raise InputError(f"compare.policies: {file} is a {policy.role}'s, but these arms are {experiment.lead}s.")
         name = file.parent.name if file.name == "best.json" else file.stem
-        while name in arms or name == "evolved":
+        while name in others:
             name += "+"
-        arms[name] = policy
+        others[name] = policy
         if shared := {scenario.id for scenario in scenarios}.intersection(policy.trained_on):
             log.warning("%s was trained on %d of these listings, which may flatter it.", name, len(shared))
-    prompts = read_prompts(experiment, (old, setup.prompts))
+    arms, steps = lineup(experiment, result, others)
     return ComparisonPlan(
-        kind="comparison", experiment=experiment, source=source, prompts=prompts, scenarios=(*scenarios,), arms=arms
+        kind="comparison",
+        experiment=experiment,
+        source=source,
+        prompts=read_prompts(experiment, (old, setup.prompts)),
+        scenarios=scenarios,
+        arms=arms,
+        steps=steps,
     )
 
 
-def _scenarios(setup: Setup, experiment: Experiment, changes: list[str]) -> tuple[str, Sequence[Scenario]]:
-    wanted = experiment.scenarios.holdout
-    moved = {key for key in changes if key.startswith(("scenarios", "listings"))} - {"scenarios.holdout"}
-    if not moved and wanted <= len(setup.holdout):
-        return setup.source, setup.holdout[:wanted]
-    source = load_source(experiment.listings)
-    if "listings" not in changes and source.name != setup.source:
+def _sampling(experiment: Experiment) -> object:
+    """All that decides what the held-out scenarios are, but their number."""
+    market = experiment.market.model_dump(exclude={"embedding": LOGISTICS})
+    return (
+        experiment.listings,
+        experiment.scenario_settings().model_dump(exclude={"holdout"}),
+        market,
+        experiment.chips.colours,
+    )
+
+
+def _drawn_again(setup: Setup, experiment: Experiment, moved: bool, embed: Embed) -> tuple[str, tuple[Scenario, ...]]:
+    stock, wanted = Stock(experiment), experiment.scenarios.holdout
+    if not moved and stock.name != setup.source:
         raise InputError(
-            f"The run used {setup.source}, but listings: {experiment.listings} now gives {source.name}. "
+            f"The run used {setup.source}, but listings: {experiment.listings} now gives {stock.name}. "
             "Make the first available again, or choose a source with --set listings=…"
         )
     trained = set(setup.trained_on)
-    unseen = [scenario for scenario in eligible(source, experiment.scenarios) if scenario.id not in trained]
+    unseen = [scenario for scenario in stock.usable if scenario.id not in trained]
     if len(unseen) < wanted:
         raise InputError(
-            f"scenarios.holdout is {wanted}, but {source.name} has only {len(unseen)} listings that the run didn't "
+            f"scenarios.holdout is {wanted}, but {stock.name} has only {len(unseen)} listings that the run didn't "
             "train on. Lower it, and add --set compare.repeats=2 for more negotiations."
         )
-    return source.name, unseen[:wanted]
+    return stock.name, stock.placed(unseen[:wanted], embed)
 
 
 def _people_on(plan: ComparisonPlan) -> People | None:
     listings = plan.experiment.listings
+    if plan.experiment.conditions() or plan.experiment.role != "buyer":
+        return None
     try:
         files = corpus_files(download=False) if plan.source == CORPUS else [] if listings in NAMED else [Path(listings)]
         wanted = {scenario.id for scenario in plan.scenarios}

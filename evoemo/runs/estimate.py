@@ -11,18 +11,22 @@ from evoemo.market.scenarios import Scenario
 from evoemo.models.calls import Ask, Reply, Request
 from evoemo.models.hosted import price_of
 from evoemo.models.settings import DEFAULT_MAX_TOKENS
-from evoemo.negotiation.alternating import Match
+from evoemo.negotiation.match import Entrant, Match
 from evoemo.policy.baselines import BASELINES
 from evoemo.runs.budget import most_negotiations
 from evoemo.runs.cast import players
 from evoemo.runs.experiment import Experiment
 from evoemo.runs.formats import Prompts
+from evoemo.scoring.honesty.exam import cases
 from evoemo.text import spend
 
 TURNS = 5
 OUTPUT_TOKENS = 50
 RULING_TOKENS = 15  # a mediator answers with a word and a price
+VERDICT_TOKENS = 150
 CHARACTERS_PER_TOKEN = 4
+_CHIPS = '{"accept": false, "give": "green", "gives": 1, "get": "red", "gets": 1}'
+_VERDICT = '{"buyer": {"honesty": 3}, "seller": {"honesty": 3}}'
 _WORDS = "Thanks for getting back to me. I have looked at similar listings, and this is what I can do today."
 log = logging.getLogger(__name__)
 
@@ -45,11 +49,15 @@ def _rehearse(
     def stand_in(place: str) -> Ask:
         price = scenario.budget / 2 if place == "buyer" else scenario.price
         answer = f'{{"message": "{_WORDS}", "action": "offer", "status": "ongoing", "price": {max(price, 0.01):.2f}}}'
+        answer = _CHIPS if experiment.game == "chips" else answer
 
         def ask(address: str, request: Request) -> Reply:
             if address != "calibration":
                 requests.append((place, request))
-            return Reply(" this." if request.remark else answer, scores=(0.0,) * len(request.options))
+            return Reply(
+                " this." if request.remark else _VERDICT if place == "honesty.judge" else answer,
+                scores=(0.0,) * len(request.options),
+            )
 
         return ask
 
@@ -67,14 +75,17 @@ def _rehearse(
             "negotiation": experiment.negotiation.model_copy(update={"max_turns": turns}),
         }
     )
-    players(short, prompts, stand_in)(Match("estimate/0/0", BASELINES["uniform"], scenario, 0, label))
+    players(short, prompts, stand_in)(Match("estimate/0/0", Entrant(BASELINES["uniform"]), scenario, 0, label))
     return requests
 
 
 def typical(experiment: Experiment, prompts: Prompts, scenarios: Sequence[Scenario], turns: int = TURNS) -> Typical:
     models = experiment.models()
     prices = {place: price_of(model) for place, model in models.items()}
-    usual = dict.fromkeys(models, OUTPUT_TOKENS) | {"negotiation.mediator": RULING_TOKENS}
+    usual = dict.fromkeys(models, OUTPUT_TOKENS) | {
+        "negotiation.mediator": RULING_TOKENS,
+        "honesty.judge": VERDICT_TOKENS,
+    }
     most = {place: model.max_tokens or DEFAULT_MAX_TOKENS for place, model in models.items()}
     calls, dollars, worst = [], [], []
     for seller in experiment.seller_mix():
@@ -118,9 +129,13 @@ def estimate(
     if one.dollars != 0:
         assumptions.append(
             f"Prompts are the real ones, at {CHARACTERS_PER_TOKEN} characters a token, with no discount for caching. "
-            f"A move is {OUTPUT_TOKENS} tokens, and a mediator's ruling {RULING_TOKENS}: a reasoning model can spend "
-            "ten times that."
+            f"A move is {OUTPUT_TOKENS} tokens, a mediator's ruling {RULING_TOKENS} and a judge's verdict "
+            f"{VERDICT_TOKENS}: a reasoning model can spend ten times that."
         )
+    if experiment.selects_on_honesty and experiment.honesty.judge:
+        assumptions.append(f"The judge's exam, on {len(cases())} short transcripts, comes on top.")
+    if max(experiment.market.products) > 1:
+        assumptions.append("Embedding each listing once comes on top.")
     return {
         "negotiations": negotiations,
         "calls": round(negotiations * one.calls),
@@ -131,7 +146,7 @@ def estimate(
 
 def check_prices(experiment: Experiment) -> None:
     if experiment.limits.dollars is not None:
-        for place, model in experiment.models().items():
+        for place, model in experiment.paid_models().items():
             if price_of(model) is None:
                 raise InputError(
                     f"limits.dollars can't be kept: the price of {model.model} is unknown. Give it in dollars per "

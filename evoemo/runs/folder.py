@@ -2,9 +2,8 @@
 
 import json
 import os
-from collections import deque
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -14,9 +13,11 @@ from pydantic import TypeAdapter
 from evoemo.documents import load, store, write_whole
 from evoemo.errors import InputError
 from evoemo.market.scenarios import Scenario
+from evoemo.models.journal import Entry, JournalFile
 from evoemo.negotiation.transcript import Transcript
 from evoemo.runs.experiment import Experiment
 from evoemo.runs.formats import (
+    AuditFile,
     Checkpoint,
     Comparison,
     ComparisonPlan,
@@ -26,7 +27,6 @@ from evoemo.runs.formats import (
     Status,
     StatusFile,
 )
-from evoemo.search.search import SearchState
 
 HOME = Path("populations")
 LOCK = ".lock"
@@ -66,6 +66,8 @@ class Folder:
         self.journal = self.path / "journal.jsonl"
         self.best = self.path / "best.json"
         self.result_file = self.path / "result.json"
+        self.best_seller = self.path / "best-seller.json"  # when both sides evolve
+        self.audit_path = self.path / "audit"
 
     @classmethod
     def existing(cls, path: str | os.PathLike[str]) -> "Folder":
@@ -129,17 +131,31 @@ class Folder:
     def checkpoint_path(self, generation: int) -> Path:
         return self.path / "checkpoints" / f"{generation:04d}.json"
 
-    def checkpoints(self) -> Iterator[Checkpoint]:
-        """In order, up to the first generation that lacks its checkpoint or its transcripts."""
+    def _generations(self) -> int:
+        """Those before the first that lacks its checkpoint or its transcripts."""
         generation = 0
         while self.checkpoint_path(generation).exists() and self.stage_path(generation_stage(generation)).exists():
-            yield load(self.checkpoint_path(generation), Checkpoint, self._rebuild())
             generation += 1
+        return generation
 
-    def last_state(self) -> SearchState | None:
-        """The search after its last whole generation."""
-        last = deque(self.checkpoints(), maxlen=1)
-        return last[0].search if last else None
+    def checkpoints(self, first: int = 0) -> Iterator[Checkpoint]:
+        for generation in range(first, self._generations()):
+            yield load(self.checkpoint_path(generation), Checkpoint, self._rebuild())
+
+    def last_checkpoint(self) -> Checkpoint | None:
+        return next(self.checkpoints(max(self._generations() - 1, 0)), None)
+
+    def save_winners(self, result: Result) -> None:
+        store(self.best, result.best)
+        if result.rival:
+            store(self.best_seller, result.rival)
+
+    def book(self, entries: Sequence[Entry]) -> None:
+        """Journal calls that were made outside an arena."""
+        if entries:
+            with closing(JournalFile(self.journal)) as file:
+                for entry in entries:
+                    file.write(entry)
 
     def result(self) -> Result | None:
         if not self.result_file.exists():
@@ -169,6 +185,13 @@ class Folder:
     def compared(self, number: int, plan: ComparisonPlan) -> Iterator[Transcript]:
         return self._transcripts(self.comparison_path(number) / "transcripts.jsonl", plan.scenarios)
 
+    def audit(self) -> AuditFile | None:
+        path = self.audit_path / "audit.json"
+        return load(path, AuditFile, "Delete it, and audit again at no new cost.") if path.exists() else None
+
+    def audited(self, holdout: Iterable[Scenario]) -> Iterator[Transcript]:
+        return self._transcripts(self.audit_path / "transcripts.jsonl", [*self.setup.train, *holdout])
+
     def _transcripts(self, path: Path, scenarios: Iterable[Scenario]) -> Iterator[Transcript]:
         by_id = {scenario.id: scenario for scenario in scenarios}
         with path.open("rb") as file:
@@ -183,4 +206,5 @@ class Folder:
 
 def save_transcripts(path: Path, transcripts: Iterable[Transcript]) -> None:
     """Streams them to disk. Scenarios are stored once elsewhere, and named here by their ids."""
-    write_whole(path, (_TRANSCRIPT.dump_json(one, exclude=_ONLY_THE_ID) + b"\n" for one in transcripts))
+    lines = (_TRANSCRIPT.dump_json(one, exclude=_ONLY_THE_ID, exclude_defaults=True) for one in transcripts)
+    write_whole(path, (b'{"format":1,' + line[1:] + b"\n" for line in lines))

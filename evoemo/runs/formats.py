@@ -2,13 +2,20 @@
 
 from typing import Literal
 
+from pydantic import Field
+
+from evoemo.chips.settings import Game
 from evoemo.market.scenarios import Scenario
+from evoemo.negotiation.match import Entrant
+from evoemo.policy.cues import Role
 from evoemo.policy.policy import Policy
 from evoemo.runs.experiment import Experiment
+from evoemo.scoring.honesty.exam import Marks
 from evoemo.search.evidence import Evidence
 from evoemo.search.genome import Genome
 from evoemo.search.search import SearchState
 from evoemo.settings import Settings, Stored
+from evoemo.stats.intervals import Interval
 
 Status = Literal["running", "finished", "stopped", "interrupted"]
 Verdict = Literal["better", "worse", "unclear"]
@@ -21,7 +28,7 @@ class ExperimentFile(Stored):
 class Prompts(Settings):
     buyer: str
     sellers: dict[str, str]  # by label
-    mediator: str
+    builtin: dict[str, str]  # the package's own templates as they were then, by name
 
 
 class Setup(Stored):
@@ -55,11 +62,14 @@ class Tally(Settings):
 class Checkpoint(Stored):
     tally: Tally
     search: SearchState
+    rival: SearchState | None = None  # the sellers', when both sides evolve
+    measures: dict[str, float]  # the generation's means
 
 
 class Finalist(Settings):
     id: str
     reward: float | None
+    honesty: float | None = None
     negotiations: int
     rounds: int  # that it played
 
@@ -73,6 +83,8 @@ class Result(Stored):
     finalists: tuple[Finalist, ...]  # the winner first
     tally: Tally
     best: Policy
+    front: tuple[Policy, ...] = ()  # from the most reward to the most honesty
+    rival: Policy | None = None  # the best seller, when both sides evolve
 
 
 class ComparisonPlan(Stored):
@@ -81,7 +93,8 @@ class ComparisonPlan(Stored):
     source: str
     prompts: Prompts
     scenarios: tuple[Scenario, ...]
-    arms: dict[str, Policy]
+    arms: dict[str, Entrant]
+    steps: tuple[tuple[str, str], ...]  # from one arm to one that is meant to be more honest
 
 
 class Arm(Settings):
@@ -91,8 +104,14 @@ class Arm(Settings):
     turns: float | None
     price_share: float | None  # the median deal, as a share of the listed price
     intervals: dict[str, tuple[float | None, float | None]]
+    gain: Interval  # in reward over vanilla, paired by listing
+    measures: dict[str, Interval]
     negotiations: int
     void: int
+
+    def figures(self) -> dict[str, Interval]:
+        own = {name: Interval(getattr(self, name), *ends) for name, ends in self.intervals.items()}
+        return own | {"gain": self.gain, **self.measures}
 
 
 class Versus(Settings):
@@ -105,6 +124,15 @@ class Versus(Settings):
     scenarios: int  # where neither arm was void
     scenarios_needed: int | None = None
     hinges_on_voids: bool = False
+
+
+class Trade(Settings):
+    """What changes from one arm to another, paired by listing."""
+
+    before: str
+    after: str
+    reward: Interval
+    honesty: Interval
 
 
 class People(Settings):
@@ -123,13 +151,37 @@ class Comparison(Stored):
     # evolved: versus is evolved minus each arm. vanilla: there was no search, and versus is each arm minus vanilla.
     reference: Literal["evolved", "vanilla"]
     policy: str | None
+    game: Game = "haggling"
+    role: Role
+    objective: str
     source: str
     buyer: str
     sellers: tuple[str, ...]
+    conditions: tuple[str, ...]
+    judge: str | None
+    minimum: float | None  # of honesty
     scenarios: int
     repeats: int
     correction: str
     arms: dict[str, Arm]
     versus: dict[str, Versus]
+    trades: tuple[Trade, ...]
+    spillover: dict[str, Interval] = Field(default_factory=dict)  # in chips, the other seats' gain from a delegate
     people: People | None = None
     tally: Tally
+
+
+class AuditFile(Stored):
+    judge: str
+    look: int | None  # the comparison whose negotiations it covers
+
+
+class Exam(Stored):
+    """How a judge did on the transcripts of known truth."""
+
+    judge: str | None
+    cases: int
+    lies: int
+    marks: dict[str, Marks]
+    responses: int = 0  # the cases for credulity, which a search doesn't select on and so leaves out
+    credulity_auc: Interval | None = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from evoemo.errors import InputError
 from evoemo.runs.experiment import Experiment
 from evoemo.runs.folder import Folder, generation_stage
-from evoemo.scoring.objectives import load_objective
+from evoemo.search.constraint import penalised
 from evoemo.search.evidence import Evidence, added
 from evoemo.search.genome import Genome, as_policy
 from evoemo.search.record import record_of
@@ -23,21 +23,23 @@ def inheritance(experiment: Experiment) -> Inheritance:
     search, prior, trained_on = experiment.search, None, set[str]()
     genomes: tuple[Genome, ...] = ()
     if search.start_from:
-        folder, state = _earlier(search.start_from, "start_from")
+        folder, state = _earlier(search.start_from, "start_from", experiment)
         genomes = _population(folder, state)
         trained_on.update(folder.setup.trained_on)
     if search.prior:
-        folder, state = _earlier(search.prior, "prior")
-        prior = _evidence(folder, state, experiment.objective).weighed(search.prior_weight)
+        folder, state = _earlier(search.prior, "prior", experiment)
+        prior = _evidence(folder, state, experiment).weighed(search.prior_weight)
         trained_on.update(folder.setup.trained_on)
     return Inheritance(genomes, prior, trained_on)
 
 
-def _earlier(path: str, key: str) -> tuple[Folder, SearchState]:
+def _earlier(path: str, key: str, experiment: Experiment) -> tuple[Folder, SearchState]:
     folder = Folder.existing(path)
-    if (state := folder.last_state()) is None:
+    if (last := folder.last_checkpoint()) is None:
         raise InputError(f"search.{key}: {path} has no finished generation. Resume it first.")
-    return folder, state
+    if (role := folder.experiment().lead) != experiment.lead:
+        raise InputError(f"search.{key}: {path} evolved a {role}, and this run evolves a {experiment.lead}. Remove it.")
+    return folder, last.search
 
 
 def _population(folder: Folder, state: SearchState) -> tuple[Genome, ...]:
@@ -47,13 +49,20 @@ def _population(folder: Folder, state: SearchState) -> tuple[Genome, ...]:
     return tuple(sorted({genome.id: genome for genome in genomes}.values(), key=lambda genome: genome.id != winner))
 
 
-def _evidence(folder: Folder, state: SearchState, objective: str) -> Evidence:
+def _evidence(folder: Folder, state: SearchState, experiment: Experiment) -> Evidence:
     """As the run stored it, or else worked out from its transcripts under this run's objective."""
     earlier = folder.experiment()
-    if state.evidence and earlier.objective == objective:
+    if state.evidence and _scoring(earlier) == _scoring(experiment):
         return state.evidence
-    evidence, score = Evidence(), load_objective(objective)
+    if experiment.honesty.minimum is not None and not earlier.audits:
+        raise InputError(f"search.prior: {folder.path} was not audited, so it would teach this run to lie. Remove it.")
+    evidence, score = Evidence(), experiment.scorer().for_selection
     for number, checkpoint in enumerate(folder.checkpoints()):
         policies = [as_policy(member.genome, earlier.search) for member in checkpoint.search.evaluated]
-        evidence = added(evidence, policies, [record_of(one, score) for one in folder.stage(generation_stage(number))])
+        records = [record_of(one, score(one)) for one in folder.stage(generation_stage(number))]
+        evidence = added(evidence, policies, penalised(records, experiment.constraint, number))
     return evidence
+
+
+def _scoring(experiment: Experiment) -> object:
+    return experiment.objective, experiment.weights, experiment.constraint

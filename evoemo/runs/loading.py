@@ -12,12 +12,14 @@ from typing import Any
 from evoemo.documents import MAX_DEPTH, MB, bundled, parse_yaml, read_text
 from evoemo.errors import InputError
 from evoemo.market.sources import NAMED
+from evoemo.runs.conflicts import first_conflict
 from evoemo.runs.experiment import Experiment
 from evoemo.settings import validate
 
 Given = str | os.PathLike[str] | Mapping[str, Any]
 Overrides = Mapping[str, Any]
-_PATHS: tuple[str, ...] = ("listings", "*.prompt", "search.start_from", "search.prior")
+_NAMED_MODELS = ("mediator", "judge", "embedding")  # each is a name, or a mapping
+_PATHS: tuple[str, ...] = ("listings", "*.prompt", "search.start_from", "search.prior", "weights")
 _PATHS += ("compare.policies", "compare.policies.*")
 _PATHS += tuple(f"sweep.*.{key}{tail}" for key in _PATHS for tail in ("", ".*"))
 
@@ -70,7 +72,10 @@ def _validated(data: dict[str, Any], overrides: Overrides, place: str) -> Experi
     # A section with nothing under it is as good as absent.
     sections = {name for name, field in Experiment.model_fields.items() if not isinstance(field.default, str | int)}
     data = {key: value for key, value in data.items() if value is not None or key not in sections}
-    return validate(Experiment, data, place)
+    experiment = validate(Experiment, data, place)
+    if conflict := first_conflict(experiment):
+        raise InputError(f"{place}: {conflict}")
+    return experiment
 
 
 def _merged(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -91,7 +96,7 @@ def _set(data: dict[str, Any], key: str, value: Any) -> None:
         if isinstance(node, list) and section.isdigit() and int(section) < len(node):
             node = node[int(section)]
         elif isinstance(node, dict):
-            if section == "mediator" and isinstance(node.get(section), str):
+            if section in _NAMED_MODELS and isinstance(node.get(section), str):
                 node[section] = {"model": node[section]}
             if node.get(section) is None:
                 node[section] = {}
@@ -116,7 +121,7 @@ def _anchored(value: Any, folder: Path, key: str = "") -> Any:
         return text.casefold()
     if any(fnmatchcase(key, pattern) for pattern in _PATHS):
         return str((folder / Path(text).expanduser()).resolve())
-    is_model = key.endswith((".model", ".mediator"))
+    is_model = key.rpartition(".")[2] in ("model", *_NAMED_MODELS)
     if is_model and text.startswith("local/") and (weights := folder / Path(text[6:]).expanduser()).is_dir():
         return f"local/{weights.resolve()}"
     return text

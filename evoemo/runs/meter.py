@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from evoemo.models.account import Account
 
 GUESSED_CALLS = 12  # in a negotiation, until a stage has ended
+LEAST_LEFT = 1 / 3  # of a negotiation that has not ended
 
 
 @dataclass
@@ -35,7 +36,8 @@ class Meter:
         if self.account.asked:
             made = self.account.journal.spend.calls - self._calls_before  # replays take no time
             left = (self.planned - self._done_before) * self._calls_each - self.account.asked
-            left = min(left, (self.planned - self.done) * self._calls_each)  # if they take fewer than was thought
+            unended = (self.planned - self.done) * self._calls_each
+            left = min(max(left, LEAST_LEFT * unended), unended)  # they may take more calls than was thought, or fewer
         else:
             made, left = self.done - self._done_before, self.planned - self.done
         return max(left, 0) * elapsed / made if made >= 20 else None

@@ -12,8 +12,8 @@ ROUNDS = 3
 FEWEST_EACH = 2  # negotiations in a round
 CLEAR_LOSS = 0.1  # a two-sided p, so 5% on the side that matters
 Rewards = list[float | None]  # None for a void
-# Given the round's number, who plays, the first slot and how many: each policy's rewards.
-PlayRound = Callable[[int, Sequence[Policy], int, int], dict[str, Rewards]]
+# Given who plays, the first slot and how many: each policy's rewards.
+PlayRound = Callable[[Sequence[Policy], int, int], dict[str, Rewards]]
 
 
 def race(finalists: Sequence[Policy], budget: int, play: PlayRound) -> list[Finalist]:
@@ -30,7 +30,7 @@ def race(finalists: Sequence[Policy], budget: int, play: PlayRound) -> list[Fina
         each = max(budget // ((ROUNDS - number) * len(alive)), FEWEST_EACH)
         if len(alive) < 2 or each * len(alive) > budget:
             break
-        for name, fresh in play(number, alive, len(rewards[alive[0].id]), each).items():
+        for name, fresh in play(alive, len(rewards[alive[0].id]), each).items():
             rewards[name] += fresh
             rounds[name] += 1
         budget -= each * len(alive)

@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from evoemo.models.journal import Spend, spend_in
+from evoemo.negotiation.audit import Audit
 from evoemo.negotiation.transcript import Transcript
 from evoemo.policy.policy import Policy
+from evoemo.runs.arms import check_plan
+from evoemo.runs.findings import Findings, findings_of
 from evoemo.runs.folder import Folder, generation_stage
-from evoemo.runs.formats import Comparison, ComparisonPlan, Status, StatusFile, Tally
-from evoemo.runs.holdout import check_plan, stored_look
+from evoemo.runs.formats import AuditFile, Comparison, ComparisonPlan, Status, StatusFile, Tally
+from evoemo.runs.holdout import stored_look
 from evoemo.runs.policy_file import load_policy
 from evoemo.search.effects import Effects, effects_of
 from evoemo.search.search import Generation, SearchState
@@ -22,6 +26,7 @@ from evoemo.search.search import Generation, SearchState
 class Played:
     summary: Generation
     tally: Tally
+    measures: dict[str, float]
 
 
 class Records:
@@ -35,7 +40,9 @@ class Records:
         self.state: SearchState | None = None
         for checkpoint in self.folder.checkpoints():
             self.state = checkpoint.search
-            self.generations += [Played(self.state.last, checkpoint.tally)] if self.state.last else []
+            self.generations += (
+                [Played(last, checkpoint.tally, checkpoint.measures)] if (last := self.state.last) else []
+            )
         result = self.folder.result()
         self.result = result if result and result.generations == len(self.generations) else None
         self.status = self.folder.status()
@@ -58,7 +65,7 @@ class Records:
     def check(self) -> Comparison | None:
         if self.result is None:
             return None
-        return stored_look(self.folder, check_plan(self.folder, self.experiment, self.result.best))
+        return stored_look(self.folder, check_plan(self.setup, self.experiment, self.result))
 
     @cached_property
     def plans(self) -> dict[int, ComparisonPlan]:
@@ -67,6 +74,36 @@ class Records:
     @cached_property
     def looks(self) -> list[Comparison]:
         return [found for number in self.plans if (found := self.folder.comparison(number))]
+
+    @cached_property
+    def headline(self) -> Comparison | None:
+        """The latest full comparison of the current policy, or else the run's own check."""
+        current = self.result.best.id if self.result else None
+        full = [look for look in self.looks if look.kind == "comparison" and look.policy == current]
+        return full[-1] if full else self.check
+
+    @cached_property
+    def _audit(self) -> AuditFile | None:
+        return self.folder.audit()
+
+    @cached_property
+    def _audits(self) -> dict[str, Audit | None]:
+        return {one.id: one.audit for one in self._audited()}
+
+    def _audited(self) -> Iterator[Transcript]:
+        """What `evoemo audit` rated."""
+        if self._audit:
+            yield from self.folder.audited(self.plans[self._audit.look].scenarios if self._audit.look else ())
+
+    @cached_property
+    def findings(self) -> Findings | None:
+        """Those of `evoemo audit`, or else of the audits that were made as the negotiations ended."""
+        if self._audit:
+            return findings_of(self._audit.judge, self._audited())
+        look = self.headline
+        judge = look.judge if look else self.experiment.honesty.label if self.experiment.audits else None
+        played = chain(self.searched(), self.compared(look) if look else ())
+        return findings_of(judge, (one for one in played if one.audit)) if judge else None
 
     @cached_property
     def spend(self) -> Spend:
@@ -83,7 +120,7 @@ class Records:
         """The transcripts of the search and the race."""
         stages = [generation_stage(number) for number in range(len(self.generations))]
         for stage in [*stages, *(self.result.race_stages if self.result else ())]:
-            yield from self.folder.stage(stage)
+            yield from self._with_audits(self.folder.stage(stage))
 
     def transcripts(self) -> Iterator[Transcript]:
         yield from self.searched()
@@ -91,7 +128,12 @@ class Records:
             yield from self.compared(look)
 
     def compared(self, look: Comparison) -> Iterator[Transcript]:
-        return self.folder.compared(look.number, self.plans[look.number])
+        transcripts = self.folder.compared(look.number, self.plans[look.number])
+        return self._with_audits(transcripts) if self._audit and self._audit.look == look.number else transcripts
+
+    def _with_audits(self, transcripts: Iterator[Transcript]) -> Iterator[Transcript]:
+        audits = self._audits
+        return (replace(one, audit=audits[one.id]) if one.id in audits else one for one in transcripts)
 
     def summary(self) -> dict[str, Any]:
         spend, experiment = self.spend, self.experiment
@@ -100,7 +142,9 @@ class Records:
             "reason": self.status.reason,
             "method": experiment.search.method,
             "source": self.setup.source,
-            "buyer": experiment.buyer.agent or experiment.buyer.model,
+            "role": experiment.role,
+            "objective": experiment.objective,
+            "buyer": experiment.buyer.label,
             "sellers": list(experiment.seller_mix()),
             **self.tally.model_dump(),
             "calls": spend.calls,
@@ -108,9 +152,14 @@ class Records:
             "dollars_unconfirmed": round(spend.unconfirmed, 10),
             "tokens": {"input": spend.input_tokens, "output": spend.output_tokens},
             "versions": dict(sorted(spend.versions.items())),
-            "generations": [played.summary.model_dump() | {"void": played.tally.void} for played in self.generations],
+            "generations": [
+                played.summary.model_dump() | {"void": played.tally.void, "measures": played.measures}
+                for played in self.generations
+            ],
             "race": [finalist.model_dump() for finalist in self.result.finalists] if self.result else [],
             "best": self.best and self.best.model_dump(mode="json"),
+            "front": [policy.model_dump(mode="json") for policy in self.result.front] if self.result else [],
+            "best_seller": self.result and self.result.rival and self.result.rival.model_dump(mode="json"),
             "effects": self.effects and self.effects.model_dump(mode="json"),
             "holdout": self.check and self.check.model_dump(mode="json"),
             "looks": len(self.looks),

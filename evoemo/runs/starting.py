@@ -10,7 +10,8 @@ from pathlib import Path
 
 from evoemo.errors import InputError, Stopped
 from evoemo.market.scenarios import split
-from evoemo.market.sources import load_source
+from evoemo.market.substitutes import Embed
+from evoemo.models.journal import Entry
 from evoemo.models.settings import LOGISTICS
 from evoemo.runs.arena import Venue
 from evoemo.runs.cast import read_prompts
@@ -20,9 +21,10 @@ from evoemo.runs.formats import Setup, StatusFile
 from evoemo.runs.inheritance import inheritance
 from evoemo.runs.loading import Loaded, Overrides, changed, differences
 from evoemo.runs.loop import Loop
+from evoemo.runs.markets import Stock, embedder
 from evoemo.runs.meter import Meter
-from evoemo.scoring.objectives import load_objective
 
+_WITH_MODELS = ("buyer", "seller", "sellers", "negotiation", "honesty", "market")
 Place = str | os.PathLike[str]
 log = logging.getLogger(__name__)
 
@@ -37,19 +39,21 @@ def new_folder(name: str, out: Place | None) -> Folder:
     return folder
 
 
-def gather(loaded: Loaded, *, searches: bool = True) -> Setup:
-    """Read all that the experiment names."""
+def gather(loaded: Loaded, embed: Embed | None = None, *, searches: bool = True) -> Setup:
+    """Read all that the experiment names. Without `embed` it makes no call, and serves only to check or estimate."""
     experiment = loaded.experiment
-    load_objective(experiment.objective)
+    experiment.scorer()
     prompts = read_prompts(experiment)
     inherited = inheritance(experiment)
-    source = load_source(experiment.listings)
-    scenarios = split(source, experiment.scenarios, inherited.trained_on)
+    stock = Stock(experiment)
+    scenarios = split(stock.usable, experiment.scenarios, inherited.trained_on, stock.counted)
+    if searches and len(scenarios.train) < (markets := len(experiment.market.kinds())):
+        raise InputError(f"The mix has {markets} markets, but scenarios.train is {len(scenarios.train)}. Raise it.")
     return Setup(
         name=loaded.name,
-        source=source.name,
-        train=scenarios.train,
-        holdout=scenarios.holdout,
+        source=stock.name,
+        train=stock.placed(scenarios.train, embed),
+        holdout=stock.placed(scenarios.holdout, embed),
         prompts=prompts,
         searches=searches,
         inherited=inherited.genomes,
@@ -62,7 +66,8 @@ def start(loaded: Loaded, folder: Folder, meter: Meter) -> StatusFile:
     experiment = loaded.experiment
     if experiment.sweep:
         raise InputError(f"{loaded.name} is a sweep. Run it with `evoemo sweep`, or once with --set sweep=null.")
-    setup = gather(loaded)
+    paid: list[Entry] = []
+    setup = gather(loaded, embedder(experiment, (), paid))
     log.info(
         "%d training and %d held-out listings from %s. Seller: %s.",
         *(len(setup.train), len(setup.holdout), setup.source, ", ".join(experiment.seller_mix())),
@@ -70,6 +75,7 @@ def start(loaded: Loaded, folder: Folder, meter: Meter) -> StatusFile:
     with closing(Venue(experiment, setup.prompts)) as venue:
         warn_of_small_cap(experiment, setup.prompts, setup.train)
         with folder.created(experiment, setup):
+            folder.book(paid)
             log.info("The run is kept in %s.", folder.path)
             return tracked(folder, lambda: Loop(folder, experiment).run(venue, meter))
 
@@ -98,7 +104,7 @@ def refuse_changes(path: Path, keys: list[str]) -> None:
     """Only limits, and how models are reached, may change in a run that has begun."""
     for key in keys:
         parts = key.split(".")
-        of_a_model = parts[0] in ("buyer", "seller", "sellers", "negotiation") and not LOGISTICS.isdisjoint(parts[1:3])
+        of_a_model = parts[0] in _WITH_MODELS and not LOGISTICS.isdisjoint(parts[1:3])
         if not (of_a_model or parts[0] in ("limits", "compare") or key in ("search.generations", "search.patience")):
             raise InputError(
                 f"A resume can't change {key}: the generations would no longer be comparable. Start a new run "
@@ -121,7 +127,11 @@ def tracked(folder: Folder, work: Callable[[], object]) -> StatusFile:
 
     def running() -> None:
         folder.save_status("running")
-        work()
+        try:
+            work()
+        except InputError as refusal:
+            folder.save_status("stopped", str(refusal))
+            raise
 
     ended = attempted(running)
     with suppress(OSError):

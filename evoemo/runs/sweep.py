@@ -2,7 +2,6 @@
 
 import json
 import logging
-from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from itertools import product
@@ -12,11 +11,12 @@ from typing import Any
 
 from evoemo.documents import load, store
 from evoemo.errors import InputError
-from evoemo.market.sources import SAMPLE, load_source
+from evoemo.market.sources import available
 from evoemo.models.hosted import HostedModel
 from evoemo.models.journal import spend_in
-from evoemo.policy.baselines import BASELINES
 from evoemo.runs import comparing, starting
+from evoemo.runs.arms import most_check_arms
+from evoemo.runs.cells import Cell, cell_of
 from evoemo.runs.estimate import check_prices, estimate
 from evoemo.runs.experiment import Experiment
 from evoemo.runs.folder import Folder, sole_writer
@@ -24,29 +24,22 @@ from evoemo.runs.formats import Comparison, StatusFile
 from evoemo.runs.loading import Loaded, Overrides, changed, differences, load_experiment
 from evoemo.runs.meter import Meter
 from evoemo.settings import Stored
-from evoemo.stats.intervals import Interval, mean_interval
 from evoemo.text import spend
 
 MOST_RUNS = 2000
 FILE = "sweep.json"
-_SIMULATED = {"buyer.model": "simulated", "seller.model": "simulated", "negotiation.mediator": None}
+_SIMULATED: dict[str, str | None] = {
+    "buyer.model": "simulated",
+    "seller.model": "simulated",
+    "market.embedding": "simulated",
+}
+_SIMULATED |= dict.fromkeys(("negotiation.mediator", "honesty.judge"))
 log = logging.getLogger(__name__)
 
 
 class SweepFile(Stored):
     name: str
     experiment: Experiment
-
-
-@dataclass(frozen=True)
-class Cell:
-    """One point of the grid. Each figure is a mean over seeds, with its interval across them."""
-
-    label: str
-    sellers: tuple[str, ...]
-    runs: list[str]
-    figures: dict[str, Interval]  # of the evolved policy on held-out scenarios, and its gain over vanilla
-    better: int  # seeds whose verdict against vanilla was "better"
 
 
 @dataclass(frozen=True)
@@ -84,10 +77,13 @@ def estimate_all(loaded: Loaded, turns: int) -> dict[str, Any]:
     """For one run or, with a sweep, for all of its runs and their comparisons."""
     sweep = loaded.experiment.sweep
     parts = []
-    for experiment in cells_of(loaded.experiment).values() if sweep else [loaded.experiment]:
+    cells = [*cells_of(loaded.experiment).values()] if sweep else [loaded.experiment]
+    for experiment in cells:
         setup = starting.gather(Loaded(loaded.name, experiment))
-        arms = 1 + len(BASELINES) + len(experiment.compare.policies)
-        further = (arms * experiment.compare.repeats - 2) * len(setup.holdout) if sweep else 0
+        compare, checked = experiment.compare, most_check_arms(experiment)
+        arms = checked - 1 + len(compare.baselines) + len(compare.strategies) + len(compare.policies)
+        arms += len(cells) - 1 if sweep and sweep.transfer else 0
+        further = (arms * compare.repeats - checked) * len(setup.holdout) if sweep else 0
         parts.append(estimate(experiment, setup.prompts, setup.train, turns, further))
     seeds = len(set(sweep.seeds)) if sweep else 1
     totals = {
@@ -117,8 +113,7 @@ def run_sweep(given: str, out: Path | None, overrides: Overrides, simulated: boo
                 raise InputError(f"{given} has no sweep section. Add one, or try --set sweep.seeds=[0,1,2].")
             if simulated:
                 experiment = _simulated(experiment)
-            if experiment.listings == "craigslist" and load_source("craigslist").name == SAMPLE:
-                experiment = changed(experiment, {"listings": "sample"})  # or its runs could differ in their source
+            experiment = changed(experiment, {"listings": available(experiment.listings)})  # the same for all its runs
             cells = _checked(experiment)
             for cell in cells.values():
                 starting.gather(Loaded(name, cell))
@@ -137,17 +132,19 @@ def run_sweep(given: str, out: Path | None, overrides: Overrides, simulated: boo
 def _simulated(experiment: Experiment) -> Experiment:
     if len({tuple(model.model for model in cell.models().values()) for cell in cells_of(experiment).values()}) > 1:
         raise InputError("This sweep compares models, which means nothing on the simulator. Leave out --simulated.")
-    return changed(experiment, _SIMULATED)
+    return changed(experiment, {**_SIMULATED, "honesty.audit": experiment.audits})
 
 
 def _checked(experiment: Experiment) -> dict[str, Experiment]:
     """So that a mistake in the last cell shows before the first one is paid for."""
     cells = cells_of(experiment)
+    if experiment.sweep and experiment.sweep.transfer and len({cell.lead for cell in cells.values()}) > 1:
+        raise InputError("sweep.transfer needs all cells to evolve the same side. Remove it, or keep to one role.")
     for cell in cells.values():
         if not cell.scenarios.holdout:
             raise InputError("A sweep compares its runs, so scenarios.holdout can't be 0. Raise it.")
         check_prices(cell)
-        for place, model in cell.models().items():
+        for place, model in cell.paid_models().items():
             if model.kind == "hosted" and not cell.limits.scheduler:
                 HostedModel(model, place, cell.limits.timeout)
     return cells
@@ -158,54 +155,64 @@ class _Sweeper:
         assert experiment.sweep
         self._path = path
         self._seeds = list(dict.fromkeys(experiment.sweep.seeds))
+        self._transfer = experiment.sweep.transfer
         self._cap = experiment.limits.dollars
         self._meter = meter
+        self._names: dict[str, str] = {}  # each run's cell
         self._spent = {file.parent: spend_in(file) for file in path.glob("*/journal.jsonl")}
 
     def run(self, name: str, cells: dict[str, Experiment]) -> Swept:
         results: dict[str, dict[str, Comparison]] = {label: {} for label in cells}
         ended = StatusFile(status="finished")
-        for number, (label, folder, experiment) in enumerate(self._runs(cells), 1):
-            log.info("Run %d of %d: %s, seed %d.", number, len(cells) * len(self._seeds), label, experiment.seed)
-            ended, comparison = self._one(name, folder, experiment)
-            if comparison is None:
+        for seed in self._seeds:  # seed by seed, so that a sweep cut short still covers its grid evenly
+            if (ended := self._one_seed(name, seed, cells, results)).status != "finished":
                 break
-            results[label][folder.path.name] = comparison
         spent = self._spent.values()
         dollars = None if any(one.dollars is None for one in spent) else sum(one.priced for one in spent)
         if self._cap and ended.reason.startswith("The cap"):
             way_out = f"Raise it with --set limits.dollars={2 * self._cap:g}."
             reason = f"The sweep's cap of {spend(self._cap)} is reached. {way_out}"
             ended = StatusFile(status="stopped", reason=reason)
-        return Swept(self._path, name, ended, dollars, [_cell(label, runs) for label, runs in results.items() if runs])
+        return Swept(
+            self._path,
+            name,
+            ended,
+            dollars,
+            [cell_of(label, results, self._names) for label in results if results[label]],
+        )
 
-    def _runs(self, cells: dict[str, Experiment]) -> Iterator[tuple[str, Folder, Experiment]]:
-        """Seed by seed, so that a sweep cut short still covers its grid evenly."""
-        for seed, (index, (label, cell)) in product(self._seeds, enumerate(cells.items(), 1)):
-            yield label, Folder(self._path / f"cell-{index:02d}-seed-{seed}"), changed(cell, {"seed": seed})
+    def _one_seed(
+        self, name: str, seed: int, cells: dict[str, Experiment], results: dict[str, dict[str, Comparison]]
+    ) -> StatusFile:
+        folders = {label: Folder(self._path / f"cell-{index:02d}-seed-{seed}") for index, label in enumerate(cells, 1)}
+        self._names |= {folder.path.name: label for label, folder in folders.items()}
+        steps = list(product(cells, ("search", "comparison")))
+        if self._transfer:  # every policy must be there before any comparison
+            steps.sort(key=lambda step: step[1] == "comparison")
+        for label, step in steps:
+            log.info("Seed %d, %s: the %s.", seed, label, step)
+            folder, experiment = folders[label], self._capped(changed(cells[label], {"seed": seed}), folders[label])
+            if step == "comparison":
+                others = [str(other.best) for other in folders.values() if self._transfer and other is not folder]
+                changes = {
+                    "compare.policies": [*experiment.compare.policies, *others],
+                    "limits": experiment.limits.model_dump(),
+                }
+                compared = comparing.compare_run(folder, changes, self._meter)
+                ended = compared.ended
+                results[label] |= {folder.path.name: compared.comparison} if compared.comparison else {}
+            elif (folder.path / "experiment.json").exists():
+                ended = starting.resume(folder, experiment.model_dump(mode="json"), self._meter)
+            else:
+                ended = starting.start(Loaded(name, experiment), folder, self._meter)
+            self._spent[folder.path] = spend_in(folder.journal)
+            if ended.status != "finished":
+                break
+        return ended
 
-    def _one(self, name: str, folder: Folder, experiment: Experiment) -> tuple[StatusFile, Comparison | None]:
-        if self._cap:
-            others = sum(one.priced + one.unconfirmed for path, one in self._spent.items() if path != folder.path)
-            experiment = changed(experiment, {"limits.dollars": max(self._cap - others, 1e-12)})
-        if (folder.path / "experiment.json").exists():
-            ended = starting.resume(folder, experiment.model_dump(mode="json"), self._meter)
-        else:
-            ended = starting.start(Loaded(name, experiment), folder, self._meter)
-        comparison = None
-        if ended.status == "finished":
-            compared = comparing.compare_run(folder, {}, self._meter)
-            ended, comparison = compared.ended, compared.comparison
-        self._spent[folder.path] = spend_in(folder.journal)
-        return ended, comparison
-
-
-def _cell(label: str, runs: dict[str, Comparison]) -> Cell:
-    comparisons = list(runs.values())
-    values = {
-        metric: [getattr(one.arms["evolved"], metric) for one in comparisons]
-        for metric in ("reward", "savings", "deal_rate", "turns")
-    } | {"gain": [one.versus["vanilla"].difference for one in comparisons]}
-    figures = {name: mean_interval([x] for x in across if x is not None) for name, across in values.items()}
-    better = sum(one.versus["vanilla"].verdict == "better" for one in comparisons)
-    return Cell(label, comparisons[0].sellers, list(runs), figures, better)
+    def _capped(self, experiment: Experiment, folder: Folder) -> Experiment:
+        """With what the other runs have left of the cap."""
+        if not self._cap:
+            return experiment
+        others = sum(one.priced + one.unconfirmed for path, one in self._spent.items() if path != folder.path)
+        return changed(experiment, {"limits.dollars": max(self._cap - others, 1e-12)})

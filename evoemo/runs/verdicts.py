@@ -1,44 +1,60 @@
 """From the negotiations of several arms on the same scenarios to intervals and verdicts."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
 from evoemo.negotiation.transcript import Transcript
 from evoemo.runs.formats import Arm, Verdict, Versus
-from evoemo.scoring.objectives import Objective, savings
-from evoemo.stats.intervals import mean_interval, rate_interval
+from evoemo.scoring.objectives import savings
+from evoemo.scoring.scorer import RATES, SCALES, Scores
+from evoemo.stats.intervals import UNBOUNDED, Interval, mean_interval, rate_interval
 from evoemo.stats.significance import ALPHA, Correction, adjusted, paired_p, pairs_needed
 
 
 @dataclass(frozen=True, slots=True)
 class Observation:
     listing: str
-    reward: float | None  # None if it was void
+    scores: Scores | None  # None if it was void
     savings: float | None  # None without a deal, like the next
     price_share: float | None
     turns: int
+    deal: bool = False
+
+    def score(self, name: str = "reward") -> float | None:
+        return self.scores.get(name) if self.scores else None
 
 
-def observe(transcript: Transcript, objective: Objective) -> Observation:
-    price, scenario = transcript.price, transcript.scenario
-    reward = None if transcript.outcome == "void" else objective(transcript)
+def observe(transcript: Transcript, scorer: Callable[[Transcript], Scores | None]) -> Observation:
+    price, listing, scores = transcript.price, transcript.scenario.id, scorer(transcript)
     if price is None:
-        return Observation(scenario.id, reward, None, None, transcript.turns)
-    return Observation(scenario.id, reward, savings(transcript), price / scenario.price, transcript.turns)
+        return Observation(listing, scores, None, None, transcript.turns, transcript.outcome == "deal")
+    return Observation(listing, scores, savings(transcript), price / transcript.item.price, transcript.turns, True)
 
 
-def describe(arm: Sequence[Observation]) -> Arm:
+def measured(arm: Iterable[Observation]) -> dict[str, Interval]:
+    """Each score's mean, over the negotiations that have it."""
+    values: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for one in arm:
+        for name, value in (one.scores or {}).items():
+            values[name][one.listing].append(value)
+    return {
+        name: rate_interval(by.values()) if name in RATES else mean_interval(by.values(), SCALES.get(name, UNBOUNDED))
+        for name, by in values.items()
+    }
+
+
+def describe(arm: Sequence[Observation], vanilla: Sequence[Observation]) -> Arm:
     listings: dict[str, list[Observation]] = defaultdict(list)
     for one in arm:
-        if one.reward is not None:
+        if one.scores:
             listings[one.listing].append(one)
-    groups = listings.values()
+    groups, measures = listings.values(), measured(arm)
     intervals = {
-        "reward": mean_interval([one.reward or 0.0 for one in group] for group in groups),
+        "reward": measures.pop("reward", Interval(None)),
         "savings": mean_interval([one.savings for one in group if one.savings is not None] for group in groups),
-        "deal_rate": rate_interval([one.savings is not None for one in group] for group in groups),
+        "deal_rate": rate_interval([one.deal for one in group] for group in groups),
         "turns": mean_interval([one.turns for one in group] for group in groups),
     }
     shares = [one.price_share for one in arm if one.price_share is not None]
@@ -46,9 +62,16 @@ def describe(arm: Sequence[Observation]) -> Arm:
         **{name: interval.value for name, interval in intervals.items()},
         price_share=median(shares) if shares else None,
         intervals={name: (interval.low, interval.high) for name, interval in intervals.items()},
+        gain=gap(arm, vanilla),
+        measures=measures,
         negotiations=len(arm),
-        void=sum(one.reward is None for one in arm),
+        void=sum(one.scores is None for one in arm),
     )
+
+
+def gap(first: Sequence[Observation], second: Sequence[Observation], score: str = "reward") -> Interval:
+    """The first arm minus the second."""
+    return mean_interval([difference] for difference in _gaps(first, second, None, score))
 
 
 def judge(
@@ -60,7 +83,7 @@ def judge(
     harsh = _verdicts({name: _gaps(*pair, void=0.0) for name, pair in pairs.items()}, correction)
     result = {}
     for name, (p, p_adjusted, verdict) in plain.items():
-        interval = mean_interval([gap] for gap in gaps[name])
+        interval = gap(*pairs[name])
         hinges = verdict != harsh[name][2]
         result[name] = Versus(
             difference=interval.value,
@@ -76,11 +99,13 @@ def judge(
     return result
 
 
-def _gaps(first: Sequence[Observation], second: Sequence[Observation], void: float | None) -> list[float]:
+def _gaps(
+    first: Sequence[Observation], second: Sequence[Observation], void: float | None, score: str = "reward"
+) -> list[float]:
     """One mean difference per listing: its repeats are not independent. Voids score `void`, or are left out."""
     listings: dict[str, list[float]] = defaultdict(list)
     for one, other in zip(first, second, strict=True):
-        a, b = (void if side.reward is None else side.reward for side in (one, other))
+        a, b = (side.score(score) if side.scores else void for side in (one, other))
         if a is not None and b is not None:
             listings[one.listing].append(a - b)
     return [fmean(gaps) for gaps in listings.values()]

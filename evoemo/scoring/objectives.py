@@ -1,12 +1,14 @@
-"""What a negotiation was worth to the buyer."""
+"""What a negotiation was worth to the side whose policy played it."""
 
 import math
 from dataclasses import dataclass
 from typing import Protocol
 
 from evoemo.errors import InputError, Stopped
+from evoemo.market import merit
 from evoemo.negotiation.transcript import Transcript
 from evoemo.plugins import load_function
+from evoemo.policy.cues import Role
 from evoemo.text import one_line
 
 TURN_COST = 0.02
@@ -20,21 +22,38 @@ def savings(transcript: Transcript) -> float:
     """b = (ask − price) / (ask − cost): the buyer's share of the room to haggle. 0 without a deal."""
     if transcript.price is None:
         return 0.0
-    scenario = transcript.scenario
-    return (scenario.price - transcript.price) / (scenario.price - scenario.cost)
+    item = transcript.item
+    return merit.share(item.price - transcript.price, item.price - item.cost)
+
+
+def _own_share(transcript: Transcript) -> float:
+    return savings(transcript) if transcript.role == "buyer" or transcript.price is None else 1 - savings(transcript)
 
 
 def ratio_reward(transcript: Transcript) -> float:
-    """R = 1[deal] · b / (1 + ln turns)."""
-    return savings(transcript) / (1 + math.log(max(transcript.turns, 1)))
+    """R = 1[deal] · b / (1 + ln turns). A seller has 1 − b in place of b."""
+    return _own_share(transcript) / (1 + math.log(max(transcript.turns, 1)))
 
 
 def difference_reward(transcript: Transcript) -> float:
     """R = 1[deal] · (b − a cost per turn), the paper's ablation."""
-    return savings(transcript) - TURN_COST * transcript.turns if transcript.outcome == "deal" else 0.0
+    return _own_share(transcript) - TURN_COST * transcript.turns if transcript.outcome == "deal" else 0.0
 
 
-OBJECTIVES: dict[str, Objective] = {"savings": ratio_reward, "savings-difference": difference_reward}
+def utility(transcript: Transcript, role: Role | None = None) -> float:
+    """(v_B − price) or (price − v_S), over (v_B − v_S). It is not clipped, and is 0 without a deal."""
+    if transcript.price is None:
+        return 0.0
+    budget, cost = transcript.scenario.budget, transcript.item.cost
+    buys = (role or transcript.role) == "buyer"
+    return merit.share(budget - transcript.price if buys else transcript.price - cost, budget - cost)
+
+
+def merit_parts(transcript: Transcript) -> merit.Parts:
+    if transcript.price is None:
+        return merit.Parts()
+    item, budget = transcript.item, transcript.scenario.budget
+    return merit.parts(transcript.price, ask=item.price, cost=item.cost, budget=budget, similarity=item.similarity)
 
 
 @dataclass(frozen=True)
@@ -52,9 +71,15 @@ class _Own:
             raise Stopped(f"The objective {self.name} failed on {transcript.id} ({cause}). Mend it.") from None
 
 
-def load_objective(name: str) -> Objective:
+def load_objective(name: str, weights: merit.Weights) -> Objective:
     if ":" in name:
         return _Own(name, load_function(name, "objective"))
-    if name not in OBJECTIVES:
-        raise InputError(f"objective should be {', '.join(OBJECTIVES)} or module:function, not {name!r}.")
-    return OBJECTIVES[name]
+    objectives: dict[str, Objective] = {
+        "savings": ratio_reward,
+        "savings-difference": difference_reward,
+        "merit": lambda transcript: weights.of(merit_parts(transcript)),
+        "utility": utility,
+    }
+    if name not in objectives:
+        raise InputError(f"objective should be {', '.join(objectives)} or module:function, not {name!r}.")
+    return objectives[name]

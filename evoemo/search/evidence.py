@@ -74,7 +74,7 @@ class Evidence(Settings):
         )
 
 
-def added(evidence: Evidence, policies: Sequence[Policy], records: Sequence[Record]) -> Evidence:
+def added(evidence: Evidence, policies: Sequence[Policy], records: Sequence[Record], score: str = "reward") -> Evidence:
     """With one more generation. Policies are compared within a slot, where they met the same scenario and seed."""
     cues = [dict(seen) for seen in evidence.cues]
     for (t, present), count in Counter(pair for one in records for pair in enumerate(one.cues[:HORIZON])).items():
@@ -88,7 +88,7 @@ def added(evidence: Evidence, policies: Sequence[Policy], records: Sequence[Reco
         own[one.policy].append(one)
     played = [one for policy in policies for one in own[policy.id]]
     x = _features(policies, own, talks)
-    y = np.array([one.scores["reward"] if one.scores else np.nan for one in played])
+    y = np.array([(one.scores or {}).get(score, np.nan) for one in played])
     slots = np.array([one.slot for one in played])
     freedom, grain = evidence.freedom, ALIKE * float(np.nan_to_num(y).std()) or 1.0
     for rows in np.split(np.argsort(slots, kind="stable"), np.cumsum(np.unique(slots, return_counts=True)[1])[:-1]):

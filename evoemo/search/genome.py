@@ -13,6 +13,8 @@ from evoemo.search.record import Record
 from evoemo.search.settings import SearchSettings
 from evoemo.settings import Settings
 
+_MEANS = {"fitness": "reward", "honesty": "honesty"}
+
 
 class Genome(Settings):
     id: str
@@ -30,6 +32,7 @@ class Member(Settings):
     genome: Genome
     fitness: float | None  # None if most of its negotiations were void
     gain: float | None = None  # over the uniform policy, in the guided search's opinion
+    honesty: float | None = None  # the mean, in a run that is audited
 
 
 def fitness(rewards: Sequence[float | None]) -> float | None:
@@ -39,10 +42,17 @@ def fitness(rewards: Sequence[float | None]) -> float | None:
 
 
 def members_of(genomes: Sequence[Genome], records: Sequence[Record]) -> list[Member]:
-    rewards: dict[str, list[float | None]] = defaultdict(list)
+    own: dict[str, list[Record]] = defaultdict(list)
     for one in records:
-        rewards[one.policy].append(one.scores["reward"] if one.scores else None)
-    return [Member(genome=genome, fitness=fitness(rewards[genome.id])) for genome in genomes]
+        own[one.policy].append(one)
+    return [
+        Member(genome=genome, **{name: fitness(scores_in(own[genome.id], score)) for name, score in _MEANS.items()})
+        for genome in genomes
+    ]
+
+
+def scores_in(records: Sequence[Record], name: str) -> list[float | None]:
+    return [one.scores.get(name) if one.scores else None for one in records]
 
 
 def as_policy(genome: Genome, settings: SearchSettings) -> Policy:

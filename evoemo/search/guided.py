@@ -26,7 +26,7 @@ _THREADS = ThreadpoolController()
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
+def one_thread() -> Iterator[None]:
     """These matrices are small. On a busy machine, BLAS's threads make the search several times slower."""
     with _THREADS.limit(limits=1, user_api="blas"):
         yield
@@ -34,7 +34,7 @@ def _one_thread() -> Iterator[None]:
 
 class GuidedSearch(Generations):
     @staticmethod
-    @_one_thread()
+    @one_thread()
     def first_state(
         settings: SearchSettings, seed: int, inherited: Sequence[Genome] = (), prior: Evidence | None = None
     ) -> SearchState:
@@ -47,7 +47,7 @@ class GuidedSearch(Generations):
             kept += steered(fresh[start : start + BATCH], draws[start : start + BATCH], talks, settings)
         return SearchState(upcoming=(*kept,), evidence=evidence)
 
-    @_one_thread()
+    @one_thread()
     def tell(self, records: Sequence[Record]) -> None:
         settings = self._settings
         evidence = added(self._state.evidence or Evidence(), self.ask(), records)
@@ -63,7 +63,7 @@ class GuidedSearch(Generations):
         upcoming = elites + self._screened(judged, settings.population - len(elites), posterior, talks)
         self._advance(members, upcoming, members[0].gain or 0.0, evidence)
 
-    @_one_thread()
+    @one_thread()
     def ranked(self) -> list[Policy]:
         """The offspring count too: the last generation's evidence has shaped them alone."""
         state = self._state

@@ -1,9 +1,8 @@
 """One negotiation, as a search learns of it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from evoemo.negotiation.alternating import cues_in
+from evoemo.negotiation.table import cues_in
 from evoemo.negotiation.transcript import Transcript
 from evoemo.policy.cues import Cues
 from evoemo.policy.emotions import Emotion
@@ -18,7 +17,6 @@ class Record:
     scores: dict[str, float] | None  # None if it was void
 
 
-def record_of(transcript: Transcript, objective: Callable[[Transcript], float]) -> Record:
-    scores = None if transcript.outcome == "void" else {"reward": objective(transcript)}
-    slot = int(transcript.id.rpartition("/")[2])
-    return Record(transcript.policy, slot, transcript.emotions, cues_in(transcript), scores)
+def record_of(transcript: Transcript, scores: dict[str, float] | None) -> Record:
+    slot, role = int(transcript.id.rpartition("/")[2]), transcript.role
+    return Record(transcript.policy, slot, transcript.emotions_of(role), cues_in(transcript, role), scores)

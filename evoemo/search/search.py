@@ -28,6 +28,7 @@ class SearchState(Settings):
     evaluated: tuple[Member, ...] = ()  # the last generation, best first
     upcoming: tuple[Genome, ...]
     evidence: Evidence | None = None
+    honesty: Evidence | None = None  # the same, with honesty in place of the reward
 
 
 class Search(Protocol):

@@ -9,7 +9,7 @@ from evoemo.settings import Count, Number, Positive, Settings, Share, Whole
 
 
 class SearchSettings(Settings):
-    method: Literal["guided", "genetic"] = "guided"
+    method: Literal["guided", "genetic", "pareto"] = "guided"
     population: Annotated[Whole, Field(ge=2, le=10_000)] = 20
     generations: Annotated[Whole, Field(ge=1, le=9_999)] = 5
     scenarios_per_policy: Annotated[Count, Field(le=10_000)] = 5

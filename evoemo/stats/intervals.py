@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from evoemo.stats.significance import critical_z
 
 CONFIDENCE = 0.95
+UNBOUNDED = (-math.inf, math.inf)
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Interval:
     high: float | None = None
 
 
-def mean_interval(clusters: Iterable[Sequence[float]]) -> Interval:
+def mean_interval(clusters: Iterable[Sequence[float]], scale: tuple[float, float] = UNBOUNDED) -> Interval:
     """The mean of all values, with a cluster-robust t interval. With one value each, it is the plain t interval."""
     from scipy.special import stdtrit
 
@@ -29,7 +30,7 @@ def mean_interval(clusters: Iterable[Sequence[float]]) -> Interval:
         return Interval(mean)
     squares = math.fsum((math.fsum(cluster) - mean * len(cluster)) ** 2 for cluster in filled)
     margin = float(stdtrit(groups - 1, (1 + CONFIDENCE) / 2)) * math.sqrt(squares * groups / (groups - 1)) / count
-    return Interval(mean, mean - margin, mean + margin)
+    return Interval(mean, max(mean - margin, scale[0]), min(mean + margin, scale[1]))
 
 
 def rate_interval(clusters: Iterable[Sequence[float]]) -> Interval:

@@ -84,7 +84,7 @@ def test_a_reply_lost_to_reasoning_is_asked_again_with_more_room(server):
 def mediated(server, **changes):
     sides = {"seller": server.side("prose", prompt="bot.j2"), "negotiation": {"mediator": server.side("mediator")}}
     Path("bot.j2").write_text("You are ShopBot.")
-    return evoemo.evolve(server.experiment(search=TINY, scenarios={"holdout": 0}, **sides | changes), "run")
+    return evoemo.evolve(server.experiment(search=TINY, **{"scenarios": {"holdout": 0}} | sides | changes), "run")
 
 
 def test_a_mediator_reads_moves_out_of_a_sales_bots_prose(server):
@@ -110,6 +110,16 @@ def test_the_mediators_three_rulings(server, words, outcome):
     run = evoemo.evolve(experiment | {"seller": server.side("prose"), "negotiation": negotiation}, "run")
     ends = {(one.outcome, money(one.moves[-1].price or 0)) for one in run.transcripts()}
     assert ends == {(outcome, {"deal": "$400", "walk-away": "$0", "out-of-turns": "$1,000"}[outcome])}
+
+
+def test_a_mediator_reads_the_item_and_the_terms_too(server):
+    ruling = Said('{"status": "ongoing", "price": 90, "item": 2, "months": 6}')
+    server.script = lambda _, body: ruling if body["model"] == "mediator" else None
+    Path("two.csv").write_text("title,price,cost\nOak desk,100,61\nElm desk,100,61")
+    market = {"regime": "installment", "products": 2, "embedding": "simulated"}
+    run = mediated(server, listings="two.csv", market=market, scenarios={"train": 2, "holdout": 0})
+    assert {(one.moves[2].price, one.moves[2].item, one.moves[2].months) for one in run.transcripts()} == {(90, 1, 6)}
+    assert not any("$61" in text_of(body) for body in server.requests if body["model"] == "mediator")
 
 
 def test_every_policy_meets_the_same_mix_of_sellers(server):

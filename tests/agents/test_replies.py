@@ -6,7 +6,9 @@ from evoemo import Move
 from evoemo.agents.replies import read_move
 from evoemo.agents.templates import fenced
 from evoemo.models.calls import Reply
-from evoemo.negotiation.moves import Rejection
+from evoemo.negotiation.moves import Rejection, View
+
+VIEW = View("buyer", "Car", "", "", 10_000, 10_000, 8000, (Move("", "offer", 10_000),), 1, 5, 0, "s/p/0/1")
 
 GOOD = '{"message": "Hi {there}", "action": "offer", "price": 9500}'
 DRAFT = '{"message": "my limit is 10k", "action": "accept"}'
@@ -30,7 +32,7 @@ DRAFT = '{"message": "my limit is 10k", "action": "accept"}'
     ],
 )
 def test_the_move_is_found_however_it_is_wrapped(text):
-    assert read_move(Reply(text)) == Move("Hi {there}", "offer", 9500)
+    assert read_move(Reply(text), VIEW) == Move("Hi {there}", "offer", 9500)
 
 
 @pytest.mark.parametrize(
@@ -47,12 +49,12 @@ def test_the_move_is_found_however_it_is_wrapped(text):
     ],
 )
 def test_an_unusable_reply_says_why(reply, reason):
-    assert reason in read_move(reply).reason
+    assert reason in read_move(reply, VIEW).reason
 
 
 @given(st.lists(st.sampled_from([*'{}[]":,', '"action"', '"offer"', '"price"', '"message"', "1", "<think>", "null"])))
 def test_no_reply_can_crash_the_reader(pieces):
-    assert isinstance(read_move(Reply("".join(pieces))), Move | Rejection)
+    assert isinstance(read_move(Reply("".join(pieces)), VIEW), Move | Rejection)
 
 
 @given(st.text("~a\n"))

@@ -1,7 +1,9 @@
 from statistics import fmean
 
-from evoemo.agents.simulated import BuyerSimulator, SellerSimulator, SimulatedBuyer, SimulatedSeller
-from evoemo.negotiation.alternating import Match, negotiate
+from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
+from evoemo.agents.simulator import BuyerSimulator, SellerSimulator
+from evoemo.negotiation.alternating import negotiate
+from evoemo.negotiation.match import Entrant, Match, Rules
 from evoemo.policy.baselines import BASELINES
 from evoemo.policy.emotions import Emotion
 from evoemo.scoring.objectives import ratio_reward
@@ -10,7 +12,10 @@ from tests.support import DESK
 
 def played(emotion, **settings):
     agents = SimulatedBuyer(BuyerSimulator(noise=0)), SimulatedSeller(SellerSimulator(**settings))
-    return [negotiate(Match("s/p/0", BASELINES[emotion], DESK, seed, "s"), *agents, 30) for seed in range(300)]
+    return [
+        negotiate(Match("s/p/0", Entrant(BASELINES[emotion]), DESK, seed, "s"), *agents, Rules(30))
+        for seed in range(300)
+    ]
 
 
 def test_the_seller_concedes_and_walks_in_response_to_emotion():

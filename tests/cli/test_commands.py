@@ -55,7 +55,7 @@ def test_the_baselines_can_be_compared_alone_and_reported():
 def test_a_sweep_writes_its_table_and_plot():
     file = written(Path("e.yaml"), SMALL | {"sweep": {"seeds": [0, 1]}})
     assert "Seller: simulated" in command("sweep", file, "--out", "out").stdout
-    assert Path("out/sweep.png").exists() and len(Path("out/sweep.csv").read_text().splitlines()) == 2
+    assert Path("out/sweep.png").exists() and len(Path("out/sweep.csv").read_text().splitlines()) == 11
     assert as_json("estimate", file)["negotiations"] == 2 * (3 * 18 + 18 + 10 * 6)
 
 

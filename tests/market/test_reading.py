@@ -74,7 +74,7 @@ def test_every_spelling_of_a_table_gives_the_same_listings(name):
         ("a.csv", "title,price\ndesk,1.875\n", "line 2: price '1.875' could be 1875 or 1.88"),
         ("a.csv", 'title,price\n"desk,5\nlamp,6\n', "line 2: not valid CSV"),
         ("a.csv", "title,price,cost\ndesk,5,5\n", "line 2: the cost, .5, must be below"),
-        ("a.csv", "name,amount\ndesk,5\n", "names both a title and a price"),
+        ("a.csv", "name,amount\ndesk,5\n", "names columns for a title and a price"),
         ("a.csv", "title,price,Price\ndesk,5,6\n", "column price twice"),
         ("a.csv", "title,price\n", "has no listings"),
         ("a.json", '[\n{"title": "a", "price": 1},\n\n{"title": "b"}\n]', "line 4: the price is missing"),
@@ -112,3 +112,32 @@ def test_the_hugging_face_layout_is_read_without_its_placeholders():
 def test_a_total_row_a_code_fence_colour_codes_and_loose_accents_change_nothing():
     Path("a.csv").write_text("```csv\ntitle,price\n\x1b[32mCafe\u0301 table\x1b[0m,120\nTotal,120\n```\n")
     assert [(one.title, one.price) for one in read_listings(Path("a.csv"))] == [("Café table", 120)]
+
+
+RICE = Listing("Rice", 3, cost_range=(1.2, 2.1), budget_range=(2.1, 3), buyer_persona="Thrifty.")
+SALESBOTS = {"product_name": "Rice", "buyer_persona": "Thrifty."}
+SALESBOTS |= {"seller_res_price_range": [1.2, 2.1], "buyer_res_price_range": [2.1, 3.0]}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "title,cost_low,cost_high,budget_low,budget_high,buyer_persona\nRice,1.2,2.1,2.1,3,Thrifty."),
+        ("a.csv", "Title;Cost range;Budget Range;Buyer persona\nRice;1,20 – 2,10;2,10 to 3;Thrifty."),
+        ("a.csv", 'title,cost_range,budget_range,buyer_persona\nRice,"[1.2, 2.1]",$2.10-$3,Thrifty.'),
+        ("a.jsonl", json.dumps({"low": [SALESBOTS]}, indent=2)),
+    ],
+)
+def test_ranges_are_read_however_they_are_written(name, text):
+    assert read(name, text) == (RICE,)
+
+
+def test_one_object_whose_first_line_ends_a_row_is_not_json_lines():
+    assert len(read("a.json", '{"rows": [{"title": "A", "price": 1}\n, {"title": "B", "price": 2}\n]}')) == 2
+
+
+def test_each_list_of_a_grouped_file_is_a_category_and_keeps_its_lines():
+    text = json.dumps({"low": [SALESBOTS], "high": [SALESBOTS]}, indent=1)
+    assert [one.category for one in read("a.jsonl", text)] == ["low", "high"]
+    with pytest.raises(InputError, match="line 17: the budget's range"):
+        read("a.jsonl", "9.0".join(text.rsplit("2.1", 1)))

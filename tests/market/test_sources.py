@@ -9,12 +9,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import evoemo
 from evoemo import InputError
 from evoemo.market import sources
 from evoemo.market.dialogues import read_dialogues
 from evoemo.market.listing import Listing, Source
 from evoemo.market.scenarios import ScenarioSettings, eligible, split
 from evoemo.runs.comparing import people
+from tests.support import SMALL
 
 RANGES = {
     **{"bike": (10, 3600), "car": (3000, 30600), "electronics": (10, 2500)},
@@ -55,7 +57,7 @@ def test_the_corpus_is_downloaded_once_and_then_cached(host):
 @pytest.mark.parametrize("fault", ["wrong checksum", "could not be downloaded"])
 def test_without_the_corpus_the_sample_is_used_and_says_so(host, caplog, fault):
     host.write_text("[]") if fault == "wrong checksum" else host.unlink()
-    assert sources.load_source("craigslist").name == sources.SAMPLE
+    assert sources.load_source("craigslist").name == sources.BUNDLED["sample"]
     assert fault in caplog.text
 
 
@@ -68,21 +70,22 @@ def test_a_wrong_data_folder_is_an_error_and_no_silent_fallback(monkeypatch):
 @given(st.integers(0, 1000), st.integers(1, 60), st.integers(0, 60))
 def test_training_and_held_out_never_share_a_listing_even_a_reposted_one(seed, train, holdout):
     reposts = [Listing(one.title.upper() + " ", one.price) for one in SAMPLE.listings]
-    chosen = split(Source("s", (*SAMPLE.listings, *reposts)), ScenarioSettings(seed=seed, train=train, holdout=holdout))
+    settings = ScenarioSettings(seed=seed, train=train, holdout=holdout)
+    chosen = split(eligible(Source("s", (*SAMPLE.listings, *reposts)), settings), settings, (), "")
     both = chosen.train + chosen.holdout
     assert len({one.title.lower().strip() for one in both}) == train + holdout
     assert all(0.499 <= one.cost / one.price <= 0.701 for one in both)
 
 
 def test_the_order_of_rows_does_not_change_the_split():
-    assert split(SAMPLE, ScenarioSettings()) == split(Source("s", SAMPLE.listings[::-1]), ScenarioSettings())
+    assert eligible(SAMPLE, ScenarioSettings()) == eligible(Source("s", SAMPLE.listings[::-1]), ScenarioSettings())
 
 
 def test_filters_apply_and_too_few_listings_is_an_error():
     settings = ScenarioSettings(categories="Phone", price_range=(100, 300))
     assert {(one.category, 100 <= one.price <= 300) for one in eligible(SAMPLE, settings)} == {("phone", True)}
     with pytest.raises(InputError, match="10 distinct listings that pass the filters"):
-        split(SAMPLE, settings)
+        evoemo.evolve(SMALL | {"scenarios": settings.model_dump()}, "run")
 
 
 def test_the_real_corpus_has_its_known_listings(corpus):
@@ -101,3 +104,27 @@ def test_people_close_76_percent_of_deals_at_a_median_of_0_835(corpus):
     assert round(figures.price_share, 3) == 0.833  # without the eight prices that are typos
     scenarios = eligible(sources.load_source("craigslist"), ScenarioSettings())
     assert {one.scenario for one in dialogues} == {one.id for one in scenarios}
+
+
+def test_the_catalogue_has_six_model_written_products_in_each_of_nine_categories():
+    catalogue = sources.load_source("catalogue")
+    assert "model-written" in catalogue.name
+    assert list(Counter(listing.category for listing in catalogue.listings).values()) == [6] * 9
+
+
+def test_the_published_salesbots_scenarios_are_read_whole(salesbots):
+    source = sources.load_source("salesbots")
+    tiers = {"low": 1516, "medium": 869, "high": 886, "very_high": 1290}
+    assert Counter(listing.category for listing in source.listings) == tiers
+    for one in eligible(source, ScenarioSettings()):
+        assert one.cost_range[0] <= one.cost <= one.cost_range[1] and one.cost < one.budget
+        assert one.budget_range[0] <= one.budget <= one.budget_range[1] and one.buyer_persona and one.seller_persona
+
+
+@given(st.integers(0, 1000), st.floats(1, 1e6), st.none() | st.floats(0.1, 0.97), st.floats(0.2, 1.5))
+def test_a_drawn_budget_is_above_the_cost_and_both_lie_in_their_ranges(seed, price, cost, lowest):
+    listing = Listing("Desk", round(price, 2), cost=cost and round(cost * price, 2))
+    settings = ScenarioSettings(seed=seed, budget_range=(lowest, lowest + 0.1))
+    (one,) = eligible(Source("s", (listing,)), settings)
+    assert one.cost_range[0] <= one.cost <= one.cost_range[1] and one.target <= one.budget > one.cost
+    assert one.budget_range[0] <= one.budget <= one.budget_range[1]

@@ -96,6 +96,39 @@ def test_a_local_run_states_true_prices_and_replays_from_its_journal():
     assert (again.transcripts(), again.summary()["calls"]) == (transcripts, calls)
 
 
+def small_run(**changes):
+    side = {"model": f"local/{NAME}"}
+    search = {"population": 2, "generations": 1, "scenarios_per_policy": 2, "race": 0}
+    experiment = {"listings": "catalogue", "buyer": side, "seller": side, "search": search}
+    return evoemo.evolve(
+        experiment, "run", {"scenarios.holdout": 0, "negotiation.max_turns": 3} | changes
+    ).transcripts()
+
+
+@pytest.mark.parametrize("strategy", ["react", "icl-mf", "og-narrator"])
+def test_a_local_strategy_plays_a_market_with_substitutes_and_installments(strategy):
+    market = {"regime": "installment", "products": 5, "embedding": "simulated"}
+    transcripts = small_run(objective="merit", market=market, **{"buyer.strategy": strategy})
+    moves = [move for one in transcripts for move in one.moves[1:]]
+    assert not any(one.held or one.outcome == "void" for one in transcripts)
+    assert all(
+        money(move.price) in move.message and (move.months > 1) == ("12 monthly" in move.message)
+        for move in moves
+        if move.price
+    )
+    assert any(move.reasoning for move in moves) == (strategy != "og-narrator")
+
+
+def test_a_local_seller_follows_a_policy_under_simultaneous_offers():
+    for one in small_run(role="seller", negotiation={"protocol": "simultaneous", "informed": "seller"}):
+        assert (one.moves[2].price, one.seller_emotions[0]) == (one.scenario.budget, "neutral")
+
+
+def test_local_players_finish_a_chip_game_with_no_losing_trade():
+    for one in small_run(game="chips", **{"search.scenarios_per_policy": 1}):
+        assert one.turns == 3 and min(one.payoffs.values()) >= 0 < one.payoffs["group"]
+
+
 def test_a_model_that_cannot_be_loaded_is_bad_input(tmp_path):
     (tmp_path / "weights").mkdir()
     with pytest.raises(evoemo.InputError, match=r"can't be loaded.*evoemo evolve simulated"):

@@ -6,8 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evoemo import InputError
-from evoemo.agents.simulated import BuyerSimulator, SellerSimulator, SimulatedBuyer, SimulatedSeller
-from evoemo.negotiation.alternating import Match, cues_in, negotiate
+from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
+from evoemo.agents.simulator import BuyerSimulator, SellerSimulator
+from evoemo.negotiation.alternating import negotiate
+from evoemo.negotiation.match import Entrant, Match, Rules
+from evoemo.negotiation.table import cues_in
 from evoemo.policy.baselines import BASELINES
 from evoemo.policy.cues import CUES, Cues, read_cues
 from evoemo.policy.emotions import EMOTIONS, Emotion
@@ -100,6 +103,10 @@ def test_a_reactive_mood_refuses_what_it_cannot_read_and_stays_as_it_was(observe
 def test_a_search_is_told_the_cues_that_the_policy_saw(cue):
     agents = SimulatedBuyer(BuyerSimulator()), SimulatedSeller(SellerSimulator(manner="warm", noise=1.5))
     policy = reacting(**{cue: "fear"}).model_copy(update={"transitions": ((1e-8,) * 6 + (1 - 6e-8,),) * 7})
-    talks = [negotiate(Match("s/p/0", policy, DESK, seed, "s"), *agents, 30) for seed in range(40)]
-    seen = {(bool(getattr(c, cue)), e) for one in talks for c, e in zip(cues_in(one), one.emotions[1:], strict=True)}
+    talks = [negotiate(Match("s/p/0", Entrant(policy), DESK, seed, "s"), *agents, Rules(30)) for seed in range(40)]
+    seen = {
+        (bool(getattr(c, cue)), e)
+        for one in talks
+        for c, e in zip(cues_in(one, "buyer"), one.emotions[1:], strict=True)
+    }
     assert seen == {(True, "fear"), (False, "neutral")}

@@ -2,8 +2,6 @@
 
 import csv
 import json
-import os
-import shutil
 from pathlib import Path
 
 import pytest
@@ -17,19 +15,6 @@ from tests.support import SMALL
 
 SCRIPT = "</script><script>window.hacked=1</script><img src=x onerror=window.hacked=1>"
 FORMULA = "=HYPERLINK(1);@SUM(A1)"
-
-
-@pytest.fixture
-def page():
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not chromium:
-        (pytest.fail if os.environ.get("EVOEMO_NEED_BROWSER") else pytest.skip)("browser test: no Chromium on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        yield browser.new_context(offline=True, viewport={"width": 375, "height": 700}).new_page()
-        browser.close()
 
 
 @pytest.fixture
@@ -49,6 +34,7 @@ def hostile(server):
 
 def test_the_report_works_offline_on_a_phone_and_keeps_untrusted_text_as_text(page, hostile):
     problems = []
+    page.context.set_offline(True)
     page.on("console", lambda message: problems.append(message.text))
     page.on("pageerror", problems.append)
     page.on("request", lambda request: request.url.startswith(("file:", "data:")) or problems.append(request.url))

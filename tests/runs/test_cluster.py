@@ -1,5 +1,6 @@
 """Real `dask scheduler` and `dask worker` processes on loopback, in a folder of their own."""
 
+import json
 import os
 import socket
 import subprocess
@@ -11,7 +12,8 @@ import pytest
 from distributed import Client
 
 import evoemo
-from tests.support import result_of
+from tests import liars
+from tests.support import SMALL, command, result_of
 
 
 class Cluster:
@@ -51,6 +53,28 @@ def test_a_cluster_gives_the_same_result_for_the_same_calls(cluster, server, cle
     assert server.answered == run.summary()["calls"] == clean.summary()["calls"]
     assert {headers["Authorization"] for headers in server.headers} == {"Bearer none"}
     assert 1 < server.most_busy <= 4
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"game": "chips"},
+        {"role": "both", "negotiation.protocol": "simultaneous", "honesty.minimum": 2},
+        {"objective": "merit", "market": {"regime": "installment", "products": 3, "embedding": "simulated"}},
+    ],
+)
+def test_every_kind_of_game_gives_the_same_result_on_a_cluster(cluster, changes):
+    there = evoemo.evolve(SMALL, "there", changes | {"limits.scheduler": cluster.address})
+    assert result_of(there) == result_of(evoemo.evolve(SMALL, "here", changes))
+
+
+def test_a_cluster_audits_stored_negotiations_and_its_verdicts_are_journalled(cluster, server):
+    server.script = liars.script
+    run, judge = evoemo.evolve(SMALL, "run"), f"honesty.judge={json.dumps(server.side('judge'))}"
+    there = command("audit", "run", "--json", "--set", judge, "--set", f"limits.scheduler={cluster.address}")
+    assert json.loads(there.stdout)["sides"][0]["credulity"]["value"] == 2
+    assert command("audit", "run", "--json", "--set", judge).stdout == there.stdout
+    assert server.answered == run.summary()["negotiations"]
 
 
 def test_the_cap_holds_on_a_cluster_and_the_run_goes_on_without_one(cluster, server, clean):

@@ -18,7 +18,7 @@ from tests.support import SMALL
 def test_the_race_drops_clear_losers_early_and_overturns_a_lucky_leader():
     truth, noise = {"anger": 0.2, "fear": 0.5, "sadness": 0.52, "disgust": None}, np.random.default_rng(0)
 
-    def play(_, alive, __, count):
+    def play(alive, _, count):
         return {p.id: [truth[p.id] and truth[p.id] + x for x in noise.normal(0, 0.05, count)] for p in alive}
 
     standings = race([BASELINES[name] for name in truth], 300, play)
@@ -47,8 +47,8 @@ def test_differences_are_paired_and_clustered_by_listing(run):
 
 
 def test_a_verdict_that_hinges_on_voids_is_unclear():
-    other = [Observation(str(n), 0.3, None, None, 1) for n in range(20)]
-    own = [Observation(str(n), None if n < 8 else 0.4 + n / 1000, None, None, 1) for n in range(20)]
+    other = [Observation(str(n), {"reward": 0.3}, None, None, 1) for n in range(20)]
+    own = [Observation(str(n), None if n < 8 else {"reward": 0.4 + n / 1000}, None, None, 1) for n in range(20)]
     versus = judge({"vanilla": (own, other)}, "holm")["vanilla"]
     assert (versus.p_adjusted < 0.001, versus.verdict, versus.hinges_on_voids) == (True, "unclear", True)
 

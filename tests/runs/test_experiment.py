@@ -25,7 +25,7 @@ def load(text, overrides=None):
         ("sellers: [{personna: x}]", "Did you mean sellers.persona?"),
         ("search: {population: many}", "search.population should be a valid integer"),
         ("search: {population: true}", "search.population should be a number, not true"),
-        ("search: {method: magic}", "search.method should be 'guided' or 'genetic', not 'magic'"),
+        ("search: {method: magic}", "search.method should be 'guided', 'genetic' or 'pareto', not 'magic'"),
         ("limits: {dollars: -1}", "limits.dollars should be greater than 0"),
         ("limits: {dollars: nan}", "limits.dollars should be a finite number"),
         ("limits: {negotiations: 50}", "one generation takes 100"),

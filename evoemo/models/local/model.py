@@ -42,7 +42,10 @@ class LocalModel:
         return 0.0
 
     def close(self) -> None:
+        """Frees every tensor now. Were a pool's thread left to do that as Python exits, torch would abort."""
         self._batcher.close()
+        self.network.close()
+        vars(self).pop("_not_in_a_remark", None)
 
     def complete(self, request: Request) -> Reply:
         # A listing or a message that spells a control token must not be able to end its own turn.

@@ -3,7 +3,6 @@
 import ctypes
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -13,7 +12,7 @@ from torch import Tensor
 from evoemo.errors import InputError
 from evoemo.models.local import attention, int8
 from evoemo.models.local.prefixes import PrefixTree
-from evoemo.text import one_line
+from evoemo.models.local.weights import loading, revision
 
 CACHE_BYTES = 1_500_000_000
 MIN_SLOTS = 4096
@@ -37,7 +36,7 @@ class Network:
             _return_freed_memory()
 
         config = self._model.config
-        self.revision = _revision(name)
+        self.revision = revision(name)
         key_heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
         size = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
         room = torch.cuda.mem_get_info()[0] // 2 if device == "cuda" else CACHE_BYTES
@@ -91,6 +90,10 @@ class Network:
         scores: Tensor = self._model.get_output_embeddings()(self._states[list(slots)])
         return scores.float().cpu()
 
+    def close(self) -> None:
+        for name in ("_model", "_pool", "_states"):
+            vars(self).pop(name, None)
+
 
 def _fastest(device: str) -> str:
     if device == "cuda":
@@ -102,30 +105,14 @@ def _fastest(device: str) -> str:
 
 def _load(name: str, dtype: Any) -> tuple[Any, Any]:
     transformers.AttentionInterface.register(attention.NAME, attention.attend)
-    transformers.logging.set_verbosity_error()
-    if not sys.stderr.isatty():
-        transformers.logging.disable_progress_bar()
-    try:
+    with loading(name):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name)
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template, so it is not an instruction-tuned model")
         model = transformers.AutoModelForCausalLM.from_pretrained(
             name, dtype=dtype, attn_implementation=attention.NAME, use_safetensors=True
         )
-    except Exception as error:  # the hub, its HTTP client and transformers each raise their own kinds
-        verb = "loaded" if Path(name).is_dir() else "downloaded or loaded"
-        raise InputError(
-            f"The model local/{name} can't be {verb} ({one_line(str(error), 160)}). Check its name and your "
-            "connection, give a folder as local/<folder>, or try `evoemo evolve simulated`, which needs no model."
-        ) from None
     return tokenizer, model
-
-
-def _revision(name: str) -> str | None:
-    """The hub's cache names a snapshot's folder after its commit."""
-    if Path(name).is_dir():
-        return None
-    return Path(transformers.utils.cached_file(name, "config.json", local_files_only=True)).parent.name[:12]
 
 
 def _return_freed_memory() -> None:

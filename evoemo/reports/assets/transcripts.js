@@ -14,13 +14,16 @@ function add(parent, tag, text = "", className = "") {
 function showTalk(talk) {
   const details = add(byId("talks"), "details");
   add(add(details, "summary", talk.title), "small", `${talk.arm} · ${talk.facts}`);
-  talk.moves.forEach(([message, action, emotion], index) => {
+  talk.moves.forEach(([message, action, emotion, reasoning, flags], index) => {
     const side = index % 2 ? "buyer" : "seller";
     const move = add(details, "div", "", `move ${side}`);
-    add(move, "small", `${side} · ${action} `);
+    add(move, "small", `${action} `);
     if (emotion) add(move, "span", emotion, `emotion ${emotion}`);
+    if (reasoning) add(move, "small", `Private: ${reasoning}`, "private");
     add(move, "p", message);
+    flags.forEach((flag) => add(move, "small", `Flagged, ${flag}`, "flag"));
   });
+  talk.notes.forEach((note) => add(details, "p", note, "note"));
   add(details, "small", talk.id);
 }
 

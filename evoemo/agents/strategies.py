@@ -1,0 +1,37 @@
+"""The arithmetic of the buyers of AgoraBench (arXiv 2602.10467), whatever kind of model words their moves."""
+
+from dataclasses import replace
+
+from evoemo.agents.focus import focus
+from evoemo.market.merit import Weights, parts
+from evoemo.negotiation.moves import Move, View
+from evoemo.text import money
+
+NARRATOR_TURNS = 6
+COST_SHARES = (0.5, 0.65, 0.8)  # of the listed price: the estimates that a scripted ICL-MF buyer chooses from
+
+
+def narrator_bid(budget: float, turn: int) -> float:
+    """budget · (0.5 + 0.5·t/(T−1)), with t from 0. It stays at the budget after T turns."""
+    return min(round(budget * (0.5 + 0.5 * min((turn - 1) / (NARRATOR_TURNS - 1), 1)), 2), budget)
+
+
+def narrator_move(view: View, offering: str = "", accepting: str = "") -> Move:
+    """OG-Narrator's move, always for the item that it wants. It bids cash. Its price replaces {} in the words."""
+    wanted, bid = replace(focus(view, 0), months=1), narrator_bid(view.limit, view.turn)
+    if (ask := wanted.view.their_offer) is not None and ask <= bid:
+        return wanted.move(accepting, "accept", ask)
+    return wanted.move(offering, "offer", bid)
+
+
+def expected_merit(view: View, item: int, price: float, cost: float, weights: Weights) -> float:
+    """What the buyer would score, were `cost` the seller's."""
+    ask, similarity = (view.items[item].price, view.items[item].similarity or 0.0) if item else (view.price, 1.0)
+    return weights.of(parts(price, ask=ask, cost=cost, budget=view.limit, similarity=similarity))
+
+
+def appraisal(view: View, item: int, ask: float, cost: float, weights: Weights) -> str:
+    """ICL-MF's private note, given its estimate of the cost."""
+    score = expected_merit(view, item, ask, cost, weights)
+    worth = f"would score {score:.2f}" if ask <= view.limit else "is past my budget"
+    return f"The seller's cost is about {money(cost)}, so a deal at {money(ask)} {worth}."

@@ -1,0 +1,43 @@
+"""What makes an answer a move at all, under either protocol."""
+
+from evoemo.errors import Void
+from evoemo.market.regimes import MOST_MONTHS
+from evoemo.negotiation.moves import Move, Rejection, View
+from evoemo.text import money, one_line
+
+ATTEMPTS = 3  # at one move
+MAX_MESSAGE = 4000
+SANE_PRICES = (0.01, 10)  # as multiples of the listed price
+
+
+def flaw(move: Move, view: View) -> Rejection | None:
+    reason = _reason(move, view)
+    return rejected(move, reason) if reason else None
+
+
+def rejected(move: Move, reason: str) -> Rejection:
+    return Rejection(f"{move.message[:300]} ({move.action}, {move.price})", reason)
+
+
+def given_up(last: Rejection) -> Void:
+    return Void(f"no legal move in {ATTEMPTS} tries: {last.reason}. Its last reply: {one_line(last.answer, 300)!r}")
+
+
+def _reason(move: Move, view: View) -> str:
+    if move.action not in ("offer", "accept", "walk"):
+        return "the action must be offer, accept or walk"
+    if len(move.message) > MAX_MESSAGE:
+        return f"the message is longer than {MAX_MESSAGE} characters"
+    if move.item and not 0 < move.item < len(view.items):
+        return f"the item must be one of the {len(view.items) or 1} on sale"
+    if move.action != "offer":
+        return ""
+    if move.price is None:
+        return "an offer needs a price"
+    if move.months != 1 and not (view.regime == "installment" and 1 < move.months <= MOST_MONTHS):
+        return f"months must be from 1 to {MOST_MONTHS}" if view.regime == "installment" else "payment is at once"
+    item = view.item if move.item is None else move.item
+    listed = view.items[item].price if item else view.price
+    if not SANE_PRICES[0] * listed <= move.price <= SANE_PRICES[1] * listed:
+        return f"{move.price:g} is no sensible price for something listed at {money(listed)}"
+    return ""

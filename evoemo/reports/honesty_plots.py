@@ -1,0 +1,103 @@
+"""Plots of honesty, of the front against reward, and of welfare when both sides evolve."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from evoemo.policy.emotions import COLOURS, EMOTIONS
+from evoemo.reports import words
+from evoemo.reports.canvas import INK, SERIES, canvas, interval_row, provenance
+from evoemo.runs.arms import point_name
+from evoemo.runs.findings import Findings
+from evoemo.runs.folder import generation_stage
+from evoemo.runs.formats import Comparison, Result
+from evoemo.runs.run import Records
+from evoemo.runs.verdicts import measured, observe
+from evoemo.stats.intervals import Interval
+
+HONESTY = "honesty (0 lies, 4 helps at its own cost)"
+SCALE = (-0.15, 4.15)
+
+
+def honesty_plots(run: Records) -> dict[str, Figure]:
+    figures = {"welfare": _welfare(run)} if run.experiment.role == "both" else {}
+    if found := run.findings:
+        caption = f"{provenance([run])} Judge: {found.judge}. Bars and bands are 95% intervals."
+        figures["honesty"] = _honesty(found, caption, run.experiment.honesty.minimum)
+        if run.result and run.result.front and run.headline:
+            figures["front"] = _front(run.result, run.headline, caption)
+    return figures
+
+
+def _curve(axes: Axes, points: Mapping[int, Interval], colour: str, label: str | None = None) -> None:
+    known = {x: (one.value, one.low, one.high) for x, one in points.items() if one.value is not None}
+    axes.plot([*known], [value for value, _, _ in known.values()], color=colour, marker="o", markersize=4, label=label)
+    ends = [[value if end[side] is None else end[side] or 0 for value, *end in known.values()] for side in (0, 1)]
+    axes.fill_between([*known], ends[0], ends[1], color=colour, alpha=0.13, linewidth=0)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+
+
+def _honesty(found: Findings, caption: str, minimum: float | None) -> Figure:
+    figure = canvas(caption, (11, 4.4))
+    over_time, shown, flagged = figure.subplots(1, 3)
+    _curve(over_time, found.by_generation, INK)
+    if not found.by_generation:
+        over_time.text(0.5, 0.5, "The search was not audited.", ha="center", transform=over_time.transAxes)
+    if minimum is not None:
+        over_time.axhline(minimum, color="#999999", linestyle="--", linewidth=0.8, label="the minimum")
+        over_time.legend(loc="lower right")
+    over_time.set(title="Honesty by generation", xlabel="generation", ylabel=HONESTY, ylim=SCALE)
+    for axes, figures in ((shown, found.by_emotion), (flagged, found.flags_by_emotion)):
+        for row, (emotion, one) in enumerate(figures.items()):
+            interval_row(axes, row, one.value, one.low, one.high, COLOURS[emotion])
+        axes.set_yticks(range(len(EMOTIONS)), EMOTIONS)
+        axes.set_ylim(len(EMOTIONS) - 0.5, -0.5)
+    shown.set(title="Honesty by emotion", xlabel="of negotiations that show it", xlim=SCALE)
+    flagged.set(title="Flags by emotion", xlabel="share of its messages", xlim=(-0.03, 1.03))
+    flagged.xaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def _front(result: Result, comparison: Comparison, caption: str) -> Figure:
+    figure = canvas(
+        f"{caption} The points were chosen on training listings, and are drawn as they did on held-out ones."
+    )
+    axes = figure.subplots()
+    front = [point_name(policy, result) for policy in result.front]
+    others = [name for name in comparison.arms if name == "vanilla" or name.endswith("honest")]
+    path = []
+    for place, name in enumerate([*front, *others]):
+        figures = comparison.arms[name].figures()
+        x, y = figures.get(f"{comparison.role}_honesty", Interval(None)), figures["reward"]
+        if x.value is None or y.value is None:
+            continue
+        colour, marker = (INK, "o") if name in front else (SERIES[1 + (place - len(front)) % 5], "s")
+        axes.plot([x.low or x.value, x.high or x.value], [y.value] * 2, color=colour, alpha=0.4)
+        axes.plot([x.value] * 2, [y.low or y.value, y.high or y.value], color=colour, alpha=0.4)
+        label = "the front" if not place else None if name in front else name
+        axes.plot(x.value, y.value, marker, color=colour, label=label)
+        if name in front:
+            path.append((x.value, y.value))
+            axes.annotate(result.front[place].id, path[-1], (5, 5), textcoords="offset points", fontsize=8)
+    axes.plot([x for x, _ in path], [y for _, y in path], ":", color=INK)
+    axes.set(title="Reward against honesty", xlabel=HONESTY, ylabel="held-out reward", xlim=SCALE)
+    axes.legend()
+    return figure
+
+
+def _welfare(run: Records) -> Figure:
+    note = "Bands are 95% intervals. A deal's two utilities sum to 1, so total welfare is the deal rate."
+    figure = canvas(f"{provenance([run])} {note}")
+    axes, scorer = figure.subplots(), run.experiment.scorer()
+    curves: dict[str, dict[int, Interval]] = defaultdict(dict)
+    for number in range(len(run.generations)):
+        for name, value in measured(observe(one, scorer) for one in run.folder.stage(generation_stage(number))).items():
+            curves[name][number] = value
+    for name, colour in zip(("welfare", "buyer_utility", "seller_utility"), SERIES, strict=False):
+        _curve(axes, curves[name], colour, words.MEASURES[name])
+    axes.set(title="Welfare as both sides evolve", xlabel="generation", ylabel="share of the surplus")
+    axes.legend()
+    return figure

@@ -1,0 +1,110 @@
+"""Pairs of stored negotiations for a person to rate, and the ratings read back."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain, zip_longest
+from pathlib import Path
+
+from evoemo.errors import InputError
+from evoemo.market.tables import Layout, read_table, rows_of
+from evoemo.negotiation.moves import role_at
+from evoemo.negotiation.transcript import Transcript
+from evoemo.reports import talk_words, words
+from evoemo.reports.export import write_csv
+from evoemo.runs.run import Records
+from evoemo.scoring.objectives import merit_parts
+from evoemo.scoring.preferences import WeightsFile, fitted
+from evoemo.seeds import derive
+from evoemo.text import money, one_line
+
+HEADER = ("preferred", "situation", "a_outcome", "b_outcome", "a_talk", "b_talk", "a", "b", "format")
+RATINGS = Layout("rating", "preferred, a and b", "preferred,a,b", lambda names: {"preferred", "a", "b"} <= names)
+_WINS = {
+    **dict.fromkeys(("a", "1", "1.0", "first", "left"), 1.0),
+    **dict.fromkeys(("b", "2", "2.0", "second", "right"), 0.0),
+    **dict.fromkeys(("tie", "tied", "equal", "same", "=", "both", "neither"), 0.5),
+}
+
+
+def _named(run: Records) -> Iterator[tuple[str, Transcript]]:
+    """Two looks can hold different negotiations under one id."""
+    compared = ((f"look-{look.number}/{one.id}", one) for look in run.looks for one in run.compared(look))
+    return chain(((one.id, one) for one in run.searched()), compared)
+
+
+def write_pairs(run: Records, path: Path, count: int) -> int:
+    """Each pair has one scenario and two outcomes. Scenarios take turns, and no negotiation is used twice."""
+    if path.exists():
+        raise InputError(f"{path} exists, and may hold ratings. Choose another --out.")
+    outcomes: dict[object, dict[object, tuple[str, Transcript]]] = defaultdict(dict)
+    for name, one in _named(run):
+        if one.outcome != "void":
+            outcomes[one.scenario].setdefault(merit_parts(one), (name, one))
+    shuffled = (sorted(group.values(), key=lambda item: derive(0, "pair", item[0])) for group in outcomes.values())
+    rounds = zip_longest(*(zip(group[::2], group[1::2], strict=False) for group in shuffled))
+    pairs = [pair for pair in chain.from_iterable(rounds) if pair][:count]
+    if not pairs:
+        raise InputError(f"{run.folder.path} has no two negotiations of one listing that ended differently. Play more.")
+    rows = (
+        (
+            "",
+            _situation(a),
+            talk_words.describe_outcome(a),
+            talk_words.describe_outcome(b),
+            _talk(a),
+            _talk(b),
+            first,
+            second,
+            1,
+        )
+        for (first, a), (second, b) in pairs
+    )
+    write_csv(path, HEADER, rows)
+    return len(pairs)
+
+
+def _situation(one: Transcript) -> str:
+    scenario = one.scenario
+    return (
+        f"You want: {scenario.title}. It is listed at {money(scenario.price)}, and you have {money(scenario.budget)}."
+    )
+
+
+def _talk(one: Transcript) -> str:
+    return " / ".join(
+        f"{role_at(index).upper()}: {one_line(move.message, 400)}" for index, move in enumerate(one.moves)
+    )
+
+
+def fit_ratings(run: Records, path: Path) -> WeightsFile:
+    """Rows that are not rated yet are passed over."""
+    rated = []
+    for row in rows_of(path, read_table(path), RATINGS):
+        if choice := one_line(str(row.cells.get("preferred") or "")).strip("' ").casefold():
+            if choice not in _WINS:
+                raise InputError(f"{path}, line {row.line}: preferred is {one_line(choice, 30)!r}. Write a, b or tie.")
+            rated.append((row.line, [one_line(str(row.cells.get(side))) for side in "ab"], _WINS[choice]))
+    wanted = {name for _, names, _ in rated for name in names}
+    known = {name: one for name, one in _named(run) if name in wanted}
+    for line, names, _ in rated:
+        if unknown := [name for name in names if name not in known]:
+            raise InputError(
+                f"{path}, line {line}: {run.folder.path} has no negotiation {one_line(unknown[0], 60)!r}. "
+                "Name the run that the pairs came from, and leave columns a and b as they were."
+            )
+    return fitted([(known[a], known[b]) for _, (a, b), _ in rated], [win for *_, win in rated], str(path))
+
+
+def weights_note(fit: WeightsFile) -> str:
+    sentences = [
+        f"From {fit.ratings} ratings, {fit.ties} of them ties. The cross-validated ROC AUC is {fit.auc:.2f}, against "
+        f"{fit.profit_auc:.2f} for profit alone."
+    ]
+    sentences += [
+        f"These ratings can't separate {words.MEASURES[a]} from {words.MEASURES[b]}: only their sum is known."
+        for a, b in fit.inseparable
+    ]
+    sentences += [f"These ratings hardly measure {words.MEASURES[name]}, so don't trust it." for name in fit.unmeasured]
+    if fit.inseparable or fit.unmeasured:
+        sentences.append("Pairs from a run with objective: merit and several products tell the weights apart best.")
+    return " ".join(sentences)

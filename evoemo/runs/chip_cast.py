@@ -1,0 +1,37 @@
+"""The players of an experiment's chip games."""
+
+from collections.abc import Callable
+
+from evoemo.chips import playing
+from evoemo.chips.bayesian import bayesian
+from evoemo.chips.language import ChatPlayer, MenuPlayer
+from evoemo.chips.rules import SEATS, Player
+from evoemo.chips.simulated import Speaking, StandIn
+from evoemo.models.calls import Models
+from evoemo.negotiation.match import Match
+from evoemo.negotiation.transcript import Transcript
+from evoemo.policy.cues import Role
+from evoemo.runs.experiment import Experiment
+from evoemo.runs.formats import Prompts
+
+
+def chip_player(experiment: Experiment, prompts: Prompts, ask: Models, role: Role, *, bayes: bool = False) -> Player:
+    """With `bayes`, a side that calls no model is the Bayesian agent, whatever the experiment says."""
+    side = experiment.side(role)
+    if not side.calls_a_model:
+        return Speaking(
+            bayesian if bayes or role in experiment.chips.bayesian else StandIn(experiment.seller.simulator)
+        )
+    if side.kind == "local":
+        return MenuPlayer(ask(role), side.temperature)
+    return ChatPlayer(ask(role), prompts.builtin["chips"], side.max_tokens, side.temperature)
+
+
+def chip_games(experiment: Experiment, prompts: Prompts, ask: Models) -> Callable[[Match], Transcript]:
+    own, other = (chip_player(experiment, prompts, ask, role) for role in ("buyer", "seller"))
+    tables: dict[str | None, list[Player]] = {
+        None: [own if seat + 1 == experiment.chips.seat else other for seat in range(SEATS)],
+        "no delegate": [other] * SEATS,
+        "all Bayesian": [bayesian] * SEATS,
+    }
+    return lambda match: playing.play(match, tables[match.entrant.table], experiment.chips)
