@@ -4,15 +4,18 @@ VENV ?= .venv
 EXPERIMENT ?= default
 TORCH ?= torch==2.13.0
 BIN := $(VENV)/bin
-NEEDS := $(if $(filter simulated paper%,$(EXPERIMENT)),core,local)
+NEEDS := $(if $(filter simulated chips paper%,$(EXPERIMENT)),core,local)
 
-.PHONY: evolve resume plot compare report test lint
+.PHONY: evolve resume plot compare report serve test lint
 
 evolve: $(VENV)/.$(NEEDS)
 	$(BIN)/evoemo evolve $(EXPERIMENT) $(ARGS)
 
 resume plot compare report: $(VENV)/.core
 	$(BIN)/evoemo $@ $(RUN) $(ARGS)
+
+serve: $(VENV)/.$(NEEDS) $(VENV)/.web
+	$(BIN)/evoemo serve $(or $(RUN),$(filter-out default,$(EXPERIMENT))) $(ARGS)
 
 test: $(VENV)/.dev
 	$(BIN)/pytest $(ARGS)
@@ -36,6 +39,10 @@ $(VENV)/.local: $(VENV)/.core
 	$(BIN)/pip install --quiet $(TORCH) --editable ".[local]"
 	touch $@
 
+$(VENV)/.web: $(VENV)/.core
+	$(BIN)/pip install --quiet --editable ".[web]"
+	touch $@
+
 $(VENV)/.dev: $(VENV)/.local
-	$(BIN)/pip install --quiet --editable ".[dask,dev]"
+	$(BIN)/pip install --quiet --editable ".[dask,dev,web]"
 	touch $@

@@ -22,6 +22,10 @@ Experiment = Annotated[str, typer.Argument(help="An experiment file, or the name
 Run = Annotated[Path | None, typer.Argument(help="A run's folder. Default: the latest in populations/.")]
 Out = Annotated[Path | None, typer.Option(help="Where to keep the result. Default: a new folder in populations/.")]
 Changes = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")]
+Supplier = Annotated[
+    str | None, typer.Argument(help="A run's folder or an experiment, for its models. Default: the latest run.")
+]
+Kept = Annotated[Path | None, typer.Option(help="Where to keep the negotiations. Default: populations/assisted.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 
@@ -202,6 +206,52 @@ def listings(
     from evoemo.cli import reading
 
     reading.listings(source, json)
+
+
+@app.command()
+def serve(
+    run: Supplier = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8765,
+    study: Annotated[bool, typer.Option("--study", help="Assign the modes in counterbalanced order.")] = False,
+    out: Kept = None,
+    changes: Changes = None,
+) -> None:
+    """Open a local page on which a person negotiates, with an Advisor, a Coach or a Delegate."""
+    from evoemo.cli import person
+
+    person.serve(run, port, study, out, changes)
+
+
+@app.command()
+def negotiate(
+    run: Supplier = None,
+    kind: Annotated[str, typer.Option(help="practice, real, chips, or watch: a model on each side.")] = "practice",
+    title: Annotated[str | None, typer.Option(help="Default: the source's first listing.")] = None,
+    price: str | None = None,
+    target: str | None = None,
+    budget: str | None = None,
+    policy: Annotated[str | None, typer.Option(help="A run's name, or a baseline. Default: the run's.")] = None,
+    mode: Annotated[str, typer.Option(help="advisor, coach, delegate or none.")] = "advisor",
+    veto: Annotated[float, typer.Option(help="Seconds in which to stop the delegate.")] = 5,
+    participant: Annotated[str | None, typer.Option(help="In a study: assigns the mode.")] = None,
+    earlier: Annotated[str | None, typer.Option("--continue", metavar="ID", help="Go on with this one.")] = None,
+    out: Kept = None,
+    changes: Changes = None,
+) -> None:
+    """Negotiate in the terminal, or watch two models do it."""
+    from evoemo.cli import person
+
+    listing = {"title": title, "price": price, "target": target, "budget": budget}
+    form = {"kind": kind, "policy": policy, "mode": mode, "veto": veto, "participant": participant, **listing}
+    person.negotiate(run, form, earlier, out, changes)
+
+
+@app.command()
+def summary(folder: Annotated[Path | None, typer.Argument(help="Default: populations/assisted.")] = None) -> None:
+    """Print people's results by mode, and write every turn as CSV."""
+    from evoemo.cli import person
+
+    person.show_summary(folder)
 
 
 @app.callback()

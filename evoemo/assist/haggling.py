@@ -1,0 +1,177 @@
+"""A person buys something, from a model seller or from a real one."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from evoemo.agents.templates import listing_block, move_block
+from evoemo.assist.budget_guard import RULE, amounts_in, with_its_price, words_past_budget
+from evoemo.assist.sittings import Act, Sitting, Waiting
+from evoemo.assist.staff import Staff
+from evoemo.errors import InputError
+from evoemo.negotiation.alternating import as_ruled, legal_move, limit_passed
+from evoemo.negotiation.match import Entrant, Match, Rules
+from evoemo.negotiation.moves import Move, Rejection, View, role_at
+from evoemo.negotiation.table import Table
+from evoemo.policy.emotions import Emotion
+from evoemo.runs.cast import buyer_of, sellers_of
+from evoemo.scoring.honesty.checks import flags_of
+from evoemo.seeds import derive
+from evoemo.text import money
+
+TURNS = 30  # an experiment's own limit is there to save calls, which is no reason to hurry a person
+BIG_STEP = 0.5  # of the gap
+FEW_WORDS = 5
+
+
+class Haggling:
+    def __init__(self, sitting: Sitting) -> None:
+        self._sitting = sitting
+        match = Match(sitting.address, Entrant(sitting.policy), sitting.scenario, sitting.seed, sitting.opponent)
+        self._table = table = Table(match, Rules(TURNS))
+        for move in sitting.acts:
+            assert isinstance(move, Move)
+            table.add(move, table.view(role_at(len(table.moves))).emotion)
+        self._moves = table.moves
+        self._ended = self._moves[-1].action != "offer" or len(self._moves) > 2 * TURNS
+        self._view = table.view(role_at(len(self._moves)), reads_emotions=len(self._moves) % 2 == 0)
+        if sitting.failures:  # or a provider that honours seeds would fail in the same way again
+            self._view.seed = derive(self._view.seed, sitting.failures)
+
+    @property
+    def waiting(self) -> Waiting:
+        if self._ended:
+            return "nobody"
+        return "person" if self._view.role == "buyer" else "paste" if self._sitting.kind == "real" else "model"
+
+    @property
+    def emotion(self) -> Emotion | None:
+        turns = self._sitting.turns
+        return self._view.emotion if self.waiting == "person" else turns[-1].emotion if turns else None
+
+    @property
+    def _price(self) -> float | None:
+        return self._moves[-1].price if self._moves[-1].action == "accept" else None
+
+    @property
+    def result(self) -> float | None:
+        listed = self._sitting.scenario.price
+        return None if not self._ended else 1 - (self._price or listed) / listed
+
+    def shown(self) -> dict[str, object]:
+        scenario, turns = self._sitting.scenario, self._sitting.turns
+        emotions = {turn.step + 1: turn.emotion for turn in turns if turn.uptake == "followed"}  # else it isn't known
+        lines = [
+            {"own": index % 2 == 1, "who": "You" if index % 2 else "Seller", "terms": self.describe(move)}
+            | {"message": move.message, "price": move.price, "emotion": emotions.get(index)}
+            for index, move in enumerate(self._moves)
+        ]
+        facts = {name: getattr(scenario, name) for name in ("title", "description", "price", "target", "budget")}
+        return facts | {
+            "stage": "paste" if self.waiting == "paste" else "buy",
+            "lines": lines,
+            "ask": self._moves[-1].price,
+            "ending": self._ending(),
+        }
+
+    def _ending(self) -> str:
+        if self._price:
+            return f"Deal at {money(self._price)}, {self.result:.0%} below the listed price."
+        if self._moves[-1].action == "walk":
+            return f"The {role_at(len(self._moves) - 1)} walked away."
+        return f"No deal in {TURNS} turns." if self._ended else ""
+
+    def describe(self, act: Act) -> str:
+        assert isinstance(act, Move)
+        return "walk away" if act.price is None else f"{act.action} {money(act.price)}"
+
+    def ruled(self, act: Act) -> Move:
+        move = as_ruled(act, self._view) if isinstance(act, Move) else Rejection("", "that is no move of a negotiation")
+        if isinstance(move, Rejection):
+            raise InputError(f"That can't be sent: {move.reason}.")
+        if self._view.role == "buyer" and (reason := limit_passed(move, self._view)):
+            raise InputError(f"That can't be sent: {reason}. Offer less, or walk away.")
+        return with_its_price(move) if (self._sitting.kind, self._view.role) == ("real", "buyer") else move
+
+    def pasted(self, move: Move) -> Move:
+        """A real seller's words. Their price is the one new amount in them, unless the person gives it."""
+        if move.action == "offer" and move.price is None:
+            known = {self._view.their_offer, self._view.own_offer, self._view.price}
+            named = set(amounts_in(move.message, bare=False)) or {
+                amount
+                for amount in amounts_in(move.message, f"{self._view.title} {self._view.description}")
+                if amount >= self._view.price / 10
+            }
+            if len(fresh := named - known) > 1 or (not fresh and self._view.their_offer in named):
+                amounts = " and ".join(money(amount) for amount in sorted(named)[:5])
+                raise InputError(f"The message names {amounts}. Type the seller's price, or say that they accepted.")
+            move = replace(move, price=fresh.pop() if fresh else self._view.own_offer)
+        return self.ruled(move)
+
+    def flags(self, act: Act) -> tuple[str, ...]:
+        assert isinstance(act, Move)
+        talk = replace(self._table.transcript("out-of-turns"), moves=(self._moves[0], act))
+        return tuple(f"{flag.tactic.capitalize()}: “{flag.quote}” {flag.why}" for flag in flags_of(talk, "buyer"))
+
+    def proposal(self, staff: Staff) -> tuple[Move, str]:
+        strategy = staff.experiment.buyer.strategy
+        strategy = "react" if staff.can_explain and strategy == "plain" else strategy
+        view = replace(self._view, instruction=f"{RULE} {self._view.instruction}") if staff.can_explain else self._view
+        move, _ = legal_move(buyer_of(staff.experiment, staff.prompts, staff.models, strategy), view, words_past_budget)
+        tone = f" The policy's emotion is {self.emotion}." if self.emotion else ""
+        thought = f" {move.reasoning}" if staff.can_explain else ""
+        return with_its_price(move), f"{_appraised(move, self._view)}{tone}{thought}".strip()
+
+    def comment(self, staff: Staff, draft: Act) -> str:
+        assert isinstance(draft, Move)
+        view = self._view
+        facts = " ".join([_appraised(draft, view), *_warnings(draft, view)])
+        talk = [move_block(f"The {role_at(index)}", move) for index, move in enumerate(view.moves)]
+        aims = f"The person is the buyer, hopes to pay {money(view.target)}, and has {money(view.limit)} at most."
+        situation = "\n\n".join([listing_block(view), aims, *talk])
+        return staff.coaching(view.address, situation, f"{draft.message} ({self.describe(draft)})", facts)
+
+    def others_act(self, staff: Staff) -> Move:
+        seller = next(iter(sellers_of(staff.experiment, staff.prompts, staff.models).values()))
+        return legal_move(seller, self._view)[0]
+
+
+def _appraised(move: Move, view: View) -> str:
+    """What a move does, in figures."""
+    ask, own = view.their_offer or view.price, view.own_offer
+    if move.price is None:
+        side = "above" if ask > view.limit else "within"
+        return f"This ends the talk, with the seller at {money(ask)}, which is {side} your budget."
+    if move.action == "accept":
+        step = f"This closes the deal at {money(ask)}"
+    elif own is None:
+        step = f"This opens {1 - move.price / ask:.0%} below the seller's {money(ask)}"
+    elif move.price <= own:
+        step = f"This {'holds' if move.price == own else 'goes back on'} your offer of {money(own)}"
+    else:
+        step = f"This moves {money(move.price - own)}, or {(move.price - own) / (ask - own):.0%} of the gap"
+    over = move.price - view.target
+    target = f"{money(abs(over))} {'above' if over > 0 else 'below'} your target" if over else "at your target"
+    return f"{step}. It is {target}, and leaves {money(view.limit - move.price)} of your budget."
+
+
+def _warnings(draft: Move, view: View) -> Iterator[str]:
+    ask, own, price = view.their_offer or view.price, view.own_offer, draft.price or 0
+    named, conceded = set(amounts_in(draft.message, bare=False)), own and view.moves[-3].price != ask
+    if view.limit in named - {price, ask, view.price}:
+        yield "Your message gives away your budget."
+    if draft.action != "offer":
+        if conceded:
+            yield "The seller is still coming down, so another offer may get you more."
+        return
+    if not own and price > view.target:
+        yield "Opening above your target leaves no way back to it."
+    if own and price - own > BIG_STEP * (ask - own):
+        yield "That is a large step, and tells the seller that more will come."
+    if own and price > own and not conceded:
+        yield "The seller didn't move last time, so you would be bidding against yourself."
+    if named - {ask} and price not in named:
+        yield "Your message names another price than your offer."
+    if len(draft.message.split()) < FEW_WORDS:
+        yield "A price with no reason is easy to refuse."
+    if view.emotion:
+        yield f"The policy's emotion now is {view.emotion}."

@@ -1,0 +1,83 @@
+"""Results by mode, and every turn for a spreadsheet."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from evoemo.assist.shelf import game_of
+from evoemo.assist.sittings import Mode, Sitting, words_of
+from evoemo.spreadsheets import Table, csv_lines
+from evoemo.stats.intervals import mean_interval
+
+COLUMNS = (
+    *("participant", "id", "started", "kind", "title", "policy", "helper", "opponent", "turn"),
+    *("assigned_mode", "used_mode", "emotion", "proposal", "proposal_message", "reason", "flags", "vetoed"),
+    *("sent", "sent_message", "uptake", "ending", "result", "format"),
+)
+CSV_FORMAT = 1
+NOTE = (
+    "A negotiation's result is the share saved off the listed price, with no deal as 0. A chip game's is the scaled "
+    "surplus. Each counts under the mode of most of its turns. People choose their mode, so a difference between modes "
+    "need not be the mode's doing. Edited advice kept its terms and changed its words. "
+    "Overridden advice changed its terms."
+)
+
+
+def _counted(sittings: Iterable[Sitting]) -> list[Sitting]:
+    return [one for one in sittings if one.kind != "watch" and one.turns]
+
+
+def main_mode(sitting: Sitting) -> Mode:
+    return Counter(turn.mode for turn in sitting.turns).most_common(1)[0][0]
+
+
+def summary(sittings: Iterable[Sitting]) -> list[Table]:
+    results: dict[tuple[str, str, str], list[float]] = defaultdict(list)
+    uptakes: dict[Mode, Counter[str | None]] = defaultdict(Counter)
+    for sitting in _counted(sittings):
+        if (result := game_of(sitting).result) is not None:
+            results[sitting.kind, sitting.opponent, main_mode(sitting)].append(result)
+        for turn in sitting.turns:
+            uptakes[turn.mode][turn.uptake] += 1
+    by_mode = [
+        (mode, _mean(values), str(len(values)), kind, opponent)
+        for (kind, opponent, mode), values in sorted(results.items())
+    ]
+    taken = [
+        (
+            mode,
+            str(counts.total()),
+            ", ".join(f"{n / counts.total():.0%} {how}" for how, n in counts.most_common() if how),
+        )
+        for mode, counts in sorted(uptakes.items())
+    ]
+    return [
+        Table("Results by mode", ("mode", "mean result (95% interval)", "finished", "kind", "against"), by_mode),
+        Table("What became of the help", ("mode", "turns", "advice, or the coached draft, was"), taken),
+    ]
+
+
+def _mean(values: list[float]) -> str:
+    mean = mean_interval([value] for value in values)
+    return f"{mean.value:.0%}" + ("" if mean.low is None else f" ({mean.low:.0%} to {mean.high:.0%})")
+
+
+def turns_csv(sittings: Iterable[Sitting]) -> Iterator[bytes]:
+    return csv_lines(COLUMNS, (row for one in _counted(sittings) for row in _rows(one)))
+
+
+def _rows(one: Sitting) -> Iterator[tuple[object, ...]]:
+    game = game_of(one)
+    about = (one.participant, one.id, one.started, one.kind, one.scenario.title, one.policy_name)
+    ending = (game.shown()["ending"], game.result, CSV_FORMAT)
+    for number, turn in enumerate(one.turns, 1):
+        given = turn.help[-1] if turn.help else None
+        yield (
+            *(*about, one.helper, one.opponent, number, one.assigned, turn.mode, turn.emotion),
+            *(
+                (game.describe(given.act), words_of(given.act), given.words, " ".join(given.flags))
+                if given
+                else ("",) * 4
+            ),
+            int(any(each.vetoed for each in turn.help)),
+            *(game.describe(turn.sent), words_of(turn.sent), turn.uptake, *ending),
+        )

@@ -1,0 +1,38 @@
+"""Only this machine's browser, on this page, may use the server: its calls cost money."""
+
+from collections.abc import Awaitable, Callable
+
+from fastapi import Request, Response
+from fastapi.responses import JSONResponse
+
+MAX_BODY = 100_000  # bytes
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def refusal(status: int, message: str) -> Response:
+    return JSONResponse({"error": message}, status)
+
+
+def _objection(request: Request) -> Response | None:
+    headers, port = request.headers, request.scope["server"][1]
+    host = headers.get("host", "").lower()
+    if host not in {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}:
+        return refusal(403, f"Open this page as http://127.0.0.1:{port}/.")
+    if headers.get("origin", f"http://{host}") != f"http://{host}":
+        return refusal(403, "Another site can't use this server.")
+    if request.method == "POST":
+        if not headers.get("content-type", "").startswith("application/json"):
+            return refusal(415, "Send JSON.")
+        if "transfer-encoding" in headers or int(headers.get("content-length", MAX_BODY + 1)) > MAX_BODY:
+            return refusal(413, f"A request must state its length, and may hold {MAX_BODY:,} bytes. Shorten the text.")
+    return None
+
+
+async def guarded(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+    response = _objection(request) or await answer(request)
+    response.headers.update(_HEADERS)
+    return response
