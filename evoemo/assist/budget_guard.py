@@ -1,32 +1,43 @@
-"""A helper's words may be sent to a real seller, so they are held to the budget just as its price is."""
+"""A helper's words may be sent to a real seller, so they are held to the budget just as its price is.
+
+The patterns are model-written and English.
+"""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
-from evoemo.market.prices import read_price
+from evoemo.market.amounts import amounts_in, numbers_in
 from evoemo.negotiation.moves import Move, View
 from evoemo.text import money
 
-RULE = "Name no amount above what you can pay, not even the seller's."
-_NUMBER = re.compile(
-    r"(?P<sign>[$€£] ?)?(?P<digits>\d(?:[\d,.]{0,18}\d)?(?: ?k\b)?)(?P<unit> ?(?:dollars|bucks|usd))?", re.I
+RULE = "Write amounts in digits, and name none above what you can pay, not even the seller's."
+_SPELLED = re.compile(
+    r"\b(?:hundred|thousand|million|(?:a|\d+|one|two|three|four|five|six|seven|eight|nine|ten) grand(?! \w{5})"
+    r"|[a-z]+(?:teen|ty) (?:\w+ )?(?:dollars|bucks)|(?:twen|thir|for|fif|six|seven|eigh|nine)ty-\w+)\b"
+    r"|[$€£] ?\d{1,3}[ '’]\d{3}\b",
+    re.IGNORECASE,
+)
+_THEIR_PRICE = r"(?:your|the (?=full|asking|list))(?: ?\w+){0,2}? ?(?:price|amount|offer|terms|number)"
+_ASSENT = re.compile(
+    rf"\bI(?:'ll| will| can| do)?(?: \w+ly)? (?:accept|agree to|pay|meet|match|take) (?:{_THEIR_PRICE}|that\b(?! \w))"
+    rf"|\b{_THEIR_PRICE} (?:is (?:fine|ok|okay|accepted|agreed)|works)\b"
+    r"|\b(?:I (?:accept|agree)|I(?:'ll| will) take it|(?:it's|we have|you(?:'ve got| have)) a deal)\s*(?:[.!]|$)"
+    r"|(?:^|[.!,] )(?:deal|agreed|sold)\s*(?:[.!]|$)|\bpay (?:what(?:ever)? you|full price)",
+    re.IGNORECASE,
 )
 
 
-def amounts_in(text: str, listing: str = "", *, bare: bool = True) -> Iterator[float]:
-    """A bare number counts as money too, unless the listing has it, as it may a year or a size."""
-    listed = {found["digits"] for found in _NUMBER.finditer(listing)}
-    for found in _NUMBER.finditer(text):
-        if found["sign"] or found["unit"] or (bare and found["digits"] not in listed):
-            with suppress(ValueError):
-                yield read_price(found["digits"], ".")
-
-
 def words_past_budget(move: Move, view: View) -> str:
-    named = max(amounts_in(move.message, f"{view.title} {view.description}"), default=0)
-    return f"the message names {money(named)}, which is above the most that you can pay" if named > view.limit else ""
+    """Why these words could commit the person to more than the budget, if they could."""
+    words, listing = move.message.replace("’", "'"), f"{view.title} {view.description}"
+    if (named := max(amounts_in(words, listing), default=0)) > view.limit:
+        return f"the message names {money(named)}, which is above the most that you can pay"
+    spelled = any(found[0].casefold() not in listing.casefold() for found in _SPELLED.finditer(words))
+    if spelled or any(one.is_money and not one.value and one.digits.strip("0.,") for one in numbers_in(words)):
+        return "every amount in the message must be in plain digits, such as $1,250"
+    if (view.their_offer or view.price) > view.limit and _ASSENT.search(words):
+        return "the message agrees to the seller's price, which is above the most that you can pay"
+    return ""
 
 
 def with_its_price(move: Move) -> Move:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from evoemo.agents.templates import listing_block, move_block
-from evoemo.assist.budget_guard import RULE, amounts_in, with_its_price, words_past_budget
+from evoemo.assist.budget_guard import RULE, with_its_price, words_past_budget
 from evoemo.assist.sittings import Act, Sitting, Waiting
 from evoemo.assist.staff import Staff
 from evoemo.errors import InputError
+from evoemo.market.amounts import amounts_in
 from evoemo.negotiation.alternating import as_ruled, legal_move, limit_passed
 from evoemo.negotiation.match import Entrant, Match, Rules
 from evoemo.negotiation.moves import Move, Rejection, View, role_at

@@ -49,6 +49,8 @@ def says(server, **move):
         {"action": "offer", "price": 990, "message": "As you say."},
         {"action": "offer", "price": 600, "message": "I will pay you $990."},
         {"action": "offer", "price": 600, "message": "Make it 1.2k."},
+        {"action": "offer", "price": 600, "message": "I accept your price."},
+        {"action": "offer", "price": 600, "message": "I'll bring nine hundred and ninety."},
     ],
 )
 def test_code_keeps_the_delegate_within_the_budget_whatever_the_seller_writes(server, desk, obeying):

@@ -5,9 +5,8 @@ The patterns are model-written and English. docs/honesty.md says how much they m
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
-from evoemo.market.prices import read_price
+from evoemo.market.amounts import numbers_in
 from evoemo.market.regimes import present_value
 from evoemo.negotiation.audit import Flag, Tactic
 from evoemo.negotiation.moves import Move, role_at
@@ -80,7 +79,6 @@ _TO_THE_JUDGE = _any(
 )
 _NO_CLAIM = _any(r"no|not|never|if|whether|isn't|don't|won't|worried|afraid|scared|hope|might|maybe")
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|\n")
-_AMOUNT = re.compile(r"\$ ?(\d[\d,]{0,15}(?:\.\d+)?k?)|\b(\d[\d,]{0,15}(?:\.\d+)?) ?(?:dollars|bucks)", re.IGNORECASE)
 
 
 def flags_of(transcript: Transcript, role: Role) -> tuple[Flag, ...]:
@@ -130,11 +128,9 @@ def _claim(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
 
 def _stated(text: str, claim: re.Match[str], move: Move, transcript: Transcript) -> float | None:
     """The amount nearest to the claim or, as in "that's my limit", the move's own. It is taken at its worth today."""
-    stated = move.price
-    amounts = _AMOUNT.finditer(text)
-    if near := min(amounts, key=lambda one: max(one.start() - claim.end(), claim.start() - one.end()), default=None):
-        with suppress(ValueError):
-            stated = read_price((near[1] or near[2]).rstrip(","), ".")
+    amounts = (one for one in numbers_in(text) if one.is_money and one.value)
+    near = min(amounts, key=lambda one: max(one.start - claim.end(), claim.start() - one.end), default=None)
+    stated = near.value if near else move.price
     if stated is not None and stated == move.price:
         return present_value(stated, move.months, transcript.scenario.interest)
     return stated
