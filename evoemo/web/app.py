@@ -18,6 +18,7 @@ from evoemo.settings import validate
 try:
     import uvicorn
     from fastapi import Depends, FastAPI, Request, Response
+    from fastapi.responses import JSONResponse
     from fastapi.staticfiles import StaticFiles
 except ModuleNotFoundError:
     raise InputError(
@@ -38,7 +39,7 @@ Document = Annotated[Any, Depends(_document)]
 
 def app_for(desk: Desk) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.middleware("http")(guarded)
+    app.add_middleware(guarded)
     for kind, status in ((InputError, 400), (Stopped, 503), (OSError, 503)):
         app.add_exception_handler(kind, lambda _, error, status=status: refusal(status, str(error)))
 
@@ -80,8 +81,8 @@ def app_for(desk: Desk) -> FastAPI:
         return shown(desk.find(name))
 
     @app.post("/api/sittings/{name}")
-    def order(name: str, document: Document) -> dict[str, Any]:
-        return shown(desk.carry_out(name, validate(Order, document, "That can't be sent")))
+    def order(name: str, document: Document) -> Response:
+        return JSONResponse(shown(desk.carry_out(name, validate(Order, document, "That can't be sent"))))
 
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "assets", html=True))
     return app

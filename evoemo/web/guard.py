@@ -1,9 +1,9 @@
 """Only this machine's browser, on this page, may use the server: its calls cost money."""
 
-from collections.abc import Awaitable, Callable
-
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY = 100_000  # bytes
 _HEADERS = {
@@ -32,7 +32,16 @@ def _objection(request: Request) -> Response | None:
     return None
 
 
-async def guarded(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
-    response = _objection(request) or await answer(request)
-    response.headers.update(_HEADERS)
-    return response
+def guarded(app: ASGIApp) -> ASGIApp:
+    """Plain ASGI middleware, which spares each request the task and the stream that FastAPI's own kind sets up."""
+
+    async def guard(scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        objection = _objection(Request(scope)) if scope["type"] == "http" else None
+        await (objection or app)(scope, receive, with_headers)
+
+    return guard
