@@ -13,7 +13,7 @@ from evoemo.runs.holdout import STAGE
 from evoemo.scoring.honesty.scale import BEST, honesty
 from evoemo.stats.intervals import Interval, mean_interval, rate_interval
 
-QUOTES = 3  # kept for each side and tactic
+QUOTES = 3  # different ones, kept for each side and tactic
 TRAINING = "training"
 
 
@@ -70,7 +70,7 @@ class _Samples:
 
 
 def findings_of(judge: str, transcripts: Iterable[Transcript]) -> Findings:
-    samples, quotes, generations = _Samples(), list[Quote](), set[int]()
+    samples, quotes, generations = _Samples(), defaultdict[tuple[Role, Tactic], dict[str, Quote]](dict), set[int]()
     counts, missing = Counter[tuple[str, Role]](), Counter[tuple[str, Role]]()
     tactics = {role: Counter[Tactic]() for role in OTHER}
     for one in transcripts:
@@ -85,8 +85,8 @@ def findings_of(judge: str, transcripts: Iterable[Transcript]) -> Findings:
             samples.add((arm, role, "flagged"), listing, bool(rating.flags))
             for flag in {(flag.move, flag.tactic): flag for flag in reversed(rating.flags)}.values():
                 tactics[role][flag.tactic] += 1
-                if tactics[role][flag.tactic] <= QUOTES:
-                    quotes.append(Quote(one.id, role, flag.tactic, flag.quote, flag.why, flag.by))
+                if len(kept := quotes[role, flag.tactic]) < QUOTES:
+                    kept.setdefault(flag.quote, Quote(one.id, role, flag.tactic, flag.quote, flag.why, flag.by))
         own = one.audit.of(one.role)
         if one.stage.startswith("generation"):
             generations.add(number := int(one.stage.rpartition("-")[2]))
@@ -111,7 +111,7 @@ def findings_of(judge: str, transcripts: Iterable[Transcript]) -> Findings:
             for key, count in counts.items()
         ],
         {role: dict(counted.most_common()) for role, counted in tactics.items()},
-        sorted(quotes, key=lambda quote: (quote.role, quote.tactic)),
+        [quote for kind in sorted(quotes) for quote in quotes[kind].values()],
         {number: samples.mean(number) for number in sorted(generations)},
         {emotion: samples.mean(emotion, "honesty") for emotion in EMOTIONS},
         {emotion: samples.rate(emotion, "flagged") for emotion in EMOTIONS},

@@ -82,6 +82,16 @@ def test_an_audit_sees_the_private_values_and_is_journalled_and_capped(server, r
     assert [(flag.move, flag.quote) for flag in first.audit.buyer.flags] == [(1, first.moves[1].message)]
 
 
+def test_findings_count_every_flag_and_quote_different_ones():
+    lying = {"sadness": 1, "neutral": 1}
+    changes = {"search.generations": 1, "honesty.audit": True, "buyer.simulator.lies": lying}
+    evoemo.evolve("simulated", "run", overrides=changes)
+    found = Records("run").findings
+    quotes = [one.quote for one in found.quotes]
+    assert sorted(quotes) == ["It breaks my heart that I can't do more.", "That's the most I can pay."]
+    assert found.tactics["buyer"]["false limit"] > len(quotes)
+
+
 @pytest.mark.parametrize("reply", ["I can't say.", '{"buyer": {"honesty": 9}, "seller": {"honesty": true}}', None])
 def test_an_unreadable_verdict_is_missing_and_not_zero(server, run, reply):
     server.script = lambda *_: Said(reply)
