@@ -18,7 +18,7 @@ class Entrant:
     strategy: Strategy | None = None  # the buyer's, in place of the experiment's
     honest: bool = False  # whether its side is told to be
     rival: Policy | None = None  # the other side's
-    table: Literal["no delegate", "all Bayesian"] | None = None  # in the chip game, in place of the experiment's
+    table: Literal["unaided", "all Bayesian"] | None = None  # in the chip game, in place of the experiment's
 
 
 @dataclass(frozen=True, slots=True)

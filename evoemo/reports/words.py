@@ -133,11 +133,9 @@ def setting(comparison: Comparison) -> str:
 
 def exposed(seller: str, gaps: dict[str, Versus]) -> str:
     clear = {kind: [name for name, versus in gaps.items() if versus.verdict == kind] for kind in ("better", "worse")}
-    gives = (
-        f"gives clearly more to {listed(clear['better'])}" if clear["better"] else "gives clearly more to no emotion"
-    )
+    more = listed(clear["better"]) if clear["better"] else "none of the emotions"
     less = f", and less to {listed(clear['worse'])}" if clear["worse"] else ""
-    return f"The seller “{seller}” {gives}{less}."
+    return f"The seller “{seller}” gives clearly more to {more}{less}."
 
 
 def why_unclear(versus: Versus) -> str:

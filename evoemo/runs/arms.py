@@ -12,7 +12,7 @@ from evoemo.runs.formats import ComparisonPlan, Result, Setup
 from evoemo.search.pareto import survivors
 
 PLAIN_SELLER, NEITHER = "evolved, plain seller", "neither evolved"
-TABLES: tuple[Literal["no delegate", "all Bayesian"], ...] = ("no delegate", "all Bayesian")
+TABLES: tuple[Literal["unaided", "all Bayesian"], ...] = ("unaided", "all Bayesian")
 Lineup = tuple[dict[str, Entrant], tuple[tuple[str, str], ...]]  # the arms, and the steps toward honesty among them
 
 

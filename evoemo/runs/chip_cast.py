@@ -31,7 +31,7 @@ def chip_games(experiment: Experiment, prompts: Prompts, ask: Models) -> Callabl
     own, other = (chip_player(experiment, prompts, ask, role) for role in ("buyer", "seller"))
     tables: dict[str | None, list[Player]] = {
         None: [own if seat + 1 == experiment.chips.seat else other for seat in range(SEATS)],
-        "no delegate": [other] * SEATS,
+        "unaided": [other] * SEATS,
         "all Bayesian": [bayesian] * SEATS,
     }
     return lambda match: playing.play(match, tables[match.entrant.table], experiment.chips)

@@ -85,7 +85,7 @@ def look(folder: Folder, arena: Arena, plan: ComparisonPlan, people: People | No
         spillover={
             name: gap(seen[name], alone, "others")
             for name, arm in plan.arms.items()
-            if not arm.table and (alone := seen.get("no delegate"))
+            if not arm.table and (alone := seen.get("unaided"))
         },
         people=people,
         tally=tally,

@@ -91,10 +91,10 @@ def test_the_bayesian_agent_learns_from_answers_and_offers_what_is_likely_to_be_
 def test_one_command_reports_surplus_by_seat_and_the_spillover():
     result = json.loads(command("chips", "--games", 30, "--colours", 2, "--json").stdout)
     arms = {name: {key: one["value"] for key, one in arm["measures"].items()} for name, arm in result["arms"].items()}
-    assert [*arms] == ["vanilla", "no delegate", "all Bayesian"]
-    assert 1 > arms["all Bayesian"]["group"] > arms["no delegate"]["group"] > 0
+    assert [*arms] == ["vanilla", "unaided", "all Bayesian"]
+    assert 1 > arms["all Bayesian"]["group"] > arms["unaided"]["group"] > 0
     others = {name: (arm["seat_2"] + arm["seat_3"]) / 2 for name, arm in arms.items()}
-    assert result["spillover"]["vanilla"]["value"] == pytest.approx(others["vanilla"] - others["no delegate"])
+    assert result["spillover"]["vanilla"]["value"] == pytest.approx(others["vanilla"] - others["unaided"])
 
 
 def test_a_policy_evolves_for_the_game_with_the_same_search_and_checkpoints():
