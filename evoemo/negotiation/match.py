@@ -8,6 +8,7 @@ from evoemo.negotiation.transcript import Informed
 from evoemo.policy.policy import Policy
 
 Strategy = Literal["plain", "react", "og-narrator", "icl-mf"]
+ChipTable = Literal["unaided", "all Bayesian"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +19,7 @@ class Entrant:
     strategy: Strategy | None = None  # the buyer's, in place of the experiment's
     honest: bool = False  # whether its side is told to be
     rival: Policy | None = None  # the other side's
-    table: Literal["unaided", "all Bayesian"] | None = None  # in the chip game, in place of the experiment's
+    table: ChipTable | None = None  # in the chip game, in place of the experiment's
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,9 @@
 """Who plays in a look at the held-out scenarios."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import get_args
 
-from evoemo.negotiation.match import Entrant
+from evoemo.negotiation.match import ChipTable, Entrant
 from evoemo.policy.baselines import BASELINES
 from evoemo.policy.cues import Role
 from evoemo.policy.policy import Policy
@@ -12,7 +12,7 @@ from evoemo.runs.formats import ComparisonPlan, Result, Setup
 from evoemo.search.pareto import survivors
 
 PLAIN_SELLER, NEITHER = "evolved, plain seller", "neither evolved"
-TABLES: tuple[Literal["unaided", "all Bayesian"], ...] = ("unaided", "all Bayesian")
+TABLES: tuple[ChipTable, ...] = get_args(ChipTable)
 Lineup = tuple[dict[str, Entrant], tuple[tuple[str, str], ...]]  # the arms, and the steps toward honesty among them
 
 

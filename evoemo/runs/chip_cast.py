@@ -8,7 +8,7 @@ from evoemo.chips.language import ChatPlayer, MenuPlayer
 from evoemo.chips.rules import SEATS, Player
 from evoemo.chips.simulated import Speaking, StandIn
 from evoemo.models.calls import Models
-from evoemo.negotiation.match import Match
+from evoemo.negotiation.match import ChipTable, Match
 from evoemo.negotiation.transcript import Transcript
 from evoemo.policy.cues import Role
 from evoemo.runs.experiment import Experiment
@@ -29,7 +29,7 @@ def chip_player(experiment: Experiment, prompts: Prompts, ask: Models, role: Rol
 
 def chip_games(experiment: Experiment, prompts: Prompts, ask: Models) -> Callable[[Match], Transcript]:
     own, other = (chip_player(experiment, prompts, ask, role) for role in ("buyer", "seller"))
-    tables: dict[str | None, list[Player]] = {
+    tables: dict[ChipTable | None, list[Player]] = {
         None: [own if seat + 1 == experiment.chips.seat else other for seat in range(SEATS)],
         "unaided": [other] * SEATS,
         "all Bayesian": [bayesian] * SEATS,
