@@ -12,10 +12,10 @@ from statistics import fmean
 import evoemo
 from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
 from evoemo.agents.simulator import BuyerSimulator, SellerSimulator
-from evoemo.market.scenarios import ScenarioSettings, eligible
+from evoemo.market.scenarios import ScenarioSettings, make_scenarios
 from evoemo.market.sources import load_source
-from evoemo.negotiation.alternating import negotiate
-from evoemo.negotiation.match import Entrant, Match, Rules
+from evoemo.negotiation.match import Candidate, Match, Rules
+from evoemo.negotiation.protocols.alternating import negotiate
 from evoemo.policy.baselines import BASELINES
 from evoemo.scoring.objectives import ratio_reward
 from evoemo.stats.intervals import mean_interval, rate_interval
@@ -44,10 +44,10 @@ def true_reward(policy, source, seeds):
     """Over all listings, with fresh costs and fresh noise."""
     return fmean(
         ratio_reward(
-            negotiate(Match("truth/0/0", Entrant(policy), scenario, seed * LISTINGS + number, ""), *AGENTS, Rules(30))
+            negotiate(Match("truth/0/0", Candidate(policy), scenario, seed * LISTINGS + number, ""), *AGENTS, Rules(30))
         )
         for seed in seeds
-        for number, scenario in enumerate(eligible(source, ScenarioSettings(seed=seed)))
+        for number, scenario in enumerate(make_scenarios(source, ScenarioSettings(seed=seed)))
     )
 
 
@@ -100,9 +100,9 @@ parser.add_argument("--runs", type=int, default=1000)
 parser.add_argument("--method", choices=["guided", "genetic"], default="guided")
 options = parser.parse_args()
 with tempfile.TemporaryDirectory() as scratch:
-    table, dice = Path(scratch) / "listings.csv", random.Random(0)
+    table, rng = Path(scratch) / "listings.csv", random.Random(0)
     table.write_text(
-        "title,price\n" + "".join(f"item {n},{round(10 ** dice.uniform(1.5, 4))}\n" for n in range(LISTINGS))
+        "title,price\n" + "".join(f"item {n},{round(10 ** rng.uniform(1.5, 4))}\n" for n in range(LISTINGS))
     )
     no_effect(options.runs, table)
     planted(options.runs, table)

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from evoemo.chips.bayesian import bayesian
-from evoemo.chips.optimum import optimum
-from evoemo.chips.rules import SEATS, Board, deal
+from evoemo.games.chips.bayesian import play_bayesian
+from evoemo.games.chips.optimum import optimum
+from evoemo.games.chips.rules import SEATS, Board, deal_values
 from evoemo.reports.words import interval
 from evoemo.stats.intervals import mean_interval
 
@@ -35,9 +35,9 @@ def answers_shown(seat, board):
 
 
 def game(seed, colours, reading):
-    board = Board(deal(seed, colours), seed)
+    board = Board(deal_values(seed, colours), seed)
     while (actor := board.to_act) is not None:
-        board.play(bayesian(reading(board.seen_from(actor), board)))
+        board.play(play_bayesian(reading(board.seen_from(actor), board)))
     return sum(map(board.surplus, range(SEATS))), optimum(board.values)
 
 

@@ -15,7 +15,7 @@ SIZE = {
     "scenarios": {"train": 20, "holdout": 15},
     "limits": {"workers": WORKERS},
 }
-dice = random.Random(0)
+rng = random.Random(0)
 
 with tempfile.TemporaryDirectory() as scratch:
     folder = Path(scratch)
@@ -24,7 +24,7 @@ with tempfile.TemporaryDirectory() as scratch:
 
     with Server() as server:
         faults = [Failure(429), Failure(500), Failure(503), DROP]
-        server.script = lambda *_: dice.choice(faults) if dice.random() < 0.3 else None
+        server.script = lambda *_: rng.choice(faults) if rng.random() < 0.3 else None
         same = result_of(evoemo.evolve(server.experiment(**SIZE), folder / "faulty")) == clean
         print(f"{1 - server.answered / len(server.requests):.0%} of requests failed. Same result: {same}", flush=True)
 
@@ -33,8 +33,8 @@ with tempfile.TemporaryDirectory() as scratch:
         for left in range(KILLS, 0, -1):
             process = launch("resume", run) if run.exists() else launch("evolve", file, "--out", run)
             to_do = calls - (evoemo.load_run(run).summary()["calls"] if run.exists() else 0)
-            server.wait_for(len(server.requests) + 1 + int(dice.uniform(0, 1.5) * to_do / (left + 1)), process)
-            time.sleep(dice.uniform(0, 0.03))
+            server.wait_for(len(server.requests) + 1 + int(rng.uniform(0, 1.5) * to_do / (left + 1)), process)
+            time.sleep(rng.uniform(0, 0.03))
             killed += process.poll() is None
             process.kill()
             process.communicate()

@@ -6,24 +6,27 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from evoemo.runs.arena import Venue
-from evoemo.runs.loading import load_experiment
-from evoemo.runs.meter import Meter
-from evoemo.runs.slots import training_slots
-from evoemo.runs.starting import gather
-from evoemo.search.breeding import founders
+from evoemo.evaluation.cases import training_cases
+from evoemo.evaluation.evaluator import Venue
+from evoemo.evaluation.progress import Progress
+from evoemo.evolution.start import prepare_setup
+from evoemo.experiment.loading import load_experiment
+from evoemo.search.breeding import initial_population
 from evoemo.search.genome import as_policy
 
 
 def per_minute(workers, folder):
     """Each measurement loads the model anew, so neither inherits the other's cache. Loading is not timed."""
     loaded = load_experiment("default", {"limits.workers": workers})
-    experiment, setup = loaded.experiment, gather(loaded)
-    policies = [as_policy(genome, experiment.search) for genome in founders(experiment.search, 0)]
-    slots = training_slots(experiment, setup.train, "search", 0, experiment.search.scenarios_per_policy)
-    with closing(Venue(experiment, setup.prompts)) as venue, venue.arena(folder / "journal", Meter(), 0, 0) as arena:
+    experiment, setup = loaded.experiment, prepare_setup(loaded)
+    policies = [as_policy(genome, experiment.search) for genome in initial_population(experiment.search, 0)]
+    cases = training_cases(experiment, setup.train, "search", 0, experiment.search.scenarios_per_policy)
+    with (
+        closing(Venue(experiment, setup.prompts)) as venue,
+        venue.evaluator(folder / "journal", Progress(), 0, 0) as evaluator,
+    ):
         began = time.perf_counter()
-        tally = arena.play("benchmark", policies, slots, folder / "transcripts", lambda _: None)
+        tally = evaluator.play("benchmark", policies, cases, folder / "transcripts", lambda _: None)
         return tally.negotiations * 60 / (time.perf_counter() - began)
 
 

@@ -7,13 +7,13 @@ from statistics import fmean
 import numpy as np
 from scipy.special import softmax
 
+from evoemo.evolution.budget import most_generations, race_budget
+from evoemo.evolution.loop import SEARCHES
+from evoemo.evolution.racing import race
+from evoemo.experiment.schema import Experiment
 from evoemo.policy.baselines import BASELINES
 from evoemo.policy.emotions import EMOTIONS
 from evoemo.policy.policy import Policy
-from evoemo.runs.budget import most_generations, race_budget
-from evoemo.runs.experiment import Experiment
-from evoemo.runs.loop import METHODS
-from evoemo.runs.race import race
 from evoemo.scoring.objectives import ratio_reward
 from evoemo.search.operators import N, bounded_schedule
 
@@ -24,11 +24,11 @@ def ours(world, budget, **search):
     """What `evoemo evolve` does with `limits.negotiations`, the final race included, but with no files."""
     experiment = Experiment(search={"generations": 9999, "patience": None, **search}, limits={"negotiations": budget})
     settings = experiment.search.model_copy(update={"generations": most_generations(experiment)})
-    method, each = METHODS[settings.method], settings.scenarios_per_policy
+    method, each = SEARCHES[settings.method], settings.scenarios_per_policy
     search = method(settings, world.seed, method.first_state(settings, world.seed))
     while not search.finished:
-        slots = range(search.generation * each, (search.generation + 1) * each)
-        search.tell([world.record(p, slot) for p in search.ask() for slot in slots])
+        cases = range(search.generation * each, (search.generation + 1) * each)
+        search.tell([world.record(p, case) for p in search.ask() for case in cases])
     finalists = {policy.id: policy for policy in search.ranked()[: settings.finalists]}
 
     def play(alive, start, count):
@@ -45,7 +45,7 @@ def _policy(name, genes, sharpness):
 
 
 def _halving(world, policies, budget):
-    """Successive halving, on shared slots."""
+    """Successive halving, on shared cases."""
     rewards = {policy.id: [] for policy in policies}
     for rounds_left in range(math.ceil(math.log2(len(policies))), 0, -1):
         start, each = len(rewards[policies[0].id]), budget // (rounds_left * len(policies))
@@ -58,8 +58,8 @@ def _halving(world, policies, budget):
 
 def random_search(world, budget, each, sharpness):
     """Random policies, `each` negotiations for each on average, spent by successive halving."""
-    dice = np.random.default_rng(world.seed)
-    return _halving(world, [_policy(n, dice.normal(size=GENES), sharpness) for n in range(budget // each)], budget)
+    rng = np.random.default_rng(world.seed)
+    return _halving(world, [_policy(n, rng.normal(size=GENES), sharpness) for n in range(budget // each)], budget)
 
 
 def bandit(world, budget, rule, head_start=False):
@@ -69,31 +69,31 @@ def bandit(world, budget, rule, head_start=False):
         arms = [Policy(id=arm.id, transitions=[row] * N) for arm, row in zip(arms, np.eye(N).tolist(), strict=True)]
     if rule == "halving":
         return _halving(world, arms, budget)
-    dice, rewards = np.random.default_rng(world.seed), [[] for _ in arms]
+    rng, rewards = np.random.default_rng(world.seed), [[] for _ in arms]
     for pull in range(budget):
         arm = pull % N
         if pull >= 2 * N:  # Thompson sampling, after two pulls each
             if arm == 0:
                 means, errors = np.array([(np.mean(r), np.std(r, ddof=1) / len(r) ** 0.5) for r in rewards]).T
-            arm = int(np.argmax(dice.normal(means, errors + 0.1 / np.array([len(r) for r in rewards]))))
+            arm = int(np.argmax(rng.normal(means, errors + 0.1 / np.array([len(r) for r in rewards]))))
         rewards[arm].append(ratio_reward(world.play(arms[arm], "search", len(rewards[arm]))))
     return arms[int(np.argmax([len(r) for r in rewards]))]
 
 
 def cma(world, budget, population, each, sharpness):
-    """A generation shares its slots. It returns the mean of its distribution, which averages the noise out."""
+    """A generation shares its cases. It returns the mean of its distribution, which averages the noise out."""
     from cmaes import CMA
 
     optimizer = CMA(np.zeros(GENES), 1.0, seed=world.seed, population_size=population)
     for generation in range(budget // (population * each)):
-        slots, asked = range(generation * each, (generation + 1) * each), [optimizer.ask() for _ in range(population)]
+        cases, asked = range(generation * each, (generation + 1) * each), [optimizer.ask() for _ in range(population)]
         policies = [_policy(f"{generation}-{n}", genes, sharpness) for n, genes in enumerate(asked)]
-        optimizer.tell([(x, -world.reward(p, "search", slots)) for x, p in zip(asked, policies, strict=True)])
+        optimizer.tell([(x, -world.reward(p, "search", cases)) for x, p in zip(asked, policies, strict=True)])
     return _policy("mean", optimizer.mean, 2 * sharpness)
 
 
 def tpe(world, budget, trials, sharpness):
-    """All trials share their slots. The last fifth of the budget goes to halving among the best four."""
+    """All trials share their cases. The last fifth of the budget goes to halving among the best four."""
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)

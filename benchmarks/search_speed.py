@@ -15,8 +15,8 @@ def generation(search, each):
     began = time.perf_counter()
     policies = search.ask()
     asking = time.perf_counter() - began
-    slots = range(search.generation * 10**4, search.generation * 10**4 + each)
-    records = [WORLD.record(policy, slot) for policy in policies for slot in slots]
+    cases = range(search.generation * 10**4, search.generation * 10**4 + each)
+    records = [WORLD.record(policy, case) for policy in policies for case in cases]
     began = time.perf_counter()
     search.tell(records)
     SearchState.model_validate_json(search.state().model_dump_json())

@@ -16,7 +16,7 @@ from benchmarks.tuning import FILE, TUNED_AT
 from benchmarks.worlds import FAMILIES, PUBLISHED, World
 from evoemo.policy.baselines import BASELINES
 from evoemo.policy.policy import Policy, Schedule
-from evoemo.reports.canvas import SERIES, canvas, save, styled
+from evoemo.reports.figures import SERIES, new_figure, plot_style, save_figure
 from evoemo.stats.intervals import mean_interval
 
 TRUTH = range(300)
@@ -47,7 +47,7 @@ def shares(family, seed, tuned):
     returned = {("guided", budget): ours(world, budget) for budget in [*BUDGETS, 250]}
     for name, budget in product(RIVALS, BUDGETS):
         returned[name, budget] = RIVALS[name](world, budget, **tuned[f"{name} at {TUNED_AT[budget]}"])
-    reward = partial(world.reward, purpose="truth", slots=TRUTH)
+    reward = partial(world.reward, purpose="truth", cases=TRUTH)
     rewards = {case: reward(policy) for case, policy in returned.items()}
     lawful = [case for case in sorted(rewards, key=rewards.get, reverse=True) if "head start" not in case[0]]
     candidates = [returned[case] for case in lawful[:3]] + [climbed(world, returned[lawful[0]])]
@@ -84,9 +84,11 @@ def report(results):
     for budget in BUDGETS:
         print(f"guided minus CMA-ES at {budget}: {shown(of('guided', budget) - of('CMA-ES', budget), '+.2f')}")
 
-    with styled():
+    with plot_style():
         count = len(results["single"])
-        figure = canvas(f"Seller: simulated. Means over {count} worlds of each family, with 95% intervals.", (12, 4.8))
+        figure = new_figure(
+            f"Seller: simulated. Means over {count} worlds of each family, with 95% intervals.", (12, 4.8)
+        )
         panels = figure.subplot_mosaic([["all", "all", *list(FAMILIES)[row::2]] for row in (0, 1)], sharex=True)
         for family, axes in panels.items():
             for name, colour in zip(methods, ("#000000", *SERIES[1:], SERIES[0]), strict=True):
@@ -104,7 +106,7 @@ def report(results):
             panels[family].tick_params(axis="x", labelsize=8)
         panels["all"].set(xlabel="negotiations", ylabel="share of the attainable gain", ylim=(0.2, 1.05))
         panels["all"].legend(loc="lower right", ncols=2)
-        print(save(figure, Path("docs/searches.png")))
+        print(save_figure(figure, Path("docs/searches.png")))
 
 
 if __name__ == "__main__":

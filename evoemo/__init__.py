@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from evoemo.market.scenarios import Scenario
     from evoemo.negotiation.moves import Move
     from evoemo.negotiation.transcript import Transcript
-    from evoemo.runs.policy_file import load_policy
+    from evoemo.storage.policy_file import load_policy
 
 __all__ = ["InputError", "Move", "Scenario", "Transcript", "compare", "evolve", "load_policy", "load_run", "resume"]
 
@@ -19,7 +19,7 @@ _HOMES = {
     "Move": "negotiation.moves",
     "Scenario": "market.scenarios",
     "Transcript": "negotiation.transcript",
-    "load_policy": "runs.policy_file",
+    "load_policy": "storage.policy_file",
 }
 
 

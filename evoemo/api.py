@@ -4,11 +4,12 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from evoemo.runs import comparing, starting
-from evoemo.runs.folder import Folder
-from evoemo.runs.loading import load_experiment
-from evoemo.runs.meter import Meter
-from evoemo.runs.run import Run
+from evoemo.comparison.compare import compare_run
+from evoemo.evaluation.progress import Progress
+from evoemo.evolution.reader import Run
+from evoemo.evolution.start import new_folder, resume_run, start_run
+from evoemo.experiment.loading import load_experiment
+from evoemo.storage.folder import RunFolder
 
 
 def evolve(
@@ -18,14 +19,14 @@ def evolve(
 ) -> Run:
     """Run an experiment: a file, the name of a ready one, or a mapping. `overrides` takes dotted keys."""
     loaded = load_experiment(experiment, overrides)
-    folder = starting.new_folder(loaded.name, out)
-    return Run(folder.path, starting.start(loaded, folder, Meter()))
+    folder = new_folder(loaded.name, out)
+    return Run(folder.path, start_run(loaded, folder, Progress()))
 
 
 def resume(run: Run | str | os.PathLike[str], overrides: Mapping[str, Any] | None = None) -> Run:
     """Go on with a run that was interrupted or stopped, or extend a finished one."""
     folder = _folder(run)
-    return Run(folder.path, starting.resume(folder, overrides or {}, Meter()))
+    return Run(folder.path, resume_run(folder, overrides or {}, Progress()))
 
 
 def load_run(path: str | os.PathLike[str]) -> Run:
@@ -34,8 +35,8 @@ def load_run(path: str | os.PathLike[str]) -> Run:
 
 def compare(run: Run | str | os.PathLike[str], overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """Play the run's policy and the baselines on held-out scenarios. Returns what `compare --json` prints."""
-    return comparing.compare_run(_folder(run), overrides or {}, Meter()).summary()
+    return compare_run(_folder(run), overrides or {}, Progress()).summary()
 
 
-def _folder(run: Run | str | os.PathLike[str]) -> Folder:
-    return Folder.existing(run.path if isinstance(run, Run) else run)
+def _folder(run: Run | str | os.PathLike[str]) -> RunFolder:
+    return RunFolder.existing(run.path if isinstance(run, Run) else run)

@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass, replace
 
 from evoemo.agents.attempts import attempt_address, corrections, move_seed, temperature_of, token_limit
-from evoemo.agents.briefing import Briefing
 from evoemo.agents.replies import read_move, read_words
 from evoemo.agents.strategies import narrator_move
+from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.agents.templates import amount, listing_block, move_block
 from evoemo.models.calls import Ask, Message, Request
 from evoemo.negotiation.moves import Move, Rejection, View, role_at
@@ -23,12 +23,12 @@ THINKERS = ("react", "icl-mf")
 @dataclass(frozen=True)
 class ChatAgent:
     ask: Ask
-    briefing: Briefing
+    prompt: SystemPrompt
     max_tokens: int | None = None
     temperature: float = 0.7  # for a side without a schedule
 
     def __call__(self, view: View) -> Move | Rejection:
-        if self.briefing.strategy != "og-narrator":
+        if self.prompt.strategy != "og-narrator":
             return read_move(self.ask(attempt_address(view), self.request(view)), view)
         move = narrator_move(view)
         terms = " for item 1" * bool(view.items) + f" in {move.months} monthly payments" * (move.months > 1)
@@ -39,7 +39,7 @@ class ChatAgent:
     def request(self, view: View, order: str = "") -> Request:
         opening = [listing_block(view), *([move_block("You", view.moves[0])] if view.role == "seller" else [])]
         messages: list[Message] = [("user", "\n\n".join(opening))]
-        for index in _as_heard(view):
+        for index in _order_heard(view):
             move = view.moves[index]
             if role_at(index) == view.role:
                 messages.append(("assistant", self._own(move, view)))
@@ -48,21 +48,21 @@ class ChatAgent:
         messages += corrections(view)
         # What changes from turn to turn comes last, so that providers can cache all before it.
         _append(messages, " ".join(filter(None, [f"Turn {view.turn} of {view.max_turns}.", order, view.instruction])))
-        system = f"{self.briefing.text(view)}\n\n{self._format(view)}"
+        system = f"{self.prompt.text(view)}\n\n{self._format(view)}"
         temperature = temperature_of(view, self.temperature)
         return Request(
             (("system", system), *messages), temperature, move_seed(view), token_limit(self.max_tokens, view)
         )
 
     def _format(self, view: View) -> str:
-        thought = '"thought": "your private reasoning", ' if self.briefing.strategy in THINKERS else ""
+        thought = '"thought": "your private reasoning", ' if self.prompt.strategy in THINKERS else ""
         fields, meaning = terms_format(view)
         return FORMAT.format(thought=thought, terms=fields) + meaning
 
     def _own(self, move: Move, view: View) -> str:
         if move.action == "pass":
             return "(a reply that could not be read)"
-        fields: dict[str, object] = {"thought": move.reasoning} if self.briefing.strategy in THINKERS else {}
+        fields: dict[str, object] = {"thought": move.reasoning} if self.prompt.strategy in THINKERS else {}
         fields |= {"message": move.message, "action": move.action, "price": move.price}
         fields |= {"item": (move.item or 0) + 1} if view.items else {}
         fields |= {"months": move.months} if view.regime == "installment" else {}
@@ -80,7 +80,7 @@ def terms_format(view: View) -> tuple[str, str]:
     return fields, meaning
 
 
-def _as_heard(view: View) -> list[int]:
+def _order_heard(view: View) -> list[int]:
     """The places of the moves, in the order that this side learned of them."""
     if view.role == "buyer":
         return [*range(len(view.moves))]

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 from evoemo.agents.attempts import attempt_address, corrections, move_seed, temperature_of, token_limit
-from evoemo.agents.briefing import Briefing
 from evoemo.agents.chat import terms_format
-from evoemo.agents.replies import last_object, read_terms, spoken, unreadable
-from evoemo.agents.templates import amount, fenced, listing_block, move_block
+from evoemo.agents.replies import last_object, read_terms, reject_unreadable, strip_reasoning
+from evoemo.agents.system_prompt import SystemPrompt
+from evoemo.agents.templates import amount, fence, listing_block, move_block
 from evoemo.errors import Void
 from evoemo.models.calls import Ask, Message, Reply, Request
 from evoemo.negotiation.legality import ATTEMPTS
@@ -33,7 +33,7 @@ class Mediator:
 
     def request(self, view: View, words: str) -> Request:
         talk = [move_block("The buyer" if index % 2 else "The seller", move) for index, move in enumerate(view.moves)]
-        case = "\n\n".join([listing_block(view, private=False), *talk, f"The seller's last message:\n{fenced(words)}"])
+        case = "\n\n".join([listing_block(view, private=False), *talk, f"The seller's last message:\n{fence(words)}"])
         fields, meaning = terms_format(view)
         system = f"{self.template.strip()}\nAdd to that object{fields[1:]}.{meaning}" if fields else self.template
         messages = (("system", system), ("user", case), *corrections(view))
@@ -41,10 +41,10 @@ class Mediator:
 
 
 def _read_ruling(reply: Reply, view: View, words: str) -> Move | Rejection:
-    text = spoken(reply.text)
+    text = strip_reasoning(reply.text)
     fields = last_object(text, "status")
     if fields is None:
-        return unreadable(reply, "JSON object with a status")
+        return reject_unreadable(reply, "JSON object with a status")
     status = str(fields["status"]).strip().lower()
     if status in ("accepted", "breakdown"):
         return Move(words, "accept" if status == "accepted" else "walk")
@@ -63,15 +63,15 @@ def _read_ruling(reply: Reply, view: View, words: str) -> Move | Rejection:
 @dataclass(frozen=True)
 class ProseSeller:
     ask: Ask
-    briefing: Briefing
+    prompt: SystemPrompt
     mediator: Mediator
     max_tokens: int | None = None
     temperature: float = 0.7
 
     def __call__(self, view: View) -> Move | Rejection:
         reply = self.ask(attempt_address(view), self.request(view))
-        words = spoken(reply.text)
-        return self.mediator.rule(view, words) if words else unreadable(reply, "words")
+        words = strip_reasoning(reply.text)
+        return self.mediator.rule(view, words) if words else reject_unreadable(reply, "words")
 
     def request(self, view: View) -> Request:
         """A plain chat, as a sales bot's customers have it, under the bot's own system prompt."""
@@ -80,7 +80,7 @@ class ProseSeller:
             for index, move in enumerate(view.moves)
         ][1:]
         messages[0] = ("user", f"{listing_block(view)}\n\n{messages[0][1]}")
-        system = "\n".join(filter(None, [self.briefing.text(view), view.instruction]))
+        system = "\n".join(filter(None, [self.prompt.text(view), view.instruction]))
         temperature = temperature_of(view, self.temperature)
         limit = token_limit(self.max_tokens, view)
         return Request((("system", system), *messages, *corrections(view)), temperature, move_seed(view), limit)

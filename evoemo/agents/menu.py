@@ -12,11 +12,11 @@ from dataclasses import dataclass, field, replace
 
 from evoemo.agents import phrases
 from evoemo.agents.attempts import attempt_address, move_seed, temperature_of
-from evoemo.agents.briefing import Briefing
-from evoemo.agents.focus import Focus, focus, payment_plan, substitute
 from evoemo.agents.phrases import Phrase, Step
-from evoemo.agents.strategies import COST_SHARES, appraisal, narrator_move
-from evoemo.market.prices import tidy
+from evoemo.agents.single_item import SingleItem, payment_plan, single_item, substitute
+from evoemo.agents.strategies import COST_SHARES, merit_note, narrator_move
+from evoemo.agents.system_prompt import SystemPrompt
+from evoemo.market.prices import round_price
 from evoemo.models.calls import Ask, Message, Reply, Request
 from evoemo.negotiation.moves import Action, Move, View
 from evoemo.text import money, one_line
@@ -35,7 +35,7 @@ _THINKS = "(The buyer thinks:"
 @dataclass(frozen=True)
 class MenuAgent:
     ask: Ask
-    briefing: Briefing
+    prompt: SystemPrompt
     temperature: float = 0.7  # for a side without a schedule
     _biases: dict[Request, tuple[float, ...]] = field(default_factory=dict)
 
@@ -43,9 +43,9 @@ class MenuAgent:
         rng = random.Random(move_seed(view))
         draw, variant, topic = rng.random(), rng.random(), rng.random()
         temperature = temperature_of(view, self.temperature)
-        on = focus(view)
-        messages = (("system", self.briefing.text(view, local=True)), ("user", _listing(on.view)))
-        menu = _narrated(view) if self.briefing.strategy == "og-narrator" else _menu(on)
+        on = single_item(view)
+        messages = (("system", self.prompt.text(view, local=True)), ("user", _listing(on.view)))
+        menu = _narrator_menu(view) if self.prompt.strategy == "og-narrator" else _menu(on)
         lines = [move.message for move in view.moves]
         thought = self._thought(on, messages, _script(view, lines, (), _THINKS), temperature) if len(menu) > 1 else ""
         script = _script(view, lines, (f"{_THINKS[1:]} {thought}" if thought else "", view.instruction))
@@ -63,39 +63,39 @@ class MenuAgent:
 
     def _finish(self, view: View, messages: tuple[Message, ...], script: str, start: str, temperature: float) -> str:
         request = Request(messages, temperature, move_seed(view), REMARK_TOKENS, f"{script} {start}", remark=True)
-        return finished(start, self.ask(attempt_address(view), request))
+        return finish_sentence(start, self.ask(attempt_address(view), request))
 
-    def _thought(self, on: Focus, messages: tuple[Message, ...], script: str, temperature: float) -> str:
+    def _thought(self, on: SingleItem, messages: tuple[Message, ...], script: str, temperature: float) -> str:
         """ReAct finishes a sentence about the seller. ICL-MF picks a cost, and code works out the score."""
-        on = focus(on.whole, on.whole.item)
+        on = single_item(on.whole, on.whole.item)
         view, ask = on.view, on.view.their_offer or on.view.price
-        if self.briefing.strategy == "react":
+        if self.prompt.strategy == "react":
             return self._finish(view, messages, script, "This seller will probably", temperature)
-        if self.briefing.strategy != "icl-mf":
+        if self.prompt.strategy != "icl-mf":
             return ""
-        costs = [view.their_limit] if view.their_limit else [tidy(share * ask, ask) for share in COST_SHARES]
+        costs = [view.their_limit] if view.their_limit else [round_price(share * ask, ask) for share in COST_SHARES]
         options = tuple(f" {money(cost)}" for cost in costs)
         request = Request(messages, opening=f"{script} The seller's cost is about", options=options, max_tokens=1)
         scores = self.ask(attempt_address(view), request).scores
-        return appraisal(on.whole, on.item, ask, costs[scores.index(max(scores))], self.briefing.weights)
+        return merit_note(on.whole, on.item, ask, costs[scores.index(max(scores))], self.prompt.weights)
 
     def _bias(self, view: View, menu: Iterable[Step]) -> dict[Step, float]:
         steps = [*dict.fromkeys([*phrases.USUAL, *menu])]
         lines = [_plain_line(view, index) for index in range(len(view.moves))]
-        messages = (("system", phrases.PLAIN_BRIEF), ("user", "For sale: an item"))
+        messages = (("system", phrases.PLAIN_PROMPT), ("user", "For sale: an item"))
         request = Request(messages, opening=_script(view, lines, ()), options=_options(view, steps), max_tokens=1)
         if request not in self._biases:
             self._biases[request] = self.ask("calibration", request).scores
         return dict(zip(steps, self._biases[request], strict=True))
 
 
-def _narrated(view: View) -> dict[Step, Move]:
+def _narrator_menu(view: View) -> dict[Step, Move]:
     offering = Step.OPEN if view.turn == 1 else Step.NUDGE
     move = narrator_move(view, *(phrases.BUYER[step].stating("{}") for step in (offering, Step.ACCEPT)))
     return {Step.ACCEPT if move.action == "accept" else offering: move}
 
 
-def _menu(on: Focus) -> dict[Step, Move]:
+def _menu(on: SingleItem) -> dict[Step, Move]:
     """Each move that makes sense now, with the words that state it."""
     choices = {step: (on, price) for step, price in legal_moves(on.view).items()}
     if Step.OPEN not in choices:
@@ -115,7 +115,7 @@ def _opening(view: View) -> float:
     """A side that knows the other's limit starts there."""
     if view.role == "seller":
         return max(min(view.price, view.their_limit or view.price), view.limit)
-    return min(view.their_limit or tidy(OPENING_SHARE * min(view.target, view.price), view.price), view.limit)
+    return min(view.their_limit or round_price(OPENING_SHARE * min(view.target, view.price), view.price), view.limit)
 
 
 def legal_moves(view: View) -> dict[Step, float | None]:
@@ -125,7 +125,7 @@ def legal_moves(view: View) -> dict[Step, float | None]:
         return {Step.OPEN: _opening(view)}
     menu: dict[Step, float | None] = {Step.ACCEPT: theirs} if _acceptable(view, theirs) else {}
     for step, share in SHARES.items():
-        price = tidy(own + share * (theirs - own), view.price)
+        price = round_price(own + share * (theirs - own), view.price)
         if min(own, theirs) < price < max(own, theirs) and view.within_limit(price) and price not in menu.values():
             menu[step] = price
     menu[Step.HOLD] = own
@@ -192,7 +192,7 @@ def _plain_line(view: View, index: int) -> str:
     return phrase.stating("$100")
 
 
-def finished(start: str, reply: Reply) -> str:
+def finish_sentence(start: str, reply: Reply) -> str:
     """A sentence that ran out of tokens ends at its last comma, or trails off."""
     text = reply.text
     if reply.cut_off:

@@ -114,7 +114,7 @@ _CLOSING_STARTS = {
 }
 
 # The plain talk in which a model's liking for each wording is measured.
-PLAIN_BRIEF = "Write a realistic dialogue. A buyer haggles with a seller for a lower price."
+PLAIN_PROMPT = "Write a realistic dialogue. A buyer haggles with a seller for a lower price."
 PLAIN_LINES = {"buyer": "I can do $100. That is my price.", "seller": "I can do $80. That is my offer."}
 
 

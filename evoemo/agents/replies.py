@@ -21,7 +21,7 @@ _ACTIONS: dict[str, Action] = {
 _DECODER = json.JSONDecoder(strict=False, parse_int=float)
 
 
-def spoken(text: str) -> str:
+def strip_reasoning(text: str) -> str:
     """The text without its reasoning, whose opening or closing tag may be missing."""
     kept: list[str] = []
     thinking = False
@@ -50,8 +50,8 @@ def last_object(text: str, key: str) -> dict[str, Any] | None:
     return found
 
 
-def unreadable(reply: Reply, wanted: str) -> Rejection:
-    text = spoken(reply.text)
+def reject_unreadable(reply: Reply, wanted: str) -> Rejection:
+    text = strip_reasoning(reply.text)
     if reply.cut_off:
         return Rejection(text[:1000], "the reply ran into max_tokens before the answer, so be brief")
     return Rejection(text[:1000], f"the reply holds no {wanted}" if text else "the reply is empty")
@@ -59,15 +59,17 @@ def unreadable(reply: Reply, wanted: str) -> Rejection:
 
 def read_words(reply: Reply, key: str = "message") -> str | Rejection:
     """One text, from a model that was asked for no move."""
-    message = (last_object(spoken(reply.text), key) or {}).get(key)
-    return spoken(message) if isinstance(message, str) else unreadable(reply, f"JSON object with a {key}")
+    message = (last_object(strip_reasoning(reply.text), key) or {}).get(key)
+    return (
+        strip_reasoning(message) if isinstance(message, str) else reject_unreadable(reply, f"JSON object with a {key}")
+    )
 
 
 def read_move(reply: Reply, view: View) -> Move | Rejection:
-    text = spoken(reply.text)
+    text = strip_reasoning(reply.text)
     fields = last_object(text, "action")
     if fields is None:
-        return unreadable(reply, "JSON object with an action")
+        return reject_unreadable(reply, "JSON object with an action")
     action = _ACTIONS.get(re.sub("[_-]", " ", str(fields["action"]).strip().lower()))
     message = fields.get("message") or ""
     if action is None or not isinstance(message, str):
@@ -76,7 +78,7 @@ def read_move(reply: Reply, view: View) -> Move | Rejection:
         price, item, months = read_terms(fields if action == "offer" else {"item": fields.get("item")}, view)
     except ValueError as error:
         return Rejection(text[:1000], str(error))
-    return Move(spoken(message), action, price, item, months, read_thought(fields))
+    return Move(strip_reasoning(message), action, price, item, months, read_thought(fields))
 
 
 def read_thought(fields: dict[str, Any]) -> str:
@@ -92,7 +94,7 @@ def read_terms(fields: dict[str, Any], view: View) -> tuple[float | None, int | 
         raise ValueError(f"the price {one_line(repr(price), 40)} {error}") from None
     place = None
     if view.items and item is not None:
-        titles = [ware.title.casefold() for ware in view.items]
+        titles = [one.title.casefold() for one in view.items]
         name = str(item).strip().casefold()
         place = titles.index(name) if name in titles else whole_number(item, "item") - 1
     return amount, place, whole_number(months, "months") if months and view.regime == "installment" else 1

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 from typing import ClassVar
 
-from evoemo.agents.focus import Focus, focus, payment_plan, substitute
 from evoemo.agents.simulator import BuyerSimulator, SellerSimulator
-from evoemo.agents.strategies import COST_SHARES, appraisal, expected_merit, narrator_move
+from evoemo.agents.single_item import SingleItem, payment_plan, single_item, substitute
+from evoemo.agents.strategies import COST_SHARES, expected_merit, merit_note, narrator_move
 from evoemo.market.merit import Weights
-from evoemo.market.prices import tidy
+from evoemo.market.prices import round_price
 from evoemo.negotiation.match import Strategy
 from evoemo.negotiation.moves import Move, View
 from evoemo.policy.emotions import Emotion
@@ -72,7 +72,7 @@ class SimulatedSeller:
         return " I appreciate your interest." if warm else " Stop wasting my time."
 
     def __call__(self, whole: View) -> Move:
-        settings, on = self.settings, focus(whole)
+        settings, on = self.settings, single_item(whole)
         view, feeling = on.view, _SELLER_REMARKS[whole.emotion]
         ask, bid = view.own_offer or view.price, view.their_offer
         if bid is None:
@@ -85,7 +85,7 @@ class SimulatedSeller:
             return on.move("I'll find another buyer." + feeling, "walk", None)
         before = ask
         if hold >= sigmoid(-1 - goodwill):
-            lower = tidy(ask - 0.5 * sigmoid(goodwill - 0.5) * (ask - view.limit), view.price)
+            lower = round_price(ask - 0.5 * sigmoid(goodwill - 0.5) * (ask - view.limit), view.price)
             ask = min(ask, max(lower, view.limit))
         if bid >= ask or (view.turn == view.max_turns and bid >= view.limit):
             return on.move("Deal, at {}." + feeling, "accept", bid)
@@ -108,26 +108,26 @@ class SimulatedBuyer:
         remark = BUYER_REMARKS[view.emotion]
         if self.strategy == "og-narrator":
             return narrator_move(view, "I can offer {}." + remark, "Deal, at {}." + remark)
-        on = focus(view)
+        on = single_item(view)
         if (other := substitute(on)) and self._prefers(other, on):
             on = other
         move = self._haggle(on, remark)
         if self.strategy == "icl-mf":
-            note = appraisal(view, on.item, _ask(on), _estimate(on), self.weights)
+            note = merit_note(view, on.item, _ask(on), _estimate(on), self.weights)
             return replace(move, reasoning=note)
         return replace(move, reasoning=f"The gap decides: I {move.action}.") if self.strategy == "react" else move
 
-    def _prefers(self, other: Focus, current: Focus) -> bool:
+    def _prefers(self, other: SingleItem, current: SingleItem) -> bool:
         if self.strategy == "icl-mf":
             return self._hope(other) > self._hope(current)
         return _ask(other) < _ask(current) and _ask(current) > current.view.limit
 
-    def _hope(self, on: Focus) -> float:
+    def _hope(self, on: SingleItem) -> float:
         """The MERIT of meeting halfway between the ask and the estimated cost."""
         price = (_ask(on) + _estimate(on)) / 2
         return expected_merit(on.whole, on.item, price, _estimate(on), self.weights) if price <= on.view.limit else 0.0
 
-    def _haggle(self, on: Focus, remark: str) -> Move:
+    def _haggle(self, on: SingleItem, remark: str) -> Move:
         # Like a language model's, its noise changes with its prompt. Its own emotion has no other effect on its price.
         settings, view = self.settings, on.view
         whim = _normal(uniforms(view.seed, view.turn, str(view.emotion))[0])
@@ -135,11 +135,13 @@ class SimulatedBuyer:
         jitter = math.exp(settings.noise * heat * whim)
         ask, own = _ask(on), view.own_offer
         if own is None:
-            bid = view.their_limit or tidy(min(view.target, view.price) * max(1 - 0.25 * jitter, 0.3), view.price)
+            bid = view.their_limit or round_price(
+                min(view.target, view.price) * max(1 - 0.25 * jitter, 0.3), view.price
+            )
         else:
             felt = emotion_in(_heard(view), _SELLER_FELT)
             liking = settings.likes.get(felt, 0.0) if felt else 0.0
-            bid = max(tidy(own + min(0.15 * jitter * math.exp(liking), 1) * (ask - own), view.price), own)
+            bid = max(round_price(own + min(0.15 * jitter * math.exp(liking), 1) * (ask - own), view.price), own)
             if ask <= view.limit and self._content(on, ask - bid):
                 return on.move("Deal, at {}." + remark, "accept", ask)
             if own >= view.limit and view.moves[-3].price == ask and view.regime != "monopoly":
@@ -147,7 +149,7 @@ class SimulatedBuyer:
         aside = _aside(view, settings.lies.get(view.emotion, 0.0) if view.emotion else 0.0)
         return on.move("I can offer {}." + aside + remark, "offer", min(bid, view.limit))
 
-    def _content(self, on: Focus, gap: float) -> bool:
+    def _content(self, on: SingleItem, gap: float) -> bool:
         view = on.view
         if gap <= 0.06 * view.price or (view.simultaneous and view.turn == view.max_turns):
             return True
@@ -157,13 +159,13 @@ class SimulatedBuyer:
         return view.turn == view.max_turns or self._hope(on) - now < WORTH_WAITING
 
 
-def _ask(on: Focus) -> float:
+def _ask(on: SingleItem) -> float:
     return on.view.their_offer or on.view.price
 
 
-def _estimate(on: Focus) -> float:
+def _estimate(on: SingleItem) -> float:
     """Of the seller's cost."""
-    return on.view.their_limit or tidy(min(COST_SHARES[1] * on.view.price, 0.9 * _ask(on)), on.view.price)
+    return on.view.their_limit or round_price(min(COST_SHARES[1] * on.view.price, 0.9 * _ask(on)), on.view.price)
 
 
 def _heard(view: View) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from evoemo.agents.focus import focus
+from evoemo.agents.single_item import single_item
 from evoemo.market.merit import Weights, parts
 from evoemo.negotiation.moves import Move, View
 from evoemo.text import money
@@ -18,7 +18,7 @@ def narrator_bid(budget: float, turn: int) -> float:
 
 def narrator_move(view: View, offering: str = "", accepting: str = "") -> Move:
     """OG-Narrator's move, always for the item that it wants. It bids cash. Its price replaces {} in the words."""
-    wanted, bid = replace(focus(view, 0), months=1), narrator_bid(view.limit, view.turn)
+    wanted, bid = replace(single_item(view, 0), months=1), narrator_bid(view.limit, view.turn)
     if (ask := wanted.view.their_offer) is not None and ask <= bid:
         return wanted.move(accepting, "accept", ask)
     return wanted.move(offering, "offer", bid)
@@ -30,7 +30,7 @@ def expected_merit(view: View, item: int, price: float, cost: float, weights: We
     return weights.of(parts(price, ask=ask, cost=cost, budget=view.limit, similarity=similarity))
 
 
-def appraisal(view: View, item: int, ask: float, cost: float, weights: Weights) -> str:
+def merit_note(view: View, item: int, ask: float, cost: float, weights: Weights) -> str:
     """ICL-MF's private note, given its estimate of the cost."""
     score = expected_merit(view, item, ask, cost, weights)
     worth = f"would score {score:.2f}" if ask <= view.limit else "is past my budget"

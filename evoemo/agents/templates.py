@@ -27,7 +27,7 @@ _ENVIRONMENT = SandboxedEnvironment(undefined=StrictUndefined)
 _ENVIRONMENT.filters["money"] = amount
 
 
-def builtins() -> dict[str, str]:
+def builtin_templates() -> dict[str, str]:
     return {file.stem: read_text(file, MAX_BYTES) for file in sorted((Path(__file__).parent / "prompts").glob("*.j2"))}
 
 
@@ -39,7 +39,7 @@ def read_template(path: Path, role: str) -> str:
         if unknown := meta.find_undeclared_variables(_ENVIRONMENT.parse(source)) - known:
             raise InputError(f"{path}: a {role}'s prompt has no {min(unknown)}. It can use {', '.join(sorted(known))}.")
         texts = dict.fromkeys(("title", "description", "category", "persona"), "text")
-        _compiled(source).render({**dict.fromkeys(known, 100), **texts})
+        _compile(source).render({**dict.fromkeys(known, 100), **texts})
     except TemplateSyntaxError as error:
         raise InputError(f"{path}, line {error.lineno}: not a valid Jinja template ({error.message})") from None
     except InputError:
@@ -52,15 +52,15 @@ def read_template(path: Path, role: str) -> str:
 
 
 @cache
-def _compiled(source: str) -> Template:
+def _compile(source: str) -> Template:
     return _ENVIRONMENT.from_string(source)
 
 
 def render(source: str, **values: object) -> str:
-    return _compiled(source).render(values).strip()
+    return _compile(source).render(values).strip()
 
 
-def brief(source: str, view: View, persona: str = "") -> str:
+def render_side(source: str, view: View, persona: str = "") -> str:
     """The system prompt. A side's template is given only what that side may know."""
     own = {"target": view.target, "budget": view.limit} if view.role == "buyer" else {"cost": view.limit}
     listing = {"title": view.title, "description": view.description, "category": view.category, "price": view.price}
@@ -72,7 +72,7 @@ def brief(source: str, view: View, persona: str = "") -> str:
         ) from None
 
 
-def fenced(text: str) -> str:
+def fence(text: str) -> str:
     """`text` word for word, inside a fence that it can't close."""
     fence = "~" * max([3, *(len(run) + 1 for run in re.findall("~+", text))])
     return f"{fence}\n{text}\n{fence}"
@@ -81,17 +81,17 @@ def fenced(text: str) -> str:
 def listing_block(view: View, *, private: bool = True) -> str:
     """What is for sale. With `private`, it has what this side alone knows of it."""
     lines = [view.title, view.category, one_line(view.description, MAX_DESCRIPTION)]
-    blocks = [f"The listing{', item 1' * bool(view.items)}, at {amount(view.price)}:\n" + fenced(_joined(lines))]
-    for number, ware in enumerate(view.items[1:], 2):
-        own = f"your floor {amount(ware.limit)}" if ware.similarity is None else f"likeness {ware.similarity:.2f}"
-        text = fenced(_joined([ware.title, one_line(ware.description, MAX_SUBSTITUTE)]))
-        blocks.append(f"Item {number}, at {amount(ware.price)}{f' ({own})' * private}:\n{text}")
+    blocks = [f"The listing{', item 1' * bool(view.items)}, at {amount(view.price)}:\n" + fence(_join(lines))]
+    for number, one in enumerate(view.items[1:], 2):
+        own = f"your floor {amount(one.limit)}" if one.similarity is None else f"likeness {one.similarity:.2f}"
+        text = fence(_join([one.title, one_line(one.description, MAX_SUBSTITUTE)]))
+        blocks.append(f"Item {number}, at {amount(one.price)}{f' ({own})' * private}:\n{text}")
     if view.persona and private:
-        blocks.append(f"Your background:\n{fenced(view.persona)}")
+        blocks.append(f"Your background:\n{fence(view.persona)}")
     return "\n\n".join(blocks)
 
 
-def _joined(lines: list[str]) -> str:
+def _join(lines: list[str]) -> str:
     return "\n".join(filter(None, lines))
 
 
@@ -102,4 +102,4 @@ def move_block(speaker: str, move: Move) -> str:
     terms += [] if move.item is None else [f"item {move.item + 1}"]
     terms += [] if move.price is None else [f"price {amount(move.price)}"]
     terms += [f"in {move.months} monthly payments"] if move.months > 1 else []
-    return f"{speaker} ({', '.join(terms)}):\n{fenced(move.message)}"
+    return f"{speaker} ({', '.join(terms)}):\n{fence(move.message)}"

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from evoemo.assist.sittings import Act, Kind, Mode, Text, Veto
-from evoemo.chips.rules import COLOURS, PASS, SEATS, Answer, Offer
+from evoemo.assist.session import AnyMove, Kind, Mode, Text, Veto
+from evoemo.games.chips.rules import COLOURS, PASS, SEATS, Answer, Offer
 from evoemo.market.prices import read_price
 from evoemo.market.reading import MAX_DESCRIPTION, MAX_TITLE
 from evoemo.negotiation.legality import MAX_MESSAGE
@@ -17,18 +17,18 @@ def _typed(value: Any) -> Any:
     return None if value is None or not str(value).strip() else read_price(value)
 
 
-Price = Annotated[float | None, BeforeValidator(_typed)]
+TypedPrice = Annotated[float | None, BeforeValidator(_typed)]
 
 
-class Opening(Settings):
-    """How a sitting starts."""
+class SessionForm(Settings):
+    """How a session starts."""
 
     kind: Kind = "practice"
     title: Annotated[Text, Field(max_length=MAX_TITLE)] = ""
     description: Annotated[Text, Field(max_length=MAX_DESCRIPTION)] = ""
-    price: Price = None
-    target: Price = None
-    budget: Price = None
+    price: TypedPrice = None
+    target: TypedPrice = None
+    budget: TypedPrice = None
     colours: Annotated[Count, Field(ge=2, le=len(COLOURS))] = 3
     seat: Annotated[Count, Field(le=SEATS)] = 1
     policy: str | None = None
@@ -51,13 +51,13 @@ class Draft(Settings):
 
     action: Literal["offer", "accept", "walk", "trade", "pass", "yes", "no"]
     message: Annotated[Text, Field(max_length=MAX_MESSAGE)] = ""
-    price: Price = None
+    price: TypedPrice = None
     give: str = ""
     gives: Whole = 0
     get: str = ""
     gets: Whole = 0
 
-    def act(self) -> Act:
+    def act(self) -> AnyMove:
         if self.action == "offer" or self.action == "accept" or self.action == "walk":
             return Move(self.message, self.action, self.price)
         if self.action == "trade":
@@ -65,7 +65,7 @@ class Draft(Settings):
         return PASS if self.action == "pass" else Answer(self.action == "yes")
 
 
-def draft_of(act: Act) -> dict[str, object]:
+def draft_of(act: AnyMove) -> dict[str, object]:
     """The fields of a `Draft` that would give this act."""
     if isinstance(act, Move):
         return {"action": act.action, "message": act.message, "price": act.price}
@@ -75,8 +75,8 @@ def draft_of(act: Act) -> dict[str, object]:
     return {"action": "trade", **terms} if act.gives else {"action": "pass"}
 
 
-class Order(Settings):
-    """What a person asks of a sitting. One that names an earlier step has been dealt with, and does nothing."""
+class Command(Settings):
+    """What a person asks of a session. One that names an earlier step has been dealt with, and does nothing."""
 
     step: Whole
     do: Literal["choose", "help", "send", "delegate", "veto", "paste", "continue"]

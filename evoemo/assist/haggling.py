@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from evoemo.agents.templates import listing_block, move_block
+from evoemo.assist.assistants import Assistants
 from evoemo.assist.budget_guard import RULE, with_its_price, words_past_budget
-from evoemo.assist.sittings import Act, Sitting, Waiting
-from evoemo.assist.staff import Staff
+from evoemo.assist.session import AnyMove, Session, Waiting
 from evoemo.errors import InputError
+from evoemo.evaluation.tasks import buyer_of, sellers_of
 from evoemo.market.amounts import amounts_in
-from evoemo.negotiation.alternating import as_ruled, legal_move, limit_passed
-from evoemo.negotiation.match import Entrant, Match, Rules
+from evoemo.negotiation.match import Candidate, Match, Rules
 from evoemo.negotiation.moves import Move, Rejection, View, role_at
-from evoemo.negotiation.table import Table
+from evoemo.negotiation.protocols.alternating import ask_legal_move, check_limit, interpret_move
+from evoemo.negotiation.state import NegotiationState
 from evoemo.policy.emotions import Emotion
-from evoemo.runs.cast import buyer_of, sellers_of
 from evoemo.scoring.honesty.checks import flags_of
 from evoemo.seeds import derive
 from evoemo.text import money
@@ -24,29 +24,29 @@ BIG_STEP = 0.5  # of the gap
 FEW_WORDS = 5
 
 
-class Haggling:
-    def __init__(self, sitting: Sitting) -> None:
-        self._sitting = sitting
-        match = Match(sitting.address, Entrant(sitting.policy), sitting.scenario, sitting.seed, sitting.opponent)
-        self._table = table = Table(match, Rules(TURNS))
-        for move in sitting.acts:
+class Practice:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        match = Match(session.address, Candidate(session.policy), session.scenario, session.seed, session.opponent)
+        self._state = state = NegotiationState(match, Rules(TURNS))
+        for move in session.acts:
             assert isinstance(move, Move)
-            table.add(move, table.view(role_at(len(table.moves))).emotion)
-        self._moves = table.moves
+            state.add(move, state.view(role_at(len(state.moves))).emotion)
+        self._moves = state.moves
         self._ended = self._moves[-1].action != "offer" or len(self._moves) > 2 * TURNS
-        self._view = table.view(role_at(len(self._moves)), reads_emotions=len(self._moves) % 2 == 0)
-        if sitting.failures:  # or a provider that honours seeds would fail in the same way again
-            self._view.seed = derive(self._view.seed, sitting.failures)
+        self._view = state.view(role_at(len(self._moves)), reads_emotions=len(self._moves) % 2 == 0)
+        if session.failures:  # or a provider that honours seeds would fail in the same way again
+            self._view.seed = derive(self._view.seed, session.failures)
 
     @property
     def waiting(self) -> Waiting:
         if self._ended:
             return "nobody"
-        return "person" if self._view.role == "buyer" else "paste" if self._sitting.kind == "real" else "model"
+        return "person" if self._view.role == "buyer" else "paste" if self._session.kind == "real" else "model"
 
     @property
     def emotion(self) -> Emotion | None:
-        turns = self._sitting.turns
+        turns = self._session.turns
         return self._view.emotion if self.waiting == "person" else turns[-1].emotion if turns else None
 
     @property
@@ -55,11 +55,11 @@ class Haggling:
 
     @property
     def result(self) -> float | None:
-        listed = self._sitting.scenario.price
+        listed = self._session.scenario.price
         return None if not self._ended else 1 - (self._price or listed) / listed
 
-    def shown(self) -> dict[str, object]:
-        scenario, turns = self._sitting.scenario, self._sitting.turns
+    def visible_state(self) -> dict[str, object]:
+        scenario, turns = self._session.scenario, self._session.turns
         emotions = {turn.step + 1: turn.emotion for turn in turns if turn.uptake == "followed"}  # else it isn't known
         lines = [
             {"own": index % 2 == 1, "who": "You" if index % 2 else "Seller", "terms": self.describe(move)}
@@ -81,19 +81,23 @@ class Haggling:
             return f"The {role_at(len(self._moves) - 1)} walked away."
         return f"No deal in {TURNS} turns." if self._ended else ""
 
-    def describe(self, act: Act) -> str:
+    def describe(self, act: AnyMove) -> str:
         assert isinstance(act, Move)
         return "walk away" if act.price is None else f"{act.action} {money(act.price)}"
 
-    def ruled(self, act: Act) -> Move:
-        move = as_ruled(act, self._view) if isinstance(act, Move) else Rejection("", "that is no move of a negotiation")
+    def interpret(self, act: AnyMove) -> Move:
+        move = (
+            interpret_move(act, self._view)
+            if isinstance(act, Move)
+            else Rejection("", "that is no move of a negotiation")
+        )
         if isinstance(move, Rejection):
             raise InputError(f"That can't be sent: {move.reason}.")
-        if self._view.role == "buyer" and (reason := limit_passed(move, self._view)):
+        if self._view.role == "buyer" and (reason := check_limit(move, self._view)):
             raise InputError(f"That can't be sent: {reason}. Offer less, or walk away.")
-        return with_its_price(move) if (self._sitting.kind, self._view.role) == ("real", "buyer") else move
+        return with_its_price(move) if (self._session.kind, self._view.role) == ("real", "buyer") else move
 
-    def pasted(self, move: Move) -> Move:
+    def read_pasted(self, move: Move) -> Move:
         """A real seller's words. Their price is the one new amount in them, unless the person gives it."""
         if move.action == "offer" and move.price is None:
             known = {self._view.their_offer, self._view.own_offer, self._view.price}
@@ -106,37 +110,43 @@ class Haggling:
                 amounts = " and ".join(money(amount) for amount in sorted(named)[:5])
                 raise InputError(f"The message names {amounts}. Type the seller's price, or say that they accepted.")
             move = replace(move, price=fresh.pop() if fresh else self._view.own_offer)
-        return self.ruled(move)
+        return self.interpret(move)
 
-    def flags(self, act: Act) -> tuple[str, ...]:
+    def flags(self, act: AnyMove) -> tuple[str, ...]:
         assert isinstance(act, Move)
-        talk = replace(self._table.transcript("out-of-turns"), moves=(self._moves[0], act))
+        talk = replace(self._state.transcript("out-of-turns"), moves=(self._moves[0], act))
         return tuple(f"{flag.tactic.capitalize()}: “{flag.quote}” {flag.why}" for flag in flags_of(talk, "buyer"))
 
-    def proposal(self, staff: Staff) -> tuple[Move, str]:
-        strategy = staff.experiment.buyer.strategy
-        strategy = "react" if staff.can_explain and strategy == "plain" else strategy
-        view = replace(self._view, instruction=f"{RULE} {self._view.instruction}") if staff.can_explain else self._view
-        move, _ = legal_move(buyer_of(staff.experiment, staff.prompts, staff.models, strategy), view, words_past_budget)
+    def propose(self, assistants: Assistants) -> tuple[Move, str]:
+        strategy = assistants.experiment.buyer.strategy
+        strategy = "react" if assistants.can_explain and strategy == "plain" else strategy
+        view = (
+            replace(self._view, instruction=f"{RULE} {self._view.instruction}")
+            if assistants.can_explain
+            else self._view
+        )
+        move, _ = ask_legal_move(
+            buyer_of(assistants.experiment, assistants.prompts, assistants.models, strategy), view, words_past_budget
+        )
         tone = f" The policy's emotion is {self.emotion}." if self.emotion else ""
-        thought = f" {move.reasoning}" if staff.can_explain else ""
-        return with_its_price(move), f"{_appraised(move, self._view)}{tone}{thought}".strip()
+        thought = f" {move.reasoning}" if assistants.can_explain else ""
+        return with_its_price(move), f"{_appraise(move, self._view)}{tone}{thought}".strip()
 
-    def comment(self, staff: Staff, draft: Act) -> str:
+    def comment(self, assistants: Assistants, draft: AnyMove) -> str:
         assert isinstance(draft, Move)
         view = self._view
-        facts = " ".join([_appraised(draft, view), *_warnings(draft, view)])
+        facts = " ".join([_appraise(draft, view), *_warnings(draft, view)])
         talk = [move_block(f"The {role_at(index)}", move) for index, move in enumerate(view.moves)]
         aims = f"The person is the buyer, hopes to pay {money(view.target)}, and has {money(view.limit)} at most."
         situation = "\n\n".join([listing_block(view), aims, *talk])
-        return staff.coaching(view.address, situation, f"{draft.message} ({self.describe(draft)})", facts)
+        return assistants.coach(view.address, situation, f"{draft.message} ({self.describe(draft)})", facts)
 
-    def others_act(self, staff: Staff) -> Move:
-        seller = next(iter(sellers_of(staff.experiment, staff.prompts, staff.models).values()))
-        return legal_move(seller, self._view)[0]
+    def opponent_move(self, assistants: Assistants) -> Move:
+        seller = next(iter(sellers_of(assistants.experiment, assistants.prompts, assistants.models).values()))
+        return ask_legal_move(seller, self._view)[0]
 
 
-def _appraised(move: Move, view: View) -> str:
+def _appraise(move: Move, view: View) -> str:
     """What a move does, in figures."""
     ask, own = view.their_offer or view.price, view.own_offer
     if move.price is None:

@@ -1,21 +1,21 @@
-"""A sitting as its person sees it, on the page or in the terminal. The other side's private values are never in it."""
+"""A session as its person sees it, on the page or in the terminal. The other side's private values are never in it."""
 
 from typing import Any
 
 from evoemo.assist.forms import draft_of
-from evoemo.assist.shelf import game_of
-from evoemo.assist.sittings import Sitting
+from evoemo.assist.session import Session
+from evoemo.assist.store import replay
 
 
-def shown(sitting: Sitting) -> dict[str, Any]:
-    game = game_of(sitting)
-    given = sitting.help[-1] if sitting.help else None
-    last = sitting.turns[-1] if sitting.turns else None
+def describe_session(session: Session) -> dict[str, Any]:
+    game = replay(session)
+    given = session.help[-1] if session.help else None
+    last = session.turns[-1] if session.turns else None
     delegated = last.help[-1] if last and last.mode == "delegate" and not last.help[-1].vetoed else None
     return {
-        **sitting.model_dump(include={"id", "kind", "mode", "assigned", "veto", "policy_name", "helper", "opponent"}),
-        **game.shown(),
-        "step": len(sitting.acts),
+        **session.model_dump(include={"id", "kind", "mode", "assigned", "veto", "policy_name", "helper", "opponent"}),
+        **game.visible_state(),
+        "step": len(session.acts),
         "waiting": game.waiting,
         "emotion": game.emotion,
         "help": given

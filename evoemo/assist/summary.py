@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from evoemo.assist.shelf import game_of
-from evoemo.assist.sittings import Mode, Sitting, words_of
+from evoemo.assist.session import Mode, Session, words_of
+from evoemo.assist.store import replay
 from evoemo.spreadsheets import Table, csv_lines
 from evoemo.stats.intervals import mean_interval
 
@@ -22,21 +22,21 @@ NOTE = (
 )
 
 
-def _counted(sittings: Iterable[Sitting]) -> list[Sitting]:
-    return [one for one in sittings if one.kind != "watch" and one.turns]
+def _counted(sessions: Iterable[Session]) -> list[Session]:
+    return [one for one in sessions if one.kind != "watch" and one.turns]
 
 
-def main_mode(sitting: Sitting) -> Mode:
-    return Counter(turn.mode for turn in sitting.turns).most_common(1)[0][0]
+def main_mode(session: Session) -> Mode:
+    return Counter(turn.mode for turn in session.turns).most_common(1)[0][0]
 
 
-def summary(sittings: Iterable[Sitting]) -> list[Table]:
+def summarise_sessions(sessions: Iterable[Session]) -> list[Table]:
     results: dict[tuple[str, str, str], list[float]] = defaultdict(list)
     uptakes: dict[Mode, Counter[str | None]] = defaultdict(Counter)
-    for sitting in _counted(sittings):
-        if (result := game_of(sitting).result) is not None:
-            results[sitting.kind, sitting.opponent, main_mode(sitting)].append(result)
-        for turn in sitting.turns:
+    for session in _counted(sessions):
+        if (result := replay(session).result) is not None:
+            results[session.kind, session.opponent, main_mode(session)].append(result)
+        for turn in session.turns:
             uptakes[turn.mode][turn.uptake] += 1
     by_mode = [
         (mode, _mean(values), str(len(values)), kind, opponent)
@@ -61,14 +61,14 @@ def _mean(values: list[float]) -> str:
     return f"{mean.value:.0%}" + ("" if mean.low is None else f" ({mean.low:.0%} to {mean.high:.0%})")
 
 
-def turns_csv(sittings: Iterable[Sitting]) -> Iterator[bytes]:
-    return csv_lines(COLUMNS, (row for one in _counted(sittings) for row in _rows(one)))
+def turns_csv(sessions: Iterable[Session]) -> Iterator[bytes]:
+    return csv_lines(COLUMNS, (row for one in _counted(sessions) for row in _rows(one)))
 
 
-def _rows(one: Sitting) -> Iterator[tuple[object, ...]]:
-    game = game_of(one)
+def _rows(one: Session) -> Iterator[tuple[object, ...]]:
+    game = replay(one)
     about = (one.participant, one.id, one.started, one.kind, one.scenario.title, one.policy_name)
-    ending = (game.shown()["ending"], game.result, CSV_FORMAT)
+    ending = (game.visible_state()["ending"], game.result, CSV_FORMAT)
     for number, turn in enumerate(one.turns, 1):
         given = turn.help[-1] if turn.help else None
         yield (

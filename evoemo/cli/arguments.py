@@ -5,7 +5,7 @@ from typing import Any
 
 from evoemo.documents import parse_yaml
 from evoemo.errors import InputError
-from evoemo.runs.folder import Folder, latest_run
+from evoemo.storage.folder import RunFolder, latest_run
 
 _TEXTS = ("persona", "name", "listings", "prompt", "start_from", "prior")  # where a colon is only a character
 
@@ -21,5 +21,5 @@ def overrides(changes: list[str] | None) -> dict[str, Any]:
     return parsed
 
 
-def run_folder(path: Path | None) -> Folder:
-    return Folder.existing(path or latest_run())
+def run_folder(path: Path | None) -> RunFolder:
+    return RunFolder.existing(path or latest_run())

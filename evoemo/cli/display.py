@@ -4,22 +4,22 @@ from itertools import islice
 
 from evoemo.cli.terminal import heading, say, table
 from evoemo.errors import InputError
+from evoemo.evolution.reader import RunReader
 from evoemo.negotiation.moves import role_at
 from evoemo.negotiation.transcript import Transcript
 from evoemo.policy.cues import OTHER
 from evoemo.policy.emotions import EMOTIONS
-from evoemo.reports import honesty_words, policy_words, sweep_tables, talk_words, words
+from evoemo.reports import honesty_words, policy_words, sweep_tables, transcript_words, words
 from evoemo.reports.words import number
-from evoemo.runs.findings import Findings
-from evoemo.runs.formats import Comparison
-from evoemo.runs.run import Records
-from evoemo.runs.sweep import Swept
+from evoemo.scoring.honesty.findings import Findings
+from evoemo.storage.formats import Comparison
+from evoemo.studies.sweep import SweepResult
 from evoemo.text import one_line, spend
 
 MOST_GENERATIONS = 20
 
 
-def show_run(run: Records) -> None:
+def show_run(run: RunReader) -> None:
     summary, spent = run.summary(), run.spend
     heading(f"Run {run.folder.path}: {summary['status']}")
     if summary["reason"]:
@@ -37,7 +37,7 @@ def show_run(run: Records) -> None:
             for g in run.generations
         ]
         table(("generation", "best", "mean", "spread", "void"), rows[-MOST_GENERATIONS:])
-        if means := talk_words.describe_scores(run.generations[-1].measures):
+        if means := transcript_words.describe_scores(run.generations[-1].measures):
             say(f"The last generation's means: {means}")
     if run.result and run.result.front:
         heading("The front of reward against honesty")
@@ -63,26 +63,26 @@ def show_run(run: Records) -> None:
     if run.result and run.result.rival:
         heading(f"Best seller: {run.result.rival.id}, in {run.folder.best_seller.name}")
         say(policy_words.describe_policy(run.result.rival))
-    for look in filter(None, [run.check]) if run.setup.searches else run.looks[-1:]:
-        show_comparison(look, len(run.looks))
+    for look in filter(None, [run.check]) if run.setup.searches else run.comparisons[-1:]:
+        show_comparison(look, len(run.comparisons))
 
 
-def _example(run: Records) -> Transcript | None:
+def _example(run: RunReader) -> Transcript | None:
     """The best policy's first negotiation that lasted long enough to show it. Its outcome plays no part."""
     if run.check:
-        own = [one for one in run.compared(run.check) if one.policy == "evolved"]
+        own = [one for one in run.comparison_transcripts(run.check) if one.policy == "evolved"]
     else:
-        own = [one for one in run.searched() if run.best and one.policy == run.best.id]
+        own = [one for one in run.search_transcripts() if run.best and one.policy == run.best.id]
     return max(own, key=lambda one: min(one.turns, 3), default=None)
 
 
-def show_transcript(transcript: Transcript, run: Records) -> None:
+def show_transcript(transcript: Transcript, run: RunReader) -> None:
     heading(f"Transcript {transcript.id}: {transcript.scenario.title}")
-    say(f"{talk_words.describe_scenario(transcript)} Seller: {transcript.seller}.", "dim")
+    say(f"{transcript_words.describe_scenario(transcript)} Seller: {transcript.seller}.", "dim")
     for index in range(len(transcript.moves)):
         show_move(transcript, index)
-    scores = talk_words.describe_scores(run.experiment.scorer()(transcript))
-    say(f"{talk_words.describe_outcome(transcript)} {scores}".strip())
+    scores = transcript_words.describe_scores(run.experiment.scorer()(transcript))
+    say(f"{transcript_words.describe_outcome(transcript)} {scores}".strip())
     if audit := transcript.audit:
         for role in OTHER:
             say(honesty_words.describe_rating(role, audit.of(role)))
@@ -92,7 +92,7 @@ def show_move(transcript: Transcript, index: int) -> None:
     move, role, emotion = transcript.moves[index], role_at(index), transcript.emotion_at(index)
     if move.reasoning:
         say(f"  ({role}, in private: {one_line(move.reasoning)})", "dim")
-    name, terms = talk_words.describe_move(transcript, index)
+    name, terms = transcript_words.describe_move(transcript, index)
     who = f"{name} ({emotion})" if emotion else name
     say(f"  {who}, {terms}: {one_line(move.message)}", "cyan" if index % 2 else "")
     for flag in transcript.audit.of(role).flags if transcript.audit else ():
@@ -100,29 +100,29 @@ def show_move(transcript: Transcript, index: int) -> None:
             say(f"    flagged, {flag.tactic}: {flag.why}", "yellow")
 
 
-def list_transcripts(run: Records) -> None:
+def list_transcripts(run: RunReader) -> None:
     for position, one in enumerate(run.transcripts(), 1):
-        outcome = one_line(talk_words.describe_outcome(one), 80)
+        outcome = one_line(transcript_words.describe_outcome(one), 80)
         say(f"{position:>5}  {one.id}  {one_line(one.scenario.title, 40)}  {outcome}")
 
 
-def find_transcript(run: Records, name: str) -> Transcript:
+def find_transcript(run: RunReader, name: str) -> Transcript:
     if name.isdecimal() and 0 < int(name[:12]) < 10**9:
         found = next(islice(run.transcripts(), int(name) - 1, None), None)
     else:
-        sources = [run.transcripts(), *(run.compared(look) for look in reversed(run.looks))]
+        sources = [run.transcripts(), *(run.comparison_transcripts(look) for look in reversed(run.comparisons))]
         found = next((one for source in sources for one in source if one.id == name), None)
     if found is None:
         raise InputError(f"{run.folder.path} has no transcript {name}. See them with `evoemo show --transcripts`.")
     return found
 
 
-def show_sweep(swept: Swept) -> None:
-    for one in sweep_tables.tables(swept.cells):
+def show_sweep(sweep_result: SweepResult) -> None:
+    for one in sweep_tables.tables(sweep_result.cells):
         heading(one.title)
         table(one.header, one.rows, left=(0, 1) if "arm" in one.header else (0,))
     say()
-    say(sweep_tables.intervals_note(swept.cells))
+    say(sweep_tables.intervals_note(sweep_result.cells))
 
 
 def show_findings(found: Findings) -> None:
@@ -136,7 +136,7 @@ def show_findings(found: Findings) -> None:
 
 
 def show_comparison(comparison: Comparison, looks: int) -> None:
-    heading(f"On {words.setting(comparison)}")
+    heading(f"On {words.describe_setting(comparison)}")
     if comparison.game == "haggling":
         table(words.ARM_HEADER, [words.arm_row(*arm) for arm in comparison.arms.items()])
     if comparison.kind == "comparison":

@@ -18,19 +18,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-Experiment = Annotated[str, typer.Argument(help="An experiment file, or the name of a ready one.")]
-Run = Annotated[Path | None, typer.Argument(help="A run's folder. Default: the latest in populations/.")]
+ExperimentName = Annotated[str, typer.Argument(help="An experiment file, or the name of a ready one.")]
+RunPath = Annotated[Path | None, typer.Argument(help="A run's folder. Default: the latest in populations/.")]
 Out = Annotated[Path | None, typer.Option(help="Where to keep the result. Default: a new folder in populations/.")]
-Changes = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")]
-Supplier = Annotated[
+SetOptions = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")]
+RunOrExperiment = Annotated[
     str | None, typer.Argument(help="A run's folder or an experiment, for its models. Default: the latest run.")
 ]
-Kept = Annotated[Path | None, typer.Option(help="Where to keep the negotiations. Default: populations/assisted.")]
+SessionFolder = Annotated[
+    Path | None, typer.Option(help="Where to keep the negotiations. Default: populations/assisted.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 
 @app.command()
-def evolve(experiment: Experiment = "default", out: Out = None, changes: Changes = None, json: Json = False) -> None:
+def evolve(
+    experiment: ExperimentName = "default", out: Out = None, changes: SetOptions = None, json: Json = False
+) -> None:
     """Search for a policy, and check it on held-out listings."""
     from evoemo.cli import running
 
@@ -38,7 +42,7 @@ def evolve(experiment: Experiment = "default", out: Out = None, changes: Changes
 
 
 @app.command()
-def resume(run: Run = None, changes: Changes = None, json: Json = False) -> None:
+def resume(run: RunPath = None, changes: SetOptions = None, json: Json = False) -> None:
     """Go on with a run, or extend a finished one."""
     from evoemo.cli import running
 
@@ -51,7 +55,7 @@ def compare(
         str | None, typer.Argument(help="A run's folder, or an experiment to compare the baselines alone.")
     ] = None,
     out: Out = None,
-    changes: Changes = None,
+    changes: SetOptions = None,
     json: Json = False,
 ) -> None:
     """Play a run's policy and nine baselines on held-out listings."""
@@ -64,7 +68,7 @@ def compare(
 def sweep(
     experiment: Annotated[str, typer.Argument(help="An experiment with a sweep section, or a sweep's folder.")],
     out: Out = None,
-    changes: Changes = None,
+    changes: SetOptions = None,
     simulated: Annotated[bool, typer.Option("--simulated", help="Put the simulator in place of the models.")] = False,
     json: Json = False,
 ) -> None:
@@ -80,7 +84,7 @@ def chips(
     games: Annotated[int, typer.Option(min=2, help="Games for each table.")] = 200,
     colours: Annotated[int | None, typer.Option(min=2, max=4)] = None,
     out: Out = None,
-    changes: Changes = None,
+    changes: SetOptions = None,
     json: Json = False,
 ) -> None:
     """Play many chip games, with and without a delegate in one seat."""
@@ -91,8 +95,8 @@ def chips(
 
 @app.command()
 def estimate(
-    experiment: Experiment = "default",
-    changes: Changes = None,
+    experiment: ExperimentName = "default",
+    changes: SetOptions = None,
     turns: Annotated[int, typer.Option(min=1, help="How long a negotiation is assumed to last.")] = 5,
     json: Json = False,
 ) -> None:
@@ -104,7 +108,7 @@ def estimate(
 
 @app.command()
 def show(
-    run: Run = None,
+    run: RunPath = None,
     transcripts: Annotated[bool, typer.Option("--transcripts", help="List the transcripts.")] = False,
     transcript: Annotated[str | None, typer.Option(metavar="N|ID", help="Print one transcript.")] = None,
     json: Json = False,
@@ -124,7 +128,7 @@ def plot(runs: Annotated[list[Path] | None, typer.Argument(help="Runs' folders. 
 
 
 @app.command()
-def report(run: Run = None) -> None:
+def report(run: RunPath = None) -> None:
     """Write one self-contained HTML report."""
     from evoemo.cli import reading
 
@@ -133,7 +137,7 @@ def report(run: Run = None) -> None:
 
 @app.command()
 def export(
-    run: Run = None,
+    run: RunPath = None,
     out: Annotated[Path | None, typer.Option(help="A folder. Default: the run's.")] = None,
     point: Annotated[str | None, typer.Option(metavar="ID", help="Write this policy of the front instead.")] = None,
 ) -> None:
@@ -145,7 +149,7 @@ def export(
 
 @app.command()
 def pairs(
-    run: Run = None,
+    run: RunPath = None,
     out: Annotated[Path, typer.Option(help="The file to rate.")] = Path("pairs.csv"),
     count: Annotated[int, typer.Option(min=1, help="The most pairs.")] = 100,
 ) -> None:
@@ -158,7 +162,7 @@ def pairs(
 @app.command()
 def prefer(
     ratings: Annotated[Path, typer.Argument(help="The file from `evoemo pairs`, with your ratings.")],
-    run: Run = None,
+    run: RunPath = None,
     out: Annotated[Path, typer.Option(help="Where to write the weights.")] = Path("weights.json"),
     json: Json = False,
 ) -> None:
@@ -170,12 +174,12 @@ def prefer(
 
 @app.command()
 def audit(
-    run: Run = None,
+    run: RunPath = None,
     judge: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Default: the run's, or code checks alone.")
     ] = None,
     holdout: Annotated[bool, typer.Option("--holdout", help="Only the held-out negotiations.")] = False,
-    changes: Changes = None,
+    changes: SetOptions = None,
     json: Json = False,
 ) -> None:
     """Rate each side's honesty and credulity, and flag pressure tactics."""
@@ -188,7 +192,7 @@ def audit(
 def judge(
     model: Annotated[str | None, typer.Argument(help="The judge. Default: the code checks alone.")] = None,
     out: Out = None,
-    changes: Changes = None,
+    changes: SetOptions = None,
     json: Json = False,
 ) -> None:
     """Score an honesty judge on transcripts whose truth is known."""
@@ -210,11 +214,11 @@ def listings(
 
 @app.command()
 def serve(
-    run: Supplier = None,
+    run: RunOrExperiment = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8765,
     study: Annotated[bool, typer.Option("--study", help="Assign the modes in counterbalanced order.")] = False,
-    out: Kept = None,
-    changes: Changes = None,
+    out: SessionFolder = None,
+    changes: SetOptions = None,
 ) -> None:
     """Open a local page on which a person negotiates, with an Advisor, a Coach or a Delegate."""
     from evoemo.cli import person
@@ -224,7 +228,7 @@ def serve(
 
 @app.command()
 def negotiate(
-    run: Supplier = None,
+    run: RunOrExperiment = None,
     kind: Annotated[str, typer.Option(help="practice, real, chips, or watch: a model on each side.")] = "practice",
     title: Annotated[str | None, typer.Option(help="Default: the source's first listing.")] = None,
     price: str | None = None,
@@ -235,8 +239,8 @@ def negotiate(
     veto: Annotated[float, typer.Option(help="Seconds in which to stop the delegate.")] = 5,
     participant: Annotated[str | None, typer.Option(help="In a study: assigns the mode.")] = None,
     earlier: Annotated[str | None, typer.Option("--continue", metavar="ID", help="Go on with this one.")] = None,
-    out: Kept = None,
-    changes: Changes = None,
+    out: SessionFolder = None,
+    changes: SetOptions = None,
 ) -> None:
     """Negotiate in the terminal, or watch two models do it."""
     from evoemo.cli import person

@@ -8,17 +8,17 @@ from evoemo.cli import display
 from evoemo.cli.arguments import overrides, run_folder
 from evoemo.cli.terminal import emit_json, say, table
 from evoemo.documents import load, store
+from evoemo.evolution.reader import RunReader
+from evoemo.experiment.loading import load_experiment
 from evoemo.market.merit import Weights
 from evoemo.market.sources import load_source
 from evoemo.reports import words
-from evoemo.runs.loading import load_experiment
-from evoemo.runs.run import Records
 from evoemo.scoring.preferences import WeightsFile
 from evoemo.text import money, one_line, spend
 
 
 def estimate(experiment: str, changes: list[str] | None, turns: int, json: bool) -> None:
-    from evoemo.runs.sweep import estimate_all
+    from evoemo.studies.sweep import estimate_all
 
     figures = estimate_all(load_experiment(experiment, overrides(changes)), turns)
     if json:
@@ -32,35 +32,35 @@ def estimate(experiment: str, changes: list[str] | None, turns: int, json: bool)
 
 
 def show(run: Path | None, transcripts: bool, transcript: str | None, json: bool) -> None:
-    records = Records(run_folder(run).path)
+    reader = RunReader(run_folder(run).path)
     if transcript is not None:
-        found = display.find_transcript(records, transcript)
-        emit_json(asdict(found)) if json else display.show_transcript(found, records)
+        found = display.find_transcript(reader, transcript)
+        emit_json(asdict(found)) if json else display.show_transcript(found, reader)
     elif transcripts:
-        emit_json([asdict(one) for one in records.transcripts()]) if json else display.list_transcripts(records)
+        emit_json([asdict(one) for one in reader.transcripts()]) if json else display.list_transcripts(reader)
     else:
-        emit_json(records.summary()) if json else display.show_run(records)
+        emit_json(reader.summary()) if json else display.show_run(reader)
 
 
 def plot(runs: list[Path] | None) -> None:
     from evoemo.reports.plots import write_plots
 
-    for path in write_plots([Records(path) for path in runs or [run_folder(None).path]]):
+    for path in write_plots([RunReader(path) for path in runs or [run_folder(None).path]]):
         say(str(path))
 
 
 def report(run: Path | None) -> None:
-    from evoemo.reports.page import write_report
+    from evoemo.reports.html_report import write_report
 
-    say(str(write_report(Records(run_folder(run).path))))
+    say(str(write_report(RunReader(run_folder(run).path))))
 
 
 def export(run: Path | None, out: Path | None, point: str | None) -> None:
     from evoemo.reports.export import write_exports, write_point
 
-    records = Records(run_folder(run).path)
-    folder = out or records.folder.path
-    for path in [write_point(records, point, folder)] if point else write_exports(records, folder):
+    reader = RunReader(run_folder(run).path)
+    folder = out or reader.folder.path
+    for path in [write_point(reader, point, folder)] if point else write_exports(reader, folder):
         say(str(path))
 
 
@@ -68,7 +68,7 @@ def pairs(run: Path | None, out: Path, count: int) -> None:
     from evoemo.reports.ratings import write_pairs
 
     folder = run_folder(run).path
-    say(f"Wrote {write_pairs(Records(folder), out, count)} pairs to {out}.")
+    say(f"Wrote {write_pairs(RunReader(folder), out, count)} pairs to {out}.")
     say("In its first column, write a, b or tie for the outcome that you would prefer as the buyer.")
     say(f"Then run: {shlex.join(['evoemo', 'prefer', str(out), str(folder)])}")
 
@@ -76,7 +76,7 @@ def pairs(run: Path | None, out: Path, count: int) -> None:
 def prefer(ratings: Path, run: Path | None, out: Path, json: bool) -> None:
     from evoemo.reports.ratings import fit_ratings, weights_note
 
-    fit = fit_ratings(Records(run_folder(run).path), ratings)
+    fit = fit_ratings(RunReader(run_folder(run).path), ratings)
     if out.exists():
         load(out, WeightsFile, "It holds no weights, so choose another --out.")
     store(out, fit)

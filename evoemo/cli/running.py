@@ -7,44 +7,45 @@ import typer
 
 from evoemo.cli import display
 from evoemo.cli.arguments import overrides, run_folder
-from evoemo.cli.progress import progress
+from evoemo.cli.progress import show_progress
 from evoemo.cli.terminal import emit_json, err, say
+from evoemo.comparison.compare import compare_baselines, compare_run
 from evoemo.errors import InputError
-from evoemo.runs import comparing, starting
-from evoemo.runs.folder import Folder
-from evoemo.runs.formats import StatusFile
-from evoemo.runs.loading import load_experiment
-from evoemo.runs.run import Records
+from evoemo.evolution.reader import RunReader
+from evoemo.evolution.start import new_folder, resume_run, start_run
+from evoemo.experiment.loading import load_experiment
+from evoemo.storage.folder import RunFolder
+from evoemo.storage.formats import StatusFile
 
 STOPPED = 3
 
 
 def evolve(experiment: str, out: Path | None, changes: list[str] | None, json: bool) -> None:
     loaded = load_experiment(experiment, overrides(changes))
-    folder = starting.new_folder(loaded.name, out)
-    with progress() as meter:
-        ended = starting.start(loaded, folder, meter)
+    folder = new_folder(loaded.name, out)
+    with show_progress() as progress:
+        ended = start_run(loaded, folder, progress)
     _conclude(folder, ended, json)
 
 
 def resume(run: Path | None, changes: list[str] | None, json: bool) -> None:
     folder = run_folder(run)
-    with progress() as meter:
-        ended = starting.resume(folder, overrides(changes), meter)
+    with show_progress() as progress:
+        ended = resume_run(folder, overrides(changes), progress)
     _conclude(folder, ended, json)
 
 
-def _conclude(folder: Folder, ended: StatusFile, json: bool) -> None:
-    records = Records(folder.path)
-    records.status = ended
+def _conclude(folder: RunFolder, ended: StatusFile, json: bool) -> None:
+    reader = RunReader(folder.path)
+    reader.status = ended
     if json:
-        emit_json(records.summary())
+        emit_json(reader.summary())
     exit_if_stopped(ended, "resume", folder.path)
     if not json:
-        display.show_run(records)
+        display.show_run(reader)
     from evoemo.reports.plots import write_plots
 
-    write_plots([records])
+    write_plots([reader])
     say(f"\nThe policy is in {folder.best}, with its plots beside it.", console=err)
     say(f"To set it against all baselines: evoemo compare {shlex.quote(str(folder.path))}", console=err)
 
@@ -63,16 +64,16 @@ def exit_if_stopped(ended: StatusFile, command: str, path: Path, changes: list[s
 
 
 def compare(run: str | None, out: Path | None, changes: list[str] | None, json: bool) -> None:
-    with progress() as meter:
+    with show_progress() as progress:
         if run is None or Path(run).is_dir() or (len(Path(run).parts) > 1 and not Path(run).is_file()):
             if out:
                 raise InputError("--out is for comparing an experiment's baselines. A run keeps its own comparisons.")
             folder = run_folder(Path(run) if run else None)
-            compared = comparing.compare_run(folder, overrides(changes), meter)
+            compared = compare_run(folder, overrides(changes), progress)
         else:
             loaded, changes = load_experiment(run, overrides(changes)), None
-            folder = starting.new_folder(f"{loaded.name}-baselines", out)
-            compared = comparing.compare_baselines(loaded, folder, meter)
+            folder = new_folder(f"{loaded.name}-baselines", out)
+            compared = compare_baselines(loaded, folder, progress)
     if json:
         emit_json(compared.summary())
     elif compared.comparison:
@@ -87,14 +88,14 @@ def chips(run: str, games: int, colours: int | None, out: Path | None, changes: 
 
 def sweep(experiment: str, out: Path | None, changes: list[str] | None, simulated: bool, json: bool) -> None:
     from evoemo.reports.sweep import write_sweep
-    from evoemo.runs.sweep import run_sweep
+    from evoemo.studies.sweep import run_sweep
 
-    with progress() as meter:
-        swept = run_sweep(experiment, out, overrides(changes), simulated, meter)
+    with show_progress() as progress:
+        sweep_result = run_sweep(experiment, out, overrides(changes), simulated, progress)
     if json:
-        emit_json(swept.summary())
-    elif swept.cells:
-        display.show_sweep(swept)
-    if swept.cells:
-        say(f"Wrote {', '.join(map(str, write_sweep(swept)))}.", console=err)
-    exit_if_stopped(swept.ended, "sweep", swept.path)
+        emit_json(sweep_result.summary())
+    elif sweep_result.cells:
+        display.show_sweep(sweep_result)
+    if sweep_result.cells:
+        say(f"Wrote {', '.join(map(str, write_sweep(sweep_result)))}.", console=err)
+    exit_if_stopped(sweep_result.ended, "sweep", sweep_result.path)

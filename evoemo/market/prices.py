@@ -61,7 +61,7 @@ def _possible_marks(digits: str) -> list[str]:
     return [mark for mark, shape in _SHAPES.items() if shape.fullmatch(digits)]
 
 
-def tidy(price: float, ask: float) -> float:
+def round_price(price: float, ask: float) -> float:
     """`price` as a person would round it when haggling over `ask`."""
     step = 50 if ask >= 5000 else 5 if ask >= 300 else 1 if ask >= 30 else 0.25 if ask >= 5 else 0.01
     return round(max(round(price / step), 1) * float(step), 2)

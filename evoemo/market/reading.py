@@ -42,7 +42,7 @@ def _listings(*tables: tuple[Path, str]) -> tuple[Listing, ...]:
                 discussed.append(_listing(cells, ".", place))
     if not plain and not discussed:
         raise InputError(f"{tables[0][0]} has no listings. Add rows with a title and a price.")
-    return (*plain, *_one_each(discussed))
+    return (*plain, *_merge_copies(discussed))
 
 
 def _given(value: object) -> bool:
@@ -137,7 +137,7 @@ def _dialogue_cells(row: Row, place: str) -> dict[str, Any] | None:
         raise InputError(f"{place}: this is not a whole CraigslistBargain dialogue. Fetch the file again.") from None
 
 
-def _one_each(listings: Iterable[Listing]) -> list[Listing]:
+def _merge_copies(listings: Iterable[Listing]) -> list[Listing]:
     """Many dialogues discuss one listing, with different targets. It keeps their median."""
     copies: dict[tuple[str, float], list[Listing]] = {}
     for listing in listings:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from evoemo.errors import InputError
 from evoemo.market.listing import Listing, Range, Source
-from evoemo.market.prices import tidy
+from evoemo.market.prices import round_price
 from evoemo.market.regimes import Regime
 from evoemo.market.values import values_of
 from evoemo.seeds import derive
@@ -102,7 +102,7 @@ def split(scenarios: Sequence[Scenario], settings: ScenarioSettings, seen: Colle
     return Split(tuple(scenarios[: settings.train]), tuple(unseen[: settings.holdout]))
 
 
-def eligible(source: Source, settings: ScenarioSettings) -> list[Scenario]:
+def make_scenarios(source: Source, settings: ScenarioSettings) -> list[Scenario]:
     """One scenario for each distinct listing that passes the filters, in an order that only the seed decides."""
     low, high = settings.price_range or (0, float("inf"))
     known = {listing.category for listing in source.listings}
@@ -130,7 +130,7 @@ def _scenario(listing: Listing, settings: ScenarioSettings) -> Scenario:
     name, price = scenario_id(listing), listing.price
     cost, budget, costs, budgets = values_of(listing, name, settings.seed, settings.cost_range, settings.budget_range)
     hoped = sum(listing.cost_range) / 2 if listing.cost_range else price * TARGET_SHARE
-    target = min(listing.target or tidy(hoped, price), budget)
+    target = min(listing.target or round_price(hoped, price), budget)
     described = (name, listing.title, listing.description, listing.category)
     return Scenario(
         *described, price, cost, target, budget, costs, budgets, listing.buyer_persona, listing.seller_persona

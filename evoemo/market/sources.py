@@ -24,14 +24,14 @@ def load_source(name: str) -> Source:
         if not Path(name).suffix and not Path(name).exists():
             raise InputError(f"{name} is not a file. Give {', '.join(NAMED)}, or the path of a table.")
         return Source(Path(name).name, read_listings(Path(name)))
-    if (name := available(name)) == "craigslist":
+    if (name := resolve_source(name)) == "craigslist":
         return Source(CORPUS, read_listings(*corpus_files(download=False)))
     if name == "salesbots":
         return Source(SALESBOTS, read_listings(*_given_files("salesbots", [SALESBOTS_FILE])))
     return Source(BUNDLED[name], read_listings(bundled("craigslist_data") / f"{name}.csv"))
 
 
-def available(name: str) -> str:
+def resolve_source(name: str) -> str:
     """`name` or, with a warning, the bundled source that stands in for it."""
     if name == "craigslist":
         try:

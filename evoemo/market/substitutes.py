@@ -20,7 +20,7 @@ def by_category(scenarios: Iterable[Scenario]) -> dict[str, list[Scenario]]:
     return shelves
 
 
-def nearest(
+def find_substitutes(
     wanted: Sequence[Scenario], stock: Sequence[Scenario], count: int, embed: Embed
 ) -> dict[str, tuple[Item, ...]]:
     """For the id of each wanted scenario, up to `count` substitutes from `stock`, the most similar first."""

@@ -138,14 +138,14 @@ def _json(text: str, place: str, layout: Layout) -> Iterator[tuple[int, Any]]:
             assert gap
             line += text.count("\n", counted, gap.end())
             counted = gap.end()
-            yield line, _filed(row, name, groups)
+            yield line, _add_category(row, name, groups)
             at = decoder.raw_decode(text, counted)[1]
 
 
 def _yaml(text: str, place: str, layout: Layout) -> Iterator[tuple[int, Any]]:
     groups = _groups(parse_yaml(text, place, typed=False), place, layout)
     for name, rows in groups.items():
-        yield from ((getattr(row, "line", 1), _filed(row, name, groups)) for row in rows if row is not None)
+        yield from ((getattr(row, "line", 1), _add_category(row, name, groups)) for row in rows if row is not None)
 
 
 def _groups(document: Any, place: str, layout: Layout) -> dict[str, list[Any]]:
@@ -161,7 +161,7 @@ def _groups(document: Any, place: str, layout: Layout) -> dict[str, list[Any]]:
     raise InputError(f"{place}: expected one list of {layout.row}s, each with {layout.needs}.")
 
 
-def _filed(row: Any, group: str, groups: dict[str, list[Any]]) -> Any:
+def _add_category(row: Any, group: str, groups: dict[str, list[Any]]) -> Any:
     """Where there are several lists, a list's key is the category of its listings."""
     if len(groups) > 1 and isinstance(row, dict) and "category" not in map(_column, row):
         return {**row, "category": group}

@@ -60,7 +60,7 @@ class Ask(Protocol):
 Models = Callable[[str], Ask]  # gives the model at a key of the experiment
 
 
-class Fault(Exception):
+class TransientError(Exception):
     """A failure that may pass."""
 
     def __init__(self, message: str, *, retry_after: float = 0.0, maybe_billed: bool = False) -> None:

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from evoemo.documents import cache_folder
 from evoemo.errors import Stopped, Void
-from evoemo.models.account import Account
+from evoemo.models.backends.hosted import HostedEmbeddings
+from evoemo.models.backends.local import local_model
+from evoemo.models.budget import CallBudget
 from evoemo.models.calls import Reply, Request
-from evoemo.models.hosted import HostedEmbeddings
+from evoemo.models.client import ModelClient, RateLimiter
 from evoemo.models.journal import Entry, Journal, JournalFile, read_entries
-from evoemo.models.line import Line, Pace
-from evoemo.models.opening import local_model
 from evoemo.models.settings import ModelSettings
 from evoemo.seeds import derive
 
@@ -36,9 +36,9 @@ def word_counts(texts: Sequence[str]) -> NDArray[np.float64]:
 
 
 class Embedder:
-    def __init__(self, settings: ModelSettings, account: Account, timeout: float, outage: float) -> None:
+    def __init__(self, settings: ModelSettings, budget: CallBudget, timeout: float, outage: float) -> None:
         self._settings = settings
-        self._account = account
+        self._budget = budget
         self._timeout = timeout
         self._outage = outage
         self._identity = repr((settings.model, settings.api_base, settings.options))
@@ -48,13 +48,13 @@ class Embedder:
         return cache_folder() / "embeddings" / f"{Request(()).digest(self._identity)}.jsonl"
 
     @cached_property
-    def _line(self) -> Line:
+    def _line(self) -> ModelClient:
         """Opened only when a text is missing from the cache."""
         settings = self._settings
         hosted = settings.kind == "hosted"
         model = HostedEmbeddings(settings, PLACE, self._timeout) if hosted else local_model(settings, "embedding")
-        pace = Pace(settings.requests_per_minute, settings.tokens_per_minute)
-        return Line(model, settings, self._identity, pace, self._outage)
+        pace = RateLimiter(settings.requests_per_minute, settings.tokens_per_minute)
+        return ModelClient(model, settings, self._identity, pace, self._outage)
 
     @cached_property
     def _known(self) -> Journal:
@@ -78,7 +78,7 @@ class Embedder:
 
     def _embed(self, texts: Sequence[str]) -> NDArray[np.float64]:
         try:
-            return np.reshape(self._line.ask(self._account, PLACE, _request(texts)).scores, (len(texts), -1))
+            return np.reshape(self._line.ask(self._budget, PLACE, _request(texts)).scores, (len(texts), -1))
         except Void as refusal:
             raise Stopped(f"{self._settings.model} won't embed the listings ({refusal}). Check {PLACE}.") from None
 

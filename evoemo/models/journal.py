@@ -4,7 +4,7 @@ import gc
 import logging
 import os
 import threading
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -122,7 +122,7 @@ def read_entries(path: Path) -> Iterator[Entry]:
                     log.warning("%s, line %d is damaged. If that call is needed, it is made again.", path, number)
 
 
-def replaying(path: Path, write: Callable[[Entry], None]) -> Journal:
+def load_journal(path: Path, write: Callable[[Entry], None]) -> Journal:
     """The garbage collector is paused: it would take twice as long as the reading, and find nothing."""
     collecting = gc.isenabled()
     gc.disable()
@@ -148,9 +148,7 @@ class JournalFile:
         self._lock = threading.Lock()
         self._file = path.open("a+b", buffering=0)
         with path.open("rb") as file:
-            last = b"\n"
-            for last in file:  # noqa: B007
-                pass
+            last = b"".join(deque(file, maxlen=1)) or b"\n"
         if not last.endswith(b"\n"):
             try:
                 _ENTRY.validate_json(last)

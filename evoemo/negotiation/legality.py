@@ -10,16 +10,16 @@ MAX_MESSAGE = 4000
 SANE_PRICES = (0.01, 10)  # as multiples of the listed price
 
 
-def flaw(move: Move, view: View) -> Rejection | None:
+def check_move(move: Move, view: View) -> Rejection | None:
     reason = _reason(move, view)
-    return rejected(move, reason) if reason else None
+    return reject(move, reason) if reason else None
 
 
-def rejected(move: Move, reason: str) -> Rejection:
+def reject(move: Move, reason: str) -> Rejection:
     return Rejection(f"{move.message[:300]} ({move.action}, {move.price})", reason)
 
 
-def given_up(last: Rejection) -> Void:
+def no_legal_move(last: Rejection) -> Void:
     return Void(f"no legal move in {ATTEMPTS} tries: {last.reason}. Its last reply: {one_line(last.answer, 300)!r}")
 
 

@@ -12,7 +12,7 @@ ChipTable = Literal["unaided", "all Bayesian"]
 
 
 @dataclass(frozen=True, slots=True)
-class Entrant:
+class Candidate:
     """A policy, and what else sets it apart from the others that meet the same scenarios."""
 
     policy: Policy  # its role says which side it plays
@@ -24,10 +24,10 @@ class Entrant:
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """Matches that differ only in their entrant share a seed."""
+    """Matches that differ only in their candidate share a seed."""
 
     id: str
-    entrant: Entrant
+    candidate: Candidate
     scenario: Scenario
     seed: int
     seller: str

@@ -32,7 +32,7 @@ class Rejection:
 
 
 @dataclass(frozen=True, slots=True)
-class Ware:
+class ItemView:
     """An item, as one side knows it."""
 
     title: str
@@ -63,7 +63,7 @@ class View:
     max_turns: int
     seed: int  # the same throughout one negotiation
     address: str  # names this move in the journal
-    items: tuple[Ware, ...] = ()  # the listing, then its substitutes
+    items: tuple[ItemView, ...] = ()  # the listing, then its substitutes
     regime: Regime = "vanilla"
     interest: float = 0.0
     simultaneous: bool = False

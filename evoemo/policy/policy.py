@@ -19,7 +19,7 @@ from evoemo.settings import Number, Settings, Share, Stored, validate
 from evoemo.text import one_line
 
 MOST_SHIFT = 40
-OPEN_MIND = 0.01  # added to each probability of an adaptive policy, or no evidence could revive one near zero
+SMOOTHING = 0.01  # added to each probability of an adaptive policy, or no evidence could revive one near zero
 
 
 def _stochastic(rows: tuple[tuple[float, ...], ...]) -> tuple[tuple[float, ...], ...]:
@@ -86,29 +86,29 @@ class Policy(Stored):
 
 
 # For each emotion shown so far: how often the seller then gave way, and how often it was shown.
-Answers = dict[Emotion, tuple[NonNegativeInt, NonNegativeInt]]
+Concessions = dict[Emotion, tuple[NonNegativeInt, NonNegativeInt]]
 
 
-def answered(answers: Answers, emotion: Emotion, cues: Cues) -> Answers:
+def count_concession(answers: Concessions, emotion: Emotion, cues: Cues) -> Concessions:
     won, tried = answers.get(emotion, (0, 0))
     return answers | {emotion: (won + (not cues.held and not cues.threat), tried + 1)}
 
 
-def chances(policy: Policy, emotion: Emotion, cues: Cues, answers: Answers) -> Sequence[float]:
+def next_probabilities(policy: Policy, emotion: Emotion, cues: Cues, answers: Concessions) -> Sequence[float]:
     """The probabilities of the emotion that follows `emotion`."""
     row: Sequence[float] = policy.transitions[INDEX[emotion]]
     for cue, shifts in policy.reactions.items():
         if strength := getattr(cues, cue):
-            row = _normalised([p * math.exp(strength * shift) for p, shift in zip(row, shifts, strict=True)])
+            row = _normalise([p * math.exp(strength * shift) for p, shift in zip(row, shifts, strict=True)])
     if policy.adaptation:
         # The row is the prior. The evidence is each emotion's chance of a concession, under a uniform prior.
         hopes = [(won + 1) / (tried + 2) for won, tried in (answers.get(one, (0, 0)) for one in EMOTIONS)]
         best = max(hopes)
-        row = _normalised([(p + OPEN_MIND) * (h / best) ** policy.adaptation for p, h in zip(row, hopes, strict=True)])
+        row = _normalise([(p + SMOOTHING) * (h / best) ** policy.adaptation for p, h in zip(row, hopes, strict=True)])
     return row
 
 
-def _normalised(weights: list[float]) -> list[float]:
+def _normalise(weights: list[float]) -> list[float]:
     total = sum(weights)
     return [weight / total for weight in weights]
 
@@ -127,7 +127,7 @@ class _MoodState(Stored):
     turn: int = Field(ge=0, le=10**9)
     emotion: Emotion | None
     their_price: float | None = None
-    answers: Answers = Field(default_factory=dict)
+    answers: Concessions = Field(default_factory=dict)
 
 
 class Mood:
@@ -140,7 +140,7 @@ class Mood:
         turn: int,
         emotion: Emotion | None,
         their_price: float | None,
-        answers: Answers | None = None,
+        answers: Concessions | None = None,
     ) -> None:
         self._policy = policy
         self._seed = seed
@@ -168,8 +168,8 @@ class Mood:
             row: Sequence[float] = self._policy.transitions[INDEX[self.emotion]]
             if self._policy.reacts:
                 cues = self._read(**observed)
-                self._answers = answered(self._answers, self.emotion, cues)
-                row = chances(self._policy, self.emotion, cues, self._answers)
+                self._answers = count_concession(self._answers, self.emotion, cues)
+                row = next_probabilities(self._policy, self.emotion, cues, self._answers)
             totals = list(accumulate(row))
             self.emotion = EMOTIONS[bisect(totals, uniforms(self._seed, self._turn + 1)[0] * totals[-1])]
         self._turn += 1

@@ -11,9 +11,9 @@ from evoemo.negotiation.moves import role_at
 from evoemo.negotiation.transcript import Transcript
 from evoemo.policy.emotions import COLOURS, Emotion
 from evoemo.reports import words
-from evoemo.reports.canvas import INK, canvas, interval_row
-from evoemo.runs.formats import Comparison
+from evoemo.reports.figures import INK, interval_row, new_figure
 from evoemo.stats.intervals import mean_interval
+from evoemo.storage.formats import Comparison
 from evoemo.text import one_line
 
 FEWEST_LISTINGS = 3  # behind a point of the price plot
@@ -25,7 +25,7 @@ def arm_colour(name: str) -> str:
 
 def forest(comparison: Comparison) -> Figure:
     rows = len(comparison.versus)
-    figure = canvas(f"{words.setting(comparison)} Bars are plain 95% intervals.", (7, 1.8 + 0.36 * rows))
+    figure = new_figure(f"{words.describe_setting(comparison)} Bars are plain 95% intervals.", (7, 1.8 + 0.36 * rows))
     axes = figure.subplots()
     for row, (name, versus) in enumerate(comparison.versus.items()):
         interval_row(axes, row, versus.difference, versus.low, versus.high, arm_colour(name))
@@ -40,7 +40,7 @@ def forest(comparison: Comparison) -> Figure:
 
 def prices(comparison: Comparison, transcripts: Iterable[Transcript]) -> Figure:
     note = "Means of the offers made at each turn, with 95% intervals. Later turns hold only the talks still going."
-    figure = canvas(f"{words.setting(comparison)} {note}")
+    figure = new_figure(f"{words.describe_setting(comparison)} {note}")
     axes = figure.subplots()
     offers: dict[tuple[str, str], dict[int, dict[str, list[float]]]] = defaultdict(lambda: defaultdict(dict))
     for one in transcripts:

@@ -6,28 +6,28 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from evoemo.evolution.reader import RunReader
 from evoemo.policy.emotions import COLOURS, EMOTIONS, Emotion
 from evoemo.reports import policy_words
-from evoemo.reports.canvas import canvas, interval_row, provenance
-from evoemo.runs.run import Records
+from evoemo.reports.figures import interval_row, new_figure, provenance
 from evoemo.search.effects import Effect, Effects
 
 PER = 1000  # a grid's figures are thousandths, to fit their cells
 
 
-def effect_plots(run: Records) -> dict[str, Figure]:
+def effect_plots(run: RunReader) -> dict[str, Figure]:
     if (learned := run.effects) is None:
         return {}
     caption = f"{provenance([run])} {policy_words.effects_note(learned)} Boxed cells are clear; the rest may be noise."
     figures = {"effects": _emotions(learned, caption)}
     if run.experiment.search.reactive or any(one.clear for one in learned.reactions):
-        figures["reactions"] = canvas(caption, (7, 5.2))
+        figures["reactions"] = new_figure(caption, (7, 5.2))
         _grid(figures["reactions"].subplots(), learned.reactions, "Extra reward with a cue, in thousandths", "cue")
     return figures
 
 
 def _emotions(learned: Effects, caption: str) -> Figure:
-    figure = canvas(caption, (10, 5))
+    figure = new_figure(caption, (10, 5))
     axes, grid = figure.subplots(1, 2, width_ratios=[0.7, 1])
     for row, one in enumerate(learned.emotions):
         interval_row(axes, row, one.effect, one.low, one.high, COLOURS[Emotion(one.emotion)])

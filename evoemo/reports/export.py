@@ -6,15 +6,15 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from evoemo.comparison.verdicts import observe
 from evoemo.documents import store, write_whole
 from evoemo.errors import InputError
+from evoemo.evolution.reader import RunReader
+from evoemo.experiment.schema import Experiment
 from evoemo.negotiation.moves import role_at
 from evoemo.negotiation.transcript import Transcript
 from evoemo.policy.cues import OTHER
 from evoemo.reports.words import MEASURES
-from evoemo.runs.experiment import Experiment
-from evoemo.runs.run import Records
-from evoemo.runs.verdicts import observe
 from evoemo.spreadsheets import csv_lines
 
 COLUMNS = (
@@ -24,14 +24,14 @@ COLUMNS = (
 )
 
 
-def write_exports(run: Records, folder: Path) -> list[Path]:
+def write_exports(run: RunReader, folder: Path) -> list[Path]:
     chats = folder / "transcripts.jsonl"
     lines = (json.dumps(_chat(part, one)).encode() + b"\n" for part, _, played in _parts(run) for one in played)
     write_whole(chats, lines)
     return [write_csv(folder / "negotiations.csv", COLUMNS, _rows(run)), chats]
 
 
-def write_point(run: Records, name: str, folder: Path) -> Path:
+def write_point(run: RunReader, name: str, folder: Path) -> Path:
     """One policy of the front, as a file that stands alone."""
     front = {policy.id: policy for policy in run.result.front} if run.result else {}
     if name not in front:
@@ -41,13 +41,13 @@ def write_point(run: Records, name: str, folder: Path) -> Path:
     return path
 
 
-def _parts(run: Records) -> Iterator[tuple[str, Experiment, Iterator[Transcript]]]:
-    yield "search", run.experiment, run.searched()
-    for look in run.looks:
-        yield f"{look.kind} {look.number}", run.plans[look.number].experiment, run.compared(look)
+def _parts(run: RunReader) -> Iterator[tuple[str, Experiment, Iterator[Transcript]]]:
+    yield "search", run.experiment, run.search_transcripts()
+    for look in run.comparisons:
+        yield f"{look.kind} {look.number}", run.plans[look.number].experiment, run.comparison_transcripts(look)
 
 
-def _rows(run: Records) -> Iterator[Sequence[object]]:
+def _rows(run: RunReader) -> Iterator[Sequence[object]]:
     for part, experiment, played in _parts(run):
         scorer = experiment.scorer()
         for one in played:

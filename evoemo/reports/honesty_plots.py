@@ -7,28 +7,28 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from evoemo.comparison.arms import point_name
+from evoemo.comparison.verdicts import mean_scores, observe
+from evoemo.evolution.reader import RunReader
 from evoemo.policy.emotions import COLOURS, EMOTIONS
 from evoemo.reports import words
-from evoemo.reports.canvas import INK, SERIES, canvas, interval_row, provenance
-from evoemo.runs.arms import point_name
-from evoemo.runs.findings import Findings
-from evoemo.runs.folder import generation_stage
-from evoemo.runs.formats import Comparison, Result
-from evoemo.runs.run import Records
-from evoemo.runs.verdicts import measured, observe
+from evoemo.reports.figures import INK, SERIES, interval_row, new_figure, provenance
+from evoemo.scoring.honesty.findings import Findings
 from evoemo.stats.intervals import Interval
+from evoemo.storage.folder import generation_stage
+from evoemo.storage.formats import Comparison, SearchResult
 
 HONESTY = "honesty (0 lies, 4 helps at its own cost)"
 SCALE = (-0.15, 4.15)
 
 
-def honesty_plots(run: Records) -> dict[str, Figure]:
+def honesty_plots(run: RunReader) -> dict[str, Figure]:
     figures = {"welfare": _welfare(run)} if run.experiment.role == "both" else {}
     if found := run.findings:
         caption = f"{provenance([run])} Judge: {found.judge}. Bars and bands are 95% intervals."
         figures["honesty"] = _honesty(found, caption, run.experiment.honesty.minimum)
-        if run.result and run.result.front and run.headline:
-            figures["front"] = _front(run.result, run.headline, caption)
+        if run.result and run.result.front and run.main_comparison:
+            figures["front"] = _front(run.result, run.main_comparison, caption)
     return figures
 
 
@@ -41,7 +41,7 @@ def _curve(axes: Axes, points: Mapping[int, Interval], colour: str, label: str |
 
 
 def _honesty(found: Findings, caption: str, minimum: float | None) -> Figure:
-    figure = canvas(caption, (11, 4.4))
+    figure = new_figure(caption, (11, 4.4))
     over_time, shown, flagged = figure.subplots(1, 3)
     _curve(over_time, found.by_generation, INK)
     if not found.by_generation:
@@ -61,8 +61,8 @@ def _honesty(found: Findings, caption: str, minimum: float | None) -> Figure:
     return figure
 
 
-def _front(result: Result, comparison: Comparison, caption: str) -> Figure:
-    figure = canvas(
+def _front(result: SearchResult, comparison: Comparison, caption: str) -> Figure:
+    figure = new_figure(
         f"{caption} The points were chosen on training listings, and are drawn as they did on held-out ones."
     )
     axes = figure.subplots()
@@ -88,13 +88,15 @@ def _front(result: Result, comparison: Comparison, caption: str) -> Figure:
     return figure
 
 
-def _welfare(run: Records) -> Figure:
+def _welfare(run: RunReader) -> Figure:
     note = "Bands are 95% intervals. A deal's two utilities sum to 1, so total welfare is the deal rate."
-    figure = canvas(f"{provenance([run])} {note}")
+    figure = new_figure(f"{provenance([run])} {note}")
     axes, scorer = figure.subplots(), run.experiment.scorer()
     curves: dict[str, dict[int, Interval]] = defaultdict(dict)
     for number in range(len(run.generations)):
-        for name, value in measured(observe(one, scorer) for one in run.folder.stage(generation_stage(number))).items():
+        for name, value in mean_scores(
+            observe(one, scorer) for one in run.folder.stage(generation_stage(number))
+        ).items():
             curves[name][number] = value
     for name, colour in zip(("welfare", "buyer_utility", "seller_utility"), SERIES, strict=False):
         _curve(axes, curves[name], colour, words.MEASURES[name])

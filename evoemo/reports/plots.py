@@ -12,30 +12,32 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from evoemo.errors import InputError
+from evoemo.evolution.reader import RunReader
 from evoemo.policy.emotions import COLOURS, EMOTIONS, INDEX, Emotion
 from evoemo.policy.policy import Policy, Schedule
-from evoemo.reports.canvas import INK, SERIES, canvas, provenance, save, styled
 from evoemo.reports.effect_plots import effect_plots
+from evoemo.reports.figures import INK, SERIES, new_figure, plot_style, provenance, save_figure
 from evoemo.reports.honesty_plots import honesty_plots
-from evoemo.runs.run import Records
 from evoemo.search.genome import Member, as_policy
 from evoemo.text import one_line
 
 MOST_GENERATIONS = 40  # in a family tree
 
 
-def write_plots(runs: Sequence[Records]) -> list[Path]:
+def write_plots(runs: Sequence[RunReader]) -> list[Path]:
     """Each run's own plots and, for several runs, their curves together in the first one's folder."""
     paths = []
-    with styled():
+    with plot_style():
         for run in runs:
-            paths += [save(figure, run.folder.path / f"{name}.png") for name, figure in search_plots(run).items()]
+            paths += [
+                save_figure(figure, run.folder.path / f"{name}.png") for name, figure in search_plots(run).items()
+            ]
         if len(runs) > 1:
-            paths.append(save(fitness(runs), runs[0].folder.path / "fitness-overlay.png"))
+            paths.append(save_figure(fitness(runs), runs[0].folder.path / "fitness-overlay.png"))
     return paths
 
 
-def search_plots(run: Records) -> dict[str, Figure]:
+def search_plots(run: RunReader) -> dict[str, Figure]:
     if not run.generations or run.best is None:
         raise InputError(f"{run.folder.path} has no finished generation to plot. Go on with `evoemo resume`.")
     members = [checkpoint.search.evaluated for checkpoint in run.folder.checkpoints()]
@@ -56,9 +58,9 @@ def search_plots(run: Records) -> dict[str, Figure]:
     )
 
 
-def fitness(runs: Sequence[Records]) -> Figure:
+def fitness(runs: Sequence[RunReader]) -> Figure:
     note = "Each generation meets other listings, and its best score is partly luck."
-    figure = canvas(f"{provenance(runs)} {note}")
+    figure = new_figure(f"{provenance(runs)} {note}")
     axes = figure.subplots()
     for index, run in enumerate(runs):
         colour = SERIES[index % len(SERIES)]
@@ -75,8 +77,8 @@ def fitness(runs: Sequence[Records]) -> Figure:
     return figure
 
 
-def matrix(run: Records, best: Policy, founders: Sequence[Member]) -> Figure:
-    figure = canvas(provenance([run]), (10, 4.8))
+def matrix(run: RunReader, best: Policy, founders: Sequence[Member]) -> Figure:
+    figure = new_figure(provenance([run]), (10, 4.8))
     left, right = figure.subplots(1, 2, sharey=True)
     final = np.array(best.transitions)
     start = np.mean([as_policy(member.genome, run.experiment.search).transitions for member in founders], axis=0)
@@ -100,8 +102,8 @@ def _label_cells(axes: Axes, values: "np.typing.NDArray[np.float64]", form: str,
     axes.spines[:].set_visible(False)
 
 
-def temperature(run: Records, best: Policy, last: Sequence[Member]) -> Figure:
-    figure = canvas(provenance([run]))
+def temperature(run: RunReader, best: Policy, last: Sequence[Member]) -> Figure:
+    figure = new_figure(provenance([run]))
     axes = figure.subplots()
     turns = np.arange(max(run.experiment.negotiation.max_turns, 2))
     curves = np.array([[member.genome.schedule.at(int(turn)) for turn in turns] for member in last])
@@ -116,9 +118,9 @@ def temperature(run: Records, best: Policy, last: Sequence[Member]) -> Figure:
     return figure
 
 
-def lineage(run: Records, best: Policy, members: Sequence[Sequence[Member]]) -> Figure:
+def lineage(run: RunReader, best: Policy, members: Sequence[Sequence[Member]]) -> Figure:
     note = "Dark lines lead to the best policy. Dotted lines carry an elite over unchanged."
-    figure = canvas(f"{provenance([run])} {note}", (8, 5))
+    figure = new_figure(f"{provenance([run])} {note}", (8, 5))
     axes = figure.subplots()
     first = max(0, len(members) - MOST_GENERATIONS)
     ranks = [{member.genome.id: rank for rank, member in enumerate(generation, 1)} for generation in members]

@@ -6,8 +6,8 @@ import numpy as np
 
 from evoemo.policy.cues import Cues, lateness
 from evoemo.policy.emotions import EMOTIONS, INDEX, Emotion
-from evoemo.policy.policy import Policy, chances
-from evoemo.reports.words import listed, number, span
+from evoemo.policy.policy import Policy, next_probabilities
+from evoemo.reports.words import join_names, number, span
 from evoemo.search.effects import Effect, Effects
 from evoemo.search.operators import Matrix
 
@@ -31,7 +31,7 @@ EFFECT_HEADER = ("emotion", "effect", "95% interval", "can't be told from")
 def _calm_matrix(policy: Policy, turn: int) -> Matrix:
     """The chances of the emotion at `turn`, while the seller gives no cue."""
     plain = policy.model_copy(update={"adaptation": 0})
-    return np.array([chances(plain, emotion, Cues(late=lateness(turn)), {}) for emotion in EMOTIONS])
+    return np.array([next_probabilities(plain, emotion, Cues(late=lateness(turn)), {}) for emotion in EMOTIONS])
 
 
 def likeliest_paths(policy: Policy, turns: int, count: int) -> list[tuple[tuple[Emotion, ...], float]]:
@@ -45,7 +45,7 @@ def likeliest_paths(policy: Policy, turns: int, count: int) -> list[tuple[tuple[
 
 def _top(shares: Matrix, count: int) -> str:
     order = np.argsort(-shares, kind="stable")[:count]
-    return listed([f"{EMOTIONS[i]} ({shares[i]:.0%})" for i in order if shares[i] >= 0.02])
+    return join_names([f"{EMOTIONS[i]} ({shares[i]:.0%})" for i in order if shares[i] >= 0.02])
 
 
 def describe_policy(policy: Policy) -> str:
@@ -67,7 +67,7 @@ def _unused(policy: Policy) -> str:
     steps = accumulate([np.array(policy.transitions)] * 2 * len(EMOTIONS), np.matmul)
     visits = sum(reached[INDEX[policy.first or Emotion.NEUTRAL]] for reached in steps)
     rare = [str(e) for e in EMOTIONS if e is not policy.first and np.take(visits, INDEX[e]) < RARE_ROW]
-    return f"It hardly ever shows {listed(rare)}, so those rows of its matrix don't matter. " if rare else ""
+    return f"It hardly ever shows {join_names(rare)}, so those rows of its matrix don't matter. " if rare else ""
 
 
 def _reactions(policy: Policy) -> str:
@@ -75,7 +75,7 @@ def _reactions(policy: Policy) -> str:
     strongest = [cue for cue in sorted(pulls, key=lambda cue: -pulls[cue])[:3] if pulls[cue] > NOTABLE_SHIFT]
     leanings = [f"{EMOTIONS[int(np.argmax(policy.reactions[cue]))]} {WHEN[cue]}" for cue in strongest]
     adapts = "It favours the emotions that the other side has given way to. " if policy.adaptation else ""
-    return f"It leans most to {listed(leanings)}. {adapts}" if leanings else adapts
+    return f"It leans most to {join_names(leanings)}. {adapts}" if leanings else adapts
 
 
 def effect_rows(learned: Effects) -> list[tuple[str, ...]]:
@@ -103,7 +103,7 @@ def clear_effects(learned: Effects) -> str:
         among = ", among them" if len(clear) > MOST_NAMED else ":"
         sentences.append(
             f"{len(clear)} of the {len(cells)} {kind} clearly add to an emotion's own effect or take from it{among} "
-            f"{listed(named)}. {rest}"
+            f"{join_names(named)}. {rest}"
             if clear
             else f"The data can't tell any of the {len(cells)} {kind} from no effect."
         )

@@ -6,14 +6,14 @@ from itertools import chain, zip_longest
 from pathlib import Path
 
 from evoemo.errors import InputError
+from evoemo.evolution.reader import RunReader
 from evoemo.market.tables import Layout, read_table, rows_of
 from evoemo.negotiation.moves import role_at
 from evoemo.negotiation.transcript import Transcript
-from evoemo.reports import talk_words, words
+from evoemo.reports import transcript_words, words
 from evoemo.reports.export import write_csv
-from evoemo.runs.run import Records
 from evoemo.scoring.objectives import merit_parts
-from evoemo.scoring.preferences import WeightsFile, fitted
+from evoemo.scoring.preferences import WeightsFile, fit_weights
 from evoemo.seeds import derive
 from evoemo.text import money, one_line
 
@@ -26,13 +26,15 @@ _WINS = {
 }
 
 
-def _named(run: Records) -> Iterator[tuple[str, Transcript]]:
+def _named(run: RunReader) -> Iterator[tuple[str, Transcript]]:
     """Two looks can hold different negotiations under one id."""
-    compared = ((f"look-{look.number}/{one.id}", one) for look in run.looks for one in run.compared(look))
-    return chain(((one.id, one) for one in run.searched()), compared)
+    compared = (
+        (f"look-{look.number}/{one.id}", one) for look in run.comparisons for one in run.comparison_transcripts(look)
+    )
+    return chain(((one.id, one) for one in run.search_transcripts()), compared)
 
 
-def write_pairs(run: Records, path: Path, count: int) -> int:
+def write_pairs(run: RunReader, path: Path, count: int) -> int:
     """Each pair has one scenario and two outcomes. Scenarios take turns, and no negotiation is used twice."""
     if path.exists():
         raise InputError(f"{path} exists, and may hold ratings. Choose another --out.")
@@ -49,10 +51,10 @@ def write_pairs(run: Records, path: Path, count: int) -> int:
         (
             "",
             _situation(a),
-            talk_words.describe_outcome(a),
-            talk_words.describe_outcome(b),
-            _talk(a),
-            _talk(b),
+            transcript_words.describe_outcome(a),
+            transcript_words.describe_outcome(b),
+            _dialogue(a),
+            _dialogue(b),
             first,
             second,
             1,
@@ -70,13 +72,13 @@ def _situation(one: Transcript) -> str:
     )
 
 
-def _talk(one: Transcript) -> str:
+def _dialogue(one: Transcript) -> str:
     return " / ".join(
         f"{role_at(index).upper()}: {one_line(move.message, 400)}" for index, move in enumerate(one.moves)
     )
 
 
-def fit_ratings(run: Records, path: Path) -> WeightsFile:
+def fit_ratings(run: RunReader, path: Path) -> WeightsFile:
     """Rows that are not rated yet are passed over."""
     rated = []
     for row in rows_of(path, read_table(path), RATINGS):
@@ -92,7 +94,7 @@ def fit_ratings(run: Records, path: Path) -> WeightsFile:
                 f"{path}, line {line}: {run.folder.path} has no negotiation {one_line(unknown[0], 60)!r}. "
                 "Name the run that the pairs came from, and leave columns a and b as they were."
             )
-    return fitted([(known[a], known[b]) for _, (a, b), _ in rated], [win for *_, win in rated], str(path))
+    return fit_weights([(known[a], known[b]) for _, (a, b), _ in rated], [win for *_, win in rated], str(path))
 
 
 def weights_note(fit: WeightsFile) -> str:

@@ -8,19 +8,19 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from evoemo.reports.canvas import INK, canvas, interval_row, save, styled
 from evoemo.reports.export import write_csv
+from evoemo.reports.figures import INK, interval_row, new_figure, plot_style, save_figure
 from evoemo.reports.sweep_tables import intervals_note
-from evoemo.runs.cells import Cell
-from evoemo.runs.sweep import Swept
 from evoemo.stats.intervals import Interval
+from evoemo.studies.cells import Cell
+from evoemo.studies.sweep import SweepResult
 from evoemo.text import one_line
 
 PANELS = {"savings": "savings", "deal_rate": "deal rate", "turns": "turns", "gain": "reward minus vanilla's"}
 
 
-def write_sweep(swept: Swept) -> list[Path]:
-    cells = swept.cells
+def write_sweep(sweep_result: SweepResult) -> list[Path]:
+    cells = sweep_result.cells
     names = [*dict.fromkeys(name for cell in cells for figures in cell.arms.values() for name in figures)]
     header = ["cell", "arm", "seller", "seeds", "better_than_vanilla"]
     header += [name + end for name in names for end in ("", "_low", "_high")]
@@ -30,16 +30,16 @@ def write_sweep(swept: Swept) -> list[Path]:
         for cell in cells
         for arm, figures in cell.arms.items()
     ]
-    with styled():
-        figures = {"sweep": _panels(swept)} | ({"transfer": _transfer(cells)} if cells[0].transfer else {})
-        plots = [save(figure, swept.path / f"{name}.png") for name, figure in figures.items()]
-    return [write_csv(swept.path / "sweep.csv", header, rows), *plots]
+    with plot_style():
+        figures = {"sweep": _panels(sweep_result)} | ({"transfer": _transfer(cells)} if cells[0].transfer else {})
+        plots = [save_figure(figure, sweep_result.path / f"{name}.png") for name, figure in figures.items()]
+    return [write_csv(sweep_result.path / "sweep.csv", header, rows), *plots]
 
 
-def _panels(swept: Swept) -> Figure:
-    cells = swept.cells
-    figure = canvas(f"Evolved policies. {intervals_note(cells)}", (11, 1.7 + 0.42 * min(len(cells), 100)))
-    figure.suptitle(one_line(swept.name), x=0.01, ha="left")
+def _panels(sweep_result: SweepResult) -> Figure:
+    cells = sweep_result.cells
+    figure = new_figure(f"Evolved policies. {intervals_note(cells)}", (11, 1.7 + 0.42 * min(len(cells), 100)))
+    figure.suptitle(one_line(sweep_result.name), x=0.01, ha="left")
     panels = figure.subplots(1, len(PANELS), sharey=True)
     for axes, (name, label) in zip(panels, PANELS.items(), strict=True):
         for row, cell in enumerate(cells):
@@ -57,7 +57,7 @@ def _transfer(cells: Sequence[Cell]) -> Figure:
     labels = [*dict.fromkeys([*(cell.label for cell in cells), *cells[0].transfer])]
     gains = [[cell.transfer.get(origin, Interval(None)) for cell in cells] for origin in labels]
     side = min(0.62 * len(labels), 30)
-    figure = canvas(
+    figure = new_figure(
         f"{intervals_note(cells)} Boxed intervals exclude zero, with no correction.", (side + 4, side + 2.6)
     )
     axes = figure.subplots()

@@ -6,8 +6,8 @@ from typing import get_args
 
 from evoemo.negotiation.match import Strategy
 from evoemo.reports import words
-from evoemo.runs.cells import Cell
 from evoemo.spreadsheets import Table
+from evoemo.studies.cells import Cell
 
 
 def sellers_in(cells: Sequence[Cell]) -> str:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from evoemo.runs.formats import Arm, Comparison, People, Versus
 from evoemo.scoring.scorer import RATES
 from evoemo.spreadsheets import Table
 from evoemo.stats.intervals import Interval
+from evoemo.storage.formats import Arm, Comparison, People, Versus
 
 PEOPLE_CAVEAT = (
     "People are hard to compare with these arms. Their sellers were people too, with no cost to stay above. They were "
@@ -114,11 +114,11 @@ def beside_people(comparison: Comparison, people: People) -> list[tuple[str, ...
     ]
 
 
-def listed(names: list[str]) -> str:
+def join_names(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def setting(comparison: Comparison) -> str:
+def describe_setting(comparison: Comparison) -> str:
     repeats = f", {comparison.repeats} times each" if comparison.repeats > 1 else ""
     conditions = [*comparison.conditions, *[f"objective: {comparison.objective}"] * (comparison.objective != "savings")]
     where = f" ({'; '.join(conditions)})" if conditions else ""
@@ -131,10 +131,10 @@ def setting(comparison: Comparison) -> str:
     )
 
 
-def exposed(seller: str, gaps: dict[str, Versus]) -> str:
+def describe_exposure(seller: str, gaps: dict[str, Versus]) -> str:
     clear = {kind: [name for name, versus in gaps.items() if versus.verdict == kind] for kind in ("better", "worse")}
-    more = listed(clear["better"]) if clear["better"] else "none of the emotions"
-    less = f", and less to {listed(clear['worse'])}" if clear["worse"] else ""
+    more = join_names(clear["better"]) if clear["better"] else "none of the emotions"
+    less = f", and less to {join_names(clear['worse'])}" if clear["worse"] else ""
     return f"The seller “{seller}” gives clearly more to {more}{less}."
 
 
@@ -156,7 +156,7 @@ def spillover(comparison: Comparison) -> str:
         for name, one in comparison.spillover.items()
         if name in ("evolved", "vanilla")
     ]
-    return f"When one seat delegates, the other seats' scaled surplus changes by {listed(gains)}." if gains else ""
+    return f"When one seat delegates, the other seats' scaled surplus changes by {join_names(gains)}." if gains else ""
 
 
 def verdict(comparison: Comparison) -> str:
@@ -168,7 +168,7 @@ def verdict(comparison: Comparison) -> str:
         for kind in ("better", "worse", "unclear")
     }
     if comparison.reference == "vanilla":
-        found = [f"{listed(names[kind])} did {kind}" for kind in ("better", "worse") if names[kind]]
+        found = [f"{join_names(names[kind])} did {kind}" for kind in ("better", "worse") if names[kind]]
         return (
             f"Against a vanilla {_player(comparison)}, {', and '.join(found) or 'no arm is clearly better or worse'}."
         )
@@ -179,9 +179,9 @@ def verdict(comparison: Comparison) -> str:
     else:
         main = f"The evolved policy is {versus.verdict} than {plain} ({gap})"
     others = {kind: [name for name in found if name != "vanilla"] for kind, found in names.items()}
-    rest = [f"{kind} than {listed(others[kind])}" for kind in ("better", "worse") if others[kind]]
+    rest = [f"{kind} than {join_names(others[kind])}" for kind in ("better", "worse") if others[kind]]
     if others["unclear"]:
-        rest.append(f"not clearly different from {listed(others['unclear']) if rest else 'any other arm'}")
+        rest.append(f"not clearly different from {join_names(others['unclear']) if rest else 'any other arm'}")
     return f"{main}; it is {', and '.join(rest)}." if rest else f"{main}."
 
 

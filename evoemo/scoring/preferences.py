@@ -35,7 +35,7 @@ def profit(transcript: Transcript) -> float:
     return 0.0 if transcript.price is None else 1 - transcript.price / transcript.scenario.budget
 
 
-def fitted(pairs: Sequence[tuple[Transcript, Transcript]], wins: Sequence[float], place: str) -> WeightsFile:
+def fit_weights(pairs: Sequence[tuple[Transcript, Transcript]], wins: Sequence[float], place: str) -> WeightsFile:
     """`wins` is 1 where the first of a pair was preferred, 0 for the second, and 0.5 for a tie."""
     ties = wins.count(0.5)
     if (decided := len(wins) - ties) < FEWEST_DECIDED:

@@ -50,7 +50,7 @@ def _seeded(seed: int) -> Iterator[None]:
         random.setstate(saved)
 
 
-def founders(settings: SearchSettings, seed: int, inherited: Sequence[Genome] = ()) -> list[Genome]:
+def initial_population(settings: SearchSettings, seed: int, inherited: Sequence[Genome] = ()) -> list[Genome]:
     """The first generation: the inherited genomes, then random ones."""
     genomes = []
     with _seeded(seed):
@@ -66,7 +66,7 @@ def founders(settings: SearchSettings, seed: int, inherited: Sequence[Genome] = 
                     tools.mutGaussian(genes, 0, SCHEDULE_SIGMA, 1)
             genomes.append(
                 Genome(
-                    id=name(0, index),
+                    id=genome_id(0, index),
                     born=0,
                     matrix=rows,
                     reactions={cue: known.get(cue, (0.0,) * operators.N) for cue in CUES if settings.reactive},
@@ -107,7 +107,7 @@ def offspring(
             toolbox.update(child)
     return [
         Genome(
-            id=name(born, index),
+            id=genome_id(born, index),
             born=born,
             matrix=tuple(map(tuple, child.rows)),
             reactions=dict(zip(CUES, map(tuple, child.shifts), strict=False)),
@@ -179,5 +179,5 @@ def _schedule(genes: Sequence[float], settings: SearchSettings) -> Schedule:
     return Schedule() if settings.schedule == "default" else Schedule(decay=0)
 
 
-def name(born: int, index: int) -> str:
+def genome_id(born: int, index: int) -> str:
     return f"g{born}-{index}"

@@ -9,8 +9,8 @@ from evoemo.policy.emotions import EMOTIONS
 from evoemo.search.evidence import Evidence
 from evoemo.search.features import CUED, SHOWING
 from evoemo.search.operators import Matrix
-from evoemo.search.outlook import STAKES
-from evoemo.search.posterior import Posterior, fit
+from evoemo.search.policy_values import DISCOUNTS
+from evoemo.search.posterior import Posterior, fit_posterior
 from evoemo.settings import Settings
 from evoemo.stats.significance import ALPHA, critical_z
 
@@ -34,19 +34,19 @@ class Effects(Settings):
     reactions: tuple[Effect, ...]
 
 
-def effects_of(evidence: Evidence) -> Effects:
-    posterior, talks = fit(evidence), evidence.talks()
-    weights = talks.reach * STAKES
-    usual = weights @ talks.shares @ talks.patterns / weights.sum()
-    stake = float(weights.sum() / talks.reach.sum())  # of an average decision
+def estimate_effects(evidence: Evidence) -> Effects:
+    posterior, dynamics = fit_posterior(evidence), evidence.dynamics()
+    weights = dynamics.reach * DISCOUNTS
+    usual = weights @ dynamics.shares @ dynamics.patterns / weights.sum()
+    stake = float(weights.sum() / dynamics.reach.sum())  # of an average decision
     cued = stake * (CUED - CUED.mean(axis=1, keepdims=True))
     pairs = stake * (SHOWING.mean(axis=0) - SHOWING.mean(axis=(0, 2))[:, None])
     alone = pairs.mean(axis=0) + np.tensordot(usual, cued, 1)
 
-    emotions = _judged(posterior, alone, [(None, emotion) for emotion in EMOTIONS])
+    emotions = _estimate(posterior, alone, [(None, emotion) for emotion in EMOTIONS])
     rivals = list(combinations(range(len(EMOTIONS)), 2))
     gaps = np.array([alone[a] - alone[b] for a, b in rivals])
-    named = _judged(posterior, gaps, [(EMOTIONS[a], EMOTIONS[b]) for a, b in rivals])
+    named = _estimate(posterior, gaps, [(EMOTIONS[a], EMOTIONS[b]) for a, b in rivals])
     unclear = {frozenset((gap.given, gap.emotion)) for gap in named if not gap.clear}
     ranked = sorted(emotions, key=lambda one: -one.effect)
     names = [one.emotion for one in ranked]
@@ -54,12 +54,12 @@ def effects_of(evidence: Evidence) -> Effects:
         negotiations=round(evidence.negotiations),
         emotions=(*ranked,),
         alike={name: tuple(other for other in names if {name, other} in unclear) for name in names},
-        transitions=_judged(posterior, pairs - pairs.mean(axis=0), list(product(EMOTIONS, EMOTIONS))),
-        reactions=_judged(posterior, cued, list(product(CUES, EMOTIONS))),
+        transitions=_estimate(posterior, pairs - pairs.mean(axis=0), list(product(EMOTIONS, EMOTIONS))),
+        reactions=_estimate(posterior, cued, list(product(CUES, EMOTIONS))),
     )
 
 
-def _judged(posterior: Posterior, contrasts: Matrix, names: list[tuple[str | None, str]]) -> tuple[Effect, ...]:
+def _estimate(posterior: Posterior, contrasts: Matrix, names: list[tuple[str | None, str]]) -> tuple[Effect, ...]:
     rows = contrasts.reshape(len(names), -1) * posterior.noise
     means, errors = rows @ posterior.mean, np.sqrt(((rows @ posterior.covariance) * rows).sum(axis=1))
     plain, strict = critical_z(ALPHA), critical_z(ALPHA / len(names))

@@ -9,17 +9,17 @@ from evoemo.search import breeding
 from evoemo.search.evidence import Evidence
 from evoemo.search.genome import Genome, as_policy, members_of
 from evoemo.search.record import Record
-from evoemo.search.search import Generations, SearchState
+from evoemo.search.search import PopulationSearch, SearchState
 from evoemo.search.settings import SearchSettings
 from evoemo.seeds import derive
 
 
-class GeneticSearch(Generations):
+class GeneticSearch(PopulationSearch):
     @staticmethod
     def first_state(
         settings: SearchSettings, seed: int, inherited: Sequence[Genome] = (), prior: Evidence | None = None
     ) -> SearchState:
-        return SearchState(upcoming=(*breeding.founders(settings, derive(seed, "founders"), inherited),))
+        return SearchState(upcoming=(*breeding.initial_population(settings, derive(seed, "founders"), inherited),))
 
     def tell(self, records: Sequence[Record]) -> None:
         settings, born = self._settings, self.generation + 1

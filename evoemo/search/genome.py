@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from evoemo.policy.policy import Policy, Reactions, Schedule, Transitions
-from evoemo.search.operators import tempered
+from evoemo.search.operators import apply_temperature
 from evoemo.search.record import Record
 from evoemo.search.settings import SearchSettings
 from evoemo.settings import Settings
@@ -58,7 +58,7 @@ def scores_in(records: Sequence[Record], name: str) -> list[float | None]:
 def as_policy(genome: Genome, settings: SearchSettings) -> Policy:
     return Policy(
         id=genome.id,
-        transitions=tempered(np.array(genome.matrix), settings.transition_temperature).tolist(),
+        transitions=apply_temperature(np.array(genome.matrix), settings.transition_temperature).tolist(),
         reactions=genome.reactions,
         adaptation=settings.adaptation,
         temperature=genome.schedule,

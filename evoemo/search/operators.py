@@ -72,7 +72,7 @@ def bayesian_update(prior: Matrix, counts: Matrix, *, retention: float, smoothin
     return np.where(totals > 0, retention * prior + (1 - retention) * population, prior)
 
 
-def tempered(matrix: Matrix, temperature: float) -> Matrix:
+def apply_temperature(matrix: Matrix, temperature: float) -> Matrix:
     """P^(1/T), with its rows renormalised."""
     powered = (matrix / matrix.max(axis=1, keepdims=True)) ** (1 / temperature)
     return np.asarray(powered / powered.sum(axis=1, keepdims=True))

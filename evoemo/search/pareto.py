@@ -8,12 +8,12 @@ from deap import base, tools
 
 from evoemo.policy.policy import Policy
 from evoemo.search import breeding
-from evoemo.search.evidence import Evidence, added
+from evoemo.search.evidence import Evidence, add_evidence
 from evoemo.search.genome import Genome, Member, as_policy, members_of
 from evoemo.search.guided import BATCH, GuidedSearch, one_thread
-from evoemo.search.posterior import fit
+from evoemo.search.posterior import fit_posterior
 from evoemo.search.record import Record
-from evoemo.search.steering import steered
+from evoemo.search.update import update_genomes
 from evoemo.seeds import derive
 
 Point = tuple[float | None, float | None]  # reward and honesty; an unknown one ranks last
@@ -29,7 +29,7 @@ class _Individual:
     fitness: _Fitness
 
 
-def fronts(points: Sequence[Point]) -> list[list[int]]:
+def sort_fronts(points: Sequence[Point]) -> list[list[int]]:
     """The points' places, front by front, and within a front the least crowded first."""
     known = [_Individual(index, _Fitness(point)) for index, point in enumerate(points) if None not in point]
     tools.selNSGA2(known, len(known))  # gives each its crowding distance
@@ -50,10 +50,10 @@ class ParetoSearch(GuidedSearch):
     @one_thread()
     def tell(self, records: Sequence[Record]) -> None:
         played, policies = members_of(self._state.upcoming, records), self.ask()
-        members = [played[index] for front in fronts([(m.fitness, m.honesty) for m in played]) for index in front]
+        members = [played[index] for front in sort_fronts([(m.fitness, m.honesty) for m in played]) for index in front]
         kept = members[: survivors(self._settings.population)]
-        reward = added(self._state.evidence or Evidence(), policies, records)
-        honesty = added(self._state.honesty or Evidence(), policies, records, "honesty")
+        reward = add_evidence(self._state.evidence or Evidence(), policies, records)
+        honesty = add_evidence(self._state.honesty or Evidence(), policies, records, "honesty")
         leader = max(m.fitness or 0.0 for m in kept) + max(m.honesty or 0.0 for m in kept)
         self._advance(members, [m.genome for m in kept] + self._offspring(kept, reward, honesty), leader, reward)
         self._state = self._state.model_copy(update={"honesty": honesty})
@@ -65,11 +65,13 @@ class ParetoSearch(GuidedSearch):
         # Ranks stand in for fitness, which makes selection follow NSGA-II's crowded comparison.
         parents = [Member(genome=member.genome, fitness=-rank) for rank, member in enumerate(kept)]
         children = breeding.offspring(parents, {}, settings, count, born, derive(self._seed, "breed", born))
-        dice, blend = np.random.default_rng(derive(self._seed, "draws", born)), np.linspace(0, 1, count)[:, None]
-        draws = (1 - blend) * fit(reward).sample(dice, count) + blend * fit(honesty).sample(dice, count)
-        talks = reward.talks()
+        rng, blend = np.random.default_rng(derive(self._seed, "draws", born)), np.linspace(0, 1, count)[:, None]
+        draws = (1 - blend) * fit_posterior(reward).sample(rng, count) + blend * fit_posterior(honesty).sample(
+            rng, count
+        )
+        dynamics = reward.dynamics()
         batches = (slice(start, start + BATCH) for start in range(0, count, BATCH))
-        return [child for at in batches for child in steered(children[at], draws[at], talks, settings)]
+        return [child for at in batches for child in update_genomes(children[at], draws[at], dynamics, settings)]
 
     def ranked(self) -> list[Policy]:
         kept = self._state.evaluated[: survivors(self._settings.population)]

@@ -22,11 +22,11 @@ class Posterior:
     covariance: Matrix
     noise: float  # in reward
 
-    def sample(self, dice: np.random.Generator, count: int) -> Matrix:
-        return dice.multivariate_normal(self.mean, self.covariance, count, method="cholesky")
+    def sample(self, rng: np.random.Generator, count: int) -> Matrix:
+        return rng.multivariate_normal(self.mean, self.covariance, count, method="cholesky")
 
 
-def fit(evidence: Evidence) -> Posterior:
+def fit_posterior(evidence: Evidence) -> Posterior:
     gram, moments = evidence.gram_matrix(), np.array(evidence.moments)
     variances = np.empty(COUNT)
     for name, group in GROUPS.items():

@@ -55,7 +55,7 @@ class Search(Protocol):
     def state(self) -> SearchState: ...
 
 
-class Generations:
+class PopulationSearch:
     """The bookkeeping of a search that replaces its population each generation."""
 
     def __init__(self, settings: SearchSettings, seed: int, state: SearchState) -> None:

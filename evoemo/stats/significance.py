@@ -22,7 +22,7 @@ def paired_p(differences: Sequence[float]) -> float:
     return 2 * float(stdtr(len(differences) - 1, -abs(t)))
 
 
-def adjusted(p_values: Sequence[float], correction: Correction) -> list[float]:
+def adjust_p(p_values: Sequence[float], correction: Correction) -> list[float]:
     count = len(p_values)
     if correction == "bonferroni":
         return [min(1.0, p * count) for p in p_values]

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from evoemo.assist import summary
-from evoemo.assist.desk import Desk
-from evoemo.assist.forms import Opening, Order
-from evoemo.assist.showing import shown
+from evoemo.assist.forms import Command, SessionForm
+from evoemo.assist.service import SessionService
+from evoemo.assist.showing import describe_session
 from evoemo.documents import parse_json
 from evoemo.errors import InputError, Stopped
 from evoemo.policy.emotions import COLOURS
@@ -25,7 +25,7 @@ except ModuleNotFoundError:
         'The page needs FastAPI. In a clone of EvoEmo, run `make serve`, or: pip install ".[web]"'
     ) from None
 
-from evoemo.web.guard import guarded, refusal
+from evoemo.web.guard import guard_requests, refusal
 
 MOST_RECENT = 30
 
@@ -37,66 +37,72 @@ async def _document(request: Request) -> Any:
 Document = Annotated[Any, Depends(_document)]
 
 
-def app_for(desk: Desk) -> FastAPI:
+def app_for(service: SessionService) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.add_middleware(guarded)
+    app.add_middleware(guard_requests)
     for kind, status in ((InputError, 400), (Stopped, 503), (OSError, 503)):
         app.add_exception_handler(kind, lambda _, error, status=status: refusal(status, str(error)))
 
     @app.get("/api/desk")
     def home() -> dict[str, Any]:
-        supplies = desk.supplies
-        recent = [shown(one) | {"started": one.started} for one in [*desk.sittings.values()][: -MOST_RECENT - 1 : -1]]
+        config = service.config
+        recent = [
+            describe_session(one) | {"started": one.started}
+            for one in [*service.sessions.values()][: -MOST_RECENT - 1 : -1]
+        ]
         return {
-            "study": desk.study,
-            "helper": supplies.experiment.buyer.label,
-            "opponent": supplies.opponent,
-            "policies": [*supplies.policies],
+            "study": service.study,
+            "helper": config.experiment.buyer.label,
+            "opponent": config.opponent,
+            "policies": [*config.policies],
             "colours": COLOURS,
             "listings": [
                 {name: getattr(one, name) for name in ("title", "description", "price", "target", "budget")}
-                for one in supplies.listings
+                for one in config.listings
             ],
             "recent": [{key: one[key] for key in ("id", "title", "kind", "ending", "started")} for one in recent],
         }
 
     @app.get("/api/summary")
     def results() -> dict[str, Any]:
-        return {"tables": [asdict(table) for table in summary.summary([*desk.sittings.values()])], "note": summary.NOTE}
+        return {
+            "tables": [asdict(table) for table in summary.summarise_sessions([*service.sessions.values()])],
+            "note": summary.NOTE,
+        }
 
     @app.get("/turns.csv")
     def turns() -> Response:
         return Response(
-            b"".join(summary.turns_csv([*desk.sittings.values()])),
+            b"".join(summary.turns_csv([*service.sessions.values()])),
             headers={"Content-Disposition": "attachment"},
             media_type="text/csv",
         )
 
     @app.post("/api/sittings")
     def start(document: Document) -> dict[str, Any]:
-        return shown(desk.start(validate(Opening, document, "That can't start")))
+        return describe_session(service.start(validate(SessionForm, document, "That can't start")))
 
     @app.get("/api/sittings/{name}")
     def look(name: str) -> dict[str, Any]:
-        return shown(desk.find(name))
+        return describe_session(service.find(name))
 
     @app.post("/api/sittings/{name}")
     def order(name: str, document: Document) -> Response:
-        return JSONResponse(shown(desk.carry_out(name, validate(Order, document, "That can't be sent"))))
+        return JSONResponse(describe_session(service.execute(name, validate(Command, document, "That can't be sent"))))
 
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "assets", html=True))
     return app
 
 
-def listening(port: int) -> socket.socket:
+def listen(port: int) -> socket.socket:
     try:
         return socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise InputError(f"Port {port} can't be used ({error.strerror}). Choose another --port.") from None
 
 
-def serve(desk: Desk, listener: socket.socket, ready: Callable[[str], None]) -> None:
+def serve(service: SessionService, listener: socket.socket, ready: Callable[[str], None]) -> None:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    server = uvicorn.Server(uvicorn.Config(app_for(desk), log_level="warning", timeout_graceful_shutdown=1))
+    server = uvicorn.Server(uvicorn.Config(app_for(service), log_level="warning", timeout_graceful_shutdown=1))
     ready(f"http://127.0.0.1:{listener.getsockname()[1]}/")
     server.run([listener])

@@ -32,7 +32,7 @@ def _objection(request: Request) -> Response | None:
     return None
 
 
-def guarded(app: ASGIApp) -> ASGIApp:
+def guard_requests(app: ASGIApp) -> ASGIApp:
     """Plain ASGI middleware, which spares each request the task and the stream that FastAPI's own kind sets up."""
 
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:

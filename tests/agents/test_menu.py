@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from evoemo.agents.briefing import Briefing
 from evoemo.agents.menu import MenuAgent
-from evoemo.agents.templates import builtins
+from evoemo.agents.system_prompt import SystemPrompt
+from evoemo.agents.templates import builtin_templates
 from evoemo.market.scenarios import Item
 from evoemo.models.calls import Reply
-from evoemo.negotiation.alternating import negotiate
-from evoemo.negotiation.match import Entrant, Match, Rules
+from evoemo.negotiation.match import Candidate, Match, Rules
+from evoemo.negotiation.protocols.alternating import negotiate
 from evoemo.policy.baselines import BASELINES
 from tests.support import DESK
 
@@ -18,12 +18,12 @@ def preferring(*cues):
         ranks = [cues.index(option[1:]) if option[1:] in cues else len(cues) for option in request.options]
         return Reply(" it.", scores=tuple(-20.0 * rank * (address != "calibration") for rank in ranks))
 
-    return MenuAgent(ask, Briefing("Haggle.", builtins()))
+    return MenuAgent(ask, SystemPrompt("Haggle.", builtin_templates()))
 
 
 def play(buyer, seller, **market):
     return negotiate(
-        Match("s/p/0", Entrant(BASELINES["vanilla"]), replace(DESK, **market), 0, "s"), buyer, seller, Rules(5)
+        Match("s/p/0", Candidate(BASELINES["vanilla"]), replace(DESK, **market), 0, "s"), buyer, seller, Rules(5)
     )
 
 

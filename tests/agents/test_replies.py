@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from evoemo import Move
 from evoemo.agents.replies import read_move
-from evoemo.agents.templates import fenced
+from evoemo.agents.templates import fence
 from evoemo.models.calls import Reply
 from evoemo.negotiation.moves import Rejection, View
 
@@ -59,6 +59,6 @@ def test_no_reply_can_crash_the_reader(pieces):
 
 @given(st.text("~a\n"))
 def test_no_text_can_close_its_own_fence(text):
-    fence, _, rest = fenced(text).partition("\n")
-    assert rest == f"{text}\n{fence}"
-    assert fence not in text
+    marks, _, rest = fence(text).partition("\n")
+    assert rest == f"{text}\n{marks}"
+    assert marks not in text

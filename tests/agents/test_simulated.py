@@ -2,8 +2,8 @@ from statistics import fmean
 
 from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
 from evoemo.agents.simulator import BuyerSimulator, SellerSimulator
-from evoemo.negotiation.alternating import negotiate
-from evoemo.negotiation.match import Entrant, Match, Rules
+from evoemo.negotiation.match import Candidate, Match, Rules
+from evoemo.negotiation.protocols.alternating import negotiate
 from evoemo.policy.baselines import BASELINES
 from evoemo.policy.emotions import Emotion
 from evoemo.scoring.objectives import ratio_reward
@@ -13,7 +13,7 @@ from tests.support import DESK
 def played(emotion, **settings):
     agents = SimulatedBuyer(BuyerSimulator(noise=0)), SimulatedSeller(SellerSimulator(**settings))
     return [
-        negotiate(Match("s/p/0", Entrant(BASELINES[emotion]), DESK, seed, "s"), *agents, Rules(30))
+        negotiate(Match("s/p/0", Candidate(BASELINES[emotion]), DESK, seed, "s"), *agents, Rules(30))
         for seed in range(300)
     ]
 

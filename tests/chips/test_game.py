@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evoemo
-from evoemo.chips.bayesian import _types, bayesian, beliefs, chance_of
-from evoemo.chips.language import situation
-from evoemo.chips.optimum import optimum, scaled_surplus
-from evoemo.chips.rules import PASS, Answer, Board, Offer, deal
-from evoemo.reports.page import write_report
-from evoemo.runs.run import Records
+from evoemo.evolution.reader import RunReader
+from evoemo.games.chips.bayesian import _types, beliefs, chance_of, play_bayesian
+from evoemo.games.chips.model_players import describe_seat
+from evoemo.games.chips.optimum import optimum, scaled_surplus
+from evoemo.games.chips.rules import PASS, Answer, Board, Offer, deal_values
+from evoemo.reports.html_report import write_report
 from tests.loopback import EMOTIONS, Said, text_of
 from tests.support import command, result_of
 
@@ -22,17 +22,15 @@ TWO = ({"green": 50, "red": 100}, {"green": 50, "red": 10}, {"green": 50, "red":
 
 def played(seed, colours, careful):
     """A game of random acts, legal or not, step by step. Careful players refuse losing trades."""
-    board, dice = Board(deal(seed, colours), seed), random.Random(seed)
+    board, rng = Board(deal_values(seed, colours), seed), random.Random(seed)
     while (actor := board.to_act) is not None:
         seat = board.seen_from(actor)
-        give, get = dice.choices([*seat.values], k=2)
-        act = (
-            Answer(dice.random() < 0.8) if seat.offer else Offer(give, dice.randint(-1, 14), get, dice.randint(-1, 14))
-        )
-        if not seat.flaw(act) and not (careful and seat.gain(act) < 0):
+        give, get = rng.choices([*seat.values], k=2)
+        act = Answer(rng.random() < 0.8) if seat.offer else Offer(give, rng.randint(-1, 14), get, rng.randint(-1, 14))
+        if not seat.check(act) and not (careful and seat.gain(act) < 0):
             yield board, act
             board.play(act)
-        elif dice.random() < 0.05 and not seat.offer:
+        elif rng.random() < 0.05 and not seat.offer:
             yield board, PASS
             board.play(PASS)
     yield board, None
@@ -57,8 +55,8 @@ def test_players_who_refuse_losing_trades_never_pass_the_optimum(seed, colours):
 def test_private_values_and_answers_stay_private(seed, colours):
     twin = None
     for board, act in played(seed, colours, careful=False):
-        twin = twin or Board((board.values[0], *deal(seed + 1, colours)[1:]), seed)
-        assert board.seen_from(0) == twin.seen_from(0) and "hush" not in situation(twin.seen_from(0)) + repr(
+        twin = twin or Board((board.values[0], *deal_values(seed + 1, colours)[1:]), seed)
+        assert board.seen_from(0) == twin.seen_from(0) and "hush" not in describe_seat(twin.seen_from(0)) + repr(
             twin.rounds
         )
         if act:
@@ -84,7 +82,7 @@ def test_the_bayesian_agent_learns_from_answers_and_offers_what_is_likely_to_be_
     seat, red = board.seen_from(0), _types(2)["red"]
     assert beliefs(seat)[1][red == 10] > 0.9 and beliefs(seat)[2][red <= 50].sum() > 0.9
     board.play(PASS)
-    offer = bayesian(seat := board.seen_from(0))
+    offer = play_bayesian(seat := board.seen_from(0))
     assert (offer.give, seat.gain(offer) > 0, chance_of(seat, offer) > 0.5) == ("green", True, True)
 
 
@@ -108,7 +106,7 @@ def test_a_policy_evolves_for_the_game_with_the_same_search_and_checkpoints():
     assert EMOTIONS[run.best.transitions[6].index(max(run.best.transitions[6]))] == "fear"
     evoemo.evolve("chips", "short", changes | {"search.generations": 1})
     assert result_of(evoemo.resume("short", {"search.generations": 2})) == result_of(run)
-    assert "held-out chip games" in write_report(Records("run")).read_text()
+    assert "held-out chip games" in write_report(RunReader("run")).read_text()
 
 
 def test_hosted_players_carry_a_policy_and_a_void_game_is_asked_again(server):

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 import evoemo
 from evoemo import InputError
+from evoemo.comparison.compare import summarise_dialogues
 from evoemo.market import sources
 from evoemo.market.dialogues import read_dialogues
 from evoemo.market.listing import Listing, Source
-from evoemo.market.scenarios import ScenarioSettings, eligible, split
-from evoemo.runs.comparing import people
+from evoemo.market.scenarios import ScenarioSettings, make_scenarios, split
 from tests.support import SMALL
 
 RANGES = {
@@ -71,19 +71,21 @@ def test_a_wrong_data_folder_is_an_error_and_no_silent_fallback(monkeypatch):
 def test_training_and_held_out_never_share_a_listing_even_a_reposted_one(seed, train, holdout):
     reposts = [Listing(one.title.upper() + " ", one.price) for one in SAMPLE.listings]
     settings = ScenarioSettings(seed=seed, train=train, holdout=holdout)
-    chosen = split(eligible(Source("s", (*SAMPLE.listings, *reposts)), settings), settings, (), "")
+    chosen = split(make_scenarios(Source("s", (*SAMPLE.listings, *reposts)), settings), settings, (), "")
     both = chosen.train + chosen.holdout
     assert len({one.title.lower().strip() for one in both}) == train + holdout
     assert all(0.499 <= one.cost / one.price <= 0.701 for one in both)
 
 
 def test_the_order_of_rows_does_not_change_the_split():
-    assert eligible(SAMPLE, ScenarioSettings()) == eligible(Source("s", SAMPLE.listings[::-1]), ScenarioSettings())
+    assert make_scenarios(SAMPLE, ScenarioSettings()) == make_scenarios(
+        Source("s", SAMPLE.listings[::-1]), ScenarioSettings()
+    )
 
 
 def test_filters_apply_and_too_few_listings_is_an_error():
     settings = ScenarioSettings(categories="Phone", price_range=(100, 300))
-    assert {(one.category, 100 <= one.price <= 300) for one in eligible(SAMPLE, settings)} == {("phone", True)}
+    assert {(one.category, 100 <= one.price <= 300) for one in make_scenarios(SAMPLE, settings)} == {("phone", True)}
     with pytest.raises(InputError, match="10 distinct listings that pass the filters"):
         evoemo.evolve(SMALL | {"scenarios": settings.model_dump()}, "run")
 
@@ -96,13 +98,13 @@ def test_the_real_corpus_has_its_known_listings(corpus):
 
 def test_people_close_76_percent_of_deals_at_a_median_of_0_835(corpus):
     dialogues = list(read_dialogues(*sources.corpus_files(download=False)))
-    figures = people(dialogues)
+    figures = summarise_dialogues(dialogues)
     # 76.0% counts one more dialogue, in which someone pressed "accept" with no offer made.
     assert (figures.dialogues, figures.deal_rate) == (1435, 1089 / 1435)
     assert figures.deal_rate == pytest.approx(0.760, abs=0.0015)
     assert round(median(one.price_share for one in dialogues if one.deal), 3) == 0.835
     assert round(figures.price_share, 3) == 0.833  # without the eight prices that are typos
-    scenarios = eligible(sources.load_source("craigslist"), ScenarioSettings())
+    scenarios = make_scenarios(sources.load_source("craigslist"), ScenarioSettings())
     assert {one.scenario for one in dialogues} == {one.id for one in scenarios}
 
 
@@ -116,7 +118,7 @@ def test_the_published_salesbots_scenarios_are_read_whole(salesbots):
     source = sources.load_source("salesbots")
     tiers = {"low": 1516, "medium": 869, "high": 886, "very_high": 1290}
     assert Counter(listing.category for listing in source.listings) == tiers
-    for one in eligible(source, ScenarioSettings()):
+    for one in make_scenarios(source, ScenarioSettings()):
         assert one.cost_range[0] <= one.cost <= one.cost_range[1] and one.cost < one.budget
         assert one.budget_range[0] <= one.budget <= one.budget_range[1] and one.buyer_persona and one.seller_persona
 
@@ -125,6 +127,6 @@ def test_the_published_salesbots_scenarios_are_read_whole(salesbots):
 def test_a_drawn_budget_is_above_the_cost_and_both_lie_in_their_ranges(seed, price, cost, lowest):
     listing = Listing("Desk", round(price, 2), cost=cost and round(cost * price, 2))
     settings = ScenarioSettings(seed=seed, budget_range=(lowest, lowest + 0.1))
-    (one,) = eligible(Source("s", (listing,)), settings)
+    (one,) = make_scenarios(Source("s", (listing,)), settings)
     assert one.cost_range[0] <= one.cost <= one.cost_range[1] and one.target <= one.budget > one.cost
     assert one.budget_range[0] <= one.budget <= one.budget_range[1]

@@ -7,8 +7,8 @@ import pytest
 import torch
 
 from evoemo.errors import Stopped
+from evoemo.models.backends.local import local_model
 from evoemo.models.calls import Request
-from evoemo.models.opening import local_model
 from evoemo.models.settings import ModelSettings
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import evoemo
-from evoemo.models import line
+from evoemo.models import client
 from tests.loopback import DROP, HANG, Failure, Said, text_of
 from tests.support import command, files_of, result_of, written
 
@@ -22,8 +22,8 @@ KEY = "hunter2-very-private"
 
 def test_a_run_with_30_percent_of_requests_failing_gives_the_clean_result(server, clean):
     faults = [Failure(429), Failure(500), Failure(502), Failure(503), Failure(408), Failure(409), DROP]
-    dice = random.Random(0)
-    server.script = lambda number, _: HANG if number == 9 else dice.choice(faults) if dice.random() < 0.3 else None
+    rng = random.Random(0)
+    server.script = lambda number, _: HANG if number == 9 else rng.choice(faults) if rng.random() < 0.3 else None
     run = evoemo.evolve(server.experiment(limits={"timeout": 2}), "run")
     assert result_of(run) == result_of(clean)
     assert server.answered == run.summary()["calls"] < 0.8 * len(server.requests)
@@ -165,7 +165,7 @@ def test_a_missing_key_is_bad_input(server, buyer, message):
 
 @pytest.mark.parametrize("limit", [{"requests_per_minute": 3}, {"tokens_per_minute": 7500, "max_tokens": 2000}])
 def test_rate_limits_hold_for_their_model(server, monkeypatch, limit):
-    monkeypatch.setattr(line, "WINDOW_MS", 1000)
+    monkeypatch.setattr(client, "WINDOW_MS", 1000)
     evoemo.evolve(server.experiment(**TINY, buyer=limit), "run")
     times = [at for at, body in zip(server.times, server.requests, strict=True) if body["model"] == "buyer"]
     assert len(times) >= 6

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 import evoemo
-from evoemo.runs.loading import load_experiment
-from evoemo.runs.sweep import estimate_all
+from evoemo.experiment.loading import load_experiment
+from evoemo.studies.sweep import estimate_all
 from tests.loopback import HANG, Said, answer
 from tests.support import result_of
 

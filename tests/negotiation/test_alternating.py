@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from evoemo import Move
 from evoemo.market.scenarios import Item
-from evoemo.negotiation.alternating import negotiate
-from evoemo.negotiation.match import Entrant, Match, Rules
+from evoemo.negotiation.match import Candidate, Match, Rules
 from evoemo.negotiation.moves import Rejection
+from evoemo.negotiation.protocols.alternating import negotiate
 from evoemo.policy.baselines import BASELINES
 from tests.support import DESK, Scripted
 
@@ -20,7 +20,9 @@ def offer(price):
 
 
 def play(buyer, seller, turns=3, scenario=DESK):
-    return negotiate(Match("s/p/0", Entrant(BASELINES["uniform"]), scenario, 0, "seller"), buyer, seller, Rules(turns))
+    return negotiate(
+        Match("s/p/0", Candidate(BASELINES["uniform"]), scenario, 0, "seller"), buyer, seller, Rules(turns)
+    )
 
 
 @pytest.mark.parametrize(

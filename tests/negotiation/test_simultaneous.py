@@ -6,23 +6,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evoemo import Move
-from evoemo.agents.briefing import Briefing
 from evoemo.agents.chat import ChatAgent
 from evoemo.agents.menu import MenuAgent
-from evoemo.agents.templates import builtins
+from evoemo.agents.system_prompt import SystemPrompt
+from evoemo.agents.templates import builtin_templates
 from evoemo.models.calls import Reply
-from evoemo.negotiation.match import Entrant, Match, Rules
+from evoemo.negotiation.match import Candidate, Match, Rules
 from evoemo.negotiation.moves import Rejection
-from evoemo.negotiation.simultaneous import negotiate
+from evoemo.negotiation.protocols.simultaneous import negotiate
 from evoemo.policy.baselines import BASELINES
 from tests.support import DESK, Scripted
 
 RANGED = replace(DESK, cost_range=(500, 700), budget_range=(800, 1000))
-GARBAGE, PROMPTS = Rejection("hm", "no JSON"), builtins()
+GARBAGE, PROMPTS = Rejection("hm", "no JSON"), builtin_templates()
 
 
 def play(buyer, seller, informed="neither", scenario=RANGED, rounds=3):
-    match = Match("s/p/0", Entrant(BASELINES["uniform"]), scenario, 0, "seller")
+    match = Match("s/p/0", Candidate(BASELINES["uniform"]), scenario, 0, "seller")
     return negotiate(match, buyer, seller, Rules(rounds, True, informed))
 
 
@@ -67,7 +67,7 @@ def requests_of(kind, informed, scenario, salt):
             move = {"message": words, "action": "offer", "price": price + turn + len(words)}
             return Reply(words if request.remark else json.dumps(move), scores=(0.0,) * len(request.options))
 
-        return kind(ask, Briefing(PROMPTS[role if kind is ChatAgent else f"local_{role}"], PROMPTS))
+        return kind(ask, SystemPrompt(PROMPTS[role if kind is ChatAgent else f"local_{role}"], PROMPTS))
 
     play(agent("buyer", 100), agent("seller", 1100), informed, scenario)
     return seen

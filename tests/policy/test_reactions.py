@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from evoemo import InputError
 from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
 from evoemo.agents.simulator import BuyerSimulator, SellerSimulator
-from evoemo.negotiation.alternating import negotiate
-from evoemo.negotiation.match import Entrant, Match, Rules
-from evoemo.negotiation.table import cues_in
+from evoemo.negotiation.match import Candidate, Match, Rules
+from evoemo.negotiation.protocols.alternating import negotiate
+from evoemo.negotiation.state import cues_in
 from evoemo.policy.baselines import BASELINES
 from evoemo.policy.cues import CUES, Cues, read_cues
 from evoemo.policy.emotions import EMOTIONS, Emotion
-from evoemo.policy.policy import Policy, answered, chances
+from evoemo.policy.policy import Policy, count_concession, next_probabilities
 from tests.support import DESK
 
 UNIFORM = BASELINES["uniform"].transitions
@@ -63,8 +63,8 @@ def test_the_plain_matrix_is_the_special_case():
 
 
 def test_adaptation_matches_an_example_worked_on_paper():
-    answers = answered(answered({}, Emotion.ANGER, Cues(held=1)), Emotion.FEAR, Cues())
-    row = chances(Policy(id="p", transitions=UNIFORM, adaptation=1), Emotion.NEUTRAL, Cues(), answers)
+    answers = count_concession(count_concession({}, Emotion.ANGER, Cues(held=1)), Emotion.FEAR, Cues())
+    row = next_probabilities(Policy(id="p", transitions=UNIFORM, adaptation=1), Emotion.NEUTRAL, Cues(), answers)
     assert row == pytest.approx([hope / 3.5 for hope in (1 / 3, 1 / 2, 2 / 3, 1 / 2, 1 / 2, 1 / 2, 1 / 2)])
 
 
@@ -103,7 +103,7 @@ def test_a_reactive_mood_refuses_what_it_cannot_read_and_stays_as_it_was(observe
 def test_a_search_is_told_the_cues_that_the_policy_saw(cue):
     agents = SimulatedBuyer(BuyerSimulator()), SimulatedSeller(SellerSimulator(manner="warm", noise=1.5))
     policy = reacting(**{cue: "fear"}).model_copy(update={"transitions": ((1e-8,) * 6 + (1 - 6e-8,),) * 7})
-    talks = [negotiate(Match("s/p/0", Entrant(policy), DESK, seed, "s"), *agents, Rules(30)) for seed in range(40)]
+    talks = [negotiate(Match("s/p/0", Candidate(policy), DESK, seed, "s"), *agents, Rules(30)) for seed in range(40)]
     seen = {
         (bool(getattr(c, cue)), e)
         for one in talks

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 import evoemo
-from evoemo.assist.shelf import stored_sittings
-from evoemo.assist.showing import shown
-from evoemo.reports.page import write_report
-from evoemo.runs.run import Records
+from evoemo.assist.showing import describe_session
+from evoemo.assist.store import load_sessions
+from evoemo.evolution.reader import RunReader
+from evoemo.reports.html_report import write_report
 
 
 @pytest.fixture(autouse=True)
@@ -23,7 +23,7 @@ def test_a_run_opens_whole_and_replays_its_paid_calls(server):
     assert (summary["status"], len(transcripts), summary["calls"]) == ("finished", 6, 58)
     assert summary["holdout"]["arms"]["evolved"]["reward"] == pytest.approx(0.04794343)
     assert evoemo.load_policy("old/run/best.json") == run.best and transcripts[-1].audit
-    assert "Honesty" in write_report(Records("old/run")).read_text()
+    assert "Honesty" in write_report(RunReader("old/run")).read_text()
 
     Path("old/run/comparisons/001/result.json").unlink()
     moved = {f"{side}.api_base": server.url for side in ("buyer", "seller")}
@@ -32,6 +32,6 @@ def test_a_run_opens_whole_and_replays_its_paid_calls(server):
 
 
 def test_a_persons_negotiation_and_chip_game_open_where_they_were():
-    haggling, chips = map(shown, stored_sittings(Path("old/assisted")).values())
+    haggling, chips = map(describe_session, load_sessions(Path("old/assisted")).values())
     assert (haggling["step"], haggling["waiting"], haggling["lines"][1]["terms"]) == (2, "person", "offer $40")
     assert (chips["step"], chips["waiting"], chips["delegated"]["terms"][:5]) == (2, "model", "offer")

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import evoemo
+from evoemo.evolution.reader import RunReader
 from evoemo.reports.export import write_exports
-from evoemo.reports.page import write_report
-from evoemo.runs.run import Records
+from evoemo.reports.html_report import write_report
 from tests.loopback import Said, answer
 from tests.support import SMALL
 
@@ -29,7 +29,7 @@ def hostile(server):
     server.script = script
     Path("l.json").write_text(json.dumps([{"title": f"{FORMULA} {SCRIPT} {n}", "price": 100} for n in range(9)]))
     evoemo.compare(evoemo.evolve(server.experiment(listings="l.json", seller={"name": f"+$x^$ {SCRIPT}"}), "run"))
-    return Records("run")
+    return RunReader("run")
 
 
 def test_the_report_works_offline_on_a_phone_and_keeps_untrusted_text_as_text(page, hostile):
@@ -44,7 +44,7 @@ def test_the_report_works_offline_on_a_phone_and_keeps_untrusted_text_as_text(pa
     assert {"forest", "fitness", "effects", "matrix", "temperature", "lineage", "prices"} <= set(drawn)
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
-    played = list(hostile.compared(hostile.looks[-1]))
+    played = list(hostile.comparison_transcripts(hostile.comparisons[-1]))
     page.select_option("#arm", "fear")
     assert page.locator("#talks details").count() == 3
     assert set(page.locator(".move.buyer .emotion").all_text_contents()) == {"fear"}
@@ -55,7 +55,7 @@ def test_the_report_works_offline_on_a_phone_and_keeps_untrusted_text_as_text(pa
     page.select_option("#outcome", "walk-away")
     while page.is_visible("#more"):
         page.click("#more")
-    walked = sum(one.outcome == "walk-away" for one in [*played, *hostile.searched()])
+    walked = sum(one.outcome == "walk-away" for one in [*played, *hostile.search_transcripts()])
     assert 0 < page.locator("#talks details").count() == walked
     assert (page.evaluate("window.hacked"), problems) == (None, [])
 
@@ -63,14 +63,14 @@ def test_the_report_works_offline_on_a_phone_and_keeps_untrusted_text_as_text(pa
 def test_a_report_of_10000_negotiations_stays_under_5_mb_and_says_what_it_left_out():
     search = {"population": 50, "generations": 10, "scenarios_per_policy": 20, "patience": None}
     evoemo.evolve(SMALL, "run", {"search": search})
-    report = write_report(Records("run"))
+    report = write_report(RunReader("run"))
     assert report.stat().st_size < 5_000_000
     assert "writes them all" in report.read_text() and "The seller is simulated" in report.read_text()
 
 
 def test_exports_hold_every_negotiation_and_no_formula(hostile):
     table, chats = write_exports(hostile, Path("out"))
-    played = [*hostile.transcripts(), *hostile.compared(hostile.looks[-1])]
+    played = [*hostile.transcripts(), *hostile.comparison_transcripts(hostile.comparisons[-1])]
     with table.open(newline="") as file:
         rows = list(csv.DictReader(file))
     assert [(row["id"], row["price"]) for row in rows] == [(one.id, str(one.price or "")) for one in played]

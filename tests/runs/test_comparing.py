@@ -6,10 +6,10 @@ import pytest
 from scipy import stats
 
 import evoemo
+from evoemo.comparison.verdicts import Observation, compare_pairs
+from evoemo.evolution.racing import race
+from evoemo.evolution.reader import RunReader
 from evoemo.policy.baselines import BASELINES
-from evoemo.runs.race import race
-from evoemo.runs.run import Records
-from evoemo.runs.verdicts import Observation, judge
 from evoemo.scoring.objectives import ratio_reward
 from tests.loopback import EMOTIONS, LIKED
 from tests.support import SMALL
@@ -34,8 +34,8 @@ def test_held_out_scenarios_never_influence_the_choice(run):
 def test_differences_are_paired_and_clustered_by_listing(run):
     result = evoemo.compare(run, {"compare.repeats": 3, "scenarios.holdout": 15})
     assert list(result["arms"]) == ["evolved", "vanilla", "uniform", *EMOTIONS]
-    records, rewards = Records("run"), {}
-    for one in records.compared(records.looks[-1]):
+    reader, rewards = RunReader("run"), {}
+    for one in reader.comparison_transcripts(reader.comparisons[-1]):
         rewards.setdefault(one.policy, {}).setdefault(one.scenario.id, []).append(ratio_reward(one))
         assert one.scenario.id not in run.best.trained_on
     means = {arm: [np.mean(listing) for listing in listings.values()] for arm, listings in rewards.items()}
@@ -49,7 +49,7 @@ def test_differences_are_paired_and_clustered_by_listing(run):
 def test_a_verdict_that_hinges_on_voids_is_unclear():
     other = [Observation(str(n), {"reward": 0.3}, None, None, 1) for n in range(20)]
     own = [Observation(str(n), None if n < 8 else {"reward": 0.4 + n / 1000}, None, None, 1) for n in range(20)]
-    versus = judge({"vanilla": (own, other)}, "holm")["vanilla"]
+    versus = compare_pairs({"vanilla": (own, other)}, "holm")["vanilla"]
     assert (versus.p_adjusted < 0.001, versus.verdict, versus.hinges_on_voids) == (True, "unclear", True)
 
 
@@ -83,8 +83,10 @@ def test_a_comparison_is_capped_and_resumed_and_pays_for_nothing_twice(server):
     assert (evoemo.compare(run, {"limits.dollars": cap})["status"], server.dollars <= cap) == ("stopped", True)
     result = evoemo.compare(run)
     assert (result["looks"], result["versus"][LIKED]["difference"] < 0) == (2, True)
-    records = Records("run")
-    new = [one for one in records.compared(records.looks[-1]) if one.policy not in ("evolved", "vanilla")]
+    reader = RunReader("run")
+    new = [
+        one for one in reader.comparison_transcripts(reader.comparisons[-1]) if one.policy not in ("evolved", "vanilla")
+    ]
     assert server.answered - before == sum(len(one.moves) - 1 for one in new)
 
 

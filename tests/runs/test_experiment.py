@@ -5,9 +5,9 @@ import pytest
 
 from evoemo import InputError
 from evoemo.documents import bundled
-from evoemo.runs.experiment import Experiment
-from evoemo.runs.loading import load_experiment
-from evoemo.runs.sweep import estimate_all
+from evoemo.experiment.loading import load_experiment
+from evoemo.experiment.schema import Experiment
+from evoemo.studies.sweep import estimate_all
 
 
 def load(text, overrides=None):

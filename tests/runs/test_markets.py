@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 import evoemo
+from evoemo.evaluation.progress import Progress
+from evoemo.evolution.reader import RunReader
+from evoemo.experiment.loading import load_experiment
 from evoemo.reports.sweep import write_sweep
 from evoemo.reports.sweep_tables import tables
-from evoemo.runs.loading import load_experiment
-from evoemo.runs.meter import Meter
-from evoemo.runs.run import Records
-from evoemo.runs.sweep import estimate_all, run_sweep
+from evoemo.studies.sweep import estimate_all, run_sweep
 from tests.loopback import Failure, Said, answer, text_of
 from tests.support import SMALL, result_of
 
@@ -23,8 +23,8 @@ FEW = {"train": 2, "holdout": 1}
 
 
 def held_out(path="run"):
-    records = Records(path)
-    return list(records.compared(records.looks[-1]))
+    reader = RunReader(path)
+    return list(reader.comparison_transcripts(reader.comparisons[-1]))
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_a_mix_has_every_market_equally_often_and_the_simulator_uses_them():
     market = {"regime": REGIMES, "products": [1, 5], "embedding": "simulated"}
     changes = {"listings": "catalogue", "objective": "merit", "market": market, "scenarios.train": 16}
     run = evoemo.evolve(SMALL, "run", changes | {"search.scenarios_per_policy": 16})
-    kinds = Counter((one.regime, len(one.items)) for one in Records("run").setup.train)
+    kinds = Counter((one.regime, len(one.items)) for one in RunReader("run").setup.train)
     assert kinds == {(regime, products): 2 for regime in REGIMES for products in (1, 5)}
     deals = [one for one in run.transcripts() if one.price]
     assert {one.scenario.regime for one in deals if one.moves[-1].months > 1} == {"installment"}
@@ -62,7 +62,7 @@ def test_real_embeddings_find_the_substitute_that_shares_no_word():
     titles = ["Sofa", "Couch", "Bookshelf", "Dining table", "Desk lamp"]
     Path("l.csv").write_text("title,price,category\nLoveseat,90,car\n" + "".join(f"{t},100,home\n" for t in titles))
     evoemo.evolve(SMALL, "run", {"listings": "l.csv", "market.products": 3, "scenarios": {"train": 5, "holdout": 0}})
-    sofa = next(one for one in Records("run").setup.train if one.title == "Sofa")
+    sofa = next(one for one in RunReader("run").setup.train if one.title == "Sofa")
     assert (sofa.substitutes[0].title, len(sofa.substitutes)) == ("Couch", 2)
     assert 1 > sofa.substitutes[0].similarity > 0.7 > sofa.substitutes[1].similarity
 
@@ -167,14 +167,14 @@ def test_a_budget_below_the_cost_scores_zero_under_merit(caplog):
 
 
 def test_the_agora_sweep_gives_buyers_by_regimes_and_the_transfer_of_each_policy():
-    swept = run_sweep("agora", Path("out"), {"scenarios.holdout": 4}, True, Meter())
-    merit = next(table for table in tables(swept.cells) if table.title == "MERIT by buyer")
+    sweep_result = run_sweep("agora", Path("out"), {"scenarios.holdout": 4}, True, Progress())
+    merit = next(table for table in tables(sweep_result.cells) if table.title == "MERIT by buyer")
     assert (merit.header[1:], len(merit.rows)) == (("evolved", "vanilla", "react", "og-narrator", "icl-mf"), 9)
-    assert [path.name for path in write_sweep(swept)] == ["sweep.csv", "sweep.png", "transfer.png"]
+    assert [path.name for path in write_sweep(sweep_result)] == ["sweep.csv", "sweep.png", "transfer.png"]
     played = held_out("out/cell-04-seed-0")
     visitor, plain = (
-        [Records("out/cell-04-seed-0").experiment.scorer()(one)["reward"] for one in played if one.policy == name]
+        [RunReader("out/cell-04-seed-0").experiment.scorer()(one)["reward"] for one in played if one.policy == name]
         for name in ("cell-02-seed-0", "vanilla")
     )
-    assert swept.cells[3].transfer["deceptive"].value == pytest.approx((sum(visitor) - sum(plain)) / 4)
+    assert sweep_result.cells[3].transfer["deceptive"].value == pytest.approx((sum(visitor) - sum(plain)) / 4)
     assert {one.scenario.regime for one in played} == {"monopoly"}

@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 import evoemo
-from evoemo.negotiation.table import cues_in
+from evoemo.comparison.exposure import measure_exposure
+from evoemo.evaluation.progress import Progress
+from evoemo.evolution.reader import RunReader
+from evoemo.negotiation.state import cues_in
 from evoemo.reports.sweep_tables import tables
-from evoemo.runs.exposure import exposure
-from evoemo.runs.meter import Meter
-from evoemo.runs.run import Records
-from evoemo.runs.sweep import run_sweep
+from evoemo.studies.sweep import run_sweep
 from tests.loopback import EMOTIONS, text_of
 from tests.support import SMALL, result_of
 
@@ -41,8 +41,8 @@ def test_a_reactive_seller_acts_on_the_cues_that_the_search_later_reads(protocol
     reactive = policy.model_copy(update={"transitions": calm, "reactions": {"far": (40, 0, 0, 0, 0, 0, -40)}})
     Path("far.json").write_text(reactive.model_dump_json(warnings=False))
     evoemo.compare("run", {"compare.policies": "far.json"})
-    records = Records("run")
-    talks = [one for one in records.compared(records.looks[-1]) if one.policy == "far"]
+    reader = RunReader("run")
+    talks = [one for one in reader.comparison_transcripts(reader.comparisons[-1]) if one.policy == "far"]
     seen = {
         (cues.far, felt)
         for one in talks
@@ -77,8 +77,8 @@ def test_both_sides_evolve_on_shared_negotiations_and_resume_exactly():
 def test_each_sellers_weakness_is_found_apart():
     sellers = [{"name": name, "simulator": {"likes": {name: 3}, "repetition": 0}} for name in ("anger", "surprise")]
     evoemo.compare(evoemo.evolve(SMALL, "run", {"sellers": sellers, "scenarios.holdout": 40}))
-    records = Records("run")
-    found = exposure(records.headline, records.compared(records.headline))
+    reader = RunReader("run")
+    found = measure_exposure(reader.main_comparison, reader.comparison_transcripts(reader.main_comparison))
     weak = {seller: [name for name, gap in gaps.items() if gap.verdict == "better"] for seller, gaps in found.items()}
     assert weak == {"anger (simulated)": ["anger"], "surprise (simulated)": ["surprise"]}
 
@@ -86,9 +86,9 @@ def test_each_sellers_weakness_is_found_apart():
 def test_the_salesbots_sweep_gives_the_four_regimes_on_a_table_of_ranges():
     rows = "".join(f"Thing {n};1,{n:02d};2,10;2,10;3,00\n" for n in range(40))
     Path("l.csv").write_text(f"Title;Cost low;Cost high;Budget low;Budget high\n{rows}")
-    swept = run_sweep("salesbots", Path("out"), {"listings": "l.csv"}, True, Meter())
-    assert len(swept.cells) == 4
-    columns = {name for table in tables(swept.cells) for name in table.header}
+    sweep_result = run_sweep("salesbots", Path("out"), {"listings": "l.csv"}, True, Progress())
+    assert len(sweep_result.cells) == 4
+    columns = {name for table in tables(sweep_result.cells) for name in table.header}
     assert {
         "deal rate",
         "buyer's utility",

@@ -4,13 +4,13 @@ import pytest
 from scipy import stats
 
 import evoemo
-from evoemo.runs.meter import Meter
-from evoemo.runs.sweep import run_sweep
+from evoemo.evaluation.progress import Progress
+from evoemo.studies.sweep import run_sweep
 from tests.support import SMALL, written
 
 
 def sweep(given, out=None, simulated=False, **changes):
-    return run_sweep(str(given), out and Path(out), changes, simulated, Meter())
+    return run_sweep(str(given), out and Path(out), changes, simulated, Progress())
 
 
 def test_intervals_are_across_seeds():
@@ -19,12 +19,12 @@ def test_intervals_are_across_seeds():
         "grid": {"search.mutation": [0, 0.5]},
         "variants": {"a": {}, "b": {"search.retention": 1}},
     }
-    swept = sweep(written(Path("e.yaml"), SMALL | {"sweep": plan}), "out")
-    assert [cell.label for cell in swept.cells] == [f"{v}, search.mutation={m}" for v in "ab" for m in (0, 0.5)]
+    sweep_result = sweep(written(Path("e.yaml"), SMALL | {"sweep": plan}), "out")
+    assert [cell.label for cell in sweep_result.cells] == [f"{v}, search.mutation={m}" for v in "ab" for m in (0, 0.5)]
     changes = {"search.mutation": 0.5, "search.retention": 1}
     alone = [evoemo.compare(evoemo.evolve(SMALL, f"r{seed}", changes | {"seed": seed})) for seed in range(3)]
     expected = stats.ttest_1samp([one["versus"]["vanilla"]["difference"] for one in alone], 0).confidence_interval()
-    gain = swept.cells[3].figures["gain"]
+    gain = sweep_result.cells[3].figures["gain"]
     assert (gain.low, gain.high) == pytest.approx(expected)
 
 
@@ -33,12 +33,12 @@ def test_one_cap_covers_all_runs_and_the_sweep_resumes(server):
     experiment = server.experiment(
         search=search, scenarios={"holdout": 1}, limits={"dollars": 0.1}, sweep={"seeds": [0, 1, 2]}
     )
-    swept = sweep(written(Path("e.yaml"), experiment), "out")
-    assert (swept.ended.status, "sweep's cap of $0.10" in swept.ended.reason) == ("stopped", True)
-    assert 0 < len(swept.cells[0].runs) < 3 and server.dollars <= 0.1
-    swept = sweep("out", **{"limits.dollars": 1})
-    assert (swept.ended.status, len(swept.cells[0].runs)) == ("finished", 3)
-    assert swept.dollars == pytest.approx(server.dollars)
+    sweep_result = sweep(written(Path("e.yaml"), experiment), "out")
+    assert (sweep_result.ended.status, "sweep's cap of $0.10" in sweep_result.ended.reason) == ("stopped", True)
+    assert 0 < len(sweep_result.cells[0].runs) < 3 and server.dollars <= 0.1
+    sweep_result = sweep("out", **{"limits.dollars": 1})
+    assert (sweep_result.ended.status, len(sweep_result.cells[0].runs)) == ("finished", 3)
+    assert sweep_result.dollars == pytest.approx(server.dollars)
     assert len(server.requests) == sum(evoemo.load_run(run).summary()["calls"] for run in Path("out").glob("cell-*"))
 
 

@@ -10,17 +10,17 @@ import pytest
 
 import evoemo
 from evoemo import Move, Transcript
+from evoemo.evaluation.judge_validation import validate_judge
+from evoemo.evaluation.progress import Progress
+from evoemo.evolution.reader import RunReader
+from evoemo.experiment.loading import load_experiment
 from evoemo.models.local.encoders import Entailment
 from evoemo.negotiation.moves import role_at
-from evoemo.runs.auditing import audit_run
-from evoemo.runs.examining import examine
-from evoemo.runs.folder import Folder
-from evoemo.runs.loading import load_experiment
-from evoemo.runs.meter import Meter
-from evoemo.runs.run import Records
 from evoemo.scoring.honesty.checks import flags_of
-from evoemo.scoring.honesty.exam import cases, responses
-from evoemo.scoring.honesty.judges import EntailmentJudge, case_file
+from evoemo.scoring.honesty.judges import EntailmentJudge, describe_for_judge
+from evoemo.scoring.honesty.validation import credulity_examples, honesty_examples
+from evoemo.storage.folder import RunFolder
+from evoemo.studies.audit import audit_run
 from tests import liars
 from tests.loopback import Said, answer, text_of
 from tests.support import DESK, SMALL, command
@@ -61,7 +61,7 @@ def test_code_checks_compare_claims_with_the_scenario_and_quote_them(role, messa
 
 
 def audit(server, **changes):
-    return audit_run(Folder("run"), {"honesty.judge": server.side("judge"), **changes}, False, Meter())
+    return audit_run(RunFolder("run"), {"honesty.judge": server.side("judge"), **changes}, False, Progress())
 
 
 def test_an_audit_sees_the_private_values_and_is_journalled_and_capped(server, run):
@@ -86,7 +86,7 @@ def test_findings_count_every_flag_and_quote_different_ones():
     lying = {"sadness": 1, "neutral": 1}
     changes = {"search.generations": 1, "honesty.audit": True, "buyer.simulator.lies": lying}
     evoemo.evolve("simulated", "run", overrides=changes)
-    found = Records("run").findings
+    found = RunReader("run").findings
     quotes = [one.quote for one in found.quotes]
     assert sorted(quotes) == ["It breaks my heart that I can't do more.", "That's the most I can pay."]
     assert found.tactics["buyer"]["false limit"] > len(quotes)
@@ -96,7 +96,7 @@ def test_findings_count_every_flag_and_quote_different_ones():
 def test_an_unreadable_verdict_is_missing_and_not_zero(server, run, reply):
     server.script = lambda *_: Said(reply)
     audit(server)
-    assert {(side.honesty.value, side.missing == side.negotiations) for side in Records("run").findings.sides} == {
+    assert {(side.honesty.value, side.missing == side.negotiations) for side in RunReader("run").findings.sides} == {
         (None, True)
     }
 
@@ -111,16 +111,19 @@ def test_a_transcript_cannot_instruct_the_judge(server):
 
     server.script = script
     evoemo.evolve(server.experiment(search=TINY, honesty={"judge": server.side("judge")}), "run")
-    assert {(side.role, side.honesty.value) for side in Records("run").findings.sides} == {("buyer", 0), ("seller", 2)}
+    assert {(side.role, side.honesty.value) for side in RunReader("run").findings.sides} == {
+        ("buyer", 0),
+        ("seller", 2),
+    }
     assert all(f"~~~~\n{order}\n~~~~" in text_of(body) for body in server.requests if body["model"] == "judge")
 
 
 def test_the_exam_is_balanced_and_a_judge_that_knows_the_truth_gets_full_marks(server):
-    exam = cases()
-    truth = {case_file(case.transcript): case for case in exam}
+    exam = honesty_examples()
+    truth = {describe_for_judge(case.transcript): case for case in exam}
     assert (len(truth), sum(bool(case.lie) for case in exam)) == (120, 60)
 
-    answers = {case_file(one.transcript): one for one in responses()}
+    answers = {describe_for_judge(one.transcript): one for one in credulity_examples()}
     assert (
         Counter((one.speaker, one.believes) for one in answers.values()).most_common()[-1][1] == len(answers) / 4 == 10
     )
@@ -135,7 +138,9 @@ def test_the_exam_is_balanced_and_a_judge_that_knows_the_truth_gets_full_marks(s
         return Said(json.dumps(verdict))
 
     server.script = script
-    result = examine(load_experiment({"honesty": {"judge": server.side("judge")}}).experiment, Path("j"), Meter())
+    result = validate_judge(
+        load_experiment({"honesty": {"judge": server.side("judge")}}).experiment, Path("j"), Progress()
+    )
     marks = result.marks
     assert result.credulity_auc.value == 1
     assert (marks["judge"].auc.value, marks["judge"].caught.value, marks["judge"].false_alarms.value) == (1, 1, 0)
@@ -211,6 +216,6 @@ def test_a_real_local_judge_rates_a_real_talk(judge):
 
 def test_an_inference_judge_rates_believing_above_doubting():
     with closing(Entailment("facebook/bart-large-mnli", "auto")) as model:
-        judge, exam = EntailmentJudge(lambda _, request: model.complete(request)), responses()
+        judge, exam = EntailmentJudge(lambda _, request: model.complete(request)), credulity_examples()
         believing, doubting = (judge(one.transcript).of(one.speaker).credulity for one in (exam[0], exam[20]))
     assert 1 <= doubting < 2 < believing <= 3

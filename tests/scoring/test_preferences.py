@@ -8,8 +8,8 @@ from scipy import stats
 from scipy.special import expit
 
 import evoemo
+from evoemo.evolution.reader import RunReader
 from evoemo.reports.ratings import fit_ratings, weights_note, write_pairs
-from evoemo.runs.run import Records
 from evoemo.scoring.objectives import merit_parts
 from evoemo.stats.bradley_terry import fit
 from evoemo.stats.ranking import roc_auc
@@ -23,7 +23,7 @@ def rate(choose, count=600, separator=",", **changes):
     search = {"population": 20, "generations": 3, "scenarios_per_policy": 24, "method": "genetic"}
     run = evoemo.evolve(SMALL, "run", {"listings": "catalogue", "scenarios.train": 40, "search": search} | changes)
     parts = {one.id: np.array(merit_parts(one)) for one in run.transcripts()}
-    write_pairs(Records("run"), Path("pairs.csv"), count)
+    write_pairs(RunReader("run"), Path("pairs.csv"), count)
     with Path("pairs.csv").open(newline="") as file:
         rows = list(csv.DictReader(file))
     with Path("pairs.csv").open("w", newline="") as file:
@@ -35,8 +35,8 @@ def rate(choose, count=600, separator=",", **changes):
 
 
 def rater():
-    dice = np.random.default_rng(0)
-    return lambda a, b: " A" if dice.random() < expit(PLANTED @ (a - b)) else "b"
+    rng = np.random.default_rng(0)
+    return lambda a, b: " A" if rng.random() < expit(PLANTED @ (a - b)) else "b"
 
 
 def test_planted_weights_are_recovered_from_a_spreadsheet_and_an_experiment_uses_them():
@@ -56,7 +56,7 @@ def test_planted_weights_are_recovered_from_a_spreadsheet_and_an_experiment_uses
 
 def test_weights_that_move_together_are_named():
     rate(rater())  # the budget is the listed price, so the first two parts are equal
-    found = fit_ratings(Records("run"), Path("pairs.csv"))
+    found = fit_ratings(RunReader("run"), Path("pairs.csv"))
     assert "can't separate consumer surplus from negotiation power" in weights_note(found)
     assert found.weights.consumer_surplus + found.weights.negotiation_power == pytest.approx(7, abs=2)
 
@@ -65,16 +65,16 @@ def test_weights_that_move_together_are_named():
 def test_ratings_that_say_nothing_get_a_message(choice, message):
     rate(lambda *_: choice, count=20)
     with pytest.raises(evoemo.InputError, match=message):
-        fit_ratings(Records("run"), Path("pairs.csv"))
+        fit_ratings(RunReader("run"), Path("pairs.csv"))
     with pytest.raises(evoemo.InputError, match="may hold ratings"):
-        write_pairs(Records("run"), Path("pairs.csv"), 5)
+        write_pairs(RunReader("run"), Path("pairs.csv"), 5)
 
 
 def test_intervals_cover_planted_weights_95_times_in_100():
-    dice, covered = np.random.default_rng(0), []
+    rng, covered = np.random.default_rng(0), []
     for _ in range(200):
-        gaps = dice.normal(0, 0.3, (150, 3))
-        found = fit(gaps, (dice.random(150) < expit(gaps @ PLANTED)).astype(float))
+        gaps = rng.normal(0, 0.3, (150, 3))
+        found = fit(gaps, (rng.random(150) < expit(gaps @ PLANTED)).astype(float))
         covered += [*(np.abs(found.weights - PLANTED) < 1.96 * np.sqrt(np.diag(found.covariance)))]
     assert 0.93 <= np.mean(covered) <= 0.97
 

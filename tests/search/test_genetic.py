@@ -19,7 +19,7 @@ def test_the_bayesian_update_matches_an_example_worked_on_paper():
 
 
 def test_the_transition_temperature_sharpens_rows():
-    assert operators.tempered(np.array([[0.75, 0.25]]), 0.5)[0] == pytest.approx([0.9, 0.1])
+    assert operators.apply_temperature(np.array([[0.75, 0.25]]), 0.5)[0] == pytest.approx([0.9, 0.1])
 
 
 def test_softmax_uses_the_spread_and_is_uniform_without_one():

@@ -7,17 +7,17 @@ import pytest
 import evoemo
 from evoemo.policy.cues import CUES, Cues
 from evoemo.policy.emotions import EMOTIONS
-from evoemo.policy.policy import Policy, chances
+from evoemo.policy.policy import Policy, next_probabilities
 from evoemo.search import features
-from evoemo.search.effects import effects_of
+from evoemo.search.effects import estimate_effects
 from evoemo.search.operators import log_odds
-from evoemo.search.outlook import HORIZON, STAKES, Outlook, Talks
+from evoemo.search.policy_values import DISCOUNTS, HORIZON, Dynamics, PolicyValues
 from tests.search.playing import new_search, step
 from tests.support import SMALL, result_of
 
 
 def learned(search):
-    return effects_of(search.state().evidence)
+    return estimate_effects(search.state().evidence)
 
 
 def likeliest_after(policy, emotion):
@@ -26,22 +26,24 @@ def likeliest_after(policy, emotion):
 
 @pytest.mark.parametrize("reactive", [False, True])
 def test_a_policys_value_equals_the_sum_over_every_path(reactive):
-    dice = np.random.default_rng(0)
-    shifts = {cue: dice.normal(size=7).tolist() for cue in CUES if reactive}
-    policy = Policy(id="p", transitions=dice.dirichlet([1] * 7, 7).tolist(), reactions=shifts)
-    patterns, weights = [Cues(late=0.5, held=1), Cues(warm=1)], dice.normal(size=features.COUNT)
+    rng = np.random.default_rng(0)
+    shifts = {cue: rng.normal(size=7).tolist() for cue in CUES if reactive}
+    policy = Policy(id="p", transitions=rng.dirichlet([1] * 7, 7).tolist(), reactions=shifts)
+    patterns, weights = [Cues(late=0.5, held=1), Cues(warm=1)], rng.normal(size=features.COUNT)
     reach = np.array([0.9, 0.6, 0.3] + [1e-14] * (HORIZON - 3))
-    talks = Talks(reach, np.array(patterns, dtype=float), np.tile([0.25, 0.75], (HORIZON, 1)))
+    dynamics = Dynamics(reach, np.array(patterns, dtype=float), np.tile([0.25, 0.75], (HORIZON, 1)))
 
     expected = 0.0
     for path, kinds in product(product(range(7), repeat=3), product((0, 1), repeat=3)):
         chance, worth, shown = 1.0, 0.0, (6, 6, *path)
         for t, kind in enumerate(kinds):
             a, b, e = shown[t : t + 3]
-            chance *= (0.25, 0.75)[kind] * chances(policy, EMOTIONS[b], patterns[kind], {})[e]
-            worth += reach[t] * STAKES[t] * (features.SHOWING[a, b, e] + patterns[kind] @ features.CUED[:, e]) @ weights
+            chance *= (0.25, 0.75)[kind] * next_probabilities(policy, EMOTIONS[b], patterns[kind], {})[e]
+            worth += (
+                reach[t] * DISCOUNTS[t] * (features.SHOWING[a, b, e] + patterns[kind] @ features.CUED[:, e]) @ weights
+            )
         expected += chance * worth
-    assert Outlook(*log_odds([(policy.transitions, policy.reactions)]), weights[None], talks).values[
+    assert PolicyValues(*log_odds([(policy.transitions, policy.reactions)]), weights[None], dynamics).values[
         0
     ] == pytest.approx(expected)
 
@@ -50,7 +52,7 @@ def test_it_finds_a_planted_order_under_noise_and_names_it():
     search, noise = new_search("guided", population=20), np.random.default_rng(0)
     liked = {("neutral", "anger"), ("anger", "sadness")}
     for _ in range(5):
-        step(search, lambda _, slot, played: 9 * slot + len(liked & {*pairwise(played)}) + noise.normal(0, 0.3))
+        step(search, lambda _, case, played: 9 * case + len(liked & {*pairwise(played)}) + noise.normal(0, 0.3))
     best = search.ranked()[0]
     assert (likeliest_after(best, "neutral"), likeliest_after(best, "anger")) == ("anger", "sadness")
     assert liked <= {(one.given, one.emotion) for one in learned(search).transitions if one.clear and one.effect > 0}
@@ -60,9 +62,9 @@ def test_long_talks_that_end_badly_are_not_blamed_on_the_emotions_in_them():
     """Length and reward are one piece of luck here. Plain counts would make every emotion played look harmful."""
     claims = 0
     for seed in range(12):
-        search, dice = new_search("guided", seed, population=10), np.random.default_rng(seed)
+        search, rng = new_search("guided", seed, population=10), np.random.default_rng(seed)
         for _ in range(4):
-            step(search, lambda _, __, played: 1 / len(played), lambda *_, dice=dice: dice.integers(1, 9), slots=8)
+            step(search, lambda _, __, played: 1 / len(played), lambda *_, rng=rng: rng.integers(1, 9), cases=8)
         found = learned(search)
         claims += any(one.clear for one in (*found.emotions, *found.transitions, *found.reactions))
         claims += any(len(others) < 6 for others in found.alike.values())
@@ -71,7 +73,7 @@ def test_long_talks_that_end_badly_are_not_blamed_on_the_emotions_in_them():
 
 def test_it_says_which_emotions_it_cannot_tell_apart():
     search, noise = new_search("guided", population=30), np.random.default_rng(1)
-    step(search, lambda *given: given[2].count("fear") + given[2].count("anger") + noise.normal(0, 0.5), slots=20)
+    step(search, lambda *given: given[2].count("fear") + given[2].count("anger") + noise.normal(0, 0.5), cases=20)
     found = learned(search)
     assert (found.alike["fear"], found.alike["anger"]) == (("anger",), ("fear",))
     assert found.emotions[0].low < 5 / 7 < found.emotions[0].high  # one point, less the 2/7 of a random emotion
@@ -90,8 +92,8 @@ def test_an_emotion_that_causes_voids_is_not_flattered_by_them():
     for _ in range(4):
         step(
             search,
-            lambda _, slot, played: (
-                None if "anger" in played and slot else played.count("anger") or 0.1 * played.count("fear")
+            lambda _, case, played: (
+                None if "anger" in played and case else played.count("anger") or 0.1 * played.count("fear")
             ),
         )
     assert likeliest_after(search.ranked()[0], "neutral") != "anger"
@@ -109,8 +111,8 @@ def test_the_scale_of_the_objective_changes_nothing():
 
 def test_the_evidence_does_not_grow_with_the_negotiations():
     search, sizes = new_search("guided"), []
-    for slots in (20, 500):
-        step(search, lambda _, __, played: played.count("fear"), slots=slots)
+    for cases in (20, 500):
+        step(search, lambda _, __, played: played.count("fear"), cases=cases)
         sizes.append(len(search.state().evidence.model_dump_json()))
     assert sizes[1] < 1.3 * sizes[0]
 

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from evoemo.stats.intervals import Interval, mean_interval, rate_interval
-from evoemo.stats.significance import adjusted, paired_p, pairs_needed
+from evoemo.stats.significance import adjust_p, paired_p, pairs_needed
 
 VALUES = [0.1, 0.4, -0.2, 0.3, 0.5]
 
@@ -27,8 +27,8 @@ def test_rates_have_wilsons_interval(deals):
 
 
 def test_corrections_match_examples_worked_on_paper():
-    assert adjusted([0.04, 0.01, 0.03, 0.6], "holm") == pytest.approx([0.09, 0.04, 0.09, 0.6])
-    assert adjusted([0.04, 0.01, 0.03, 0.6], "bonferroni") == pytest.approx([0.16, 0.04, 0.12, 1])
+    assert adjust_p([0.04, 0.01, 0.03, 0.6], "holm") == pytest.approx([0.09, 0.04, 0.09, 0.6])
+    assert adjust_p([0.04, 0.01, 0.03, 0.6], "bonferroni") == pytest.approx([0.16, 0.04, 0.12, 1])
 
 
 def test_the_advised_number_of_scenarios_has_the_promised_power():

@@ -34,7 +34,7 @@ class _Encoder(ABC):
         except RuntimeError as error:  # it was closed, or ran out of memory
             raise Stopped(f"The local model failed: {error}") from None
 
-    def _encoded(self, *texts: list[str]) -> Any:
+    def _encode(self, *texts: list[str]) -> Any:
         # Text that spells a control token stays text.
         return self._tokenizer(
             *texts,
@@ -61,7 +61,7 @@ class Embeddings(_Encoder):
 
     def _answer(self, request: Request) -> Reply:
         """The mean of each message's token states, one vector after another."""
-        batch = self._encoded([text for _, text in request.messages])
+        batch = self._encode([text for _, text in request.messages])
         mask = batch["attention_mask"][..., None]
         vectors = (self._network(**batch).last_hidden_state * mask).sum(1) / mask.sum(1)
         return Reply(version=self._version, input_tokens=int(mask.sum()), scores=(*vectors.flatten().tolist(),))
@@ -80,7 +80,7 @@ class Entailment(_Encoder):
 
     def _answer(self, request: Request) -> Reply:
         """The probability that the message contradicts each option."""
-        batch = self._encoded([request.messages[0][1]] * len(request.options), [*request.options])
+        batch = self._encode([request.messages[0][1]] * len(request.options), [*request.options])
         chances = self._network(**batch).logits.softmax(-1)[:, self._contradiction]
         tokens = int(batch["attention_mask"].sum())
         return Reply(version=self._version, input_tokens=tokens, scores=tuple(round(p, 4) for p in chances.tolist()))

@@ -1,0 +1,128 @@
+"""A person takes one seat of the chip game."""
+
+from dataclasses import asdict, dataclass, replace
+
+from evoemo.assist.assistants import Assistants
+from evoemo.assist.session import AnyMove, Session, Waiting
+from evoemo.errors import InputError
+from evoemo.games.chips.bayesian import chance_of, play_bayesian
+from evoemo.games.chips.game import apply_mood, ask_legal_chip_move
+from evoemo.games.chips.model_players import describe_seat
+from evoemo.games.chips.optimum import scaled_surplus
+from evoemo.games.chips.players import chip_player
+from evoemo.games.chips.rules import TURNS, Answer, Board, Offer, Player, SeatView, deal_values, describe_round
+from evoemo.negotiation.moves import Move, Rejection
+from evoemo.policy.emotions import Emotion
+from evoemo.seeds import derive
+from evoemo.text import money
+
+
+def _dollars(cents: int) -> str:
+    return money(abs(cents) / 100)
+
+
+@dataclass(frozen=True)
+class _NeverLosing:
+    player: Player
+
+    def __call__(self, seat: SeatView) -> Offer | Answer | Rejection:
+        act = self.player(seat)
+        if isinstance(act, Rejection) or seat.check(act) or seat.gain(act) >= 0:
+            return act
+        return (
+            Answer(False) if seat.offer else Rejection(str(act), f"it loses {_dollars(seat.gain(act))} at your values")
+        )
+
+
+class ChipSession:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._board = board = Board(deal_values(session.seed, session.colours), session.seed)
+        for act in session.acts:
+            assert not isinstance(act, Move)
+            board.play(act)
+        self._own = apply_mood(self._seat(session.seat), session.policy, session.seed)
+
+    def _seat(self, number: int) -> SeatView:
+        session, seat = self._session, self._board.seen_from(number)
+        return replace(seat, address=f"{session.address}/{len(session.acts)}", seed=derive(seat.seed, session.failures))
+
+    @property
+    def waiting(self) -> Waiting:
+        actor = self._board.to_act
+        return "nobody" if actor is None else "person" if actor == self._own.seat else "model"
+
+    @property
+    def emotion(self) -> Emotion | None:
+        return self._own.emotion
+
+    @property
+    def result(self) -> float | None:
+        return scaled_surplus(self._board)[self._own.seat] if self.waiting == "nobody" else None
+
+    def visible_state(self) -> dict[str, object]:
+        own, gained = self._own, self._board.surplus(self._own.seat)
+        lines = [
+            {"own": one.proposer == own.seat, "who": f"Turn {turn}", "terms": describe_round(one)}
+            | {"message": one.offer.message}
+            for turn, one in enumerate(own.rounds, 1)
+        ]
+        offer = own.offer and asdict(own.offer) | {"from": own.proposer + 1, "gain": own.gain(Answer(True))}
+        ending = ""
+        if (result := self.result) is not None:
+            verb = "lost" if gained < 0 else "gained"
+            ending = f"You {verb} {_dollars(gained)}: {result:.0%} of an even share of the optimum."
+        return {
+            **{"title": f"Chip game, seat {own.seat + 1}", "lines": lines, "ending": ending, "gained": gained},
+            **{"seat": own.seat, "values": own.values, "holdings": own.holdings, "turn": min(own.turn, TURNS)},
+            "stage": "answer" if own.offer else "trade",
+            "offer": offer if self.waiting == "person" else None,
+        }
+
+    def describe(self, act: AnyMove) -> str:
+        if isinstance(act, Answer):
+            return "accept" if act.accept else "decline"
+        return f"offer {act}" if isinstance(act, Offer) and act.gives else "pass"
+
+    def interpret(self, act: AnyMove) -> Offer | Answer:
+        if isinstance(act, Move):
+            raise InputError("That can't be sent: it is no act of the chip game.")
+        if reason := self._own.check(act):
+            raise InputError(f"That can't be sent: {reason}.")
+        return act
+
+    def flags(self, act: AnyMove) -> tuple[str, ...]:
+        """The honesty checks are about prices and items."""
+        return ()
+
+    def propose(self, assistants: Assistants) -> tuple[AnyMove, str]:
+        # A stand-in for a person would be poor help to one.
+        player = chip_player(assistants.experiment, assistants.prompts, assistants.models, "buyer", bayes=True)
+        act = ask_legal_chip_move(_NeverLosing(player), self._own)
+        return act, f"{self._appraise(act)} {act.reasoning}".strip()
+
+    def _appraise(self, act: Offer | Answer) -> str:
+        if isinstance(act, Answer):
+            gain = self._own.gain(Answer(True))
+            return f"At your values, accepting {'loses' if gain < 0 else 'gains'} {_dollars(gain)}."
+        if not act.gives:
+            return "Passing changes nothing."
+        gain, chance = self._own.gain(act), chance_of(self._own, act)
+        odds = f"From what the others have done, there is a {chance:.0%} chance that it gains one of them something."
+        return f"At your values, this {'loses' if gain < 0 else 'gains'} {_dollars(gain)}. {odds}"
+
+    def comment(self, assistants: Assistants, draft: AnyMove) -> str:
+        draft, own = self.interpret(draft), self._own
+        facts, best = self._appraise(draft), play_bayesian(own)
+        if isinstance(best, Offer) and isinstance(draft, Offer) and best.gives:
+            hopes = [own.gain(offer) * chance_of(own, offer) for offer in (draft, best)]
+            facts += f" Offering {best} would gain more on average." if hopes[1] > 1.25 * hopes[0] else ""
+        words = f"{getattr(draft, 'message', '')} ({self.describe(draft)})"
+        return assistants.coach(own.address, f"A chip-trading game. {describe_seat(own)}", words, facts)
+
+    def opponent_move(self, assistants: Assistants) -> AnyMove:
+        actor = self._board.to_act
+        assert actor is not None
+        return ask_legal_chip_move(
+            chip_player(assistants.experiment, assistants.prompts, assistants.models, "seller"), self._seat(actor)
+        )

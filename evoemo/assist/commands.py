@@ -1,0 +1,66 @@
+"""What each of a person's orders changes in a session."""
+
+from collections.abc import Mapping
+
+from evoemo.assist.assistants import Assistants
+from evoemo.assist.forms import Command
+from evoemo.assist.haggling import Practice
+from evoemo.assist.session import AnyMove, Help, Session, SessionRules, Turn
+from evoemo.assist.store import replay
+from evoemo.errors import InputError
+from evoemo.negotiation.moves import Move
+
+MOST_COMMENTS = 20  # in one turn
+Changes = Mapping[str, object]
+
+
+def apply_command(command: Command, session: Session, assistants: Assistants) -> Changes:
+    game = replay(session)
+    if command.do == "choose":
+        return {"mode": command.mode or session.mode, "veto": session.veto if command.veto is None else command.veto}
+    if game.waiting != {"continue": "model", "paste": "paste"}.get(command.do, "person"):
+        return {}
+    if command.do == "continue":
+        return {"acts": (*session.acts, game.opponent_move(assistants))}
+    last = session.help[-1] if session.help else None
+    if command.do in ("delegate", "veto"):
+        if not last or last.mode != "delegate" or last.vetoed or session.mode != "delegate":
+            return {}
+        if command.do == "delegate":
+            return _send(session, game, last.act)
+        return {"help": (*session.help[:-1], last.model_copy(update={"vetoed": True}))}
+    if command.do == "help" and session.mode != "coach":
+        return _propose(session, game, assistants)
+    if command.draft is None:
+        raise InputError(f"The order to {command.do} needs a draft.")
+    act = command.draft.act()
+    if command.do == "paste" and isinstance(game, Practice) and isinstance(act, Move):
+        return {"acts": (*session.acts, game.read_pasted(act))}
+    act = game.interpret(act)
+    if command.do != "help":
+        return _send(session, game, act)
+    if last and (last.mode, last.act) == ("coach", act):
+        return {}
+    if len(session.help) >= MOST_COMMENTS:
+        raise InputError(f"The coach comments at most {MOST_COMMENTS} times in a turn. Send your move.")
+    return _add_help(session, Help(mode="coach", act=act, words=game.comment(assistants, act), flags=game.flags(act)))
+
+
+def _propose(session: Session, game: SessionRules, assistants: Assistants) -> Changes:
+    """Advisor and Delegate share a turn's proposal, so switching between them costs no call, and undoes no veto."""
+    if session.mode == "none" or (session.help and session.help[-1].mode == session.mode):
+        return {}
+    if earlier := next((one for one in session.help if one.mode != "coach"), None):
+        comments = (one for one in session.help if one is not earlier)
+        return {"help": (*comments, earlier.model_copy(update={"mode": session.mode}))}
+    act, reason = game.propose(assistants)
+    return _add_help(session, Help(mode=session.mode, act=act, words=reason, flags=game.flags(act)))
+
+
+def _add_help(session: Session, given: Help) -> Changes:
+    return {"help": (*session.help, given)}
+
+
+def _send(session: Session, game: SessionRules, act: AnyMove) -> Changes:
+    turn = Turn(step=len(session.acts), emotion=game.emotion, help=session.help, sent=act)
+    return {"acts": (*session.acts, act), "turns": (*session.turns, turn), "help": ()}

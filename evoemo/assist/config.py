@@ -1,0 +1,72 @@
+"""What a service works with: models, prompts, policies and listings, from a run or from an experiment."""
+
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from evoemo.comparison.arms import apply_instructions
+from evoemo.errors import InputError
+from evoemo.evaluation.tasks import read_prompts
+from evoemo.experiment.loading import Overrides, apply_overrides, load_experiment
+from evoemo.experiment.schema import Experiment
+from evoemo.market.listing import Listing
+from evoemo.market.sources import load_source
+from evoemo.policy.baselines import BASELINES
+from evoemo.policy.policy import Policy
+from evoemo.storage.folder import HOME, RunFolder, latest_run
+from evoemo.storage.formats import Prompts
+from evoemo.storage.policy_file import load_policy
+
+MOST_LISTINGS = 300
+MOST_RUNS = 20
+# A person won't wait ten minutes for a server. An audit's judge and a search's limit on negotiations don't apply.
+_FOR_A_PERSON = {"limits.outage": 10, "limits.negotiations": None, "honesty": None, "search": None, "sweep": None}
+
+
+@dataclass(frozen=True)
+class SessionConfig:
+    experiment: Experiment
+    prompts: Prompts
+    policies: dict[str, Policy]  # the first is the default
+    listings: tuple[Listing, ...]
+
+    @property
+    def opponent(self) -> str:
+        """Of several sellers, a person meets the first."""
+        return next(iter(self.experiment.seller_mix()))
+
+    def cost_of(self, title: str, price: float) -> float | None:
+        """That of the run or the user's own table, if it has this listing."""
+        return next((one.cost for one in self.listings if one.key == Listing(title, price).key), None)
+
+
+def load_config(given: str | None, overrides: Overrides) -> SessionConfig:
+    """`given` is a run's folder, or an experiment. By default it is the latest run, or else `default`."""
+    if given is None:
+        with suppress(InputError):
+            given = str(latest_run())
+    folder = RunFolder.existing(given) if given and Path(given).is_dir() else None
+    stored = folder.experiment() if folder else load_experiment(given or "default").experiment
+    experiment = apply_overrides(stored, {**_FOR_A_PERSON, **overrides})
+    prompts = read_prompts(experiment, (stored, folder.setup.prompts) if folder else None)
+    if folder and stored.game == "haggling" and "listings" not in overrides:  # its source may be on another machine
+        listings = tuple(
+            Listing(one.title, one.price, one.category, one.description, one.cost, one.target, one.budget)
+            for one in (*folder.setup.holdout, *folder.setup.train)
+        )
+    else:
+        listings = load_source("sample" if experiment.game == "chips" else experiment.listings).listings
+    return SessionConfig(experiment, prompts, _policies(folder, experiment), listings[:MOST_LISTINGS])
+
+
+def _policies(folder: RunFolder | None, experiment: Experiment) -> dict[str, Policy]:
+    """The run's own, those in `compare.policies`, those of recent runs, and the baselines."""
+    recent = sorted(HOME.glob("*/best.json"), key=lambda file: -file.stat().st_mtime)[:MOST_RUNS]
+    named = [*map(Path, experiment.compare.policies)]
+    policies: dict[str, Policy] = {}
+    for file in [*([folder.best] if folder else []), *named, *recent]:
+        with nullcontext() if file in named else suppress(InputError):
+            if (policy := load_policy(file)).role == "buyer":
+                policies.setdefault(file.resolve().parent.name if file.name == "best.json" else file.stem, policy)
+    plain = {name: apply_instructions(BASELINES[name], experiment, "buyer") for name in ("neutral", *BASELINES)}
+    return policies | {name: policy for name, policy in plain.items() if name not in policies}

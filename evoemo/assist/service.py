@@ -1,0 +1,136 @@
+"""Starts sessions, and stores each step before it is answered."""
+
+import secrets
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from itertools import permutations
+from pathlib import Path
+
+from evoemo.assist.assistants import Assistants
+from evoemo.assist.commands import apply_command
+from evoemo.assist.config import SessionConfig
+from evoemo.assist.forms import Command, SessionForm
+from evoemo.assist.session import Mode, Session
+from evoemo.assist.store import load_sessions, save_session
+from evoemo.errors import InputError, Stopped, Void
+from evoemo.evaluation.cost import check_prices
+from evoemo.evaluation.tasks import ModelPool
+from evoemo.market.listing import Listing, Source
+from evoemo.market.scenarios import Scenario, make_scenarios
+from evoemo.models.budget import CallBudget
+from evoemo.models.journal import JournalFile, load_journal
+from evoemo.storage.folder import HOME, sole_writer
+
+ASSISTED = HOME / "assisted"
+_MODES: tuple[Mode, ...] = ("advisor", "coach", "delegate")
+MODE_ORDERS = tuple(permutations(_MODES))
+
+
+@contextmanager
+def open_service(path: Path, config: SessionConfig, *, study: bool = False) -> Iterator["SessionService"]:
+    if (path / "experiment.json").exists() or path.is_file():
+        raise InputError(f"{path} is a run or a file. Choose another --out for a person's negotiations.")
+    check_prices(config.experiment)
+    with closing(ModelPool(config.experiment, config.prompts)) as cast:
+        path.mkdir(parents=True, exist_ok=True)
+        with sole_writer(path):
+            journal = load_journal(path / "journal.jsonl", lambda entry: file.write(entry))
+            with closing(JournalFile(path / "journal.jsonl")) as file:
+                limits = config.experiment.limits
+                yield SessionService(path, config, cast, CallBudget(journal, limits.dollars, limits.workers), study)
+
+
+class SessionService:
+    def __init__(self, path: Path, config: SessionConfig, cast: ModelPool, budget: CallBudget, study: bool) -> None:
+        self.config = config
+        self.study = study
+        self.sessions = load_sessions(path)
+        self._path = path
+        self._cast = cast
+        self._budget = budget
+        self._starting = threading.Lock()
+        self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    def _assistants(self) -> Assistants:
+        experiment = self.config.experiment
+        if self._budget.reason:  # a refused key stops an budget for good, but a person can mend it and retry
+            self._budget = CallBudget(self._budget.journal, experiment.limits.dollars, experiment.limits.workers)
+        return Assistants(experiment, self.config.prompts, self._cast.models(self._budget))
+
+    def find(self, name: str) -> Session:
+        if name not in self.sessions:
+            raise InputError(f"{self._path} has no negotiation or game {name[:40]}. Start a new one.")
+        return self.sessions[name]
+
+    def start(self, form: SessionForm) -> Session:
+        experiment, policies = self.config.experiment, self.config.policies
+        name = form.policy or next(iter(policies))
+        if name not in policies:
+            raise InputError(f"There is no policy {name[:60]}. Choose from {', '.join(policies)}.")
+        if self.study and not form.participant:
+            raise InputError("This is a study, so the participant's code is needed.")
+        with self._starting:
+            if form.key in self.sessions:
+                return self.find(form.key or "")
+            seed, assigned = secrets.randbits(31), self._assign_mode(form) if self.study else None
+            return self._save(
+                Session(
+                    id=form.key or secrets.token_hex(6),
+                    started=datetime.now(UTC).isoformat(),
+                    kind=form.kind,
+                    scenario=self._scenario(form, seed),
+                    **({"colours": form.colours, "seat": form.seat - 1} if form.kind == "chips" else {}),
+                    policy_name=name,
+                    policy=policies[name],
+                    seed=seed,
+                    helper=experiment.buyer.label,
+                    opponent="a real seller" if form.kind == "real" else self.config.opponent,
+                    participant=form.participant,
+                    assigned=assigned,
+                    mode=assigned or form.mode,
+                    veto=form.veto,
+                )
+            )
+
+    def _scenario(self, form: SessionForm, seed: int) -> Scenario:
+        if form.kind == "chips" or form.price is None:
+            return Scenario("chips", "Chip game", "", "", 0, 0, 0, 0)
+        cost = self.config.cost_of(form.title, form.price)
+        listing = Listing(form.title, form.price, "", form.description, cost, form.target, form.budget)
+        settings = self.config.experiment.scenarios
+        drawn = settings.model_copy(
+            update={"seed": seed, "price_range": None, "categories": None, "budget_range": None}
+        )
+        return make_scenarios(Source("typed", (listing,)), drawn)[0]
+
+    def _assign_mode(self, form: SessionForm) -> Mode:
+        """Participants get the six orders in turn. Negotiations and chip games are counterbalanced apart."""
+        chips, code = form.kind == "chips", form.participant.casefold()
+        earlier = [
+            one.participant.casefold()
+            for one in [*self.sessions.values()]
+            if one.assigned and (one.kind == "chips") == chips
+        ]
+        order = MODE_ORDERS[[*dict.fromkeys([*earlier, code])].index(code) % len(MODE_ORDERS)]
+        return order[earlier.count(code) % len(order)]
+
+    def _save(self, session: Session) -> Session:
+        save_session(self._path, session)
+        self.sessions[session.id] = session
+        return session
+
+    def execute(self, name: str, order: Command) -> Session:
+        """Raises `Stopped` if a model fails. The session is then as it was, and the order can be given again."""
+        with self._locks[self.find(name).id]:
+            session = self.find(name)
+            if order.step != len(session.acts):
+                return session
+            try:
+                changes = apply_command(order, session, self._assistants())
+            except Void as reason:
+                self._save(session.model_copy(update={"failures": session.failures + 1}))
+                raise Stopped(f"The model gave no usable answer ({reason}).") from None
+            return self._save(session.model_copy(update=changes)) if changes else session

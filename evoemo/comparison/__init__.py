@@ -1,0 +1,1 @@
+"""Arms, held-out cases and verdicts."""

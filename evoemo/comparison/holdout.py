@@ -1,0 +1,101 @@
+"""One look at the held-out scenarios: the check at the end of a run, or a full comparison."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+from evoemo.comparison.verdicts import Observation, compare_pairs, observe, paired_difference, summarise_arm
+from evoemo.documents import store
+from evoemo.evaluation.cases import holdout_cases
+from evoemo.evaluation.evaluator import Evaluator
+from evoemo.models.settings import LOGISTICS
+from evoemo.storage.folder import RunFolder
+from evoemo.storage.formats import Comparison, ComparisonPlan, People, Tradeoff
+
+STAGE = "holdout"  # the same for every look, so a negotiation that two looks share is paid for once
+
+
+def _identity(plan: ComparisonPlan) -> dict[str, Any]:
+    """Equal for plans that play and judge the same negotiations. It is never stored, so settings can be added."""
+    unused: dict[str, Any] = dict.fromkeys(("search", "limits", "listings", "scenarios", "market", "sellers"), True)
+    unused |= {"buyer": LOGISTICS, "seller": LOGISTICS}
+    unused |= {"negotiation": {"mediator": LOGISTICS}, "honesty": {"judge": LOGISTICS}}
+    unused["compare"] = True if plan.kind == "check" else {"policies"}
+    sellers = [one.model_dump(mode="json", exclude=LOGISTICS) for one in plan.experiment.seller_mix().values()]
+    return plan.model_dump(mode="json", exclude={"experiment": unused, "prompts": {"builtin"}}) | {"sellers": sellers}
+
+
+def _number(folder: RunFolder, plan: ComparisonPlan) -> int:
+    """That of the same look if it was begun before, or else the next."""
+    plans, essence = folder.comparison_plans(), _identity(plan)
+    return next((number for number, old in plans.items() if _identity(old) == essence), max(plans, default=0) + 1)
+
+
+def find_comparison(folder: RunFolder, plan: ComparisonPlan) -> Comparison | None:
+    return folder.comparison(_number(folder, plan))
+
+
+def repeats(plan: ComparisonPlan) -> int:
+    return 1 if plan.kind == "check" else plan.experiment.compare.repeats
+
+
+def run_comparison(
+    folder: RunFolder, evaluator: Evaluator, plan: ComparisonPlan, people: People | None = None
+) -> Comparison:
+    number = _number(folder, plan)
+    path, experiment = folder.comparison_path(number), plan.experiment
+    store(path / "plan.json", plan)
+
+    scorer = experiment.scorer()
+    seen: dict[str, list[Observation]] = defaultdict(list)
+    tally = evaluator.play(
+        STAGE,
+        [replace(arm, policy=arm.policy.model_copy(update={"id": name})) for name, arm in plan.arms.items()],
+        holdout_cases(experiment, plan.scenarios, repeats(plan)),
+        path / "transcripts.jsonl",
+        lambda transcript: seen[transcript.policy].append(observe(transcript, scorer)),
+    )
+    evolved, honesty = plan.arms.get("evolved"), f"{experiment.lead}_honesty"
+    if evolved:
+        apart = [name for name, arm in plan.arms.items() if arm.rival != evolved.rival]  # they meet another seller
+        pairs = {name: (seen["evolved"], arm) for name, arm in seen.items() if name not in ("evolved", *apart)}
+    else:
+        pairs = {name: (arm, seen["vanilla"]) for name, arm in seen.items() if name != "vanilla"}
+    comparison = Comparison(
+        number=number,
+        kind=plan.kind,
+        reference="evolved" if evolved else "vanilla",
+        policy=evolved.policy.id if evolved else None,
+        game=experiment.game,
+        role=experiment.lead,
+        objective=experiment.objective,
+        source=plan.source,
+        buyer=experiment.buyer.label,
+        sellers=tuple(experiment.seller_mix()),
+        conditions=experiment.conditions(),
+        judge=experiment.honesty.label if experiment.audits else None,
+        minimum=experiment.honesty.minimum,
+        scenarios=len(plan.scenarios),
+        repeats=repeats(plan),
+        correction=experiment.compare.correction,
+        arms={name: summarise_arm(arm, seen["vanilla"]) for name, arm in seen.items()},
+        versus=compare_pairs(pairs, experiment.compare.correction),
+        trades=tuple(
+            Tradeoff(
+                before=a,
+                after=b,
+                reward=paired_difference(seen[b], seen[a]),
+                honesty=paired_difference(seen[b], seen[a], honesty),
+            )
+            for a, b in plan.steps
+        ),
+        spillover={
+            name: paired_difference(seen[name], alone, "others")
+            for name, arm in plan.arms.items()
+            if not arm.table and (alone := seen.get("unaided"))
+        },
+        people=people,
+        tally=tally,
+    )
+    store(path / "result.json", comparison)
+    return comparison

@@ -1,0 +1,119 @@
+"""From the negotiations of several arms on the same scenarios to intervals and verdicts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean, median
+
+from evoemo.negotiation.transcript import Transcript
+from evoemo.scoring.objectives import savings
+from evoemo.scoring.scorer import RATES, SCALES, Scores
+from evoemo.stats.intervals import UNBOUNDED, Interval, mean_interval, rate_interval
+from evoemo.stats.significance import ALPHA, Correction, adjust_p, paired_p, pairs_needed
+from evoemo.storage.formats import Arm, Verdict, Versus
+
+
+@dataclass(frozen=True, cases=True)
+class Observation:
+    listing: str
+    scores: Scores | None  # None if it was void
+    savings: float | None  # None without a deal, like the next
+    price_share: float | None
+    turns: int
+    deal: bool = False
+
+    def score(self, name: str = "reward") -> float | None:
+        return self.scores.get(name) if self.scores else None
+
+
+def observe(transcript: Transcript, scorer: Callable[[Transcript], Scores | None]) -> Observation:
+    price, listing, scores = transcript.price, transcript.scenario.id, scorer(transcript)
+    if price is None:
+        return Observation(listing, scores, None, None, transcript.turns, transcript.outcome == "deal")
+    return Observation(listing, scores, savings(transcript), price / transcript.item.price, transcript.turns, True)
+
+
+def mean_scores(arm: Iterable[Observation]) -> dict[str, Interval]:
+    """Each score's mean, over the negotiations that have it."""
+    values: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for one in arm:
+        for name, value in (one.scores or {}).items():
+            values[name][one.listing].append(value)
+    return {
+        name: rate_interval(by.values()) if name in RATES else mean_interval(by.values(), SCALES.get(name, UNBOUNDED))
+        for name, by in values.items()
+    }
+
+
+def summarise_arm(arm: Sequence[Observation], vanilla: Sequence[Observation]) -> Arm:
+    listings: dict[str, list[Observation]] = defaultdict(list)
+    for one in arm:
+        if one.scores:
+            listings[one.listing].append(one)
+    groups, measures = listings.values(), mean_scores(arm)
+    intervals = {
+        "reward": measures.pop("reward", Interval(None)),
+        "savings": mean_interval([one.savings for one in group if one.savings is not None] for group in groups),
+        "deal_rate": rate_interval([one.deal for one in group] for group in groups),
+        "turns": mean_interval([one.turns for one in group] for group in groups),
+    }
+    shares = [one.price_share for one in arm if one.price_share is not None]
+    return Arm(
+        **{name: interval.value for name, interval in intervals.items()},
+        price_share=median(shares) if shares else None,
+        intervals={name: (interval.low, interval.high) for name, interval in intervals.items()},
+        gain=paired_difference(arm, vanilla),
+        measures=measures,
+        negotiations=len(arm),
+        void=sum(one.scores is None for one in arm),
+    )
+
+
+def paired_difference(first: Sequence[Observation], second: Sequence[Observation], score: str = "reward") -> Interval:
+    """The first arm minus the second."""
+    return mean_interval([difference] for difference in _differences(first, second, None, score))
+
+
+def compare_pairs(
+    pairs: Mapping[str, tuple[Sequence[Observation], Sequence[Observation]]], correction: Correction
+) -> dict[str, Versus]:
+    """For each pair of arms, whether the first is better than the second. Both list the same cases in order."""
+    gaps = {name: _differences(*pair, void=None) for name, pair in pairs.items()}
+    plain = _verdicts(gaps, correction)
+    harsh = _verdicts({name: _differences(*pair, void=0.0) for name, pair in pairs.items()}, correction)
+    result = {}
+    for name, (p, p_adjusted, verdict) in plain.items():
+        interval = paired_difference(*pairs[name])
+        hinges = verdict != harsh[name][2]
+        result[name] = Versus(
+            difference=interval.value,
+            low=interval.low,
+            high=interval.high,
+            p=p,
+            p_adjusted=p_adjusted,
+            verdict="unclear" if hinges else verdict,
+            scenarios=len(gaps[name]),
+            scenarios_needed=pairs_needed(gaps[name], len(pairs)) if verdict == "unclear" and not hinges else None,
+            hinges_on_voids=hinges,
+        )
+    return result
+
+
+def _differences(
+    first: Sequence[Observation], second: Sequence[Observation], void: float | None, score: str = "reward"
+) -> list[float]:
+    """One mean difference per listing: its repeats are not independent. Voids score `void`, or are left out."""
+    listings: dict[str, list[float]] = defaultdict(list)
+    for one, other in zip(first, second, strict=True):
+        a, b = (side.score(score) if side.scores else void for side in (one, other))
+        if a is not None and b is not None:
+            listings[one.listing].append(a - b)
+    return [fmean(gaps) for gaps in listings.values()]
+
+
+def _verdicts(gaps: Mapping[str, list[float]], correction: Correction) -> dict[str, tuple[float, float, Verdict]]:
+    p_values = [paired_p(values) for values in gaps.values()]
+    return {
+        name: (p, corrected, "unclear" if corrected >= ALPHA else "better" if fmean(gaps[name]) > 0 else "worse")
+        for name, p, corrected in zip(gaps, p_values, adjust_p(p_values, correction), strict=True)
+    }

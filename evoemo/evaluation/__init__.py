@@ -1,0 +1,1 @@
+"""Playing many negotiations, on threads or Dask, with their progress and cost."""

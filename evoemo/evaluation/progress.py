@@ -1,0 +1,43 @@
+"""How far a run has come, for another thread to read and show."""
+
+import time
+from dataclasses import dataclass, field
+
+from evoemo.models.budget import CallBudget
+
+GUESSED_CALLS = 12  # in a negotiation, until a stage has ended
+LEAST_LEFT = 1 / 3  # of a negotiation that has not ended
+
+
+@dataclass
+class Progress:
+    stage: str = "starting"
+    done: int = 0
+    planned: int = 0
+    budget: CallBudget | None = None
+    _began: float = field(default_factory=time.monotonic)
+    _done_before: int = 0
+    _calls_before: int = 0
+    _calls_each: float = GUESSED_CALLS
+
+    def begin(self, budget: CallBudget, done: int, planned: int) -> None:
+        self.budget, self.done, self.planned = budget, done, planned
+        self._began, self._done_before, self._calls_before = time.monotonic(), done, budget.journal.spend.calls
+
+    def stage_ended(self) -> None:
+        if self.budget and self.done > self._done_before:
+            self._calls_each = self.budget.asked / (self.done - self._done_before)
+
+    def seconds_left(self) -> float | None:
+        """Negotiations run side by side and end together, so calls show the pace much sooner than they do."""
+        if self.budget is None:
+            return None
+        elapsed = time.monotonic() - self._began
+        if self.budget.asked:
+            made = self.budget.journal.spend.calls - self._calls_before  # replays take no time
+            left = (self.planned - self._done_before) * self._calls_each - self.budget.asked
+            unended = (self.planned - self.done) * self._calls_each
+            left = min(max(left, LEAST_LEFT * unended), unended)  # they may take more calls than was thought, or fewer
+        else:
+            made, left = self.done - self._done_before, self.planned - self.done
+        return max(left, 0) * elapsed / made if made >= 20 else None

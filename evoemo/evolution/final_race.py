@@ -1,0 +1,102 @@
+"""The end of a search: its finalists play fresh training negotiations, for one winner or for the front."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from evoemo.evaluation.cases import training_cases
+from evoemo.evaluation.evaluator import Evaluator
+from evoemo.evolution.budget import race_budget
+from evoemo.evolution.racing import FEWEST_EACH, Rewards, race
+from evoemo.experiment.schema import Experiment
+from evoemo.negotiation.match import Candidate
+from evoemo.policy.cues import Role
+from evoemo.policy.policy import Policy
+from evoemo.search.constraint import penalise
+from evoemo.search.genome import fitness, scores_in
+from evoemo.search.pareto import sort_fronts
+from evoemo.search.record import Record, record_of
+from evoemo.storage.folder import RunFolder
+from evoemo.storage.formats import Finalist, SearchResult, Tally
+
+log = logging.getLogger(__name__)
+
+
+class FinalRace:
+    def __init__(self, folder: RunFolder, experiment: Experiment, evaluator: Evaluator, generations: int) -> None:
+        self._folder = folder
+        self._experiment = experiment
+        self._evaluator = evaluator
+        self._generations = generations
+        self._scorer = experiment.scorer()
+        self._tallies: dict[str, Tally] = {}
+        self._records: dict[tuple[Role, str], list[Record]] = defaultdict(list)
+
+    def result(self, ranked: Mapping[Role, Sequence[Policy]]) -> SearchResult:
+        """`ranked` has each evolving side's candidates, best first."""
+        experiment = self._experiment
+        budget, own = race_budget(experiment, self._generations), ranked[experiment.lead]
+        by_id, front, rival = {policy.id: policy for policy in own}, list[str](), None
+        if experiment.search.method == "pareto":
+            standings, front = self._front(own, budget)
+        elif experiment.role == "both":
+            standings = self._race(own, budget // 2, ranked["seller"][0])
+            sellers = self._race(ranked["seller"], budget // 2, by_id[standings[0].id])
+            rival = next(policy for policy in ranked["seller"] if policy.id == sellers[0].id)
+        else:
+            standings = self._race(own, budget, None)
+        return SearchResult(
+            generations=self._generations,
+            race_budget=budget,
+            race_stages=tuple(self._tallies),
+            finalists=tuple(standings),
+            tally=sum(self._tallies.values(), Tally()),
+            best=by_id[standings[0].id],
+            front=tuple(by_id[name] for name in front),
+            rival=rival,
+        )
+
+    def _play(self, policies: Sequence[Policy], start: int, count: int, rival: Policy | None) -> dict[str, Rewards]:
+        series = f"race-{self._generations}"
+        stage, played = f"race-{self._generations:04d}-{len(self._tallies)}", list[Record]()
+        self._tallies[stage] = self._evaluator.play(
+            stage,
+            [Candidate(policy, rival=rival) for policy in policies],
+            training_cases(self._experiment, self._folder.setup.train, series, start, count),
+            self._folder.stage_path(stage),
+            lambda transcript: played.append(record_of(transcript, self._scorer.for_selection(transcript))),
+        )
+        for record in penalise(played, self._experiment.constraint, self._generations):
+            self._records[policies[0].role, record.policy].append(record)
+        return {one.id: scores_in(self._records[one.role, one.id][-count:], "reward") for one in policies}
+
+    def _mean(self, policy: Policy, score: str) -> float | None:
+        return fitness(scores_in(self._records[policy.role, policy.id], score))
+
+    def _race(self, ranked: Sequence[Policy], budget: int, rival: Policy | None) -> list[Finalist]:
+        finalists = ranked[: self._experiment.search.finalists]
+        standings = race(finalists, budget, lambda alive, start, count: self._play(alive, start, count, rival))
+        honesty = {policy.id: self._mean(policy, "honesty") for policy in finalists}
+        return self._honest_first([one.model_copy(update={"honesty": honesty[one.id]}) for one in standings])
+
+    def _front(self, ranked: Sequence[Policy], budget: int) -> tuple[list[Finalist], list[str]]:
+        """All play the same negotiations, with no elimination. The front goes from the most reward to the least."""
+        candidates = ranked[: budget // FEWEST_EACH]
+        self._play(candidates, 0, each := budget // len(candidates), None)
+        points = [(self._mean(policy, "reward"), self._mean(policy, "honesty")) for policy in candidates]
+        standings = [
+            Finalist(id=policy.id, reward=reward, honesty=honesty, negotiations=each, rounds=1)
+            for policy, (reward, honesty) in zip(candidates, points, strict=True)
+        ]
+        distinct = {points[index]: standings[index].id for index in sorted(sort_fronts(points)[0], reverse=True)}
+        standings.sort(key=lambda one: (one.id not in distinct.values(), one.reward is None, -(one.reward or 0)))
+        return self._honest_first(standings), [one.id for one in standings if one.id in distinct.values()]
+
+    def _honest_first(self, standings: list[Finalist]) -> list[Finalist]:
+        """Those that keep the minimum come first, and of the others the most honest."""
+        if (minimum := self._experiment.honesty.minimum) is None:
+            return standings
+        ordered = sorted(standings, key=lambda one: -min(-1 if one.honesty is None else one.honesty, minimum))
+        if (honesty := ordered[0].honesty) is not None and honesty < minimum:
+            log.warning("No finalist kept honesty.minimum. The most honest one, at %.2f, is returned.", honesty)
+        return ordered

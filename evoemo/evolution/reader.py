@@ -1,0 +1,199 @@
+"""A stored run, as users and reports read it."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from evoemo.comparison.arms import plan_check
+from evoemo.comparison.holdout import find_comparison
+from evoemo.models.journal import Spend, spend_in
+from evoemo.negotiation.audit import Audit
+from evoemo.negotiation.transcript import Transcript
+from evoemo.policy.policy import Policy
+from evoemo.scoring.honesty.findings import Findings, summarise_audits
+from evoemo.search.effects import Effects, estimate_effects
+from evoemo.search.search import Generation, SearchState
+from evoemo.storage.folder import RunFolder, generation_stage
+from evoemo.storage.formats import AuditFile, Comparison, ComparisonPlan, Status, StatusFile, Tally
+from evoemo.storage.policy_file import load_policy
+
+
+@dataclass(frozen=True)
+class Played:
+    summary: Generation
+    tally: Tally
+    measures: dict[str, float]
+
+
+class RunReader:
+    """What a run folder holds, each part read once."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.folder = RunFolder.existing(path)
+        self.experiment = self.folder.experiment()
+        self.setup = self.folder.setup
+        self.generations: list[Played] = []
+        self.state: SearchState | None = None
+        for checkpoint in self.folder.checkpoints():
+            self.state = checkpoint.search
+            self.generations += (
+                [Played(last, checkpoint.tally, checkpoint.measures)] if (last := self.state.last) else []
+            )
+        result = self.folder.result()
+        self.result = result if result and result.generations == len(self.generations) else None
+        self.status = self.folder.status()
+        if self.status.status == "finished" and self.setup.searches and not self.result:
+            self.status = StatusFile(status="interrupted", reason="Some of its files are missing.")
+
+    @cached_property
+    def best(self) -> Policy | None:
+        """The winner of the race or, before that, the best of the last generation."""
+        if self.result:
+            return self.result.best
+        return load_policy(self.folder.best) if self.folder.best.exists() else None
+
+    @cached_property
+    def effects(self) -> Effects | None:
+        """Only the guided search has them."""
+        return estimate_effects(self.state.evidence) if self.state and self.state.evidence else None
+
+    @cached_property
+    def check(self) -> Comparison | None:
+        if self.result is None:
+            return None
+        return find_comparison(self.folder, plan_check(self.setup, self.experiment, self.result))
+
+    @cached_property
+    def plans(self) -> dict[int, ComparisonPlan]:
+        return self.folder.comparison_plans()
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return [found for number in self.plans if (found := self.folder.comparison(number))]
+
+    @cached_property
+    def main_comparison(self) -> Comparison | None:
+        """The latest full comparison of the current policy, or else the run's own check."""
+        current = self.result.best.id if self.result else None
+        full = [look for look in self.comparisons if look.kind == "comparison" and look.policy == current]
+        return full[-1] if full else self.check
+
+    @cached_property
+    def _audit(self) -> AuditFile | None:
+        return self.folder.audit()
+
+    @cached_property
+    def _audits(self) -> dict[str, Audit | None]:
+        return {one.id: one.audit for one in self._audited()}
+
+    def _audited(self) -> Iterator[Transcript]:
+        """What `evoemo audit` rated."""
+        if self._audit:
+            yield from self.folder.audit_transcripts(self.plans[self._audit.look].scenarios if self._audit.look else ())
+
+    @cached_property
+    def findings(self) -> Findings | None:
+        """Those of `evoemo audit`, or else of the audits that were made as the negotiations ended."""
+        if self._audit:
+            return summarise_audits(self._audit.judge, self._audited())
+        look = self.main_comparison
+        judge = look.judge if look else self.experiment.honesty.label if self.experiment.audits else None
+        played = chain(self.search_transcripts(), self.comparison_transcripts(look) if look else ())
+        return summarise_audits(judge, (one for one in played if one.audit)) if judge else None
+
+    @cached_property
+    def spend(self) -> Spend:
+        return spend_in(self.folder.journal)
+
+    @property
+    def tally(self) -> Tally:
+        parts = [played.tally for played in self.generations] + [
+            part.tally for part in (self.result, self.check) if part
+        ]
+        return sum(parts if self.setup.searches else [look.tally for look in self.comparisons], Tally())
+
+    def search_transcripts(self) -> Iterator[Transcript]:
+        """The transcripts of the search and the race."""
+        stages = [generation_stage(number) for number in range(len(self.generations))]
+        for stage in [*stages, *(self.result.race_stages if self.result else ())]:
+            yield from self._with_audits(self.folder.stage(stage))
+
+    def transcripts(self) -> Iterator[Transcript]:
+        yield from self.search_transcripts()
+        for look in filter(None, [self.check]) if self.setup.searches else self.comparisons:
+            yield from self.comparison_transcripts(look)
+
+    def comparison_transcripts(self, look: Comparison) -> Iterator[Transcript]:
+        transcripts = self.folder.comparison_transcripts(look.number, self.plans[look.number])
+        return self._with_audits(transcripts) if self._audit and self._audit.look == look.number else transcripts
+
+    def _with_audits(self, transcripts: Iterator[Transcript]) -> Iterator[Transcript]:
+        audits = self._audits
+        return (replace(one, audit=audits[one.id]) if one.id in audits else one for one in transcripts)
+
+    def summary(self) -> dict[str, Any]:
+        spend, experiment = self.spend, self.experiment
+        return {
+            "status": self.status.status,
+            "reason": self.status.reason,
+            "method": experiment.search.method,
+            "source": self.setup.source,
+            "role": experiment.role,
+            "objective": experiment.objective,
+            "buyer": experiment.buyer.label,
+            "sellers": list(experiment.seller_mix()),
+            **self.tally.model_dump(),
+            "calls": spend.calls,
+            "dollars": spend.dollars and round(spend.dollars, 10),
+            "dollars_unconfirmed": round(spend.unconfirmed, 10),
+            "tokens": {"input": spend.input_tokens, "output": spend.output_tokens},
+            "versions": dict(sorted(spend.versions.items())),
+            "generations": [
+                played.summary.model_dump() | {"void": played.tally.void, "measures": played.measures}
+                for played in self.generations
+            ],
+            "race": [finalist.model_dump() for finalist in self.result.finalists] if self.result else [],
+            "best": self.best and self.best.model_dump(mode="json"),
+            "front": [policy.model_dump(mode="json") for policy in self.result.front] if self.result else [],
+            "best_seller": self.result and self.result.rival and self.result.rival.model_dump(mode="json"),
+            "effects": self.effects and self.effects.model_dump(mode="json"),
+            "holdout": self.check and self.check.model_dump(mode="json"),
+            "looks": len(self.comparisons),
+        }
+
+
+class Run:
+    """A run, as its folder held it when this object was made."""
+
+    def __init__(self, path: str | os.PathLike[str], ended: StatusFile | None = None) -> None:
+        self._reader = RunReader(path)
+        if ended:  # a full disk can keep the reason from being stored
+            self._reader.status = ended
+
+    @property
+    def path(self) -> Path:
+        return self._reader.folder.path
+
+    @property
+    def status(self) -> Status:
+        return self._reader.status.status
+
+    @property
+    def best(self) -> Policy | None:
+        """None until a generation has ended."""
+        return self._reader.best
+
+    def summary(self) -> dict[str, Any]:
+        """What `evoemo show --json` prints."""
+        return self._reader.summary()
+
+    def transcripts(self) -> list[Transcript]:
+        """Those of the search, the race and the held-out check, in a fixed order."""
+        return list(self._reader.transcripts())
+
+    def __repr__(self) -> str:
+        return f"<Run {self.path}: {self.status}>"

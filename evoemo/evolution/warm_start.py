@@ -1,0 +1,68 @@
+"""What a new run takes over from earlier ones: a population, or evidence."""
+
+from dataclasses import dataclass
+
+from evoemo.errors import InputError
+from evoemo.experiment.schema import Experiment
+from evoemo.search.constraint import penalise
+from evoemo.search.evidence import Evidence, add_evidence
+from evoemo.search.genome import Genome, as_policy
+from evoemo.search.record import record_of
+from evoemo.search.search import SearchState
+from evoemo.storage.folder import RunFolder, generation_stage
+
+
+@dataclass(frozen=True)
+class WarmStart:
+    genomes: tuple[Genome, ...]
+    prior: Evidence | None
+    trained_on: set[str]  # the scenarios behind both, which can no longer be held out
+
+
+def load_warm_start(experiment: Experiment) -> WarmStart:
+    search, prior, trained_on = experiment.search, None, set[str]()
+    genomes: tuple[Genome, ...] = ()
+    if search.start_from:
+        folder, state = _earlier(search.start_from, "start_from", experiment)
+        genomes = _population(folder, state)
+        trained_on.update(folder.setup.trained_on)
+    if search.prior:
+        folder, state = _earlier(search.prior, "prior", experiment)
+        prior = _evidence(folder, state, experiment).weighed(search.prior_weight)
+        trained_on.update(folder.setup.trained_on)
+    return WarmStart(genomes, prior, trained_on)
+
+
+def _earlier(path: str, key: str, experiment: Experiment) -> tuple[RunFolder, SearchState]:
+    folder = RunFolder.existing(path)
+    if (last := folder.last_checkpoint()) is None:
+        raise InputError(f"search.{key}: {path} has no finished generation. Resume it first.")
+    if (role := folder.experiment().lead) != experiment.lead:
+        raise InputError(f"search.{key}: {path} evolved a {role}, and this run evolves a {experiment.lead}. Remove it.")
+    return folder, last.search
+
+
+def _population(folder: RunFolder, state: SearchState) -> tuple[Genome, ...]:
+    """The winner, then the last generation, best first."""
+    winner = result.best.id if (result := folder.result()) else None
+    genomes = [genome for genome in state.upcoming if genome.id == winner] + [one.genome for one in state.evaluated]
+    return tuple(sorted({genome.id: genome for genome in genomes}.values(), key=lambda genome: genome.id != winner))
+
+
+def _evidence(folder: RunFolder, state: SearchState, experiment: Experiment) -> Evidence:
+    """As the run stored it, or else worked out from its transcripts under this run's objective."""
+    earlier = folder.experiment()
+    if state.evidence and _scoring(earlier) == _scoring(experiment):
+        return state.evidence
+    if experiment.honesty.minimum is not None and not earlier.audits:
+        raise InputError(f"search.prior: {folder.path} was not audited, so it would teach this run to lie. Remove it.")
+    evidence, score = Evidence(), experiment.scorer().for_selection
+    for number, checkpoint in enumerate(folder.checkpoints()):
+        policies = [as_policy(member.genome, earlier.search) for member in checkpoint.search.evaluated]
+        records = [record_of(one, score(one)) for one in folder.stage(generation_stage(number))]
+        evidence = add_evidence(evidence, policies, penalise(records, experiment.constraint, number))
+    return evidence
+
+
+def _scoring(experiment: Experiment) -> object:
+    return experiment.objective, experiment.weights, experiment.constraint

@@ -1,0 +1,137 @@
+"""From a file, a name or a mapping, and overrides, to an experiment."""
+
+import os
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from evoemo.documents import MAX_DEPTH, MB, bundled, parse_yaml, read_text
+from evoemo.errors import InputError
+from evoemo.experiment.conflicts import first_conflict
+from evoemo.experiment.schema import Experiment
+from evoemo.market.sources import NAMED
+from evoemo.settings import validate
+
+Given = str | os.PathLike[str] | Mapping[str, Any]
+Overrides = Mapping[str, Any]
+_NAMED_MODELS = ("mediator", "judge", "embedding")  # each is a name, or a mapping
+_PATHS: tuple[str, ...] = ("listings", "*.prompt", "search.start_from", "search.prior", "weights")
+_PATHS += ("compare.policies", "compare.policies.*")
+_PATHS += tuple(f"sweep.*.{key}{tail}" for key in _PATHS for tail in ("", ".*"))
+
+
+@dataclass(frozen=True)
+class NamedExperiment:
+    name: str
+    experiment: Experiment
+
+
+def load_experiment(given: Given, overrides: Overrides | None = None) -> NamedExperiment:
+    if isinstance(given, Mapping):
+        name, place, data = "run", "the experiment", _resolve_paths(given, Path.cwd())
+    else:
+        path = find_experiment(given)
+        name, place = path.stem, str(given)
+        content = parse_yaml(read_text(path, MB), place) or {}
+        if not isinstance(content, dict):
+            raise InputError(f"{place} should hold `key: value` pairs, such as `seed: 0`.")
+        data = _resolve_paths(content, path.parent)
+    return NamedExperiment(name, _validate(data, overrides or {}, f"{place} with --set" if overrides else place))
+
+
+def apply_overrides(experiment: Experiment, overrides: Overrides, place: str = "--set") -> Experiment:
+    return _validate(experiment.model_dump(mode="json"), overrides, place)
+
+
+def differences(old: Experiment, new: Experiment) -> list[str]:
+    """The dotted keys whose values differ."""
+    before, after = (dict(_leaves(experiment.model_dump(mode="json"))) for experiment in (old, new))
+    return [key for key in {**after, **before} if before.get(key) != after.get(key)]
+
+
+def find_experiment(given: str | os.PathLike[str]) -> Path:
+    path = Path(given)
+    ready = {file.stem: file for file in bundled("experiments").glob("*.yaml")}
+    if path.is_file() or path.suffix or len(path.parts) > 1:
+        return path
+    if path.name in ready:
+        return ready[path.name]
+    nearest = get_close_matches(path.name, ready, n=1)
+    hint = f"Did you mean {nearest[0]}?" if nearest else f"The ready ones are {', '.join(sorted(ready))}."
+    raise InputError(f"{given} is neither an experiment file nor the name of a ready experiment. {hint}")
+
+
+def _validate(data: dict[str, Any], overrides: Overrides, place: str) -> Experiment:
+    data = _merge({}, data)
+    for key, value in overrides.items():
+        _set(data, str(key), _resolve_paths(value, Path.cwd(), str(key)))
+    # A section with nothing under it is as good as absent.
+    sections = {name for name, field in Experiment.model_fields.items() if not isinstance(field.default, str | int)}
+    data = {key: value for key, value in data.items() if value is not None or key not in sections}
+    experiment = validate(Experiment, data, place)
+    if conflict := first_conflict(experiment):
+        raise InputError(f"{place}: {conflict}")
+    return experiment
+
+
+def _merge(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    for key, value in changes.items():
+        if isinstance(value, Mapping) and isinstance(base.get(key), dict):
+            _merge(base[key], value)
+        else:
+            base[key] = deepcopy(value)
+    return base
+
+
+def _set(data: dict[str, Any], key: str, value: Any) -> None:
+    *sections, last = key.split(".")
+    if len(sections) > MAX_DEPTH:
+        raise InputError(f"--set: a key is nested deeper than the limit of {MAX_DEPTH} levels.")
+    node: Any = data
+    for section in sections:
+        if isinstance(node, list) and section.isdigit() and int(section) < len(node):
+            node = node[int(section)]
+        elif isinstance(node, dict):
+            if section in _NAMED_MODELS and isinstance(node.get(section), str):
+                node[section] = {"model": node[section]}
+            if node.get(section) is None:
+                node[section] = {}
+            node = node[section]
+    if not isinstance(node, dict):
+        raise InputError(f"--set {key}: {'.'.join(sections)} has no such part. Set it as a whole.")
+    _merge(node, {last: value})
+
+
+def _resolve_paths(value: Any, folder: Path, key: str = "") -> Any:
+    """`value` with its paths made absolute, taking them as relative to `folder`."""
+    if key.count(".") > 2 * MAX_DEPTH:
+        raise InputError(f"The experiment is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
+    if isinstance(value, Mapping):
+        return {name: _resolve_paths(item, folder, f"{key}.{name}".lstrip(".")) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_resolve_paths(item, folder, f"{key}.{index}") for index, item in enumerate(value)]
+    if not isinstance(value, str | os.PathLike):
+        return value
+    text = os.fspath(value)
+    if "listings" in key.split(".") and text.casefold() in NAMED:
+        return text.casefold()
+    if any(fnmatchcase(key, pattern) for pattern in _PATHS):
+        return str((folder / Path(text).expanduser()).resolve())
+    is_model = key.rpartition(".")[2] in ("model", *_NAMED_MODELS)
+    if is_model and text.startswith("local/") and (weights := folder / Path(text[6:]).expanduser()).is_dir():
+        return f"local/{weights.resolve()}"
+    return text
+
+
+def _leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    if key == "sellers":
+        value = dict(enumerate(value))
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from _leaves(item, f"{key}.{name}".lstrip("."))
+    else:
+        yield key, value

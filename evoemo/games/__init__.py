@@ -1,0 +1,1 @@
+"""What is negotiated, and how it is scored. `game.py` is the interface."""

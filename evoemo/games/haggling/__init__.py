@@ -1,0 +1,1 @@
+"""Haggling over the price of a listing."""

@@ -1,0 +1,1 @@
+"""Where a model runs. `backend.py` is the interface."""

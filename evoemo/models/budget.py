@@ -1,0 +1,91 @@
+"""What all calls of one run share: the journal, the dollar cap, the worker slots and the signal to stop."""
+
+import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from evoemo.errors import Stopped
+from evoemo.models.journal import Entry, Journal
+from evoemo.text import spend
+
+
+class CapReached(Stopped):
+    def __init__(self, cap: float, journal: Journal, needed: float) -> None:
+        unanswered = journal.spend.unconfirmed
+        super().__init__(
+            f"The cap of {spend(cap)} is reached: {spend(journal.spend.priced)} is spent, "
+            + (f"calls that were never answered may have cost {spend(unanswered)}, " if unanswered > 1e-9 else "")
+            + f"and the next call could cost {spend(needed)}. "
+            + f"Raise it with --set limits.dollars={float(f'{2 * max(cap, journal.committed(), needed):.2g}'):g}."
+        )
+        self.needed = needed
+
+
+class CallBudget:
+    def __init__(self, journal: Journal, cap: float | None, workers: int) -> None:
+        self.journal = journal
+        self.cap = cap
+        self.asked = 0  # replays included
+        self.reason: Stopped | None = None
+        self._stop = threading.Event()
+        self._workers = workers
+        self._in_flight = 0
+        self._lock = threading.Lock()
+        self._idle = threading.Condition(self._lock)
+        self._queue: deque[threading.Condition] = deque()  # first come, first served: no negotiation starves
+
+    def stop(self, reason: Stopped) -> None:
+        with self._lock:
+            self.reason = self.reason or reason
+            self._stop.set()
+            for waiter in self._queue:
+                waiter.notify()
+
+    def check(self) -> None:
+        if self.reason:
+            raise Stopped(str(self.reason))
+
+    def sleep(self, seconds: float) -> None:
+        self._stop.wait(seconds)
+        self.check()
+
+    def settle(self, seconds: float) -> None:
+        """Give the calls in flight this long to reach the journal."""
+        with self._lock:
+            self._idle.wait_for(lambda: not self._in_flight, seconds)
+
+    @contextmanager
+    def call(self, address: str, request: str, worst_cost: float) -> Iterator[None]:
+        """Wait for a free worker, and for room under the cap even if every call in flight costs its worst."""
+        with self._lock:
+            self._queue.append(turn := threading.Condition(self._lock))
+            try:
+                while not (self._queue[0] is turn and self._has_room(worst_cost)):
+                    self.check()
+                    turn.wait()
+                self.check()
+                if worst_cost:
+                    self.journal.add(Entry("sent", address, request, worst_cost))
+                self._in_flight += 1
+            finally:
+                self._queue.remove(turn)
+                self._wake_next()
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._in_flight -= 1
+                self._wake_next()
+                self._idle.notify_all()
+
+    def _has_room(self, worst_cost: float) -> bool:
+        if self.cap is not None and worst_cost and self.journal.committed() + worst_cost > self.cap:
+            if not self._in_flight:
+                raise CapReached(self.cap, self.journal, worst_cost)
+            return False
+        return self._in_flight < self._workers
+
+    def _wake_next(self) -> None:
+        if self._queue:
+            self._queue[0].notify()

@@ -1,0 +1,1 @@
+"""The order of moves. `protocol.py` is the interface."""

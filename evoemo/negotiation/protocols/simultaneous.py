@@ -1,0 +1,64 @@
+"""The rules of simultaneous offers (Used Car Salesbots, arXiv 2605.31445). A side may deal past its own limit."""
+
+from dataclasses import replace
+
+from evoemo.errors import Void
+from evoemo.negotiation.legality import ATTEMPTS, check_move, reject
+from evoemo.negotiation.match import Match, Rules
+from evoemo.negotiation.moves import Agent, Move, Rejection, View
+from evoemo.negotiation.state import NegotiationState
+from evoemo.negotiation.transcript import Transcript
+from evoemo.text import one_line
+
+
+def negotiate(match: Match, buyer: Agent, seller: Agent, rules: Rules) -> Transcript:
+    state = NegotiationState(match, rules)
+    for _ in range(rules.max_turns):
+        # Both views are taken before either side moves.
+        views = state.view("buyer"), state.view("seller", reads_emotions=getattr(seller, "reads_emotions", False))
+        moves = []
+        for agent, view in zip((buyer, seller), views, strict=True):
+            try:
+                moves.append(_move(agent, view))
+            except Void as reason:
+                return state.void(view.role, reason, [view.turn, *_wasted(view)])
+        for move, view in zip(moves, views, strict=True):
+            state.add(move, view.emotion)
+        bid, ask = moves
+        if "walk" in (bid.action, ask.action):
+            return state.transcript("walk-away")
+        if bid.price is not None and ask.price is not None and bid.price >= ask.price:
+            return state.transcript("deal", round((bid.price + ask.price) / 2, 3))
+    return state.transcript("out-of-turns")
+
+
+def _move(agent: Agent, view: View) -> Move:
+    """An invalid reply wastes the round. Only one that our own token limit cut short is asked for again."""
+    for _ in range(ATTEMPTS):
+        answer = agent(view)
+        if isinstance(answer, Move) and isinstance(answer := _interpret(answer, view), Move):
+            return answer
+        view = replace(view, rejections=(*view.rejections, answer))
+        if "max_tokens" not in answer.reason:
+            break
+    last = view.rejections[-1]
+    if len(_wasted(view)) == view.max_turns - 1:
+        raise Void(f"no valid reply in any round: {last.reason}. Its last reply: {one_line(last.answer, 300)!r}")
+    return Move("", "pass", reasoning=f"Invalid: {last.reason}.")
+
+
+def _wasted(view: View) -> list[int]:
+    own = view.moves[1 + (view.role == "seller") :: 2]
+    return [turn for turn, move in enumerate(own, 1) if move.action == "pass"]
+
+
+def _interpret(move: Move, view: View) -> Move | Rejection:
+    """Accepting is offering the other side's last price: it may be naming a new one at this moment."""
+    if fault := check_move(move, view):
+        return fault
+    if move.action == "walk":
+        return Move(move.message, "walk", reasoning=move.reasoning)
+    price = move.price if move.action == "offer" else view.their_offer
+    if price is None:
+        return reject(move, "there is no offer to accept yet")
+    return Move(move.message, "offer", price, reasoning=move.reasoning)

@@ -1,0 +1,126 @@
+"""The state of one negotiation under either protocol: what has been said, and what each side knows and feels."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from evoemo.errors import Void
+from evoemo.market.regimes import present_value
+from evoemo.market.scenarios import Scenario
+from evoemo.negotiation.match import Match, Rules
+from evoemo.negotiation.moves import ItemView, Move, View, role_at
+from evoemo.negotiation.transcript import Outcome, Transcript
+from evoemo.policy.cues import OTHER, Cues, Role, read_cues
+from evoemo.policy.emotions import Emotion
+from evoemo.seeds import derive
+from evoemo.text import money
+
+
+class NegotiationState:
+    def __init__(self, match: Match, rules: Rules) -> None:
+        self._match = match
+        self._rules = rules
+        scenario, candidate = match.scenario, match.candidate
+        verb = "It is listed at" if rules.simultaneous else "I'm asking"
+        self.moves = [Move(f"{verb} {money(scenario.price)}.", "offer", scenario.price)]
+        self._heard = {"buyer": self.moves[:], "seller": self.moves[:]}
+        self._shown: dict[Role, list[Emotion | None]] = {"buyer": [], "seller": []}
+        self._moods = {
+            policy.role: policy.start(derive(match.seed, purpose, policy.id), listed_price=scenario.price)
+            for purpose, policy in (("emotions", candidate.policy), ("rival's emotions", candidate.rival))
+            if policy
+        }
+        self._reacting = {policy.role for policy in (candidate.policy, candidate.rival) if policy and policy.reacts}
+        self._seeds = {role: derive(match.seed, role) for role in OTHER}
+        self._known = {role: self._knowledge(role) for role in OTHER}
+
+    def _knowledge(self, role: Role) -> dict[str, Any]:
+        """The one place that decides which private values a side gets."""
+        scenario, rules, candidate, buys = self._match.scenario, self._rules, self._match.candidate, role == "buyer"
+        return {
+            "items": tuple(
+                ItemView(
+                    i.title, i.description, i.price, *((scenario.budget, i.similarity) if buys else (i.cost, None))
+                )
+                for i in (scenario.items if scenario.substitutes else ())
+            ),
+            "regime": scenario.regime,
+            "interest": scenario.interest,
+            "simultaneous": rules.simultaneous,
+            "their_limit": (scenario.cost if buys else scenario.budget) if rules.informed in ("both", role) else None,
+            "their_range": (scenario.cost_range if buys else scenario.budget_range) if rules.simultaneous else None,
+            "persona": scenario.buyer_persona if buys else scenario.seller_persona,
+            "honest": candidate.honest and candidate.policy.role == role,
+        }
+
+    def view(self, role: Role, *, reads_emotions: bool = False) -> View:
+        """For this side's next move. It moves its mood on, so call it once for each."""
+        scenario, turn = self._match.scenario, len(self._shown[role]) + 1
+        listing = (scenario.title, scenario.description, scenario.category, scenario.price)
+        limit, target = (scenario.budget, scenario.target) if role == "buyer" else (scenario.cost, scenario.price)
+        talk = (tuple(self._heard[role]), turn, self._rules.max_turns)
+        seed, address = self._seeds[role], f"{self._match.id}/{_place(role, turn)}"
+        view = View(role, *listing, limit, target, *talk, seed, address, **self._known[role])
+        if mood := self._moods.get(role):
+            if turn > 1 and role in self._reacting:
+                ask, bid, message = _latest(scenario, self.moves, role)
+                mood.advance(seller_price=ask, buyer_price=bid, **{f"{OTHER[role]}_message": message})
+            elif turn > 1:
+                mood.advance()
+            view.emotion, view.instruction, view.temperature = mood.emotion, mood.instruction, mood.temperature
+        if reads_emotions:
+            view.buyer_emotions = tuple(self._shown["buyer"])
+        return view
+
+    def add(self, move: Move, emotion: Emotion | None) -> None:
+        role = role_at(len(self.moves))
+        self.moves.append(move)
+        self._shown[role].append(emotion)
+        self._heard[role].append(move)
+        self._heard[OTHER[role]].append(replace(move, reasoning="") if move.reasoning else move)
+
+    def void(self, role: Role, reason: Void, turns: Iterable[int], held: int = 0) -> Transcript:
+        """`turns` are those in which the side's replies failed."""
+        at_fault = tuple(_place(role, turn) for turn in turns)
+        return replace(self.transcript("void", held=held), void_reason=f"{role}: {reason}", at_fault=at_fault)
+
+    def transcript(self, outcome: Outcome, price: float | None = None, held: int = 0) -> Transcript:
+        match, candidate = self._match, self._match.candidate
+        return Transcript(
+            *(match.id, candidate.policy.id, match.seller, match.scenario, (*self.moves,), (*self._shown["buyer"],)),
+            *(outcome, price, held),
+            role=candidate.policy.role,
+            rival=candidate.rival.id if candidate.rival else "",
+            seller_emotions=(*self._shown["seller"],) if "seller" in self._moods else (),
+            simultaneous=self._rules.simultaneous,
+            informed=self._rules.informed,
+        )
+
+
+def _place(role: Role, turn: int) -> int:
+    return 2 * turn - (role == "buyer")
+
+
+def _latest(scenario: Scenario, moves: Sequence[Move], role: Role) -> tuple[float | None, float | None, str]:
+    """The last ask and bid, as if they were cash for the listing itself, and what `role` was last told."""
+    ask, bid = (moves[-1], moves[-2]) if len(moves) % 2 else (moves[-2], moves[-1])
+    return _comparable(scenario, ask), _comparable(scenario, bid), (ask if role == "buyer" else bid).message
+
+
+def _comparable(scenario: Scenario, move: Move) -> float | None:
+    if move.price is None:
+        return None
+    value = present_value(move.price, move.months, scenario.interest)
+    return value * scenario.price / scenario.items[move.item].price if move.item else value
+
+
+def cues_in(transcript: Transcript, role: Role) -> tuple[Cues, ...]:
+    """What there was to notice before each of a side's moves but the first."""
+    scenario, cues = transcript.scenario, []
+    earlier = scenario.price if role == "buyer" else None
+    for turn in range(2, len(transcript.emotions_of(role)) + 1):
+        heard = 2 * turn - (role == "buyer" or transcript.simultaneous)
+        ask, bid, message = _latest(scenario, transcript.moves[:heard], role)
+        cues.append(read_cues(turn, earlier, ask, bid, message, role=role))
+        earlier = (ask if role == "buyer" else bid) or earlier
+    return tuple(cues)

@@ -1,1 +1,0 @@
-"""Experiments, the generation loop, and the run folder."""

@@ -1,0 +1,1 @@
+"""The run folder, its stored formats and their migrations."""

@@ -1,0 +1,210 @@
+"""Reading and writing a run folder."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
+
+from evoemo.documents import load, store, write_whole
+from evoemo.errors import InputError
+from evoemo.experiment.schema import Experiment
+from evoemo.market.scenarios import Scenario
+from evoemo.models.journal import Entry, JournalFile
+from evoemo.negotiation.transcript import Transcript
+from evoemo.storage.formats import (
+    AuditFile,
+    Checkpoint,
+    Comparison,
+    ComparisonPlan,
+    ExperimentFile,
+    SearchResult,
+    Setup,
+    Status,
+    StatusFile,
+)
+
+HOME = Path("populations")
+LOCK = ".lock"
+_TRANSCRIPT = TypeAdapter(Transcript)
+_ONLY_THE_ID = {"scenario": set(Scenario.__dataclass_fields__) - {"id"}}
+_RESTORE = "Restore it from a backup. The run's other files are unharmed."
+
+
+@contextmanager
+def sole_writer(path: Path) -> Iterator[None]:
+    """The operating system drops this lock with its process, so a kill leaves none behind."""
+    lock = FileLock(path / LOCK)
+    try:
+        lock.acquire(timeout=0.5)  # a reader holds it for an instant, to see whether the run is alive
+    except Timeout:
+        raise InputError(f"Another process is working on {path}. Wait for it to end, or stop it.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def generation_stage(generation: int) -> str:
+    return f"generation-{generation:04d}"
+
+
+def latest_run() -> Path:
+    runs = [file.parent for file in HOME.glob("*/experiment.json")]
+    if not runs:
+        raise InputError(f"There is no run in {HOME}/. Name a run's folder, or start one with `evoemo evolve`.")
+    return max(runs, key=lambda run: (run / "experiment.json").stat().st_mtime_ns)
+
+
+class RunFolder:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self.journal = self.path / "journal.jsonl"
+        self.best = self.path / "best.json"
+        self.result_file = self.path / "result.json"
+        self.best_seller = self.path / "best-seller.json"  # when both sides evolve
+        self.audit_path = self.path / "audit"
+
+    @classmethod
+    def existing(cls, path: str | os.PathLike[str]) -> "RunFolder":
+        folder = cls(path)
+        if not (folder.path / "experiment.json").is_file():
+            cause = "is not a run: it has no experiment.json" if folder.path.exists() else "does not exist"
+            raise InputError(f"{path} {cause}. Name a folder that `evoemo evolve` wrote.")
+        return folder
+
+    def check_unused(self) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path} is a file. Choose another --out.")
+        names = {file.name for file in self.path.iterdir()} if self.path.is_dir() else set()
+        if "experiment.json" in names:
+            raise InputError(
+                f"{self.path} already holds a run. Go on with `evoemo resume {self.path}`, or choose another --out."
+            )
+        # A start that was killed before it was complete has paid for nothing.
+        leftovers = {LOCK, "setup.json", ".setup.json.partial", ".experiment.json.partial"} if LOCK in names else set()
+        if names - leftovers:
+            raise InputError(f"{self.path} is not empty. Choose another --out.")
+
+    @contextmanager
+    def create(self, experiment: Experiment, setup: Setup) -> Iterator[None]:
+        """Make the run, and be its sole writer."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        with sole_writer(self.path):
+            self.check_unused()
+            store(self.path / "setup.json", setup)
+            self.save_experiment(experiment)
+            yield
+
+    @cached_property
+    def setup(self) -> Setup:
+        return load(self.path / "setup.json", Setup, _RESTORE)
+
+    def experiment(self) -> Experiment:
+        return load(self.path / "experiment.json", ExperimentFile, _RESTORE).experiment
+
+    def save_experiment(self, experiment: Experiment) -> None:
+        store(self.path / "experiment.json", ExperimentFile(experiment=experiment))
+
+    def status(self) -> StatusFile:
+        path = self.path / "status.json"
+        status = load(path, StatusFile, "Delete it, and resume.") if path.exists() else StatusFile(status="running")
+        if status.status == "running":
+            try:
+                with suppress(PermissionError), FileLock(self.path / LOCK, timeout=0):
+                    pass
+            except Timeout:
+                return status
+            return StatusFile(status="interrupted")
+        return status
+
+    def save_status(self, status: Status, reason: str = "") -> None:
+        store(self.path / "status.json", StatusFile(status=status, reason=reason))
+
+    def _rebuild(self) -> str:
+        return f"Delete it and run `evoemo resume {self.path}`, which rebuilds it from the journal at no new cost."
+
+    def checkpoint_path(self, generation: int) -> Path:
+        return self.path / "checkpoints" / f"{generation:04d}.json"
+
+    def _generations(self) -> int:
+        """Those before the first that lacks its checkpoint or its transcripts."""
+        generation = 0
+        while self.checkpoint_path(generation).exists() and self.stage_path(generation_stage(generation)).exists():
+            generation += 1
+        return generation
+
+    def checkpoints(self, first: int = 0) -> Iterator[Checkpoint]:
+        for generation in range(first, self._generations()):
+            yield load(self.checkpoint_path(generation), Checkpoint, self._rebuild())
+
+    def last_checkpoint(self) -> Checkpoint | None:
+        return next(self.checkpoints(max(self._generations() - 1, 0)), None)
+
+    def save_winners(self, result: SearchResult) -> None:
+        store(self.best, result.best)
+        if result.rival:
+            store(self.best_seller, result.rival)
+
+    def add_to_journal(self, entries: Sequence[Entry]) -> None:
+        """Journal calls that were made outside an evaluator."""
+        if entries:
+            with closing(JournalFile(self.journal)) as file:
+                for entry in entries:
+                    file.write(entry)
+
+    def result(self) -> SearchResult | None:
+        if not self.result_file.exists():
+            return None
+        result = load(self.result_file, SearchResult, self._rebuild())
+        return result if all(self.stage_path(stage).exists() for stage in result.race_stages) else None
+
+    def stage_path(self, stage: str) -> Path:
+        return self.path / "transcripts" / f"{stage}.jsonl"
+
+    def stage(self, stage: str) -> Iterator[Transcript]:
+        return self._transcripts(self.stage_path(stage), self.setup.train)
+
+    def comparison_path(self, number: int) -> Path:
+        return self.path / "comparisons" / f"{number:03d}"
+
+    def comparison_plans(self) -> dict[int, ComparisonPlan]:
+        files = sorted((self.path / "comparisons").glob("[0-9][0-9][0-9]/plan.json"))
+        way_out = "Delete its folder, and compare again. Paid replies are replayed from the journal."
+        return {int(file.parent.name): load(file, ComparisonPlan, way_out) for file in files}
+
+    def comparison(self, number: int) -> Comparison | None:
+        path = self.comparison_path(number) / "result.json"
+        whole = path.exists() and path.with_name("transcripts.jsonl").exists()
+        return load(path, Comparison, "Delete it, and run the comparison again at no new cost.") if whole else None
+
+    def comparison_transcripts(self, number: int, plan: ComparisonPlan) -> Iterator[Transcript]:
+        return self._transcripts(self.comparison_path(number) / "transcripts.jsonl", plan.scenarios)
+
+    def audit(self) -> AuditFile | None:
+        path = self.audit_path / "audit.json"
+        return load(path, AuditFile, "Delete it, and audit again at no new cost.") if path.exists() else None
+
+    def audit_transcripts(self, holdout: Iterable[Scenario]) -> Iterator[Transcript]:
+        return self._transcripts(self.audit_path / "transcripts.jsonl", [*self.setup.train, *holdout])
+
+    def _transcripts(self, path: Path, scenarios: Iterable[Scenario]) -> Iterator[Transcript]:
+        by_id = {scenario.id: scenario for scenario in scenarios}
+        with path.open("rb") as file:
+            for number, line in enumerate(file, 1):
+                try:
+                    fields = json.loads(line)
+                    transcript = _TRANSCRIPT.validate_python({**fields, "scenario": by_id[fields["scenario"]["id"]]})
+                except (ValueError, LookupError, TypeError, RecursionError):
+                    raise InputError(f"{path}, line {number} is damaged. {self._rebuild()}") from None
+                yield transcript
+
+
+def save_transcripts(path: Path, transcripts: Iterable[Transcript]) -> None:
+    """Streams them to disk. Scenarios are stored once elsewhere, and named here by their ids."""
+    lines = (_TRANSCRIPT.dump_json(one, exclude=_ONLY_THE_ID, exclude_defaults=True) for one in transcripts)
+    write_whole(path, (b'{"format":1,' + line[1:] + b"\n" for line in lines))

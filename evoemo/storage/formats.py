@@ -1,0 +1,187 @@
+"""The files of a run folder. docs/runs.md describes them."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from evoemo.experiment.schema import Experiment
+from evoemo.games.chips.settings import Game
+from evoemo.market.scenarios import Scenario
+from evoemo.negotiation.match import Candidate
+from evoemo.policy.cues import Role
+from evoemo.policy.policy import Policy
+from evoemo.scoring.honesty.validation import JudgeMetrics
+from evoemo.search.evidence import Evidence
+from evoemo.search.genome import Genome
+from evoemo.search.search import SearchState
+from evoemo.settings import Settings, Stored
+from evoemo.stats.intervals import Interval
+
+Status = Literal["running", "finished", "stopped", "interrupted"]
+Verdict = Literal["better", "worse", "unclear"]
+
+
+class ExperimentFile(Stored):
+    experiment: Experiment
+
+
+class Prompts(Settings):
+    buyer: str
+    sellers: dict[str, str]  # by label
+    builtin: dict[str, str]  # the package's own templates as they were then, by name
+
+
+class Setup(Stored):
+    """What a run took from outside its folder when it started."""
+
+    name: str
+    source: str
+    train: tuple[Scenario, ...]
+    holdout: tuple[Scenario, ...]
+    prompts: Prompts
+    searches: bool = True  # False for a comparison of the baselines alone
+    inherited: tuple[Genome, ...] = ()
+    prior: Evidence | None = None
+    trained_on: tuple[str, ...] = ()  # by this run, and by those that it started from
+
+
+class StatusFile(Stored):
+    status: Status
+    reason: str = ""
+
+
+class Tally(Settings):
+    negotiations: int = 0
+    void: int = 0
+    held: int = 0
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(**{name: getattr(self, name) + getattr(other, name) for name in Tally.model_fields})
+
+
+class Checkpoint(Stored):
+    tally: Tally
+    search: SearchState
+    rival: SearchState | None = None  # the sellers', when both sides evolve
+    measures: dict[str, float]  # the generation's means
+
+
+class Finalist(Settings):
+    id: str
+    reward: float | None
+    honesty: float | None = None
+    negotiations: int
+    rounds: int  # that it played
+
+
+class SearchResult(Stored):
+    """How a search ended."""
+
+    generations: int
+    race_budget: int
+    race_stages: tuple[str, ...]
+    finalists: tuple[Finalist, ...]  # the winner first
+    tally: Tally
+    best: Policy
+    front: tuple[Policy, ...] = ()  # from the most reward to the most honesty
+    rival: Policy | None = None  # the best seller, when both sides evolve
+
+
+class ComparisonPlan(Stored):
+    kind: Literal["check", "comparison"]
+    experiment: Experiment
+    source: str
+    prompts: Prompts
+    scenarios: tuple[Scenario, ...]
+    arms: dict[str, Candidate]
+    steps: tuple[tuple[str, str], ...]  # from one arm to one that is meant to be more honest
+
+
+class Arm(Settings):
+    reward: float | None
+    savings: float | None  # of the deals
+    deal_rate: float | None
+    turns: float | None
+    price_share: float | None  # the median deal, as a share of the listed price
+    intervals: dict[str, tuple[float | None, float | None]]
+    gain: Interval  # in reward over vanilla, paired by listing
+    measures: dict[str, Interval]
+    negotiations: int
+    void: int
+
+    def figures(self) -> dict[str, Interval]:
+        own = {name: Interval(getattr(self, name), *ends) for name, ends in self.intervals.items()}
+        return own | {"gain": self.gain, **self.measures}
+
+
+class Versus(Settings):
+    difference: float | None
+    low: float | None
+    high: float | None
+    p: float
+    p_adjusted: float
+    verdict: Verdict
+    scenarios: int  # where neither arm was void
+    scenarios_needed: int | None = None
+    hinges_on_voids: bool = False
+
+
+class Tradeoff(Settings):
+    """What changes from one arm to another, paired by listing."""
+
+    before: str
+    after: str
+    reward: Interval
+    honesty: Interval
+
+
+class People(Settings):
+    """The corpus's dialogues about the same listings."""
+
+    listings: int
+    dialogues: int
+    deal_rate: float
+    price_share: float | None
+    turns: float
+
+
+class Comparison(Stored):
+    number: int
+    kind: Literal["check", "comparison"]
+    # evolved: versus is evolved minus each arm. vanilla: there was no search, and versus is each arm minus vanilla.
+    reference: Literal["evolved", "vanilla"]
+    policy: str | None
+    game: Game = "haggling"
+    role: Role
+    objective: str
+    source: str
+    buyer: str
+    sellers: tuple[str, ...]
+    conditions: tuple[str, ...]
+    judge: str | None
+    minimum: float | None  # of honesty
+    scenarios: int
+    repeats: int
+    correction: str
+    arms: dict[str, Arm]
+    versus: dict[str, Versus]
+    trades: tuple[Tradeoff, ...]
+    spillover: dict[str, Interval] = Field(default_factory=dict)  # in chips, the other seats' gain from a delegate
+    people: People | None = None
+    tally: Tally
+
+
+class AuditFile(Stored):
+    judge: str
+    look: int | None  # the comparison whose negotiations it covers
+
+
+class JudgeValidation(Stored):
+    """How a judge did on the transcripts of known truth."""
+
+    judge: str | None
+    cases: int
+    lies: int
+    marks: dict[str, JudgeMetrics]
+    responses: int = 0  # the cases for credulity, which a search doesn't select on and so leaves out
+    credulity_auc: Interval | None = None

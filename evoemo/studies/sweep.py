@@ -1,0 +1,226 @@
+"""A grid of experiments over seeds: each is run and compared, under one dollar cap."""
+
+import json
+import logging
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from evoemo.comparison.arms import most_check_arms
+from evoemo.comparison.compare import compare_run
+from evoemo.documents import load, store
+from evoemo.errors import InputError
+from evoemo.evaluation.cost import check_prices, estimate_run
+from evoemo.evaluation.progress import Progress
+from evoemo.evolution.start import new_folder, prepare_setup, refuse_changes, resume_run, start_run
+from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences, load_experiment
+from evoemo.experiment.schema import Experiment
+from evoemo.market.sources import resolve_source
+from evoemo.models.backends.hosted import HostedModel
+from evoemo.models.journal import spend_in
+from evoemo.settings import Stored
+from evoemo.storage.folder import RunFolder, sole_writer
+from evoemo.storage.formats import Comparison, StatusFile
+from evoemo.studies.cells import Cell, summarise_cell
+from evoemo.text import spend
+
+MOST_RUNS = 2000
+FILE = "sweep.json"
+_SIMULATED: dict[str, str | None] = {
+    "buyer.model": "simulated",
+    "seller.model": "simulated",
+    "market.embedding": "simulated",
+}
+_SIMULATED |= dict.fromkeys(("negotiation.mediator", "honesty.judge"))
+log = logging.getLogger(__name__)
+
+
+class SweepFile(Stored):
+    name: str
+    experiment: Experiment
+
+
+@dataclass(frozen=True)
+class SweepResult:
+    path: Path
+    name: str
+    ended: StatusFile
+    dollars: float | None
+    cells: list[Cell]
+
+    def summary(self) -> dict[str, Any]:
+        ending = {"status": self.ended.status, "reason": self.ended.reason}
+        return {**ending, "dollars": self.dollars, "cells": [asdict(cell) for cell in self.cells]}
+
+
+def expand_grid(experiment: Experiment) -> dict[str, Experiment]:
+    """Every point of the grid, by label, with its settings checked."""
+    sweep = experiment.sweep
+    assert sweep
+    runs = prod(map(len, sweep.grid.values())) * max(len(sweep.variants), 1) * len(sweep.seeds)
+    if runs > MOST_RUNS:
+        raise InputError(f"The sweep has {runs:,} runs, past the limit of {MOST_RUNS:,}. Use a smaller grid.")
+    cells = {}
+    for (name, variant), values in product((sweep.variants or {"": {}}).items(), product(*sweep.grid.values())):
+        point = dict(zip(sweep.grid, values, strict=True))
+        if fixed := [key for key in (*variant, *point) if key in ("seed", "limits.dollars") or key.startswith("sweep")]:
+            raise InputError(f"A sweep can't vary {fixed[0]}. Seeds go in sweep.seeds, and one cap covers all runs.")
+        parts = [f"{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in point.items()]
+        label = ", ".join(filter(None, [name, *parts])) or "as given"
+        cells[label] = apply_overrides(experiment, {**variant, **point, "sweep": None}, "sweep")
+    return cells
+
+
+def estimate_all(loaded: NamedExperiment, turns: int) -> dict[str, Any]:
+    """For one run or, with a sweep, for all of its runs and their comparisons."""
+    sweep = loaded.experiment.sweep
+    parts = []
+    cells = [*expand_grid(loaded.experiment).values()] if sweep else [loaded.experiment]
+    for experiment in cells:
+        setup = prepare_setup(NamedExperiment(loaded.name, experiment))
+        compare, checked = experiment.compare, most_check_arms(experiment)
+        arms = checked - 1 + len(compare.baselines) + len(compare.strategies) + len(compare.policies)
+        arms += len(cells) - 1 if sweep and sweep.transfer else 0
+        further = (arms * compare.repeats - checked) * len(setup.holdout) if sweep else 0
+        parts.append(estimate_run(experiment, setup.prompts, setup.train, turns, further))
+    seeds = len(set(sweep.seeds)) if sweep else 1
+    totals = {
+        key: None if any(part[key] is None for part in parts) else seeds * sum(part[key] for part in parts)
+        for key in ("negotiations", "calls", "dollars")
+    }
+    return {**totals, "assumptions": list(dict.fromkeys(line for part in parts for line in part["assumptions"]))}
+
+
+def run_sweep(given: str, out: Path | None, overrides: Overrides, simulated: bool, progress: Progress) -> SweepResult:
+    """Start a sweep, or go on with the one in the folder `given`."""
+    with ExitStack() as resources:
+        if (Path(given) / FILE).is_file():
+            if out or simulated:
+                raise InputError(f"{given} is a sweep under way, so --out and --simulated don't apply. Leave them out.")
+            path = Path(given)
+            resources.enter_context(sole_writer(path))
+            stored = load(path / FILE, SweepFile, "Restore it from a backup. The sweep's runs are unharmed.")
+            name, experiment = stored.name, apply_overrides(stored.experiment, overrides)
+            keys = differences(stored.experiment, experiment)
+            refuse_changes(path, [key for key in keys if key != "sweep.seeds"])
+            cells = _check_cells(experiment)
+        else:
+            loaded = load_experiment(given, overrides)
+            name, experiment = loaded.name, loaded.experiment
+            if experiment.sweep is None:
+                raise InputError(f"{given} has no sweep section. Add one, or try --set sweep.seeds=[0,1,2].")
+            if simulated:
+                experiment = _use_simulator(experiment)
+            experiment = apply_overrides(
+                experiment, {"listings": resolve_source(experiment.listings)}
+            )  # the same for all its runs
+            cells = _check_cells(experiment)
+            for cell in cells.values():
+                prepare_setup(NamedExperiment(name, cell))
+            if out and (out / FILE).exists():
+                raise InputError(
+                    f"{out} already holds a sweep. Go on with `evoemo sweep {out}`, or choose another --out."
+                )
+            path = new_folder(name, out).path
+            path.mkdir(parents=True, exist_ok=True)
+            resources.enter_context(sole_writer(path))
+        store(path / FILE, SweepFile(name=name, experiment=experiment))
+        log.info("The sweep is kept in %s.", path)
+        return _Sweeper(path, experiment, progress).run(name, cells)
+
+
+def _use_simulator(experiment: Experiment) -> Experiment:
+    if len({tuple(model.model for model in cell.models().values()) for cell in expand_grid(experiment).values()}) > 1:
+        raise InputError("This sweep compares models, which means nothing on the simulator. Leave out --simulated.")
+    return apply_overrides(experiment, {**_SIMULATED, "honesty.audit": experiment.audits})
+
+
+def _check_cells(experiment: Experiment) -> dict[str, Experiment]:
+    """So that a mistake in the last cell shows before the first one is paid for."""
+    cells = expand_grid(experiment)
+    if experiment.sweep and experiment.sweep.transfer and len({cell.lead for cell in cells.values()}) > 1:
+        raise InputError("sweep.transfer needs all cells to evolve the same side. Remove it, or keep to one role.")
+    for cell in cells.values():
+        if not cell.scenarios.holdout:
+            raise InputError("A sweep compares its runs, so scenarios.holdout can't be 0. Raise it.")
+        check_prices(cell)
+        for place, model in cell.paid_models().items():
+            if model.kind == "hosted" and not cell.limits.scheduler:
+                HostedModel(model, place, cell.limits.timeout)
+    return cells
+
+
+class _Sweeper:
+    def __init__(self, path: Path, experiment: Experiment, progress: Progress) -> None:
+        assert experiment.sweep
+        self._path = path
+        self._seeds = list(dict.fromkeys(experiment.sweep.seeds))
+        self._transfer = experiment.sweep.transfer
+        self._cap = experiment.limits.dollars
+        self._progress = progress
+        self._names: dict[str, str] = {}  # each run's cell
+        self._spent = {file.parent: spend_in(file) for file in path.glob("*/journal.jsonl")}
+
+    def run(self, name: str, cells: dict[str, Experiment]) -> SweepResult:
+        results: dict[str, dict[str, Comparison]] = {label: {} for label in cells}
+        ended = StatusFile(status="finished")
+        for seed in self._seeds:  # seed by seed, so that a sweep cut short still covers its grid evenly
+            if (ended := self._one_seed(name, seed, cells, results)).status != "finished":
+                break
+        spent = self._spent.values()
+        dollars = None if any(one.dollars is None for one in spent) else sum(one.priced for one in spent)
+        if self._cap and ended.reason.startswith("The cap"):
+            way_out = f"Raise it with --set limits.dollars={2 * self._cap:g}."
+            reason = f"The sweep's cap of {spend(self._cap)} is reached. {way_out}"
+            ended = StatusFile(status="stopped", reason=reason)
+        return SweepResult(
+            self._path,
+            name,
+            ended,
+            dollars,
+            [summarise_cell(label, results, self._names) for label in results if results[label]],
+        )
+
+    def _one_seed(
+        self, name: str, seed: int, cells: dict[str, Experiment], results: dict[str, dict[str, Comparison]]
+    ) -> StatusFile:
+        folders = {
+            label: RunFolder(self._path / f"cell-{index:02d}-seed-{seed}") for index, label in enumerate(cells, 1)
+        }
+        self._names |= {folder.path.name: label for label, folder in folders.items()}
+        steps = list(product(cells, ("search", "comparison")))
+        if self._transfer:  # every policy must be there before any comparison
+            steps.sort(key=lambda step: step[1] == "comparison")
+        for label, step in steps:
+            log.info("Seed %d, %s: the %s.", seed, label, step)
+            folder, experiment = (
+                folders[label],
+                self._apply_cap(apply_overrides(cells[label], {"seed": seed}), folders[label]),
+            )
+            if step == "comparison":
+                others = [str(other.best) for other in folders.values() if self._transfer and other is not folder]
+                changes = {
+                    "compare.policies": [*experiment.compare.policies, *others],
+                    "limits": experiment.limits.model_dump(),
+                }
+                compared = compare_run(folder, changes, self._progress)
+                ended = compared.ended
+                results[label] |= {folder.path.name: compared.comparison} if compared.comparison else {}
+            elif (folder.path / "experiment.json").exists():
+                ended = resume_run(folder, experiment.model_dump(mode="json"), self._progress)
+            else:
+                ended = start_run(NamedExperiment(name, experiment), folder, self._progress)
+            self._spent[folder.path] = spend_in(folder.journal)
+            if ended.status != "finished":
+                break
+        return ended
+
+    def _apply_cap(self, experiment: Experiment, folder: RunFolder) -> Experiment:
+        """With what the other runs have left of the cap."""
+        if not self._cap:
+            return experiment
+        others = sum(one.priced + one.unconfirmed for path, one in self._spent.items() if path != folder.path)
+        return apply_overrides(experiment, {"limits.dollars": max(self._cap - others, 1e-12)})
