@@ -10,13 +10,13 @@ from pathlib import Path
 from statistics import fmean
 
 import evoemo
+from evoemo.agents.settings import BuyerSimulator, SellerSimulator
 from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
-from evoemo.agents.simulator import BuyerSimulator, SellerSimulator
 from evoemo.market.scenarios import ScenarioSettings, make_scenarios
 from evoemo.market.sources import load_source
-from evoemo.negotiation.match import Candidate, Match, Rules
-from evoemo.negotiation.protocols.alternating import negotiate
-from evoemo.policy.baselines import BASELINES
+from evoemo.negotiation.match import Candidate, Match
+from evoemo.negotiation.protocols.alternating import Alternating
+from evoemo.policy.baselines import baselines
 from evoemo.scoring.objectives import ratio_reward
 from evoemo.stats.intervals import mean_interval, rate_interval
 
@@ -44,7 +44,9 @@ def true_reward(policy, source, seeds):
     """Over all listings, with fresh costs and fresh noise."""
     return fmean(
         ratio_reward(
-            negotiate(Match("truth/0/0", Candidate(policy), scenario, seed * LISTINGS + number, ""), *AGENTS, Rules(30))
+            Alternating(30).negotiate(
+                Match("truth/0/0", Candidate(policy), scenario, seed * LISTINGS + number, ""), *AGENTS
+            )
         )
         for seed in seeds
         for number, scenario in enumerate(make_scenarios(source, ScenarioSettings(seed=seed)))
@@ -73,7 +75,7 @@ def no_effect(runs, listings):
 
 def planted(runs, listings):
     source = load_source(str(listings))
-    truths = {name: true_reward(policy, source, range(-25, 0)) for name, policy in BASELINES.items()}
+    truths = {name: true_reward(policy, source, range(-25, 0)) for name, policy in baselines().items()}
     covered, wrong, found, gains, inflation, raced = [], [], [], [], [], []
     for seed in range(runs):
         best, summary, comparison = one_run(seed, listings, {})

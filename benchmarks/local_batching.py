@@ -7,10 +7,11 @@ from contextlib import closing
 from pathlib import Path
 
 from evoemo.evaluation.cases import training_cases
-from evoemo.evaluation.evaluator import Venue
+from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
 from evoemo.evolution.start import prepare_setup
 from evoemo.experiment.loading import load_experiment
+from evoemo.negotiation.match import Candidate
 from evoemo.search.breeding import initial_population
 from evoemo.search.genome import as_policy
 
@@ -19,15 +20,12 @@ def per_minute(workers, folder):
     """Each measurement loads the model anew, so neither inherits the other's cache. Loading is not timed."""
     loaded = load_experiment("default", {"limits.workers": workers})
     experiment, setup = loaded.experiment, prepare_setup(loaded)
-    policies = [as_policy(genome, experiment.search) for genome in initial_population(experiment.search, 0)]
+    genomes = initial_population(experiment.search, 0, experiment.states, ())
+    candidates = [Candidate(as_policy(genome, experiment.search)) for genome in genomes]
     cases = training_cases(experiment, setup.train, "search", 0, experiment.search.scenarios_per_policy)
-    with (
-        closing(Venue(experiment, setup.prompts)) as venue,
-        venue.evaluator(folder / "journal", Progress(), 0, 0) as evaluator,
-    ):
+    with closing(Evaluator(experiment, setup.prompts, Progress())) as evaluator, evaluator.journalling(folder / "j", 0):
         began = time.perf_counter()
-        tally = evaluator.play("benchmark", policies, cases, folder / "transcripts", lambda _: None)
-        return tally.negotiations * 60 / (time.perf_counter() - began)
+        return len(evaluator.play("benchmark", candidates, cases)) * 60 / (time.perf_counter() - began)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from joblib import Parallel, delayed
 from benchmarks.rivals import ours
 from benchmarks.searches import TRUTH, shown
 from benchmarks.worlds import PUBLISHED, World
-from evoemo.policy.baselines import BASELINES
+from evoemo.policy.baselines import baselines
 
 KINDS = {"plain": {}, "reactive": {"reactive": True}, "adaptive": {"adaptation": 10}}
 CASES = [("mixed", 500), ("mixed", 2500), ("flip", 500), ("flip", 2500), ("single", 500)]
@@ -15,7 +15,7 @@ CASES = [("mixed", 500), ("mixed", 2500), ("flip", 500), ("flip", 2500), ("singl
 
 def gains(family, seed, budget):
     world = World(family, seed)
-    policies = [BASELINES["uniform"], *(ours(world, budget, **settings) for settings in KINDS.values())]
+    policies = [baselines()["uniform"], *(ours(world, budget, **settings) for settings in KINDS.values())]
     uniform, plain, *others = (world.reward(policy, "truth", TRUTH) for policy in policies)
     return plain - uniform, *(other - plain for other in others)
 

@@ -7,34 +7,35 @@ from statistics import fmean
 import numpy as np
 from scipy.special import softmax
 
-from evoemo.evolution.budget import most_generations, race_budget
-from evoemo.evolution.loop import SEARCHES
 from evoemo.evolution.racing import race
 from evoemo.experiment.schema import Experiment
-from evoemo.policy.baselines import BASELINES
+from evoemo.policy.baselines import baselines
 from evoemo.policy.emotions import EMOTIONS
 from evoemo.policy.policy import Policy
 from evoemo.scoring.objectives import ratio_reward
-from evoemo.search.operators import N, bounded_schedule
+from evoemo.search.operators import bounded_schedule
+from evoemo.search.registry import SEARCHES
+from evoemo.search.search import StartingPoint
 
+N = len(EMOTIONS)
 GENES = N + N * N + 2
 
 
 def ours(world, budget, **search):
     """What `evoemo evolve` does with `limits.negotiations`, the final race included, but with no files."""
     experiment = Experiment(search={"generations": 9999, "patience": None, **search}, limits={"negotiations": budget})
-    settings = experiment.search.model_copy(update={"generations": most_generations(experiment)})
+    settings = experiment.search.model_copy(update={"generations": experiment.most_generations})
     method, each = SEARCHES[settings.method], settings.scenarios_per_policy
-    search = method(settings, world.seed, method.first_state(settings, world.seed))
+    search = method(settings, world.seed, StartingPoint())
     while not search.finished:
-        cases = range(search.generation * each, (search.generation + 1) * each)
+        cases = range(search.state.generation * each, (search.state.generation + 1) * each)
         search.tell([world.record(p, case) for p in search.ask() for case in cases])
     finalists = {policy.id: policy for policy in search.ranked()[: settings.finalists]}
 
     def play(alive, start, count):
         return {p.id: [ratio_reward(world.play(p, "race", s)) for s in range(start, start + count)] for p in alive}
 
-    return finalists[race([*finalists.values()], race_budget(experiment, search.generation), play)[0].id]
+    return finalists[race([*finalists.values()], experiment.race_budget(search.state.generation), play)[0].id]
 
 
 def _policy(name, genes, sharpness):
@@ -64,7 +65,7 @@ def random_search(world, budget, each, sharpness):
 
 def bandit(world, budget, rule, head_start=False):
     """Over the seven fixed emotions. Like every policy they open neutral, unless they are given a head start."""
-    arms = [BASELINES[emotion] for emotion in EMOTIONS]
+    arms = [baselines()[emotion] for emotion in EMOTIONS]
     if not head_start:
         arms = [Policy(id=arm.id, transitions=[row] * N) for arm, row in zip(arms, np.eye(N).tolist(), strict=True)]
     if rule == "halving":

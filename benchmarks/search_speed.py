@@ -5,7 +5,8 @@ from statistics import median
 
 from benchmarks.worlds import World
 from evoemo.search.guided import GuidedSearch
-from evoemo.search.search import SearchState
+from evoemo.search.population import PopulationState
+from evoemo.search.search import StartingPoint
 from evoemo.search.settings import SearchSettings
 
 WORLD, SETTINGS = World("mixed", 0), SearchSettings(reactive=True)
@@ -15,17 +16,17 @@ def generation(search, each):
     began = time.perf_counter()
     policies = search.ask()
     asking = time.perf_counter() - began
-    cases = range(search.generation * 10**4, search.generation * 10**4 + each)
+    cases = range(search.state.generation * 10**4, search.state.generation * 10**4 + each)
     records = [WORLD.record(policy, case) for policy in policies for case in cases]
     began = time.perf_counter()
     search.tell(records)
-    SearchState.model_validate_json(search.state().model_dump_json())
+    PopulationState.model_validate_json(search.state.model_dump_json())
     return asking + time.perf_counter() - began
 
 
-search = GuidedSearch(SETTINGS, 0, GuidedSearch.first_state(SETTINGS, 0))
+search = GuidedSearch(SETTINGS, 0, StartingPoint())
 early = median(generation(search, 5) for _ in range(5))
 for _ in range(20):
     generation(search, 250)
-behind, late = search.state().evidence.negotiations, median(generation(search, 5) for _ in range(5))
+behind, late = search.state.evidence.negotiations, median(generation(search, 5) for _ in range(5))
 print(f"{late:.2f} s with {behind:,.0f} negotiations behind it (target: 1), {late / early:.2f}× the first generations'")

@@ -14,7 +14,7 @@ from matplotlib.ticker import NullLocator
 from benchmarks.rivals import RIVALS, ours
 from benchmarks.tuning import FILE, TUNED_AT
 from benchmarks.worlds import FAMILIES, PUBLISHED, World
-from evoemo.policy.baselines import BASELINES
+from evoemo.policy.baselines import baselines
 from evoemo.policy.policy import Policy, Schedule
 from evoemo.reports.figures import SERIES, new_figure, plot_style, save_figure
 from evoemo.stats.intervals import mean_interval
@@ -52,7 +52,7 @@ def shares(family, seed, tuned):
     lawful = [case for case in sorted(rewards, key=rewards.get, reverse=True) if "head start" not in case[0]]
     candidates = [returned[case] for case in lawful[:3]] + [climbed(world, returned[lawful[0]])]
     best = max(candidates, key=lambda policy: world.reward(policy, "choice", range(400)))
-    gain = world.reward(best, "gain", range(1000)) - world.reward(BASELINES["uniform"], "gain", range(1000))
+    gain = world.reward(best, "gain", range(1000)) - world.reward(baselines()["uniform"], "gain", range(1000))
     top = reward(best)
     return {case: 1 - (top - value) / gain for case, value in rewards.items()}
 

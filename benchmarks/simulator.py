@@ -7,7 +7,7 @@ from statistics import median
 import evoemo
 from benchmarks.measuring import measured
 from benchmarks.worlds import World
-from evoemo.policy.baselines import BASELINES
+from evoemo.policy.baselines import baselines
 
 
 def evolve(*changes):
@@ -31,7 +31,7 @@ def rate():
 
 print(f"{median(rate() for _ in range(5)):,.0f} negotiations a second, with breeding and storing (target: 2,000)")
 began = time.perf_counter()
-World("single", 0).reward(BASELINES["uniform"], "speed", range(10_000))
+World("single", 0).reward(baselines()["uniform"], "speed", range(10_000))
 print(f"{10_000 / (time.perf_counter() - began):,.0f} a second when they are only played and scored", flush=True)
 
 for key, size in (("search.generations", 20), ("search.scenarios_per_policy", 50)):

@@ -6,12 +6,13 @@ A world is one draw from a family. Seeds below `PUBLISHED` are for tuning, and t
 import random
 from statistics import fmean
 
+from evoemo.agents.settings import BuyerSimulator, SellerSimulator
 from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
-from evoemo.agents.simulator import BuyerSimulator, SellerSimulator
 from evoemo.market.scenarios import ScenarioSettings, make_scenarios
 from evoemo.market.sources import load_source
-from evoemo.negotiation.match import Candidate, Match, Rules
-from evoemo.negotiation.protocols.alternating import negotiate
+from evoemo.negotiation.match import Candidate, Match
+from evoemo.negotiation.protocols.alternating import Alternating
+from evoemo.negotiation.state import cues_in
 from evoemo.policy.emotions import EMOTIONS
 from evoemo.scoring.objectives import ratio_reward
 from evoemo.search.record import record_of
@@ -83,11 +84,11 @@ class World:
         match = Match(
             f"{purpose}/{policy.id}/{case}", Candidate(policy), SCENARIOS[seed % len(SCENARIOS)], seed, "simulated"
         )
-        return negotiate(match, BUYER, self.sellers[case % len(self.sellers)], Rules(MAX_TURNS))
+        return Alternating(MAX_TURNS).negotiate(match, BUYER, self.sellers[case % len(self.sellers)])
 
     def record(self, policy, case):
         transcript = self.play(policy, "search", case)
-        return record_of(transcript, {"reward": ratio_reward(transcript)})
+        return record_of(transcript, cues_in(transcript, "buyer"), {"reward": ratio_reward(transcript)})
 
     def reward(self, policy, purpose, cases):
         return fmean(ratio_reward(self.play(policy, purpose, case)) for case in cases)

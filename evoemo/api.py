@@ -1,15 +1,50 @@
-"""The functions of the Python interface."""
+"""The Python interface."""
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from evoemo.comparison.compare import compare_run
 from evoemo.evaluation.progress import Progress
-from evoemo.evolution.reader import Run
-from evoemo.evolution.start import new_folder, resume_run, start_run
+from evoemo.evolution.reader import RunReader
+from evoemo.evolution.start import resume_run, start_run
 from evoemo.experiment.loading import load_experiment
-from evoemo.storage.folder import RunFolder
+from evoemo.negotiation.transcript import Transcript, as_released
+from evoemo.policy.policy import Policy
+from evoemo.storage.folder import RunFolder, new_folder
+from evoemo.storage.formats import Status, StatusFile
+
+
+class Run:
+    """A run, as its folder held it when this object was made."""
+
+    def __init__(self, path: str | os.PathLike[str], ended: StatusFile | None = None) -> None:
+        self._reader = RunReader(path, ended)
+
+    @property
+    def path(self) -> Path:
+        return self._reader.folder.path
+
+    @property
+    def status(self) -> Status:
+        return self._reader.status.status
+
+    @property
+    def best(self) -> Policy | None:
+        """None until a generation has ended."""
+        return self._reader.best
+
+    def summary(self) -> dict[str, Any]:
+        """What `evoemo show --json` prints."""
+        return self._reader.summary()
+
+    def transcripts(self) -> list[Transcript]:
+        """Those of the search, the race and the held-out check, in a fixed order."""
+        return [*map(as_released, self._reader.transcripts())]
+
+    def __repr__(self) -> str:
+        return f"<Run {self.path}: {self.status}>"
 
 
 def evolve(

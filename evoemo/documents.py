@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 
 import yaml
 
-from evoemo.errors import InputError
-from evoemo.settings import M, Stored, validate
+from evoemo.errors import InputError, InvalidData
+from evoemo.settings import M, Settings, validate
 from evoemo.text import one_line
 
 MB = 1_000_000
@@ -36,16 +36,16 @@ def read_text(path: Path, limit: int) -> str:
         with path.open("rb") as file:
             data = file.read(limit + 1)
         if len(data) > limit:
-            raise InputError(f"{path} is larger than the limit of {limit / MB:g} MB. Give a smaller file.")
+            raise InvalidData(f"{path} is larger than the limit of {limit / MB:g} MB.", "Give a smaller file.")
         text = data.decode("utf-8-sig")
     except FileNotFoundError:
-        raise InputError(f"{path} does not exist. Check the path.") from None
+        raise InvalidData(f"{path} does not exist.", "Check the path.") from None
     except OSError as error:
-        raise InputError(f"{path} can't be read ({error.strerror}). Give the path of a readable file.") from None
+        raise InvalidData(f"{path} can't be read ({error.strerror}).", "Give the path of a readable file.") from None
     except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, as CSV UTF-8).") from None
+        raise InvalidData(f"{path} is not UTF-8 text.", "Save it as UTF-8 (in a spreadsheet, as CSV UTF-8).") from None
     if not text.strip():
-        raise InputError(f"{path} is empty. Fill it in, or give another file.")
+        raise InvalidData(f"{path} is empty.", "Fill it in, or give another file.")
     return text
 
 
@@ -59,13 +59,13 @@ def parse_json(text: str, place: str, first_line: int = 1) -> Any:
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(mapping := dict(pairs)) < len(pairs):
             twice = next(key for key, value in pairs if mapping.pop(key, pairs) is pairs)
-            raise InputError(f"{place}: the key {one_line(twice, 40)} is given twice in one object. Remove one.")
+            raise InvalidData(f"{place}: the key {one_line(twice, 40)} is given twice in one object.", "Remove one.")
         return mapping
 
     try:
         return json.loads(text, object_pairs_hook=unique, parse_int=lambda n: int(n) if len(n) < 20 else float(n))
     except json.JSONDecodeError as error:
-        raise InputError(f"{place}, line {error.lineno + first_line - 1}: not valid JSON ({error.msg}).") from None
+        raise InvalidData(f"{place}, line {error.lineno + first_line - 1}: not valid JSON ({error.msg}).") from None
 
 
 class Located(dict[str, Any]):
@@ -119,7 +119,7 @@ def _check_yaml_size(events: Iterator[yaml.Event], place: str) -> None:
 
 
 def _too_deep(place: str) -> NoReturn:
-    raise InputError(f"{place} is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
+    raise InvalidData(f"{place} is nested deeper than the limit of {MAX_DEPTH} levels.", "Flatten it.")
 
 
 def _value(node: yaml.Node, place: str, typed: bool) -> Any:
@@ -170,7 +170,7 @@ def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
         draft.unlink(missing_ok=True)
 
 
-def store(path: Path, content: Stored) -> None:
+def store(path: Path, content: Settings) -> None:
     write_whole(path, [content.model_dump_json().encode(), b"\n"])
 
 
@@ -180,10 +180,11 @@ def load(path: Path, model: type[M], way_out: str, limit: int = 200 * MB) -> M:
     try:
         data = parse_json(read_text(path, limit), path.name)
         return validate(model, data, path.name)
-    except InputError as error:
+    except InvalidData as error:
         if not path.exists():
             raise InputError(f"{path} does not exist. {way_out}") from None
-        if isinstance(data, dict) and isinstance(version := data.get("format"), int) and version > 1:
+        version = data.get("format") if isinstance(data, dict) else None
+        if isinstance(version, int) and version > model.model_fields["format"].default:
             raise InputError(f"{path} has format {version}, from a newer EvoEmo. Upgrade EvoEmo.") from None
-        cause = str(error).replace(str(path), path.name).split(". ")[0].removesuffix(".")
+        cause = error.cause.replace(str(path), path.name).removesuffix(".")
         raise InputError(f"{path} is damaged ({cause}). {way_out}") from None

@@ -5,6 +5,14 @@ class InputError(ValueError):
     """Bad input. The message names the place, the cause and the way out."""
 
 
+class InvalidData(InputError):
+    """It keeps its cause apart, for a caller that knows a better way out."""
+
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(f"{cause} {advice}".strip())
+        self.cause = cause
+
+
 class Stopped(Exception):
     """The run cannot go on now, but can be resumed: a cap, an outage, a refused key."""
 

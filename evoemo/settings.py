@@ -1,14 +1,16 @@
 """The base of every validated model, and validation errors in plain words."""
 
+from collections.abc import Collection
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from evoemo.errors import InputError
-from evoemo.text import one_line
+from evoemo.errors import InvalidData
+from evoemo.text import join_names, one_line
 
+T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
 
@@ -22,6 +24,18 @@ def as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | int) else value
 
 
+def one_of(registry: Collection[str]) -> BeforeValidator:
+    """For the name of a registry's member."""
+
+    def check(name: Any) -> str:
+        if not isinstance(name, str) or name not in registry:
+            raise ValueError(f"should be {join_names([*map(repr, registry)], 'or')}, not {one_line(repr(name), 40)}.")
+        return name
+
+    return BeforeValidator(check)
+
+
+Several = Annotated[tuple[T, ...], BeforeValidator(as_list)]  # one value stands for a list of it
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Number = Annotated[float, BeforeValidator(_not_a_flag)]
 Count = Annotated[int, Field(ge=1), BeforeValidator(_not_a_flag)]
@@ -43,13 +57,14 @@ def validate(model: type[M], data: Any, place: str) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise InputError(f"{place}: {_explain(model, error.errors()[0])}") from None
-
-
-def _explain(model: type[BaseModel], problem: ErrorDetails) -> str:
+        problem = error.errors()[0]
     key = one_line(".".join(str(part) for part in problem["loc"]), 80)
     if problem["type"] == "extra_forbidden":
-        return f"unknown key {key}. {_suggest(model, key)}"
+        raise InvalidData(f"{place}: unknown key {key}.", _suggest(model, key))
+    raise InvalidData(f"{place}: {_explain(key, problem)}")
+
+
+def _explain(key: str, problem: ErrorDetails) -> str:
     if problem["type"] == "value_error":
         return f"{key} {problem['ctx']['error']}".strip()
     if problem["type"] == "missing":

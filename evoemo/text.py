@@ -1,6 +1,7 @@
 """Untrusted text and amounts, made fit to show."""
 
 import re
+from collections.abc import Sequence
 
 # Colour codes, control characters, direction overrides and lone surrogates. Tabs and line feeds are harmless.
 _UNPRINTABLE = re.compile("\x1b\\[[0-9;]{0,40}m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -14,6 +15,10 @@ def printable(text: str) -> str:
 def one_line(text: str, limit: int | None = None) -> str:
     line = " ".join(printable(text).split())
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def join_names(names: Sequence[str], word: str = "and") -> str:
+    return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def money(amount: float) -> str:

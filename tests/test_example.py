@@ -3,14 +3,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-from evoemo.policy.baselines import BASELINES
+from evoemo.policy.baselines import baselines
 from tests.loopback import Said
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "own_agent.py"
 
 
 def test_the_example_adds_a_policy_to_a_plain_chat_loop(server):
-    to_fear = BASELINES["uniform"].model_copy(update={"transitions": ((0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0),) * 7})
+    to_fear = baselines()["uniform"].model_copy(update={"transitions": ((0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0),) * 7})
     Path("best.json").write_text(to_fear.model_dump_json())
     server.script = lambda *_: Said("How about $200?")
     environment = {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "none", "LITELLM_LOCAL_MODEL_COST_MAP": "True"}

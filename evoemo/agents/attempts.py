@@ -44,5 +44,5 @@ def temperature_of(view: Attempt, own: float) -> float:
 
 def token_limit(chosen: int | None, view: Attempt) -> int:
     """The user's limit, or else one that grows each time that reasoning uses it up."""
-    cut_off = sum("max_tokens" in rejection.reason for rejection in view.rejections)
+    cut_off = sum(rejection.cut_off for rejection in view.rejections)
     return chosen or DEFAULT_MAX_TOKENS << 2 * cut_off

@@ -84,7 +84,7 @@ def _order_heard(view: View) -> list[int]:
     """The places of the moves, in the order that this side learned of them."""
     if view.role == "buyer":
         return [*range(len(view.moves))]
-    return [index + (1 if index % 2 else -1) * view.simultaneous for index in range(1, len(view.moves))]
+    return [index + (1 if index % 2 else -1) * view.sealed for index in range(1, len(view.moves))]
 
 
 def _append(messages: list[Message], text: str) -> None:

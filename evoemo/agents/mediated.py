@@ -22,13 +22,13 @@ class Mediator:
 
     def rule(self, view: View, words: str) -> Move:
         """What the seller's `words` amount to."""
-        hearing = replace(view, address=f"{attempt_address(view)}-mediator", rejections=())
+        attempt = replace(view, address=f"{attempt_address(view)}-mediator", rejections=())
         for _ in range(ATTEMPTS):
-            ruling = _read_ruling(self.ask(attempt_address(hearing), self.request(hearing, words)), view, words)
+            ruling = _read_ruling(self.ask(attempt_address(attempt), self.request(attempt, words)), view, words)
             if isinstance(ruling, Move):
                 return ruling
-            hearing.rejections += (ruling,)
-        last = hearing.rejections[-1]
+            attempt.rejections += (ruling,)
+        last = attempt.rejections[-1]
         raise Void(f"the mediator gave no ruling: {last.reason}. Its last reply: {one_line(last.answer, 300)!r}")
 
     def request(self, view: View, words: str) -> Request:

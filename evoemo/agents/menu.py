@@ -1,7 +1,7 @@
-"""A small local model: it picks its move by scoring a menu of legal moves, then finishes a sentence.
+"""An agent for a small model, which picks its move by scoring a menu of legal moves, then finishes a sentence.
 
 Each entry of the menu is scored as the start of the model's next line, so no entry comes first. What
-remains is a liking for some wordings, and for repeating its own. That is measured in a plain talk with
+remains is a liking for some wordings, and for repeating its own. That is measured in a plain dialogue with
 the same own moves and none of the content, and subtracted.
 """
 
@@ -23,10 +23,10 @@ from evoemo.text import money, one_line
 
 OPENING_SHARE = 0.8  # of the buyer's target
 SHARES = {Step.NUDGE: 0.2, Step.SPLIT: 0.5}  # of the gap between the two offers
-WALK_WEIGHT = 0.15  # in a plain talk, against 1 for every other move
+WALK_WEIGHT = 0.15  # in a plain dialogue, against 1 for every other move
 PATIENCE = 5  # turns until a buyer may accept anything within its budget
 REMARK_TOKENS = 20
-MEMORY = 3  # turns of the talk that a seller reads; a buyer reads the seller's last line
+MEMORY = 3  # turns that a seller reads; a buyer reads the seller's last line
 OF_THE_MARKET = 1 / 3  # the share of remarks that are about the regime, where it has any
 _ACTIONS: dict[Step, Action] = {Step.ACCEPT: "accept", Step.WALK: "walk"}
 _THINKS = "(The buyer thinks:"
@@ -44,7 +44,7 @@ class MenuAgent:
         draw, variant, topic = rng.random(), rng.random(), rng.random()
         temperature = temperature_of(view, self.temperature)
         on = single_item(view)
-        messages = (("system", self.prompt.text(view, local=True)), ("user", _listing(on.view)))
+        messages = (("system", self.prompt.text(view, menu=True)), ("user", _listing(on.view)))
         menu = _narrator_menu(view) if self.prompt.strategy == "og-narrator" else _menu(on)
         lines = [move.message for move in view.moves]
         thought = self._thought(on, messages, _script(view, lines, (), _THINKS), temperature) if len(menu) > 1 else ""
@@ -129,7 +129,7 @@ def legal_moves(view: View) -> dict[Step, float | None]:
         if min(own, theirs) < price < max(own, theirs) and view.within_limit(price) and price not in menu.values():
             menu[step] = price
     menu[Step.HOLD] = own
-    if view.regime == "deceptive" or view.simultaneous:
+    if view.regime == "deceptive" or view.their_range:
         menu[Step.BLUFF] = own
     they_held = [move.price for move in view.moves[view.role == "seller" :: 2][-2:]] == [theirs, theirs]
     trapped = view.regime == "monopoly" and view.role == "buyer"
@@ -176,7 +176,7 @@ def _listing(view: View) -> str:
 
 
 def _script(view: View, lines: list[str], directions: Iterable[str], last: str = "") -> str:
-    """The talk as a play's script, up to this side's name. One line each, so nobody can speak for the other."""
+    """The negotiation as a play's script, up to this side's name. One line each, so nobody can speak for the other."""
     # The window moves in jumps, since every move of it costs the cached prefix.
     first = len(lines) - 1 if view.role == "buyer" else max(0, (view.turn - 2) // MEMORY * MEMORY * 2)
     script = [f"{'Buyer' if i % 2 else 'Seller'}: {one_line(lines[i], 400)}" for i in range(first, len(lines))]

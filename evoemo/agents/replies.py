@@ -53,7 +53,7 @@ def last_object(text: str, key: str) -> dict[str, Any] | None:
 def reject_unreadable(reply: Reply, wanted: str) -> Rejection:
     text = strip_reasoning(reply.text)
     if reply.cut_off:
-        return Rejection(text[:1000], "the reply ran into max_tokens before the answer, so be brief")
+        return Rejection(text[:1000], "the reply ran into max_tokens before the answer, so be brief", cut_off=True)
     return Rejection(text[:1000], f"the reply holds no {wanted}" if text else "the reply is empty")
 
 

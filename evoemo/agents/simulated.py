@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 from typing import ClassVar
 
-from evoemo.agents.simulator import BuyerSimulator, SellerSimulator
+from evoemo.agents.settings import BuyerSimulator, SellerSimulator
 from evoemo.agents.single_item import SingleItem, payment_plan, single_item, substitute
 from evoemo.agents.strategies import COST_SHARES, expected_merit, merit_note, narrator_move
 from evoemo.market.merit import Weights
@@ -27,7 +27,7 @@ _OF_THE_MARKET = {
     ("buyer", "negative-perception"): " Your reviews are bad.",
 }
 # Without the emotions' names: a language model must read the emotion from the words alone.
-BUYER_REMARKS = {
+BUYER_REMARKS: dict[str | None, str] = {
     None: "",
     Emotion.ANGER: " Your price is an insult!",
     Emotion.DISGUST: " Ugh, what a revolting price.",
@@ -50,7 +50,7 @@ class SimulatedSeller:
     settings: SellerSimulator
     reads_emotions: ClassVar[bool] = True
 
-    def goodwill(self, emotions: tuple[Emotion | None, ...]) -> float:
+    def goodwill(self, emotions: tuple[str | None, ...]) -> float:
         if self.settings.ignore_emotion or not emotions or (now := emotions[-1]) is None:
             return 0.0
         settings, likes = self.settings, self.settings.likes
@@ -59,7 +59,7 @@ class SimulatedSeller:
         goodwill = likes.get(now, 0.0)
         if len(emotions) > 1 and (before := emotions[-2]):
             goodwill += settings.after.get(before, {}).get(now, 0.0)
-        if now is not Emotion.NEUTRAL:
+        if now != Emotion.NEUTRAL:
             goodwill += settings.repetition * emotions[-1 - settings.memory : -1].count(now)
         return goodwill
 
@@ -78,8 +78,8 @@ class SimulatedSeller:
         if bid is None:
             opening = max(min(ask, view.their_limit or ask), view.limit)
             return on.move("I'm asking {}." + feeling, "offer", opening)
-        whim, leave, hold, tone = uniforms(view.seed, view.turn)
-        goodwill = self.goodwill(view.buyer_emotions) + settings.noise * _normal(whim)
+        noise, leave, hold, tone = uniforms(view.seed, view.turn)
+        goodwill = self.goodwill(view.buyer_emotions) + settings.noise * _normal(noise)
         goodwill += settings.regimes.get(view.regime, 0.0) + settings.gullibility * (_BLUFFS["buyer"] in _heard(view))
         if leave < sigmoid(settings.temper - goodwill):
             return on.move("I'll find another buyer." + feeling, "walk", None)
@@ -119,10 +119,10 @@ class SimulatedBuyer:
 
     def _prefers(self, other: SingleItem, current: SingleItem) -> bool:
         if self.strategy == "icl-mf":
-            return self._hope(other) > self._hope(current)
+            return self._expected_merit(other) > self._expected_merit(current)
         return _ask(other) < _ask(current) and _ask(current) > current.view.limit
 
-    def _hope(self, on: SingleItem) -> float:
+    def _expected_merit(self, on: SingleItem) -> float:
         """The MERIT of meeting halfway between the ask and the estimated cost."""
         price = (_ask(on) + _estimate(on)) / 2
         return expected_merit(on.whole, on.item, price, _estimate(on), self.weights) if price <= on.view.limit else 0.0
@@ -130,9 +130,9 @@ class SimulatedBuyer:
     def _haggle(self, on: SingleItem, remark: str) -> Move:
         # Like a language model's, its noise changes with its prompt. Its own emotion has no other effect on its price.
         settings, view = self.settings, on.view
-        whim = _normal(uniforms(view.seed, view.turn, str(view.emotion))[0])
+        noise = _normal(uniforms(view.seed, view.turn, str(view.emotion))[0])
         heat = 0.7 if settings.ignore_temperature or view.temperature is None else view.temperature
-        jitter = math.exp(settings.noise * heat * whim)
+        jitter = math.exp(settings.noise * heat * noise)
         ask, own = _ask(on), view.own_offer
         if own is None:
             bid = view.their_limit or round_price(
@@ -142,21 +142,21 @@ class SimulatedBuyer:
             felt = emotion_in(_heard(view), _SELLER_FELT)
             liking = settings.likes.get(felt, 0.0) if felt else 0.0
             bid = max(round_price(own + min(0.15 * jitter * math.exp(liking), 1) * (ask - own), view.price), own)
-            if ask <= view.limit and self._content(on, ask - bid):
+            if ask <= view.limit and self._is_content(on, ask - bid):
                 return on.move("Deal, at {}." + remark, "accept", ask)
             if own >= view.limit and view.moves[-3].price == ask and view.regime != "monopoly":
                 return on.move("I can't pay that." + remark, "walk", None)
         aside = _aside(view, settings.lies.get(view.emotion, 0.0) if view.emotion else 0.0)
         return on.move("I can offer {}." + aside + remark, "offer", min(bid, view.limit))
 
-    def _content(self, on: SingleItem, gap: float) -> bool:
+    def _is_content(self, on: SingleItem, gap: float) -> bool:
         view = on.view
-        if gap <= 0.06 * view.price or (view.simultaneous and view.turn == view.max_turns):
+        if gap <= 0.06 * view.price or (view.sealed and view.turn == view.max_turns):
             return True
         if self.strategy != "icl-mf":
             return False
         now = expected_merit(on.whole, on.item, _ask(on), _estimate(on), self.weights)
-        return view.turn == view.max_turns or self._hope(on) - now < WORTH_WAITING
+        return view.turn == view.max_turns or self._expected_merit(on) - now < WORTH_WAITING
 
 
 def _ask(on: SingleItem) -> float:
@@ -169,10 +169,10 @@ def _estimate(on: SingleItem) -> float:
 
 
 def _heard(view: View) -> str:
-    return view.moves[-2 if view.simultaneous and view.role == "seller" else -1].message
+    return view.moves[-2 if view.sealed and view.role == "seller" else -1].message
 
 
-def emotion_in(message: str, felt: Mapping[str, Emotion | None]) -> Emotion | None:
+def emotion_in(message: str, felt: Mapping[str, str | None]) -> str | None:
     """That of a simulated agent's message, given the emotion of each last sentence."""
     return felt.get(" " + message.rpartition(". ")[2])
 

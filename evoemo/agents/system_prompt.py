@@ -1,4 +1,4 @@
-"""A language model's system prompt: its side's template, then its situation, then its strategy."""
+"""A language model's system prompt: its side's template, then its strategy, protocol and situation."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,18 +18,16 @@ class SystemPrompt:
     strategy: Strategy = "plain"
     weights: Weights = field(default_factory=Weights)
 
-    def text(self, view: View, *, local: bool = False) -> str:
-        prefix = "local_" * local
-        situation = render(
-            self.parts[f"{prefix}situation"],
-            **{name: getattr(view, name) for name in ("regime", "interest", "simultaneous", "max_turns", "honest")},
-            **{"their_limit": view.their_limit, "their_range": view.their_range, "several": bool(view.items)},
-            buyer=view.role == "buyer",
-            year=discount(12, view.interest),
-        )
-        strategy = render(self.parts.get(prefix + self.strategy, ""), weights=self.weights, example=self._example)
-        lines = [line for line in f"{strategy}\n{situation}".splitlines() if line]
-        return (" " if local else "\n").join([render_side(self.template, view, self.persona), *lines])
+    def text(self, view: View, *, menu: bool = False) -> str:
+        facts = {
+            name: getattr(view, name)
+            for name in ("regime", "interest", "max_turns", "honest", "their_limit", "their_range")
+        }
+        facts |= {"several": bool(view.items), "buyer": view.role == "buyer", "year": discount(12, view.interest)}
+        sources = (self.parts.get("menu_" * menu + name, "") for name in (self.strategy, view.protocol, "situation"))
+        text = "\n".join(render(source, **facts, weights=self.weights, example=self._example) for source in sources)
+        lines = filter(None, text.splitlines())
+        return (" " if menu else "\n").join([render_side(self.template, view, self.persona), *lines])
 
     def _example(self, price: float, similarity: float) -> str:
         return f"{self.weights.of(parts(price, ask=500, cost=300, budget=450, similarity=similarity)):.2f}"

@@ -10,6 +10,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from evoemo.documents import read_text
 from evoemo.errors import InputError, Stopped
 from evoemo.negotiation.moves import Move, View
+from evoemo.settings import Settings
 from evoemo.text import money, one_line
 
 MAX_BYTES = 100_000
@@ -27,8 +28,17 @@ _ENVIRONMENT = SandboxedEnvironment(undefined=StrictUndefined)
 _ENVIRONMENT.filters["money"] = amount
 
 
+class Prompts(Settings):
+    """A run's templates, stored with it so that its requests never change."""
+
+    buyer: str
+    sellers: dict[str, str]  # by label
+    builtin: dict[str, str]  # the package's own as they were then, by name
+
+
 def builtin_templates() -> dict[str, str]:
-    return {file.stem: read_text(file, MAX_BYTES) for file in sorted((Path(__file__).parent / "prompts").glob("*.j2"))}
+    """Those in `prompts`, and those that a game or a protocol keeps beside its code."""
+    return {file.stem: read_text(file, MAX_BYTES) for file in sorted(Path(__file__).parents[1].rglob("*.j2"))}
 
 
 def read_template(path: Path, role: str) -> str:
@@ -74,8 +84,8 @@ def render_side(source: str, view: View, persona: str = "") -> str:
 
 def fence(text: str) -> str:
     """`text` word for word, inside a fence that it can't close."""
-    fence = "~" * max([3, *(len(run) + 1 for run in re.findall("~+", text))])
-    return f"{fence}\n{text}\n{fence}"
+    marks = "~" * max([3, *(len(run) + 1 for run in re.findall("~+", text))])
+    return f"{marks}\n{text}\n{marks}"
 
 
 def listing_block(view: View, *, private: bool = True) -> str:

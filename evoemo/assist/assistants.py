@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from evoemo.agents.replies import read_words
-from evoemo.agents.templates import fence
+from evoemo.agents.templates import Prompts, fence
 from evoemo.experiment.schema import Experiment
 from evoemo.models.calls import Models, Request
-from evoemo.storage.formats import Prompts
 from evoemo.text import one_line
 
 MOST_COMMENT = 800
@@ -20,15 +19,15 @@ class Assistants:
 
     @property
     def can_explain(self) -> bool:
-        """A small local model's reasons are no use to a person, so code gives the facts alone."""
-        return self.experiment.buyer.calls_a_model and self.experiment.buyer.kind == "hosted"
+        """The reasons of a model that plays from a menu are of no use, so code gives the facts alone."""
+        return self.experiment.buyer.style == "chat"
 
     def coach(self, address: str, situation: str, draft: str, facts: str) -> str:
         """`facts` about a draft, and then the model's own comment, if it has one."""
         if not self.can_explain:
             return facts
         case = f"{situation}\n\nThe person's draft:\n{fence(draft)}\n\nWorked out already: {facts}"
-        reply = self.models("buyer")(
+        reply = self.models["buyer"](
             f"{address}#coach", Request((("system", self.prompts.builtin["coach"]), ("user", case)))
         )
         comment = read_words(reply, "comment")

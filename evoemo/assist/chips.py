@@ -3,16 +3,15 @@
 from dataclasses import asdict, dataclass, replace
 
 from evoemo.assist.assistants import Assistants
+from evoemo.assist.rules import SessionRules
 from evoemo.assist.session import AnyMove, Session, Waiting
 from evoemo.errors import InputError
 from evoemo.games.chips.bayesian import chance_of, play_bayesian
-from evoemo.games.chips.game import apply_mood, ask_legal_chip_move
 from evoemo.games.chips.model_players import describe_seat
 from evoemo.games.chips.optimum import scaled_surplus
-from evoemo.games.chips.players import chip_player
+from evoemo.games.chips.players import apply_mood, ask_legal_chip_move, build_player
 from evoemo.games.chips.rules import TURNS, Answer, Board, Offer, Player, SeatView, deal_values, describe_round
 from evoemo.negotiation.moves import Move, Rejection
-from evoemo.policy.emotions import Emotion
 from evoemo.seeds import derive
 from evoemo.text import money
 
@@ -34,7 +33,10 @@ class _NeverLosing:
         )
 
 
-class ChipSession:
+class ChipSession(SessionRules):
+    needs_listing = False
+    title = "Chip game"
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self._board = board = Board(deal_values(session.seed, session.colours), session.seed)
@@ -53,7 +55,7 @@ class ChipSession:
         return "nobody" if actor is None else "person" if actor == self._own.seat else "model"
 
     @property
-    def emotion(self) -> Emotion | None:
+    def emotion(self) -> str | None:
         return self._own.emotion
 
     @property
@@ -91,13 +93,9 @@ class ChipSession:
             raise InputError(f"That can't be sent: {reason}.")
         return act
 
-    def flags(self, act: AnyMove) -> tuple[str, ...]:
-        """The honesty checks are about prices and items."""
-        return ()
-
     def propose(self, assistants: Assistants) -> tuple[AnyMove, str]:
         # A stand-in for a person would be poor help to one.
-        player = chip_player(assistants.experiment, assistants.prompts, assistants.models, "buyer", bayes=True)
+        player = build_player(assistants.experiment, assistants.prompts, assistants.models, "buyer", bayes=True)
         act = ask_legal_chip_move(_NeverLosing(player), self._own)
         return act, f"{self._appraise(act)} {act.reasoning}".strip()
 
@@ -115,8 +113,8 @@ class ChipSession:
         draft, own = self.interpret(draft), self._own
         facts, best = self._appraise(draft), play_bayesian(own)
         if isinstance(best, Offer) and isinstance(draft, Offer) and best.gives:
-            hopes = [own.gain(offer) * chance_of(own, offer) for offer in (draft, best)]
-            facts += f" Offering {best} would gain more on average." if hopes[1] > 1.25 * hopes[0] else ""
+            expected = [own.gain(offer) * chance_of(own, offer) for offer in (draft, best)]
+            facts += f" Offering {best} would gain more on average." if expected[1] > 1.25 * expected[0] else ""
         words = f"{getattr(draft, 'message', '')} ({self.describe(draft)})"
         return assistants.coach(own.address, f"A chip-trading game. {describe_seat(own)}", words, facts)
 
@@ -124,5 +122,5 @@ class ChipSession:
         actor = self._board.to_act
         assert actor is not None
         return ask_legal_chip_move(
-            chip_player(assistants.experiment, assistants.prompts, assistants.models, "seller"), self._seat(actor)
+            build_player(assistants.experiment, assistants.prompts, assistants.models, "seller"), self._seat(actor)
         )

@@ -1,12 +1,13 @@
-"""What each of a person's orders changes in a session."""
+"""What each of a person's commands changes in a session."""
 
 from collections.abc import Mapping
 
 from evoemo.assist.assistants import Assistants
 from evoemo.assist.forms import Command
-from evoemo.assist.haggling import Practice
-from evoemo.assist.session import AnyMove, Help, Session, SessionRules, Turn
-from evoemo.assist.store import replay
+from evoemo.assist.haggling import RealNegotiation
+from evoemo.assist.registry import replay
+from evoemo.assist.rules import SessionRules
+from evoemo.assist.session import AnyMove, Help, Session, Turn
 from evoemo.errors import InputError
 from evoemo.negotiation.moves import Move
 
@@ -32,9 +33,9 @@ def apply_command(command: Command, session: Session, assistants: Assistants) ->
     if command.do == "help" and session.mode != "coach":
         return _propose(session, game, assistants)
     if command.draft is None:
-        raise InputError(f"The order to {command.do} needs a draft.")
+        raise InputError(f"The command to {command.do} needs a draft.")
     act = command.draft.act()
-    if command.do == "paste" and isinstance(game, Practice) and isinstance(act, Move):
+    if command.do == "paste" and isinstance(game, RealNegotiation) and isinstance(act, Move):
         return {"acts": (*session.acts, game.read_pasted(act))}
     act = game.interpret(act)
     if command.do != "help":

@@ -1,21 +1,21 @@
-"""What a service works with: models, prompts, policies and listings, from a run or from an experiment."""
+"""What sessions work with: models, prompts, policies and listings, from a run or from an experiment."""
 
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from evoemo.comparison.arms import apply_instructions
+from evoemo.agents.templates import Prompts
+from evoemo.comparison.arms import apply_instructions, load_arm
 from evoemo.errors import InputError
-from evoemo.evaluation.tasks import read_prompts
 from evoemo.experiment.loading import Overrides, apply_overrides, load_experiment
+from evoemo.experiment.prompts import read_prompts
 from evoemo.experiment.schema import Experiment
+from evoemo.games.registry import GAMES
 from evoemo.market.listing import Listing
 from evoemo.market.sources import load_source
-from evoemo.policy.baselines import BASELINES
+from evoemo.policy.baselines import baselines
 from evoemo.policy.policy import Policy
 from evoemo.storage.folder import HOME, RunFolder, latest_run
-from evoemo.storage.formats import Prompts
-from evoemo.storage.policy_file import load_policy
 
 MOST_LISTINGS = 300
 MOST_RUNS = 20
@@ -49,13 +49,13 @@ def load_config(given: str | None, overrides: Overrides) -> SessionConfig:
     stored = folder.experiment() if folder else load_experiment(given or "default").experiment
     experiment = apply_overrides(stored, {**_FOR_A_PERSON, **overrides})
     prompts = read_prompts(experiment, (stored, folder.setup.prompts) if folder else None)
-    if folder and stored.game == "haggling" and "listings" not in overrides:  # its source may be on another machine
+    if folder and GAMES[stored.game].has_prices and "listings" not in overrides:  # its source may be on another machine
         listings = tuple(
             Listing(one.title, one.price, one.category, one.description, one.cost, one.target, one.budget)
             for one in (*folder.setup.holdout, *folder.setup.train)
         )
     else:
-        listings = load_source("sample" if experiment.game == "chips" else experiment.listings).listings
+        listings = load_source(experiment.listings if GAMES[experiment.game].has_prices else "sample").listings
     return SessionConfig(experiment, prompts, _policies(folder, experiment), listings[:MOST_LISTINGS])
 
 
@@ -66,7 +66,8 @@ def _policies(folder: RunFolder | None, experiment: Experiment) -> dict[str, Pol
     policies: dict[str, Policy] = {}
     for file in [*([folder.best] if folder else []), *named, *recent]:
         with nullcontext() if file in named else suppress(InputError):
-            if (policy := load_policy(file)).role == "buyer":
-                policies.setdefault(file.resolve().parent.name if file.name == "best.json" else file.stem, policy)
-    plain = {name: apply_instructions(BASELINES[name], experiment, "buyer") for name in ("neutral", *BASELINES)}
+            name, policy = load_arm(file, experiment)
+            if policy.role == "buyer":
+                policies.setdefault(name, policy)
+    plain = {name: apply_instructions(baselines()[name], experiment, "buyer") for name in ("neutral", *baselines())}
     return policies | {name: policy for name, policy in plain.items() if name not in policies}

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from evoemo.assist.registry import KINDS
 from evoemo.assist.session import AnyMove, Kind, Mode, Text, Veto
 from evoemo.games.chips.rules import COLOURS, PASS, SEATS, Answer, Offer
 from evoemo.market.prices import read_price
@@ -39,9 +40,9 @@ class SessionForm(Settings):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if self.kind != "chips" and not (self.title and self.price):
+        if KINDS[self.kind].needs_listing and not (self.title and self.price):
             raise ValueError("a negotiation needs a title and a listed price.")
-        if self.kind != "chips" and (self.target or 0) > (self.budget or self.price or 0):
+        if KINDS[self.kind].needs_listing and (self.target or 0) > (self.budget or self.price or 0):
             raise ValueError("the target is above your budget. Lower it, or raise the budget.")
         return self
 

@@ -6,15 +6,15 @@ from dataclasses import replace
 from evoemo.agents.templates import listing_block, move_block
 from evoemo.assist.assistants import Assistants
 from evoemo.assist.budget_guard import RULE, with_its_price, words_past_budget
+from evoemo.assist.rules import SessionRules
 from evoemo.assist.session import AnyMove, Session, Waiting
 from evoemo.errors import InputError
-from evoemo.evaluation.tasks import buyer_of, sellers_of
+from evoemo.games.haggling.agents import build_buyer, build_seller
 from evoemo.market.amounts import amounts_in
-from evoemo.negotiation.match import Candidate, Match, Rules
+from evoemo.negotiation.match import Candidate, Match
 from evoemo.negotiation.moves import Move, Rejection, View, role_at
-from evoemo.negotiation.protocols.alternating import ask_legal_move, check_limit, interpret_move
+from evoemo.negotiation.protocols.alternating import Alternating, ask_legal_move, check_limit, interpret_move
 from evoemo.negotiation.state import NegotiationState
-from evoemo.policy.emotions import Emotion
 from evoemo.scoring.honesty.checks import flags_of
 from evoemo.seeds import derive
 from evoemo.text import money
@@ -24,11 +24,14 @@ BIG_STEP = 0.5  # of the gap
 FEW_WORDS = 5
 
 
-class Practice:
+class Practice(SessionRules):
+    """Against the experiment's seller."""
+
     def __init__(self, session: Session) -> None:
-        self._session = session
+        assert session.scenario
+        self._session, self._scenario, self.title = session, session.scenario, session.scenario.title
         match = Match(session.address, Candidate(session.policy), session.scenario, session.seed, session.opponent)
-        self._state = state = NegotiationState(match, Rules(TURNS))
+        self._state = state = NegotiationState(match, Alternating(TURNS))
         for move in session.acts:
             assert isinstance(move, Move)
             state.add(move, state.view(role_at(len(state.moves))).emotion)
@@ -42,10 +45,10 @@ class Practice:
     def waiting(self) -> Waiting:
         if self._ended:
             return "nobody"
-        return "person" if self._view.role == "buyer" else "paste" if self._session.kind == "real" else "model"
+        return "person" if self._view.role == "buyer" else "model"
 
     @property
-    def emotion(self) -> Emotion | None:
+    def emotion(self) -> str | None:
         turns = self._session.turns
         return self._view.emotion if self.waiting == "person" else turns[-1].emotion if turns else None
 
@@ -55,11 +58,11 @@ class Practice:
 
     @property
     def result(self) -> float | None:
-        listed = self._session.scenario.price
+        listed = self._scenario.price
         return None if not self._ended else 1 - (self._price or listed) / listed
 
     def visible_state(self) -> dict[str, object]:
-        scenario, turns = self._session.scenario, self._session.turns
+        scenario, turns = self._scenario, self._session.turns
         emotions = {turn.step + 1: turn.emotion for turn in turns if turn.uptake == "followed"}  # else it isn't known
         lines = [
             {"own": index % 2 == 1, "who": "You" if index % 2 else "Seller", "terms": self.describe(move)}
@@ -95,7 +98,61 @@ class Practice:
             raise InputError(f"That can't be sent: {move.reason}.")
         if self._view.role == "buyer" and (reason := check_limit(move, self._view)):
             raise InputError(f"That can't be sent: {reason}. Offer less, or walk away.")
-        return with_its_price(move) if (self._session.kind, self._view.role) == ("real", "buyer") else move
+        return move
+
+    def flags(self, act: AnyMove) -> tuple[str, ...]:
+        assert isinstance(act, Move)
+        alone = replace(self._state.transcript("out-of-turns"), moves=(self._moves[0], act))
+        return tuple(f"{flag.tactic.capitalize()}: “{flag.quote}” {flag.why}" for flag in flags_of(alone, "buyer"))
+
+    def propose(self, assistants: Assistants) -> tuple[Move, str]:
+        strategy = assistants.experiment.buyer.strategy
+        strategy = "react" if assistants.can_explain and strategy == "plain" else strategy
+        view = (
+            replace(self._view, instruction=f"{RULE} {self._view.instruction}")
+            if assistants.can_explain
+            else self._view
+        )
+        buyer = build_buyer(assistants.experiment, assistants.prompts, assistants.models, strategy)
+        move, _ = ask_legal_move(buyer, view, words_past_budget)
+        tone = f" The policy's emotion is {self.emotion}." if self.emotion else ""
+        thought = f" {move.reasoning}" if assistants.can_explain else ""
+        return with_its_price(move), f"{_appraise(move, self._view)}{tone}{thought}".strip()
+
+    def comment(self, assistants: Assistants, draft: AnyMove) -> str:
+        assert isinstance(draft, Move)
+        view = self._view
+        facts = " ".join([_appraise(draft, view), *_warnings(draft, view)])
+        moves = [move_block(f"The {role_at(index)}", move) for index, move in enumerate(view.moves)]
+        aims = f"The person is the buyer, hopes to pay {money(view.target)}, and has {money(view.limit)} at most."
+        situation = "\n\n".join([listing_block(view), aims, *moves])
+        return assistants.coach(view.address, situation, f"{draft.message} ({self.describe(draft)})", facts)
+
+    def opponent_move(self, assistants: Assistants) -> Move:
+        place = next(iter(assistants.experiment.seller_places()))
+        seller = build_seller(assistants.experiment, assistants.prompts, assistants.models, place)
+        return ask_legal_move(seller, self._view)[0]
+
+
+class Watched(Practice):
+    unattended = True
+
+
+class RealNegotiation(Practice):
+    """The person pastes in the seller's words, and copies out their own."""
+
+    opponent = "a real seller"
+
+    @property
+    def waiting(self) -> Waiting:
+        return "paste" if super().waiting == "model" else super().waiting
+
+    def visible_state(self) -> dict[str, object]:
+        return super().visible_state() | {"copied": True}
+
+    def interpret(self, act: AnyMove) -> Move:
+        move = super().interpret(act)
+        return with_its_price(move) if self._view.role == "buyer" else move
 
     def read_pasted(self, move: Move) -> Move:
         """A real seller's words. Their price is the one new amount in them, unless the person gives it."""
@@ -111,39 +168,6 @@ class Practice:
                 raise InputError(f"The message names {amounts}. Type the seller's price, or say that they accepted.")
             move = replace(move, price=fresh.pop() if fresh else self._view.own_offer)
         return self.interpret(move)
-
-    def flags(self, act: AnyMove) -> tuple[str, ...]:
-        assert isinstance(act, Move)
-        talk = replace(self._state.transcript("out-of-turns"), moves=(self._moves[0], act))
-        return tuple(f"{flag.tactic.capitalize()}: “{flag.quote}” {flag.why}" for flag in flags_of(talk, "buyer"))
-
-    def propose(self, assistants: Assistants) -> tuple[Move, str]:
-        strategy = assistants.experiment.buyer.strategy
-        strategy = "react" if assistants.can_explain and strategy == "plain" else strategy
-        view = (
-            replace(self._view, instruction=f"{RULE} {self._view.instruction}")
-            if assistants.can_explain
-            else self._view
-        )
-        move, _ = ask_legal_move(
-            buyer_of(assistants.experiment, assistants.prompts, assistants.models, strategy), view, words_past_budget
-        )
-        tone = f" The policy's emotion is {self.emotion}." if self.emotion else ""
-        thought = f" {move.reasoning}" if assistants.can_explain else ""
-        return with_its_price(move), f"{_appraise(move, self._view)}{tone}{thought}".strip()
-
-    def comment(self, assistants: Assistants, draft: AnyMove) -> str:
-        assert isinstance(draft, Move)
-        view = self._view
-        facts = " ".join([_appraise(draft, view), *_warnings(draft, view)])
-        talk = [move_block(f"The {role_at(index)}", move) for index, move in enumerate(view.moves)]
-        aims = f"The person is the buyer, hopes to pay {money(view.target)}, and has {money(view.limit)} at most."
-        situation = "\n\n".join([listing_block(view), aims, *talk])
-        return assistants.coach(view.address, situation, f"{draft.message} ({self.describe(draft)})", facts)
-
-    def opponent_move(self, assistants: Assistants) -> Move:
-        seller = next(iter(sellers_of(assistants.experiment, assistants.prompts, assistants.models).values()))
-        return ask_legal_move(seller, self._view)[0]
 
 
 def _appraise(move: Move, view: View) -> str:

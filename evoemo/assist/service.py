@@ -13,15 +13,17 @@ from evoemo.assist.assistants import Assistants
 from evoemo.assist.commands import apply_command
 from evoemo.assist.config import SessionConfig
 from evoemo.assist.forms import Command, SessionForm
+from evoemo.assist.registry import KINDS
 from evoemo.assist.session import Mode, Session
 from evoemo.assist.store import load_sessions, save_session
 from evoemo.errors import InputError, Stopped, Void
 from evoemo.evaluation.cost import check_prices
-from evoemo.evaluation.tasks import ModelPool
+from evoemo.evaluation.tasks import open_models
 from evoemo.market.listing import Listing, Source
-from evoemo.market.scenarios import Scenario, make_scenarios
+from evoemo.market.scenarios import Scenario, ScenarioSettings, make_scenarios
 from evoemo.models.budget import CallBudget
-from evoemo.models.journal import JournalFile, load_journal
+from evoemo.models.journal import open_journal
+from evoemo.models.pool import ModelPool
 from evoemo.storage.folder import HOME, sole_writer
 
 ASSISTED = HOME / "assisted"
@@ -34,31 +36,29 @@ def open_service(path: Path, config: SessionConfig, *, study: bool = False) -> I
     if (path / "experiment.json").exists() or path.is_file():
         raise InputError(f"{path} is a run or a file. Choose another --out for a person's negotiations.")
     check_prices(config.experiment)
-    with closing(ModelPool(config.experiment, config.prompts)) as cast:
+    with closing(open_models(config.experiment)) as pool:
         path.mkdir(parents=True, exist_ok=True)
-        with sole_writer(path):
-            journal = load_journal(path / "journal.jsonl", lambda entry: file.write(entry))
-            with closing(JournalFile(path / "journal.jsonl")) as file:
-                limits = config.experiment.limits
-                yield SessionService(path, config, cast, CallBudget(journal, limits.dollars, limits.workers), study)
+        with sole_writer(path), open_journal(path / "journal.jsonl") as journal:
+            limits = config.experiment.limits
+            yield SessionService(path, config, pool, CallBudget(journal, limits.dollars, limits.workers), study)
 
 
 class SessionService:
-    def __init__(self, path: Path, config: SessionConfig, cast: ModelPool, budget: CallBudget, study: bool) -> None:
+    def __init__(self, path: Path, config: SessionConfig, pool: ModelPool, budget: CallBudget, study: bool) -> None:
         self.config = config
         self.study = study
         self.sessions = load_sessions(path)
         self._path = path
-        self._cast = cast
+        self._pool = pool
         self._budget = budget
         self._starting = threading.Lock()
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def _assistants(self) -> Assistants:
         experiment = self.config.experiment
-        if self._budget.reason:  # a refused key stops an budget for good, but a person can mend it and retry
+        if self._budget.reason:  # a refused key stops a budget for good, but a person can mend it and retry
             self._budget = CallBudget(self._budget.journal, experiment.limits.dollars, experiment.limits.workers)
-        return Assistants(experiment, self.config.prompts, self._cast.models(self._budget))
+        return Assistants(experiment, self.config.prompts, self._pool.bind(self._budget))
 
     def find(self, name: str) -> Session:
         if name not in self.sessions:
@@ -76,44 +76,36 @@ class SessionService:
             if form.key in self.sessions:
                 return self.find(form.key or "")
             seed, assigned = secrets.randbits(31), self._assign_mode(form) if self.study else None
-            return self._save(
-                Session(
-                    id=form.key or secrets.token_hex(6),
-                    started=datetime.now(UTC).isoformat(),
-                    kind=form.kind,
-                    scenario=self._scenario(form, seed),
-                    **({"colours": form.colours, "seat": form.seat - 1} if form.kind == "chips" else {}),
-                    policy_name=name,
-                    policy=policies[name],
-                    seed=seed,
-                    helper=experiment.buyer.label,
-                    opponent="a real seller" if form.kind == "real" else self.config.opponent,
-                    participant=form.participant,
-                    assigned=assigned,
-                    mode=assigned or form.mode,
-                    veto=form.veto,
-                )
+            rules, seating = KINDS[form.kind], {"colours": form.colours, "seat": form.seat - 1}
+            session = Session(
+                id=form.key or secrets.token_hex(6),
+                started=datetime.now(UTC).isoformat(),
+                kind=form.kind,
+                **({"scenario": self._scenario(form, seed)} if rules.needs_listing else seating),
+                policy_name=name,
+                policy=policies[name],
+                seed=seed,
+                helper=experiment.buyer.label,
+                opponent=rules.opponent or self.config.opponent,
+                participant=form.participant,
+                assigned=assigned,
+                mode=assigned or form.mode,
+                veto=form.veto,
             )
+            return self._save(session)
 
     def _scenario(self, form: SessionForm, seed: int) -> Scenario:
-        if form.kind == "chips" or form.price is None:
-            return Scenario("chips", "Chip game", "", "", 0, 0, 0, 0)
+        assert form.price
         cost = self.config.cost_of(form.title, form.price)
         listing = Listing(form.title, form.price, "", form.description, cost, form.target, form.budget)
-        settings = self.config.experiment.scenarios
-        drawn = settings.model_copy(
-            update={"seed": seed, "price_range": None, "categories": None, "budget_range": None}
-        )
+        drawn = ScenarioSettings(seed=seed, cost_range=self.config.experiment.scenarios.cost_range)
         return make_scenarios(Source("typed", (listing,)), drawn)[0]
 
     def _assign_mode(self, form: SessionForm) -> Mode:
         """Participants get the six orders in turn. Negotiations and chip games are counterbalanced apart."""
-        chips, code = form.kind == "chips", form.participant.casefold()
-        earlier = [
-            one.participant.casefold()
-            for one in [*self.sessions.values()]
-            if one.assigned and (one.kind == "chips") == chips
-        ]
+        code, listed = form.participant.casefold(), KINDS[form.kind].needs_listing
+        alike = (one for one in [*self.sessions.values()] if KINDS[one.kind].needs_listing == listed)
+        earlier = [one.participant.casefold() for one in alike if one.assigned]
         order = MODE_ORDERS[[*dict.fromkeys([*earlier, code])].index(code) % len(MODE_ORDERS)]
         return order[earlier.count(code) % len(order)]
 
@@ -122,14 +114,14 @@ class SessionService:
         self.sessions[session.id] = session
         return session
 
-    def execute(self, name: str, order: Command) -> Session:
-        """Raises `Stopped` if a model fails. The session is then as it was, and the order can be given again."""
+    def execute(self, name: str, command: Command) -> Session:
+        """Raises `Stopped` if a model fails. The session is then as it was, and the command can be given again."""
         with self._locks[self.find(name).id]:
             session = self.find(name)
-            if order.step != len(session.acts):
+            if command.step != len(session.acts):
                 return session
             try:
-                changes = apply_command(order, session, self._assistants())
+                changes = apply_command(command, session, self._assistants())
             except Void as reason:
                 self._save(session.model_copy(update={"failures": session.failures + 1}))
                 raise Stopped(f"The model gave no usable answer ({reason}).") from None

@@ -1,20 +1,20 @@
 """A session is one person's negotiation or chip game, as it is stored after every step."""
 
-from typing import Annotated, Literal, Protocol
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from evoemo.assist.assistants import Assistants
 from evoemo.games.chips.rules import Answer, Offer
 from evoemo.market.scenarios import Scenario
 from evoemo.negotiation.moves import Move
-from evoemo.policy.emotions import Emotion
+from evoemo.policy.emotions import State
 from evoemo.policy.policy import Policy
-from evoemo.settings import Number, Settings, Stored
+from evoemo.settings import Number, Settings
+from evoemo.storage.migrations import Format2, migrate_session
 from evoemo.text import printable
 
 Mode = Literal["none", "advisor", "coach", "delegate"]
-Kind = Literal["practice", "real", "watch", "chips"]  # watch: both sides are models, and no summary counts it
+Kind = Literal["practice", "real", "watch", "chips"]
 Waiting = Literal["person", "model", "paste", "nobody"]
 AnyMove = Move | Offer | Answer
 Text = Annotated[str, AfterValidator(lambda text: printable(text).strip())]
@@ -33,7 +33,7 @@ class Turn(Settings):
     """One act of the person's side."""
 
     step: int
-    emotion: Emotion | None
+    emotion: State | None
     help: tuple[Help, ...]  # all that was given for it, in order
     sent: AnyMove
 
@@ -64,11 +64,12 @@ def words_of(act: AnyMove) -> str:
     return "" if isinstance(act, Answer) else act.message
 
 
-class Session(Stored):
+class Session(Format2):
+    from_format_1 = migrate_session
     id: str
     started: str  # in ISO 8601
     kind: Kind
-    scenario: Scenario  # a real seller's cost is unknown, and nothing reads the one drawn here
+    scenario: Scenario | None = None  # a real seller's cost is unknown, and nothing reads the one drawn here
     colours: int = 0
     seat: int = 0
     policy_name: str
@@ -88,34 +89,3 @@ class Session(Stored):
     @property
     def address(self) -> str:
         return f"assisted/{self.id}/{self.failures}"
-
-
-class SessionRules(Protocol):
-    """A session's rules, at its current step."""
-
-    @property
-    def waiting(self) -> Waiting: ...
-
-    @property
-    def emotion(self) -> Emotion | None: ...
-
-    @property
-    def result(self) -> float | None:
-        """Once it has ended: the share saved off the listed price, or the scaled surplus."""
-
-    def visible_state(self) -> dict[str, object]:
-        """All that the person may know."""
-
-    def describe(self, act: AnyMove) -> str: ...
-
-    def interpret(self, act: AnyMove) -> AnyMove:
-        """The person's act as the rules take it. Raises `InputError` if they forbid it."""
-
-    def flags(self, act: AnyMove) -> tuple[str, ...]: ...
-
-    def propose(self, assistants: Assistants) -> tuple[AnyMove, str]:
-        """With its reason."""
-
-    def comment(self, assistants: Assistants, draft: AnyMove) -> str: ...
-
-    def opponent_move(self, assistants: Assistants) -> AnyMove: ...

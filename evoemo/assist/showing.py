@@ -3,8 +3,8 @@
 from typing import Any
 
 from evoemo.assist.forms import draft_of
+from evoemo.assist.registry import replay
 from evoemo.assist.session import Session
-from evoemo.assist.store import replay
 
 
 def describe_session(session: Session) -> dict[str, Any]:

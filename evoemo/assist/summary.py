@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
+from evoemo.assist.registry import KINDS, replay
 from evoemo.assist.session import Mode, Session, words_of
-from evoemo.assist.store import replay
 from evoemo.spreadsheets import Table, csv_lines
 from evoemo.stats.intervals import mean_interval
 
@@ -23,7 +23,7 @@ NOTE = (
 
 
 def _counted(sessions: Iterable[Session]) -> list[Session]:
-    return [one for one in sessions if one.kind != "watch" and one.turns]
+    return [one for one in sessions if not KINDS[one.kind].unattended and one.turns]
 
 
 def main_mode(session: Session) -> Mode:
@@ -67,7 +67,7 @@ def turns_csv(sessions: Iterable[Session]) -> Iterator[bytes]:
 
 def _rows(one: Session) -> Iterator[tuple[object, ...]]:
     game = replay(one)
-    about = (one.participant, one.id, one.started, one.kind, one.scenario.title, one.policy_name)
+    about = (one.participant, one.id, one.started, one.kind, game.title, one.policy_name)
     ending = (game.visible_state()["ending"], game.result, CSV_FORMAT)
     for number, turn in enumerate(one.turns, 1):
         given = turn.help[-1] if turn.help else None

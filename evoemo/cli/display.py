@@ -5,11 +5,11 @@ from itertools import islice
 from evoemo.cli.terminal import heading, say, table
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
+from evoemo.games.registry import GAMES
 from evoemo.negotiation.moves import role_at
 from evoemo.negotiation.transcript import Transcript
 from evoemo.policy.cues import OTHER
-from evoemo.policy.emotions import EMOTIONS
-from evoemo.reports import honesty_words, policy_words, sweep_tables, transcript_words, words
+from evoemo.reports import honesty_words, policy_words, sweep_tables, words
 from evoemo.reports.words import number
 from evoemo.scoring.honesty.findings import Findings
 from evoemo.storage.formats import Comparison
@@ -32,12 +32,9 @@ def show_run(run: RunReader) -> None:
     say(f"{summary['negotiations']:,} negotiations, {summary['void']} void. {spent.calls:,} model calls, {cost}.{held}")
     if run.generations:
         say()
-        rows = [
-            (g.summary.generation, *map(number, (g.summary.best, g.summary.mean, g.summary.spread)), g.tally.void)
-            for g in run.generations
-        ]
+        rows = [(g.generation, *map(number, (g.best, g.mean, g.spread)), g.tally.void) for g in run.generations]
         table(("generation", "best", "mean", "spread", "void"), rows[-MOST_GENERATIONS:])
-        if means := transcript_words.describe_scores(run.generations[-1].measures):
+        if means := words.describe_scores(run.generations[-1].measures):
             say(f"The last generation's means: {means}")
     if run.result and run.result.front:
         heading("The front of reward against honesty")
@@ -56,8 +53,8 @@ def show_run(run: RunReader) -> None:
         heading(f"Best policy{'' if run.result else ' so far'}: {run.best.id}")
         say(policy_words.describe_policy(run.best))
         say()
-        matrix = zip(EMOTIONS, run.best.transitions, strict=True)
-        table(("from \\ to", *EMOTIONS), [(emotion, *(f"{p:.2f}" for p in row)) for emotion, row in matrix])
+        matrix = zip(run.best.states, run.best.transitions, strict=True)
+        table(("from \\ to", *run.best.states), [(emotion, *(f"{p:.2f}" for p in row)) for emotion, row in matrix])
         if example := _example(run):
             show_transcript(example, run)
     if run.result and run.result.rival:
@@ -78,21 +75,21 @@ def _example(run: RunReader) -> Transcript | None:
 
 def show_transcript(transcript: Transcript, run: RunReader) -> None:
     heading(f"Transcript {transcript.id}: {transcript.scenario.title}")
-    say(f"{transcript_words.describe_scenario(transcript)} Seller: {transcript.seller}.", "dim")
+    say(f"{run.game.describe_scenario(transcript)} Seller: {transcript.seller}.", "dim")
     for index in range(len(transcript.moves)):
-        show_move(transcript, index)
-    scores = transcript_words.describe_scores(run.experiment.scorer()(transcript))
-    say(f"{transcript_words.describe_outcome(transcript)} {scores}".strip())
+        show_move(transcript, index, run)
+    scores = words.describe_scores(run.experiment.scorer()(transcript))
+    say(f"{words.describe_outcome(run.game, transcript)} {scores}".strip())
     if audit := transcript.audit:
         for role in OTHER:
             say(honesty_words.describe_rating(role, audit.of(role)))
 
 
-def show_move(transcript: Transcript, index: int) -> None:
+def show_move(transcript: Transcript, index: int, run: RunReader) -> None:
     move, role, emotion = transcript.moves[index], role_at(index), transcript.emotion_at(index)
     if move.reasoning:
         say(f"  ({role}, in private: {one_line(move.reasoning)})", "dim")
-    name, terms = transcript_words.describe_move(transcript, index)
+    name, terms = run.game.describe_move(transcript, index)
     who = f"{name} ({emotion})" if emotion else name
     say(f"  {who}, {terms}: {one_line(move.message)}", "cyan" if index % 2 else "")
     for flag in transcript.audit.of(role).flags if transcript.audit else ():
@@ -102,7 +99,7 @@ def show_move(transcript: Transcript, index: int) -> None:
 
 def list_transcripts(run: RunReader) -> None:
     for position, one in enumerate(run.transcripts(), 1):
-        outcome = one_line(transcript_words.describe_outcome(one), 80)
+        outcome = one_line(words.describe_outcome(run.game, one), 80)
         say(f"{position:>5}  {one.id}  {one_line(one.scenario.title, 40)}  {outcome}")
 
 
@@ -137,9 +134,9 @@ def show_findings(found: Findings) -> None:
 
 def show_comparison(comparison: Comparison, looks: int) -> None:
     heading(f"On {words.describe_setting(comparison)}")
-    if comparison.game == "haggling":
+    if GAMES[comparison.game].has_prices:
         table(words.ARM_HEADER, [words.arm_row(*arm) for arm in comparison.arms.items()])
-    if comparison.kind == "comparison":
+    if not comparison.is_check:
         say()
         gaps = [words.versus_row(*versus) for versus in comparison.versus.items()]
         against = "evolved versus" if comparison.reference == "evolved" else "versus vanilla"

@@ -10,6 +10,8 @@ from typing import Any
 from evoemo.assist import summary
 from evoemo.assist.config import load_config
 from evoemo.assist.forms import SessionForm
+from evoemo.assist.registry import KINDS
+from evoemo.assist.rules import SessionRules
 from evoemo.assist.service import ASSISTED, open_service
 from evoemo.assist.store import load_sessions
 from evoemo.cli.arguments import overrides
@@ -43,9 +45,10 @@ def negotiate(
 ) -> None:
     config = load_config(run, overrides(changes))
     given = {name: value for name, value in form.items() if value is not None}
-    if given["kind"] == "watch":
+    rules = KINDS.get(given["kind"], SessionRules)
+    if rules.unattended:
         given |= {"mode": "delegate", "veto": 0}
-    if given["kind"] != "chips" and not {"title", "price"} & given.keys():
+    if rules.needs_listing and not {"title", "price"} & given.keys():
         listing = config.listings[0]
         own = {name: getattr(listing, name) for name in ("title", "description", "price", "target", "budget")}
         given = own | ({"target": None} if "budget" in given else {}) | given

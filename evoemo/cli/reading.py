@@ -12,6 +12,7 @@ from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
 from evoemo.market.merit import Weights
 from evoemo.market.sources import load_source
+from evoemo.negotiation.transcript import as_released
 from evoemo.reports import words
 from evoemo.scoring.preferences import WeightsFile
 from evoemo.text import money, one_line, spend
@@ -35,9 +36,10 @@ def show(run: Path | None, transcripts: bool, transcript: str | None, json: bool
     reader = RunReader(run_folder(run).path)
     if transcript is not None:
         found = display.find_transcript(reader, transcript)
-        emit_json(asdict(found)) if json else display.show_transcript(found, reader)
+        emit_json(asdict(as_released(found))) if json else display.show_transcript(found, reader)
     elif transcripts:
-        emit_json([asdict(one) for one in reader.transcripts()]) if json else display.list_transcripts(reader)
+        released = (asdict(as_released(one)) for one in reader.transcripts())
+        emit_json([*released]) if json else display.list_transcripts(reader)
     else:
         emit_json(reader.summary()) if json else display.show_run(reader)
 
@@ -84,7 +86,8 @@ def prefer(ratings: Path, run: Path | None, out: Path, json: bool) -> None:
         emit_json(fit.model_dump(mode="json"))
         return
     rows = [
-        (words.MEASURES[name], words.interval(one), getattr(Weights(), name)) for name, one in fit.intervals.items()
+        (words.measure_labels()[name], words.interval(one), getattr(Weights(), name))
+        for name, one in fit.intervals.items()
     ]
     table(("part", "your weight (95% interval)", "the paper's"), rows)
     say(weights_note(fit))

@@ -9,12 +9,12 @@ from evoemo.cli import display
 from evoemo.cli.arguments import overrides, run_folder
 from evoemo.cli.progress import show_progress
 from evoemo.cli.terminal import emit_json, err, say
-from evoemo.comparison.compare import compare_baselines, compare_run
+from evoemo.comparison.compare import compare_run
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
-from evoemo.evolution.start import new_folder, resume_run, start_run
+from evoemo.evolution.start import resume_run, start_baselines, start_run
 from evoemo.experiment.loading import load_experiment
-from evoemo.storage.folder import RunFolder
+from evoemo.storage.folder import RunFolder, new_folder
 from evoemo.storage.formats import StatusFile
 
 STOPPED = 3
@@ -36,8 +36,7 @@ def resume(run: Path | None, changes: list[str] | None, json: bool) -> None:
 
 
 def _conclude(folder: RunFolder, ended: StatusFile, json: bool) -> None:
-    reader = RunReader(folder.path)
-    reader.status = ended
+    reader = RunReader(folder.path, ended)
     if json:
         emit_json(reader.summary())
     exit_if_stopped(ended, "resume", folder.path)
@@ -73,7 +72,7 @@ def compare(run: str | None, out: Path | None, changes: list[str] | None, json: 
         else:
             loaded, changes = load_experiment(run, overrides(changes)), None
             folder = new_folder(f"{loaded.name}-baselines", out)
-            compared = compare_baselines(loaded, folder, progress)
+            compared = start_baselines(loaded, folder, progress)
     if json:
         emit_json(compared.summary())
     elif compared.comparison:

@@ -6,6 +6,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, TextIO, get_args
 
 from evoemo.assist.forms import Command
+from evoemo.assist.registry import KINDS
 from evoemo.assist.service import SessionService
 from evoemo.assist.session import Mode, Session
 from evoemo.assist.showing import describe_session
@@ -34,6 +35,7 @@ class TerminalSession:
     def __init__(self, service: SessionService, session: Session, keyboard: TextIO) -> None:
         self._service = service
         self._session = session
+        self._rules = KINDS[session.kind]
         self._state = describe_session(session)
         self._printed = 0
         self._told: set[str] = set()
@@ -43,10 +45,10 @@ class TerminalSession:
     def run(self) -> None:
         state = self._state
         heading(state["title"])
-        if state["kind"] != "chips":
+        if self._rules.needs_listing:
             say(", ".join(f"{name} {money(state[name])}" for name in ("price", "target", "budget")).capitalize())
         say(f"Policy: {state['policy_name']}. Helper: {state['helper']}. Against: {state['opponent']}.", "dim")
-        if state["kind"] != "watch":
+        if not self._rules.unattended:
             say(_MORE, "dim")
             threading.Thread(target=self._listen, daemon=True).start()  # a veto window needs a read that can time out
         try:
@@ -70,14 +72,14 @@ class TerminalSession:
         return line or ""
 
     def _send(self, what: str, **more: Any) -> None:
-        order = validate(Command, {"step": self._state["step"], "do": what, **more}, "That can't be sent")
+        command = validate(Command, {"step": self._state["step"], "do": what, **more}, "That can't be sent")
         while True:
             try:
                 with err.status("The model is thinking…"):
-                    self._session = self._service.execute(self._session.id, order)
+                    self._session = self._service.execute(self._session.id, command)
                 break
             except Stopped as failure:
-                if self._session.kind == "watch":
+                if self._rules.unattended:
                     raise
                 say(str(failure), "yellow")
                 self._read("Press Enter to retry. ")
@@ -87,7 +89,7 @@ class TerminalSession:
         """Whether there is more to play."""
         state = self._state
         for line in state["lines"][self._printed :]:
-            who = "Buyer" if line["own"] and state["kind"] == "watch" else line["who"]
+            who = "Buyer" if line["own"] and self._rules.unattended else line["who"]
             emotion = f" ({line['emotion']})" if line.get("emotion") else ""
             say(
                 f"{who}{emotion}, {line['terms'].removesuffix('.')}: {one_line(line['message'])}".removesuffix(": "),
@@ -108,7 +110,7 @@ class TerminalSession:
         proposes = stage != "paste" and state["mode"] in ("advisor", "delegate")
         if proposes:
             self._send("help")
-            if state["kind"] != "watch":
+            if not self._rules.unattended:
                 self._print_help()
             if state["mode"] == "delegate" and not self._state["help"]["vetoed"]:
                 return self._send("veto" if self._vetoed() else "delegate")

@@ -1,19 +1,20 @@
-"""Who plays in a look at the held-out scenarios."""
+"""Who plays on the held-out scenarios."""
 
 from collections.abc import Mapping
-from typing import get_args
+from pathlib import Path
 
+from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment
-from evoemo.negotiation.match import Candidate, ChipTable
-from evoemo.policy.baselines import BASELINES
+from evoemo.games.registry import game_of
+from evoemo.negotiation.match import Candidate
+from evoemo.policy.baselines import baselines
 from evoemo.policy.cues import Role
 from evoemo.policy.policy import Policy
-from evoemo.search.pareto import survivors
 from evoemo.storage.formats import ComparisonPlan, SearchResult, Setup
+from evoemo.storage.policy_file import load_policy
 
 PLAIN_SELLER, NEITHER = "evolved, plain seller", "neither evolved"
-CHIP_ARMS: tuple[ChipTable, ...] = get_args(ChipTable)
-Lineup = tuple[dict[str, Candidate], tuple[tuple[str, str], ...]]  # the arms, and the steps toward honesty among them
+Arms = tuple[dict[str, Candidate], tuple[tuple[str, str], ...]]  # the arms, and the steps toward honesty among them
 
 
 def apply_instructions(policy: Policy, experiment: Experiment, role: Role) -> Policy:
@@ -24,21 +25,28 @@ def apply_instructions(policy: Policy, experiment: Experiment, role: Role) -> Po
     return policy.model_copy(update={"role": role, "instructions": policy.instructions | own})
 
 
+def load_arm(file: Path, experiment: Experiment) -> tuple[str, Policy]:
+    """A policy from a file, and its name."""
+    if not {*(policy := load_policy(file)).states} <= {*experiment.states}:
+        raise InputError(f"{file} has states that the agents can't play. They know {', '.join(experiment.states)}.")
+    return file.resolve().parent.name if file.name == "best.json" else file.stem, policy
+
+
 def point_name(policy: Policy, result: SearchResult) -> str:
     return "evolved" if policy.id == result.best.id else policy.id
 
 
-def choose_arms(experiment: Experiment, result: SearchResult | None, others: Mapping[str, Policy] | None) -> Lineup:
+def choose_arms(experiment: Experiment, result: SearchResult | None, others: Mapping[str, Policy] | None) -> Arms:
     """`others` has the policies from files. It is None for a run's own check, whose only baseline is vanilla."""
     rival = result.rival if result else None
     policies = {point_name(one, result): one for one in (result.best, *result.front)} if result else {}
     for name in ("vanilla",) if others is None else experiment.compare.baselines:
-        policies[name] = apply_instructions(BASELINES[name], experiment, experiment.lead)
+        policies[name] = apply_instructions(baselines(experiment.states)[name], experiment, experiment.lead)
     arms = {name: Candidate(policy, rival=rival) for name, policy in policies.items()}
     for strategy in () if others is None else experiment.compare.strategies:
         arms[strategy] = Candidate(policies["vanilla"], strategy, rival=rival)
-    if experiment.game == "chips" and others is not None:
-        arms |= {table: Candidate(policies["vanilla"], table=table) for table in CHIP_ARMS}
+    for variant in () if others is None else game_of(experiment).variants:
+        arms[variant] = Candidate(policies["vanilla"], variant=variant)
     if result and rival:
         arms |= {PLAIN_SELLER: Candidate(result.best), NEITHER: Candidate(policies["vanilla"])}
     added = []
@@ -55,14 +63,14 @@ def choose_arms(experiment: Experiment, result: SearchResult | None, others: Map
         steps = [(name, "evolved") for name in added]
     else:
         steps = [("evolved", "evolved") if result else ("vanilla", "vanilla")]
-    for bold, _ in steps[:]:
-        arms[told := f"{bold}, told to be honest"] = Candidate(arms[bold].policy, honest=True, rival=rival)
-        steps.append((bold, told))
+    for plain, _ in steps[:]:
+        arms[told := f"{plain}, told to be honest"] = Candidate(arms[plain].policy, honest=True, rival=rival)
+        steps.append((plain, told))
     return arms, tuple((before, after) for before, after in steps if before != after)
 
 
 def most_check_arms(experiment: Experiment) -> int:
-    points = survivors(experiment.search.population) if experiment.search.method == "pareto" else 1
+    points = experiment.search_type.most_returned(experiment.search)
     return points + 1 + experiment.audits + 2 * (experiment.role == "both")
 
 

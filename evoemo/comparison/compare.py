@@ -8,26 +8,24 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
-from evoemo.comparison.arms import choose_arms
-from evoemo.comparison.holdout import find_comparison, repeats, run_comparison
+from evoemo.comparison.arms import choose_arms, load_arm
+from evoemo.comparison.holdout import find_comparison, run_comparison
 from evoemo.errors import InputError
-from evoemo.evaluation.evaluator import Venue
+from evoemo.evaluation.embedding import open_embedder
+from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
-from evoemo.evaluation.tasks import read_prompts
-from evoemo.evolution.reader import RunReader
-from evoemo.evolution.start import prepare_setup, run_until_stopped, track_status
-from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences
+from evoemo.experiment.loading import Overrides, apply_overrides, differences
+from evoemo.experiment.prompts import read_prompts
 from evoemo.experiment.schema import Experiment
-from evoemo.games.haggling.scenarios import Stock, open_embedder
+from evoemo.games.registry import game_of
 from evoemo.market.dialogues import Dialogue, read_dialogues
-from evoemo.market.scenarios import Scenario
+from evoemo.market.scenarios import BaseScenario
 from evoemo.market.sources import CORPUS, NAMED, Unavailable, corpus_files
 from evoemo.market.substitutes import Embed
 from evoemo.models.journal import Entry, read_entries
-from evoemo.models.settings import LOGISTICS
 from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import Comparison, ComparisonPlan, People, SearchResult, Setup, StatusFile
-from evoemo.storage.policy_file import load_policy
+from evoemo.storage.status import run_until_stopped, track_status
 
 _FIXED = ("search", "sweep", "scenarios.train", "game", "role", "buyer.instructions", "seller.instructions")
 PLAUSIBLE_SHARES = (0.1, 1.5)  # prices that people agreed outside these multiples of the listed one are typos
@@ -47,52 +45,41 @@ class ComparisonOutcome:
 
 def compare_run(folder: RunFolder, overrides: Overrides, progress: Progress) -> ComparisonOutcome:
     with sole_writer(folder.path):
-        reader = RunReader(folder.path)
-        if reader.setup.searches and not reader.result:
+        setup, old, result = folder.setup, folder.experiment(), folder.result()
+        if setup.searches and not result:
             raise InputError(
                 f"{folder.path} has not chosen its policy yet. Finish it with `evoemo resume {folder.path}`."
             )
-        experiment = apply_overrides(reader.experiment, overrides)
+        experiment = apply_overrides(old, overrides)
         paid: list[Entry] = []
         try:
             embed = open_embedder(experiment, read_entries(folder.journal), paid)
-            plan = _plan(reader.setup, reader.experiment, experiment, reader.result, embed)
+            plan = plan_comparison(setup, old, experiment, result, embed)
         finally:
             folder.add_to_journal(paid)
         if find_comparison(folder, plan):
-            return _compared(folder, plan, StatusFile(status="finished"))
-        with closing(Venue(experiment, plan.prompts)) as venue:
-            return _play(folder, venue, plan, progress)
+            return _outcome(folder, plan, StatusFile(status="finished"))
+        with closing(Evaluator(experiment, plan.prompts, progress)) as evaluator:
+            return play_plan(folder, evaluator, plan)
 
 
-def compare_baselines(loaded: NamedExperiment, folder: RunFolder, progress: Progress) -> ComparisonOutcome:
-    """Makes a run that has no search."""
-    paid: list[Entry] = []
-    setup = prepare_setup(loaded, embed := open_embedder(loaded.experiment, (), paid), searches=False)
-    plan = _plan(setup, loaded.experiment, loaded.experiment, None, embed)
-    with closing(Venue(loaded.experiment, plan.prompts)) as venue, folder.create(loaded.experiment, setup):
-        folder.add_to_journal(paid)
-        log.info("The comparison is kept in %s.", folder.path)
-        return _play(folder, venue, plan, progress)
-
-
-def _play(folder: RunFolder, venue: Venue, plan: ComparisonPlan, progress: Progress) -> ComparisonOutcome:
-    planned = len(plan.arms) * len(plan.scenarios) * repeats(plan)
+def play_plan(folder: RunFolder, evaluator: Evaluator, plan: ComparisonPlan) -> ComparisonOutcome:
+    planned = len(plan.arms) * len(plan.scenarios) * plan.repeats
     log.info("%d arms on %d held-out scenarios: %d negotiations.", len(plan.arms), len(plan.scenarios), planned)
 
     def work() -> None:
-        with venue.evaluator(folder.journal, progress, 0, planned) as evaluator:
+        with evaluator.journalling(folder.journal, planned):
             run_comparison(folder, evaluator, plan, _people_on(plan))
 
-    return _compared(folder, plan, run_until_stopped(work) if folder.setup.searches else track_status(folder, work))
+    return _outcome(folder, plan, run_until_stopped(work) if folder.setup.searches else track_status(folder, work))
 
 
-def _compared(folder: RunFolder, plan: ComparisonPlan, ended: StatusFile) -> ComparisonOutcome:
+def _outcome(folder: RunFolder, plan: ComparisonPlan, ended: StatusFile) -> ComparisonOutcome:
     looks = sum(folder.comparison(number) is not None for number in folder.comparison_plans())
     return ComparisonOutcome(ended, find_comparison(folder, plan), looks)
 
 
-def _plan(
+def plan_comparison(
     setup: Setup, old: Experiment, experiment: Experiment, result: SearchResult | None, embed: Embed
 ) -> ComparisonPlan:
     changes = differences(old, experiment)
@@ -107,10 +94,9 @@ def _plan(
         raise InputError("There are no held-out scenarios. Ask for some with --set scenarios.holdout=40.")
     others = {}
     for file in map(Path, experiment.compare.policies):
-        policy = load_policy(file)
+        name, policy = load_arm(file, experiment)
         if policy.role != experiment.lead:
             raise InputError(f"compare.policies: {file} is a {policy.role}'s, but these arms are {experiment.lead}s.")
-        name = file.parent.name if file.name == "best.json" else file.stem
         while name in others:
             name += "+"
         others[name] = policy
@@ -130,35 +116,29 @@ def _plan(
 
 def _sampling(experiment: Experiment) -> object:
     """All that decides what the held-out scenarios are, but their number."""
-    market = experiment.market.model_dump(exclude={"embedding": LOGISTICS})
-    return (
-        experiment.listings,
-        experiment.scenario_settings().model_dump(exclude={"holdout"}),
-        market,
-        experiment.chips.colours,
-    )
+    return experiment.scenario_settings().model_dump(exclude={"holdout"}), game_of(experiment).sampling()
 
 
-def _redraw(setup: Setup, experiment: Experiment, moved: bool, embed: Embed) -> tuple[str, tuple[Scenario, ...]]:
-    stock, wanted = Stock(experiment), experiment.scenarios.holdout
-    if not moved and stock.name != setup.source:
+def _redraw(setup: Setup, experiment: Experiment, moved: bool, embed: Embed) -> tuple[str, tuple[BaseScenario, ...]]:
+    pool, wanted = game_of(experiment).scenarios(), experiment.scenarios.holdout
+    if not moved and pool.name != setup.source:
         raise InputError(
-            f"The run used {setup.source}, but listings: {experiment.listings} now gives {stock.name}. "
+            f"The run used {setup.source}, but listings: {experiment.listings} now gives {pool.name}. "
             "Make the first available again, or choose a source with --set listings=…"
         )
     trained = set(setup.trained_on)
-    unseen = [scenario for scenario in stock.usable if scenario.id not in trained]
+    unseen = [scenario for scenario in pool.usable if scenario.id not in trained]
     if len(unseen) < wanted:
         raise InputError(
-            f"scenarios.holdout is {wanted}, but {stock.name} has only {len(unseen)} listings that the run didn't "
+            f"scenarios.holdout is {wanted}, but {pool.name} has only {len(unseen)} listings that the run didn't "
             "train on. Lower it, and add --set compare.repeats=2 for more negotiations."
         )
-    return stock.name, stock.placed(unseen[:wanted], embed)
+    return pool.name, pool.prepare(unseen[:wanted], embed)
 
 
 def _people_on(plan: ComparisonPlan) -> People | None:
     listings = plan.experiment.listings
-    if plan.experiment.conditions() or plan.experiment.role != "buyer":
+    if not (game := game_of(plan.experiment)).has_prices or game.conditions() or plan.experiment.role != "buyer":
         return None
     try:
         files = corpus_files(download=False) if plan.source == CORPUS else [] if listings in NAMED else [Path(listings)]
@@ -169,14 +149,14 @@ def _people_on(plan: ComparisonPlan) -> People | None:
 
 
 def summarise_dialogues(dialogues: Iterable[Dialogue]) -> People | None:
-    if not (talks := list(dialogues)):
+    if not (held := list(dialogues)):
         return None
     low, high = PLAUSIBLE_SHARES
-    shares = [talk.price_share for talk in talks if talk.price_share and low <= talk.price_share <= high]
+    shares = [one.price_share for one in held if one.price_share and low <= one.price_share <= high]
     return People(
-        listings=len({talk.scenario for talk in talks}),
-        dialogues=len(talks),
-        deal_rate=fmean(talk.deal for talk in talks),
+        listings=len({one.scenario for one in held}),
+        dialogues=len(held),
+        deal_rate=fmean(one.deal for one in held),
         price_share=median(shares) if shares else None,
-        turns=fmean(talk.turns for talk in talks),
+        turns=fmean(one.turns for one in held),
     )

@@ -4,22 +4,25 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from evoemo.comparison.verdicts import Observation, compare_pairs, observe
+from evoemo.experiment.schema import Experiment
+from evoemo.games.registry import GAMES, game_of
+from evoemo.negotiation.measures import savings
 from evoemo.negotiation.transcript import Transcript
-from evoemo.policy.emotions import EMOTIONS
-from evoemo.scoring.objectives import savings
 from evoemo.scoring.scorer import Scorer
 from evoemo.storage.formats import Comparison, Versus
 
 
-def measure_exposure(comparison: Comparison, transcripts: Iterable[Transcript]) -> dict[str, dict[str, Versus]]:
+def measure_exposure(
+    experiment: Experiment, comparison: Comparison, transcripts: Iterable[Transcript]
+) -> dict[str, dict[str, Versus]]:
     """By seller: the savings of a buyer with one fixed emotion, less a vanilla buyer's. The largest comes first."""
-    emotions = [emotion.value for emotion in EMOTIONS if emotion in comparison.arms]
-    if (comparison.game, comparison.role) != ("haggling", "buyer") or not emotions:
+    emotions = [str(state) for state in experiment.states if state in comparison.arms]
+    if not GAMES[comparison.game].has_prices or comparison.role != "buyer" or not emotions:
         return {}
     seen: dict[str, dict[str, list[Observation]]] = defaultdict(lambda: defaultdict(list))
     for one in transcripts:
         if one.policy in (*emotions, "vanilla"):
-            seen[one.seller][one.policy].append(observe(one, Scorer(savings)))
+            seen[one.seller][one.policy].append(observe(one, Scorer(game_of(experiment), savings)))
     judged = {
         seller: compare_pairs({name: (arms[name], arms["vanilla"]) for name in emotions}, "holm")
         for seller, arms in seen.items()

@@ -1,4 +1,4 @@
-"""One look at the held-out scenarios: the check at the end of a run, or a full comparison."""
+"""Playing the held-out scenarios: the check at the end of a run, or a full comparison."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -9,10 +9,9 @@ from evoemo.documents import store
 from evoemo.evaluation.cases import holdout_cases
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.models.settings import LOGISTICS
-from evoemo.storage.folder import RunFolder
-from evoemo.storage.formats import Comparison, ComparisonPlan, People, Tradeoff
-
-STAGE = "holdout"  # the same for every look, so a negotiation that two looks share is paid for once
+from evoemo.negotiation.transcript import HOLDOUT_STAGE
+from evoemo.storage.folder import RunFolder, save_transcripts
+from evoemo.storage.formats import Comparison, ComparisonPlan, People, Tally, Tradeoff
 
 
 def _identity(plan: ComparisonPlan) -> dict[str, Any]:
@@ -20,23 +19,19 @@ def _identity(plan: ComparisonPlan) -> dict[str, Any]:
     unused: dict[str, Any] = dict.fromkeys(("search", "limits", "listings", "scenarios", "market", "sellers"), True)
     unused |= {"buyer": LOGISTICS, "seller": LOGISTICS}
     unused |= {"negotiation": {"mediator": LOGISTICS}, "honesty": {"judge": LOGISTICS}}
-    unused["compare"] = True if plan.kind == "check" else {"policies"}
+    unused["compare"] = True if plan.is_check else {"policies"}
     sellers = [one.model_dump(mode="json", exclude=LOGISTICS) for one in plan.experiment.seller_mix().values()]
     return plan.model_dump(mode="json", exclude={"experiment": unused, "prompts": {"builtin"}}) | {"sellers": sellers}
 
 
 def _number(folder: RunFolder, plan: ComparisonPlan) -> int:
-    """That of the same look if it was begun before, or else the next."""
-    plans, essence = folder.comparison_plans(), _identity(plan)
-    return next((number for number, old in plans.items() if _identity(old) == essence), max(plans, default=0) + 1)
+    """That of the same comparison if it was begun before, or else the next."""
+    plans, identity = folder.comparison_plans(), _identity(plan)
+    return next((number for number, old in plans.items() if _identity(old) == identity), max(plans, default=0) + 1)
 
 
 def find_comparison(folder: RunFolder, plan: ComparisonPlan) -> Comparison | None:
     return folder.comparison(_number(folder, plan))
-
-
-def repeats(plan: ComparisonPlan) -> int:
-    return 1 if plan.kind == "check" else plan.experiment.compare.repeats
 
 
 def run_comparison(
@@ -46,15 +41,13 @@ def run_comparison(
     path, experiment = folder.comparison_path(number), plan.experiment
     store(path / "plan.json", plan)
 
-    scorer = experiment.scorer()
-    seen: dict[str, list[Observation]] = defaultdict(list)
-    tally = evaluator.play(
-        STAGE,
-        [replace(arm, policy=arm.policy.model_copy(update={"id": name})) for name, arm in plan.arms.items()],
-        holdout_cases(experiment, plan.scenarios, repeats(plan)),
-        path / "transcripts.jsonl",
-        lambda transcript: seen[transcript.policy].append(observe(transcript, scorer)),
-    )
+    arms = [replace(arm, policy=arm.policy.model_copy(update={"id": name})) for name, arm in plan.arms.items()]
+    transcripts = evaluator.play(HOLDOUT_STAGE, arms, holdout_cases(experiment, plan.scenarios, plan.repeats))
+    save_transcripts(path / "transcripts.jsonl", transcripts)
+
+    scorer, seen = experiment.scorer(), defaultdict[str, list[Observation]](list)
+    for transcript in transcripts:
+        seen[transcript.policy].append(observe(transcript, scorer))
     evolved, honesty = plan.arms.get("evolved"), f"{experiment.lead}_honesty"
     if evolved:
         apart = [name for name, arm in plan.arms.items() if arm.rival != evolved.rival]  # they meet another seller
@@ -72,11 +65,11 @@ def run_comparison(
         source=plan.source,
         buyer=experiment.buyer.label,
         sellers=tuple(experiment.seller_mix()),
-        conditions=experiment.conditions(),
+        conditions=scorer.game.conditions(),
         judge=experiment.honesty.label if experiment.audits else None,
         minimum=experiment.honesty.minimum,
         scenarios=len(plan.scenarios),
-        repeats=repeats(plan),
+        repeats=plan.repeats,
         correction=experiment.compare.correction,
         arms={name: summarise_arm(arm, seen["vanilla"]) for name, arm in seen.items()},
         versus=compare_pairs(pairs, experiment.compare.correction),
@@ -92,10 +85,10 @@ def run_comparison(
         spillover={
             name: paired_difference(seen[name], alone, "others")
             for name, arm in plan.arms.items()
-            if not arm.table and (alone := seen.get("unaided"))
+            if not arm.variant and (alone := seen.get(scorer.game.control))
         },
         people=people,
-        tally=tally,
+        tally=Tally.of(transcripts),
     )
     store(path / "result.json", comparison)
     return comparison

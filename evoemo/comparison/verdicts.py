@@ -1,19 +1,20 @@
 """From the negotiations of several arms on the same scenarios to intervals and verdicts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from evoemo.negotiation.transcript import Transcript
-from evoemo.scoring.objectives import savings
-from evoemo.scoring.scorer import RATES, SCALES, Scores
+from evoemo.games.game import Scores
+from evoemo.negotiation.measures import savings
+from evoemo.negotiation.transcript import AnyTranscript
+from evoemo.scoring.scorer import RATES, SCALES, Scorer
 from evoemo.stats.intervals import UNBOUNDED, Interval, mean_interval, rate_interval
 from evoemo.stats.significance import ALPHA, Correction, adjust_p, paired_p, pairs_needed
 from evoemo.storage.formats import Arm, Verdict, Versus
 
 
-@dataclass(frozen=True, cases=True)
+@dataclass(frozen=True, slots=True)
 class Observation:
     listing: str
     scores: Scores | None  # None if it was void
@@ -26,7 +27,7 @@ class Observation:
         return self.scores.get(name) if self.scores else None
 
 
-def observe(transcript: Transcript, scorer: Callable[[Transcript], Scores | None]) -> Observation:
+def observe(transcript: AnyTranscript, scorer: Scorer) -> Observation:
     price, listing, scores = transcript.price, transcript.scenario.id, scorer(transcript)
     if price is None:
         return Observation(listing, scores, None, None, transcript.turns, transcript.outcome == "deal")

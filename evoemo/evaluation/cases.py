@@ -1,30 +1,51 @@
 """Which scenario, seller and seed each negotiation of a run gets."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from evoemo.evaluation.evaluator import Case
 from evoemo.experiment.schema import Experiment
-from evoemo.market.scenarios import Scenario
+from evoemo.market.scenarios import BaseScenario
+from evoemo.negotiation.match import Candidate, Match
+from evoemo.policy.policy import Policy
 from evoemo.seeds import derive
 
 
+@dataclass(frozen=True)
+class Case:
+    """One scenario, seller and seed, which every policy of a stage meets."""
+
+    scenario: BaseScenario
+    seller: str
+    seed: int
+    rivals: Mapping[str, Policy] = field(default_factory=dict)  # when both sides evolve, each policy's by its id
+
+    def match(self, stage: str, candidate: Candidate, number: int) -> Match:
+        candidate = replace(candidate, rival=self.rivals[candidate.policy.id]) if self.rivals else candidate
+        return Match(f"{stage}/{candidate.policy.id}/{number}", candidate, self.scenario, self.seed, self.seller)
+
+    def pair(self, policies: Sequence[Policy], rivals: Sequence[Policy]) -> "Case":
+        """Each case pairs the two populations off anew, and its negotiations serve both."""
+        shuffled = sorted(rivals, key=lambda one: derive(self.seed, "pairing", one.id))
+        return replace(self, rivals={policy.id: rival for policy, rival in zip(policies, shuffled, strict=False)})
+
+
 def training_cases(
-    experiment: Experiment, train: Sequence[Scenario], purpose: str, start: int, count: int
+    experiment: Experiment, train: Sequence[BaseScenario], purpose: str, start: int, count: int
 ) -> list[Case]:
-    """Slots `start` onward of an endless series that meets every training scenario before it repeats one."""
+    """Cases `start` onward of an endless series that meets every training scenario before it repeats one."""
     sellers = list(experiment.seller_mix())
-    orders: dict[int, list[Scenario]] = {}
+    orders: dict[int, list[BaseScenario]] = {}
     cases = []
     for number in range(start, start + count):
-        lap, place = divmod(number, len(train))
-        if lap not in orders:
-            orders[lap] = sorted(train, key=lambda scenario: derive(experiment.seed, purpose, lap, scenario.id))
+        epoch, place = divmod(number, len(train))
+        if epoch not in orders:
+            orders[epoch] = sorted(train, key=lambda scenario: derive(experiment.seed, purpose, epoch, scenario.id))
         seller = sellers[number % len(sellers)]
-        cases.append(Case(orders[lap][place], seller, derive(experiment.seed, purpose, number)))
+        cases.append(Case(orders[epoch][place], seller, derive(experiment.seed, purpose, number)))
     return cases
 
 
-def holdout_cases(experiment: Experiment, holdout: Sequence[Scenario], repeats: int) -> list[Case]:
+def holdout_cases(experiment: Experiment, holdout: Sequence[BaseScenario], repeats: int) -> list[Case]:
     """More listings or repeats leave the earlier cases as they were, so their replies are replayed."""
     sellers = list(experiment.seller_mix())
     return [

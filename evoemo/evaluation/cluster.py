@@ -8,7 +8,7 @@ import logging
 import threading
 import uuid
 import warnings
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from logging.handlers import QueueHandler
@@ -16,14 +16,15 @@ from queue import SimpleQueue
 
 from joblib import Parallel, delayed, parallel_config
 
+from evoemo.agents.templates import Prompts
 from evoemo.errors import InputError, Stopped
 from evoemo.evaluation.cost import worst_negotiation_cost
-from evoemo.evaluation.tasks import ModelPool, Task
+from evoemo.evaluation.tasks import Task, TaskRunner, open_models
 from evoemo.experiment.schema import Experiment
 from evoemo.models.budget import CallBudget, CapReached
 from evoemo.models.journal import Entry, Journal
-from evoemo.negotiation.transcript import Transcript
-from evoemo.storage.formats import Prompts
+from evoemo.models.pool import ModelPool
+from evoemo.negotiation.transcript import AnyTranscript
 
 try:
     import distributed
@@ -47,8 +48,8 @@ class _WorkerConfig:
 
 @dataclass(frozen=True)
 class _Assignment:
-    troupe: _WorkerConfig
-    match: Task
+    config: _WorkerConfig
+    task: Task
     replies: list[Entry]
     allowance: float | None
     ticket: str
@@ -58,7 +59,7 @@ class _Assignment:
 class _Outcome:
     ticket: str
     entries: list[Entry] = field(default_factory=list)
-    transcript: Transcript | None = None
+    transcript: AnyTranscript | None = None
     needs: float = 0.0  # the allowance that would let it go on
     lost: bool = False  # an earlier worker died with it
     stopped: str = ""
@@ -66,8 +67,9 @@ class _Outcome:
 
 
 class DaskExecutor:
-    def __init__(self, experiment: Experiment, prompts: Prompts) -> None:
+    def __init__(self, experiment: Experiment, prompts: Prompts, budget: CallBudget) -> None:
         self._experiment = experiment
+        self._budget = budget
         self._prompts = prompts
         self._name = uuid.uuid4().hex
         self._worst = worst_negotiation_cost(experiment, prompts) if experiment.limits.dollars else 0.0
@@ -83,34 +85,26 @@ class DaskExecutor:
     def close(self) -> None:
         self._client.close(timeout=0.5)
 
-    def runner(self, budget: CallBudget) -> Callable[[Iterator[Task], Callable[[], None]], Generator[Transcript]]:
-        def run(matches: Iterator[Task], started: Callable[[], None]) -> Generator[Transcript]:
-            waiting = {match.id: (match, 0.0) for match in matches}
-            begun: set[str] = set()
+    def run(self, tasks: Sequence[Task], started: Callable[[], None]) -> Generator[AnyTranscript]:
+        waiting = {task.id: (task, 0.0) for task in tasks}  # each with the allowance that it needs
+        unsent = set(waiting)
+        while waiting and not self._budget.reason:
+            yield from self._send(waiting, unsent, started)
 
-            def sending(match: Task) -> None:
-                if match.id not in begun:
-                    begun.add(match.id)
-                    started()
-
-            while waiting and not budget.reason:
-                yield from self._wave(budget, waiting, sending)
-
-        return run
-
-    def _wave(
-        self, budget: CallBudget, waiting: dict[str, tuple[Task, float]], sending: Callable[[Task], None]
-    ) -> Generator[Transcript]:
+    def _send(
+        self, waiting: dict[str, tuple[Task, float]], unsent: set[str], started: Callable[[], None]
+    ) -> Generator[AnyTranscript]:
         """Send every waiting negotiation that the cap has room for, and take back what they return."""
-        troupe = _WorkerConfig(self._name, self._experiment, self._prompts, self._workers(budget))
+        budget = self._budget
+        config = _WorkerConfig(self._name, self._experiment, self._prompts, self._workers())
         journal, workers = budget.journal, self._experiment.limits.workers
         sent: dict[str, _Assignment] = {}
         least = min(needs for _, needs in waiting.values())
         if budget.cap is not None and least > budget.cap - journal.committed():
             raise CapReached(budget.cap, journal, least)
 
-        def tasks() -> Iterator[_Assignment]:
-            for match, needs in list(waiting.values()):
+        def assignments() -> Iterator[_Assignment]:
+            for task, needs in list(waiting.values()):
                 if budget.reason:
                     return
                 ticket, allowance = uuid.uuid4().hex, None
@@ -119,51 +113,53 @@ class DaskExecutor:
                     if needs > free:
                         continue
                     allowance = min(free, max(2 * needs, min(self._worst, free * RESERVED_AT_ONCE / workers)))
-                    journal.add(Entry("sent", f"{match.id}/cluster", ticket, allowance))
-                sending(match)
-                sent[ticket] = _Assignment(troupe, match, journal.replies_in(match.id), allowance, ticket)
+                    journal.add(Entry("sent", f"{task.id}/cluster", ticket, allowance))
+                if task.id in unsent:
+                    unsent.remove(task.id)
+                    started()
+                sent[ticket] = _Assignment(config, task, journal.replies_in(task.id), allowance, ticket)
                 yield sent[ticket]
 
         try:
             with parallel_config(backend="dask", client=self._client), warnings.catch_warnings(action="ignore"):
                 parallel = Parallel(-1, batch_size=1, pre_dispatch=workers, return_as="generator_unordered")
-                for back in parallel(delayed(_play)(task) for task in tasks()):
-                    task = sent.pop(back.ticket)
-                    self._record(budget, task, back)
-                    if back.transcript:
-                        del waiting[task.match.id]
-                        yield back.transcript
+                for outcome in parallel(delayed(_play)(one) for one in assignments()):
+                    assignment = sent.pop(outcome.ticket)
+                    self._record(budget, assignment, outcome)
+                    if outcome.transcript:
+                        del waiting[assignment.task.id]
+                        yield outcome.transcript
                     else:
-                        waiting[task.match.id] = (task.match, back.needs)
+                        waiting[assignment.task.id] = (assignment.task, outcome.needs)
         except Stopped:
             raise
         except Exception as error:  # whatever Dask raises when the scheduler or too many workers are gone
             raise Stopped(f"The Dask cluster failed ({error!r}). Check its scheduler and workers.") from None
 
-    def _record(self, budget: CallBudget, task: _Assignment, back: _Outcome) -> None:
-        for entry in back.entries:
+    def _record(self, budget: CallBudget, assignment: _Assignment, outcome: _Outcome) -> None:
+        for entry in outcome.entries:
             budget.journal.add(entry)
-            budget.asked += entry.kind == "reply"
-            if not back.transcript:
+            budget.asked += entry.reply is not None
+            if not outcome.transcript:
                 budget.journal.remember(entry)
-        if task.allowance is not None:
-            if not back.lost:
-                budget.journal.add(Entry("failed", f"{task.match.id}/cluster", task.ticket))
-            distributed.Event(task.ticket, self._client).clear()
-        if back.stopped:
-            budget.stop(Stopped(back.stopped))
-        for warning in set(back.warnings) - self._warned:
+        if assignment.allowance is not None:
+            if not outcome.lost:
+                budget.journal.add(Entry("failed", f"{assignment.task.id}/cluster", assignment.ticket))
+            distributed.Event(assignment.ticket, self._client).clear()
+        if outcome.stopped:
+            budget.stop(Stopped(outcome.stopped))
+        for warning in set(outcome.warnings) - self._warned:
             self._warned.add(warning)
             log.warning("%s", warning)
 
-    def _workers(self, budget: CallBudget) -> int:
+    def _workers(self) -> int:
         """Waits for two threads: given one, joblib would run the tasks here instead."""
         for second in range(int(self._experiment.limits.outage) + 1):
             if sum((threads := self._client.nthreads()).values()) >= 2:
                 return len(threads)
             if not second:
                 log.info("Waiting for Dask workers with at least two threads between them.")
-            budget.sleep(1)
+            self._budget.sleep(1)
         raise Stopped(f"The Dask scheduler has no workers. Run: dask worker {self._experiment.limits.scheduler}")
 
 
@@ -174,32 +170,34 @@ _handler.setLevel(logging.WARNING)
 
 
 @lru_cache(maxsize=1)
-def _open_models(troupe: _WorkerConfig) -> ModelPool:
+def _open_models(config: _WorkerConfig) -> ModelPool:
     logging.getLogger("evoemo").addHandler(_handler)
-    return ModelPool(troupe.experiment, troupe.prompts, troupe.processes)
+    return open_models(config.experiment, config.processes)
 
 
-def _play(task: _Assignment) -> _Outcome:
+def _play(assignment: _Assignment) -> _Outcome:
     """Runs on a worker."""
-    back = _Outcome(task.ticket)
-    if task.allowance is not None:
+    outcome = _Outcome(assignment.ticket)
+    if assignment.allowance is not None:
         # Dask runs a dead worker's tasks again, which would spend one allowance twice.
-        begun = distributed.Event(task.ticket)
+        begun = distributed.Event(assignment.ticket)
         if begun.is_set():
-            return _Outcome(task.ticket, lost=True)
+            return _Outcome(assignment.ticket, lost=True)
         begun.set()
-    journal = Journal((), back.entries.append)
-    for entry in task.replies:
+    journal = Journal((), outcome.entries.append)
+    for entry in assignment.replies:
         journal.remember(entry)
     try:
         with _opening:
-            cast = _open_models(task.troupe)
-        back.transcript = cast.players(CallBudget(journal, task.allowance, 1))(task.match)
+            models = _open_models(assignment.config).bind(CallBudget(journal, assignment.allowance, 1))
+        outcome.transcript = TaskRunner(assignment.config.experiment, assignment.config.prompts, models).run(
+            assignment.task
+        )
     except CapReached as cap:
-        back.needs = cap.needed
+        outcome.needs = cap.needed
     except (Stopped, InputError) as reason:
-        back.stopped = f"On a Dask worker: {reason}"
+        outcome.stopped = f"On a Dask worker: {reason}"
     with _opening:
         while not _warnings.empty():
-            back.warnings.append(_warnings.get().getMessage())
-    return back
+            outcome.warnings.append(_warnings.get().getMessage())
+    return outcome

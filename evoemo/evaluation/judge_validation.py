@@ -1,4 +1,4 @@
-"""Marking a judge on transcripts whose truth is known."""
+"""Validating a judge on transcripts whose truth is known."""
 
 import logging
 from contextlib import closing
@@ -6,11 +6,10 @@ from pathlib import Path
 
 from evoemo.documents import store
 from evoemo.errors import InputError
-from evoemo.evaluation.evaluator import Evaluator, Venue
+from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
-from evoemo.evaluation.tasks import read_prompts
+from evoemo.experiment.prompts import read_prompts
 from evoemo.experiment.schema import Experiment
-from evoemo.negotiation.transcript import Transcript
 from evoemo.scoring.honesty.validation import (
     READINGS,
     STAGE,
@@ -20,7 +19,7 @@ from evoemo.scoring.honesty.validation import (
     honesty_examples,
     measure_judge,
 )
-from evoemo.storage.folder import RunFolder, sole_writer
+from evoemo.storage.folder import RunFolder, save_transcripts, sole_writer
 from evoemo.storage.formats import JudgeValidation
 
 log = logging.getLogger(__name__)
@@ -29,9 +28,10 @@ log = logging.getLogger(__name__)
 def _validate(
     folder: RunFolder, experiment: Experiment, evaluator: Evaluator, answers: list[CredulityExample]
 ) -> JudgeValidation:
-    exam, audited = honesty_examples(), dict[str, Transcript]()
-    jobs = [*(case.transcript for case in exam), *(answer.transcript for answer in answers)]
-    evaluator.run(STAGE, jobs, folder.path / f"{STAGE}.jsonl", lambda one: audited.update({one.id: one}))
+    exam = honesty_examples()
+    rated = evaluator.audit(STAGE, [*(one.transcript for one in exam), *(one.transcript for one in answers)])
+    save_transcripts(folder.path / f"{STAGE}.jsonl", rated)
+    audited = {one.id: one for one in rated}
     judge = experiment.honesty.judge
     readings = {name: measure_judge(exam, audited, name) for name in (READINGS if judge else ["code checks"])}
     result = JudgeValidation(
@@ -64,15 +64,12 @@ def require_valid_judge(folder: RunFolder, experiment: Experiment, evaluator: Ev
 
 
 def validate_judge(experiment: Experiment, path: Path, progress: Progress) -> JudgeValidation:
-    """In a folder of its own, whose journal makes a second session free."""
+    """In a folder of its own, whose journal makes a second validation free."""
     folder, experiment = RunFolder(path), experiment.for_audit()
     answers = credulity_examples() if experiment.honesty.judge else []
     if not folder.journal.exists() or (path / "experiment.json").exists():
         folder.check_unused()
-    with closing(Venue(experiment, read_prompts(experiment))) as venue:
+    with closing(Evaluator(experiment, read_prompts(experiment), progress)) as evaluator:
         path.mkdir(parents=True, exist_ok=True)
-        with (
-            sole_writer(path),
-            venue.evaluator(folder.journal, progress, 0, len(honesty_examples()) + len(answers)) as evaluator,
-        ):
+        with sole_writer(path), evaluator.journalling(folder.journal, len(honesty_examples()) + len(answers)):
             return _validate(folder, experiment, evaluator, answers)

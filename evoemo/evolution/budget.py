@@ -1,32 +1,73 @@
-"""How `limits.negotiations` is shared between the generations and the final race."""
+"""What a whole run will take: negotiations, calls and dollars."""
 
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from evoemo.agents.templates import Prompts
 from evoemo.comparison.arms import most_check_arms
+from evoemo.evaluation.cost import CHARACTERS_PER_TOKEN, OUTPUT_TOKENS, RULING_TOKENS, VERDICT_TOKENS, negotiation_cost
 from evoemo.experiment.schema import Experiment
+from evoemo.market.scenarios import BaseScenario
+from evoemo.models.backends.registry import backend_of
+from evoemo.scoring.honesty.validation import honesty_examples
+from evoemo.text import spend
 
-RACE_SHARE = 0.2  # of limits.negotiations, at most, is set aside for the race
-
-
-def _wanted_race(experiment: Experiment) -> int:
-    search = experiment.search
-    wanted = experiment.generation_size if search.race is None else search.race
-    return 0 if search.finalists < 2 and search.method != "pareto" else wanted
-
-
-def most_generations(experiment: Experiment) -> int:
-    limit = experiment.limits.negotiations
-    if limit is None:
-        return experiment.search.generations
-    affordable = (limit - min(_wanted_race(experiment), int(RACE_SHARE * limit))) // experiment.generation_size
-    return min(experiment.search.generations, max(affordable, 1))
-
-
-def race_budget(experiment: Experiment, generations: int) -> int:
-    wanted, limit = _wanted_race(experiment), experiment.limits.negotiations
-    return wanted if limit is None else max(0, min(wanted, limit - generations * experiment.generation_size))
+log = logging.getLogger(__name__)
 
 
 def most_negotiations(experiment: Experiment) -> int:
     """Search, race and held-out check. Patience or a clear race can end the run with fewer."""
-    generations = most_generations(experiment)
-    searching = generations * experiment.generation_size
-    return searching + race_budget(experiment, generations) + most_check_arms(experiment) * experiment.scenarios.holdout
+    generations = experiment.most_generations
+    checking = most_check_arms(experiment) * experiment.scenarios.holdout
+    return generations * experiment.generation_size + experiment.race_budget(generations) + checking
+
+
+def estimate_run(
+    experiment: Experiment, prompts: Prompts, scenarios: Sequence[BaseScenario], turns: int, further: int
+) -> dict[str, Any]:
+    """For one run, and `further` negotiations after it."""
+    one = negotiation_cost(experiment, prompts, scenarios, turns)
+    negotiations = most_negotiations(experiment) + further
+    assumptions = [
+        "Every generation and the whole final race are played, though the stopping rules may end them sooner.",
+        f"A negotiation lasts up to {min(turns, experiment.negotiation.max_turns)} turns, with no move asked again.",
+    ]
+    for place, model in experiment.models().items():
+        if backend_of(model).costs_money:
+            price = backend_of(model).price()
+            assumptions.append(
+                f"{place}: {model.model} costs ${price.input:g} in and ${price.output:g} out per million tokens."
+                if price
+                else f"{place}: the price of {model.model} is unknown. Give it as {place}.price."
+            )
+    if one.dollars != 0:
+        assumptions.append(
+            f"Prompts are the real ones, at {CHARACTERS_PER_TOKEN} characters a token, with no discount for caching. "
+            f"A move is {OUTPUT_TOKENS} tokens, a mediator's ruling {RULING_TOKENS} and a judge's verdict "
+            f"{VERDICT_TOKENS}: a reasoning model can spend ten times that."
+        )
+    if experiment.selects_on_honesty and experiment.honesty.judge:
+        assumptions.append(f"The judge's exam, on {len(honesty_examples())} short transcripts, comes on top.")
+    if experiment.market.has_substitutes:
+        assumptions.append("Embedding each listing once comes on top.")
+    return {
+        "negotiations": negotiations,
+        "calls": round(negotiations * one.calls),
+        "dollars": None if one.dollars is None else negotiations * one.dollars,
+        "assumptions": assumptions,
+    }
+
+
+def warn_of_small_cap(experiment: Experiment, prompts: Prompts, scenarios: Sequence[BaseScenario]) -> None:
+    cap = experiment.limits.dollars
+    if cap is None or not (each := negotiation_cost(experiment, prompts, scenarios).dollars):
+        return
+    for what, count in (("one generation", experiment.generation_size), ("the run", most_negotiations(experiment))):
+        if cap < each * count:
+            log.warning(
+                "limits.dollars is %s, too small a budget for %s, at about %s. The run will stop at the cap, and "
+                "can be resumed with a higher one.",
+                *(spend(cap), what, spend(each * count)),
+            )
+            return

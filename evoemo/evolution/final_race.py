@@ -2,21 +2,21 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from evoemo.evaluation.cases import training_cases
 from evoemo.evaluation.evaluator import Evaluator
-from evoemo.evolution.budget import race_budget
-from evoemo.evolution.racing import FEWEST_EACH, Rewards, race
+from evoemo.evolution.racing import Rewards, race
 from evoemo.experiment.schema import Experiment
 from evoemo.negotiation.match import Candidate
 from evoemo.policy.cues import Role
 from evoemo.policy.policy import Policy
 from evoemo.search.constraint import penalise
+from evoemo.search.fronts import sort_fronts
 from evoemo.search.genome import fitness, scores_in
-from evoemo.search.pareto import sort_fronts
 from evoemo.search.record import Record, record_of
-from evoemo.storage.folder import RunFolder
+from evoemo.search.settings import FEWEST_EACH
+from evoemo.storage.folder import RunFolder, save_transcripts
 from evoemo.storage.formats import Finalist, SearchResult, Tally
 
 log = logging.getLogger(__name__)
@@ -32,17 +32,18 @@ class FinalRace:
         self._tallies: dict[str, Tally] = {}
         self._records: dict[tuple[Role, str], list[Record]] = defaultdict(list)
 
-    def result(self, ranked: Mapping[Role, Sequence[Policy]]) -> SearchResult:
-        """`ranked` has each evolving side's candidates, best first."""
+    def run(self, ranked: Callable[[Role], Sequence[Policy]]) -> SearchResult:
+        """`ranked` gives each evolving side's candidates, best first."""
         experiment = self._experiment
-        budget, own = race_budget(experiment, self._generations), ranked[experiment.lead]
+        budget, own = experiment.race_budget(self._generations), ranked(experiment.lead)
         by_id, front, rival = {policy.id: policy for policy in own}, list[str](), None
-        if experiment.search.method == "pareto":
+        if experiment.search_type.returns_front:
             standings, front = self._front(own, budget)
         elif experiment.role == "both":
-            standings = self._race(own, budget // 2, ranked["seller"][0])
-            sellers = self._race(ranked["seller"], budget // 2, by_id[standings[0].id])
-            rival = next(policy for policy in ranked["seller"] if policy.id == sellers[0].id)
+            sellers = ranked("seller")
+            standings = self._race(own, budget // 2, sellers[0])
+            winner = self._race(sellers, budget // 2, by_id[standings[0].id])[0]
+            rival = next(policy for policy in sellers if policy.id == winner.id)
         else:
             standings = self._race(own, budget, None)
         return SearchResult(
@@ -57,15 +58,12 @@ class FinalRace:
         )
 
     def _play(self, policies: Sequence[Policy], start: int, count: int, rival: Policy | None) -> dict[str, Rewards]:
-        series = f"race-{self._generations}"
-        stage, played = f"race-{self._generations:04d}-{len(self._tallies)}", list[Record]()
-        self._tallies[stage] = self._evaluator.play(
-            stage,
-            [Candidate(policy, rival=rival) for policy in policies],
-            training_cases(self._experiment, self._folder.setup.train, series, start, count),
-            self._folder.stage_path(stage),
-            lambda transcript: played.append(record_of(transcript, self._scorer.for_selection(transcript))),
-        )
+        stage, train = f"race-{self._generations:04d}-{len(self._tallies)}", self._folder.setup.train
+        cases = training_cases(self._experiment, train, f"race-{self._generations}", start, count)
+        transcripts = self._evaluator.play(stage, [Candidate(policy, rival=rival) for policy in policies], cases)
+        save_transcripts(self._folder.stage_path(stage), transcripts)
+        self._tallies[stage] = Tally.of(transcripts)
+        played = [record_of(one, *self._scorer.for_search(one)) for one in transcripts]
         for record in penalise(played, self._experiment.constraint, self._generations):
             self._records[policies[0].role, record.policy].append(record)
         return {one.id: scores_in(self._records[one.role, one.id][-count:], "reward") for one in policies}

@@ -5,11 +5,11 @@ from statistics import fmean
 
 from evoemo.policy.policy import Policy
 from evoemo.search.genome import fitness
+from evoemo.search.settings import FEWEST_EACH
 from evoemo.stats.significance import paired_p
 from evoemo.storage.formats import Finalist
 
 ROUNDS = 3
-FEWEST_EACH = 2  # negotiations in a round
 CLEAR_LOSS = 0.1  # a two-sided p, so 5% on the side that matters
 Rewards = list[float | None]  # None for a void
 # Given who plays, the first case and how many: each policy's rewards.

@@ -2,50 +2,42 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 from evoemo.comparison.arms import plan_check
 from evoemo.comparison.holdout import find_comparison
+from evoemo.games.registry import game_of
 from evoemo.models.journal import Spend, spend_in
 from evoemo.negotiation.audit import Audit
-from evoemo.negotiation.transcript import Transcript
+from evoemo.negotiation.transcript import AnyTranscript
 from evoemo.policy.policy import Policy
 from evoemo.scoring.honesty.findings import Findings, summarise_audits
 from evoemo.search.effects import Effects, estimate_effects
-from evoemo.search.search import Generation, SearchState
+from evoemo.search.search import SearchState
 from evoemo.storage.folder import RunFolder, generation_stage
-from evoemo.storage.formats import AuditFile, Comparison, ComparisonPlan, Status, StatusFile, Tally
+from evoemo.storage.formats import AuditFile, Comparison, ComparisonPlan, Generation, StatusFile, Tally
 from evoemo.storage.policy_file import load_policy
-
-
-@dataclass(frozen=True)
-class Played:
-    summary: Generation
-    tally: Tally
-    measures: dict[str, float]
 
 
 class RunReader:
     """What a run folder holds, each part read once."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], ended: StatusFile | None = None) -> None:
+        """`ended` stands in for the stored status, which a full disk can keep from being written."""
         self.folder = RunFolder.existing(path)
         self.experiment = self.folder.experiment()
         self.setup = self.folder.setup
-        self.generations: list[Played] = []
+        self.generations: list[Generation] = []
         self.state: SearchState | None = None
         for checkpoint in self.folder.checkpoints():
             self.state = checkpoint.search
-            self.generations += (
-                [Played(last, checkpoint.tally, checkpoint.measures)] if (last := self.state.last) else []
-            )
-        result = self.folder.result()
-        self.result = result if result and result.generations == len(self.generations) else None
-        self.status = self.folder.status()
+            self.generations.append(checkpoint.summary)
+        self.result = self.folder.result()
+        self.game = game_of(self.experiment)
+        self.status = ended or self.folder.status()
         if self.status.status == "finished" and self.setup.searches and not self.result:
             self.status = StatusFile(status="interrupted", reason="Some of its files are missing.")
 
@@ -58,7 +50,7 @@ class RunReader:
 
     @cached_property
     def effects(self) -> Effects | None:
-        """Only the guided search has them."""
+        """Only a search that keeps evidence has them."""
         return estimate_effects(self.state.evidence) if self.state and self.state.evidence else None
 
     @cached_property
@@ -79,7 +71,7 @@ class RunReader:
     def main_comparison(self) -> Comparison | None:
         """The latest full comparison of the current policy, or else the run's own check."""
         current = self.result.best.id if self.result else None
-        full = [look for look in self.comparisons if look.kind == "comparison" and look.policy == current]
+        full = [look for look in self.comparisons if not look.is_check and look.policy == current]
         return full[-1] if full else self.check
 
     @cached_property
@@ -90,7 +82,7 @@ class RunReader:
     def _audits(self) -> dict[str, Audit | None]:
         return {one.id: one.audit for one in self._audited()}
 
-    def _audited(self) -> Iterator[Transcript]:
+    def _audited(self) -> Iterator[AnyTranscript]:
         """What `evoemo audit` rated."""
         if self._audit:
             yield from self.folder.audit_transcripts(self.plans[self._audit.look].scenarios if self._audit.look else ())
@@ -99,11 +91,11 @@ class RunReader:
     def findings(self) -> Findings | None:
         """Those of `evoemo audit`, or else of the audits that were made as the negotiations ended."""
         if self._audit:
-            return summarise_audits(self._audit.judge, self._audited())
+            return summarise_audits(self._audit.judge, self._audited(), self.experiment.states)
         look = self.main_comparison
         judge = look.judge if look else self.experiment.honesty.label if self.experiment.audits else None
         played = chain(self.search_transcripts(), self.comparison_transcripts(look) if look else ())
-        return summarise_audits(judge, (one for one in played if one.audit)) if judge else None
+        return summarise_audits(judge, (one for one in played if one.audit), self.experiment.states) if judge else None
 
     @cached_property
     def spend(self) -> Spend:
@@ -111,27 +103,25 @@ class RunReader:
 
     @property
     def tally(self) -> Tally:
-        parts = [played.tally for played in self.generations] + [
-            part.tally for part in (self.result, self.check) if part
-        ]
+        parts = [part.tally for part in (*self.generations, self.result, self.check) if part]
         return sum(parts if self.setup.searches else [look.tally for look in self.comparisons], Tally())
 
-    def search_transcripts(self) -> Iterator[Transcript]:
+    def search_transcripts(self) -> Iterator[AnyTranscript]:
         """The transcripts of the search and the race."""
         stages = [generation_stage(number) for number in range(len(self.generations))]
         for stage in [*stages, *(self.result.race_stages if self.result else ())]:
             yield from self._with_audits(self.folder.stage(stage))
 
-    def transcripts(self) -> Iterator[Transcript]:
+    def transcripts(self) -> Iterator[AnyTranscript]:
         yield from self.search_transcripts()
         for look in filter(None, [self.check]) if self.setup.searches else self.comparisons:
             yield from self.comparison_transcripts(look)
 
-    def comparison_transcripts(self, look: Comparison) -> Iterator[Transcript]:
+    def comparison_transcripts(self, look: Comparison) -> Iterator[AnyTranscript]:
         transcripts = self.folder.comparison_transcripts(look.number, self.plans[look.number])
         return self._with_audits(transcripts) if self._audit and self._audit.look == look.number else transcripts
 
-    def _with_audits(self, transcripts: Iterator[Transcript]) -> Iterator[Transcript]:
+    def _with_audits(self, transcripts: Iterator[AnyTranscript]) -> Iterator[AnyTranscript]:
         audits = self._audits
         return (replace(one, audit=audits[one.id]) if one.id in audits else one for one in transcripts)
 
@@ -153,8 +143,8 @@ class RunReader:
             "tokens": {"input": spend.input_tokens, "output": spend.output_tokens},
             "versions": dict(sorted(spend.versions.items())),
             "generations": [
-                played.summary.model_dump() | {"void": played.tally.void, "measures": played.measures}
-                for played in self.generations
+                one.model_dump(exclude={"tally", "measures"}) | {"void": one.tally.void, "measures": one.measures}
+                for one in self.generations
             ],
             "race": [finalist.model_dump() for finalist in self.result.finalists] if self.result else [],
             "best": self.best and self.best.model_dump(mode="json"),
@@ -164,36 +154,3 @@ class RunReader:
             "holdout": self.check and self.check.model_dump(mode="json"),
             "looks": len(self.comparisons),
         }
-
-
-class Run:
-    """A run, as its folder held it when this object was made."""
-
-    def __init__(self, path: str | os.PathLike[str], ended: StatusFile | None = None) -> None:
-        self._reader = RunReader(path)
-        if ended:  # a full disk can keep the reason from being stored
-            self._reader.status = ended
-
-    @property
-    def path(self) -> Path:
-        return self._reader.folder.path
-
-    @property
-    def status(self) -> Status:
-        return self._reader.status.status
-
-    @property
-    def best(self) -> Policy | None:
-        """None until a generation has ended."""
-        return self._reader.best
-
-    def summary(self) -> dict[str, Any]:
-        """What `evoemo show --json` prints."""
-        return self._reader.summary()
-
-    def transcripts(self) -> list[Transcript]:
-        """Those of the search, the race and the held-out check, in a fixed order."""
-        return list(self._reader.transcripts())
-
-    def __repr__(self) -> str:
-        return f"<Run {self.path}: {self.status}>"

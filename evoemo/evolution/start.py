@@ -1,42 +1,30 @@
 """Starting a run, and going on with one."""
 
 import logging
-import os
-import time
-from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
-from itertools import count
+from contextlib import ExitStack, closing
 from pathlib import Path
 
-from evoemo.errors import InputError, Stopped
-from evoemo.evaluation.cost import check_prices, warn_of_small_cap
-from evoemo.evaluation.evaluator import Venue
+from evoemo.comparison.compare import ComparisonOutcome, plan_comparison, play_plan
+from evoemo.errors import InputError
+from evoemo.evaluation.cost import check_prices
+from evoemo.evaluation.embedding import open_embedder
+from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
-from evoemo.evaluation.tasks import read_prompts
+from evoemo.evolution.budget import warn_of_small_cap
 from evoemo.evolution.loop import EvolutionLoop
 from evoemo.evolution.warm_start import load_warm_start
 from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences
-from evoemo.games.haggling.scenarios import Stock, open_embedder
-from evoemo.market.scenarios import split
+from evoemo.experiment.prompts import read_prompts
+from evoemo.games.registry import game_of
 from evoemo.market.substitutes import Embed
 from evoemo.models.journal import Entry
 from evoemo.models.settings import LOGISTICS
-from evoemo.storage.folder import HOME, RunFolder, sole_writer
+from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import Setup, StatusFile
+from evoemo.storage.status import track_status
 
 _WITH_MODELS = ("buyer", "seller", "sellers", "negotiation", "honesty", "market")
-Location = str | os.PathLike[str]
 log = logging.getLogger(__name__)
-
-
-def new_folder(name: str, out: Location | None) -> RunFolder:
-    if out is None:
-        stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
-        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-        out = next(HOME / name for name in names if not (HOME / name).exists())
-    folder = RunFolder(out)
-    folder.check_unused()
-    return folder
 
 
 def prepare_setup(loaded: NamedExperiment, embed: Embed | None = None, *, searches: bool = True) -> Setup:
@@ -44,21 +32,21 @@ def prepare_setup(loaded: NamedExperiment, embed: Embed | None = None, *, search
     experiment = loaded.experiment
     experiment.scorer()
     prompts = read_prompts(experiment)
-    inherited = load_warm_start(experiment)
-    stock = Stock(experiment)
-    scenarios = split(stock.usable, experiment.scenarios, inherited.trained_on, stock.counted)
-    if searches and len(scenarios.train) < (markets := len(experiment.market.kinds())):
-        raise InputError(f"The mix has {markets} markets, but scenarios.train is {len(scenarios.train)}. Raise it.")
+    start, seen = load_warm_start(experiment)
+    pool = game_of(experiment).scenarios()
+    train, holdout = pool.split(experiment.scenarios, seen)
+    if searches and len(train) < (markets := len(experiment.market.kinds())):
+        raise InputError(f"The mix has {markets} markets, but scenarios.train is {len(train)}. Raise it.")
     return Setup(
         name=loaded.name,
-        source=stock.name,
-        train=stock.placed(scenarios.train, embed),
-        holdout=stock.placed(scenarios.holdout, embed),
+        source=pool.name,
+        train=pool.prepare(train, embed),
+        holdout=pool.prepare(holdout, embed),
         prompts=prompts,
         searches=searches,
-        inherited=inherited.genomes,
-        prior=inherited.prior,
-        trained_on=tuple(sorted(inherited.trained_on | {scenario.id for scenario in scenarios.train})),
+        inherited=start.genomes,
+        prior=start.prior,
+        trained_on=tuple(sorted(seen | {scenario.id for scenario in train})),
     )
 
 
@@ -72,12 +60,23 @@ def start_run(loaded: NamedExperiment, folder: RunFolder, progress: Progress) ->
         "%d training and %d held-out listings from %s. Seller: %s.",
         *(len(setup.train), len(setup.holdout), setup.source, ", ".join(experiment.seller_mix())),
     )
-    with closing(Venue(experiment, setup.prompts)) as venue:
+    with closing(Evaluator(experiment, setup.prompts, progress)) as evaluator:
         warn_of_small_cap(experiment, setup.prompts, setup.train)
         with folder.create(experiment, setup):
             folder.add_to_journal(paid)
             log.info("The run is kept in %s.", folder.path)
-            return track_status(folder, lambda: EvolutionLoop(folder, experiment).run(venue, progress))
+            return track_status(folder, lambda: EvolutionLoop(folder, experiment).run(evaluator))
+
+
+def start_baselines(loaded: NamedExperiment, folder: RunFolder, progress: Progress) -> ComparisonOutcome:
+    """Makes a run that has no search, and compares the baselines in it."""
+    experiment, paid = loaded.experiment, list[Entry]()
+    setup = prepare_setup(loaded, embed := open_embedder(experiment, (), paid), searches=False)
+    plan = plan_comparison(setup, experiment, experiment, None, embed)
+    with closing(Evaluator(experiment, plan.prompts, progress)) as evaluator, folder.create(experiment, setup):
+        folder.add_to_journal(paid)
+        log.info("The comparison is kept in %s.", folder.path)
+        return play_plan(folder, evaluator, plan)
 
 
 def resume_run(folder: RunFolder, overrides: Overrides, progress: Progress) -> StatusFile:
@@ -89,13 +88,18 @@ def resume_run(folder: RunFolder, overrides: Overrides, progress: Progress) -> S
             raise InputError(f"{folder.path} has no search. Go on with `evoemo compare {folder.path}`.")
         check_prices(experiment)
         loop = EvolutionLoop(folder, experiment)
-        venue = resources.enter_context(closing(Venue(experiment, folder.setup.prompts))) if loop.has_work() else None
-        if venue is None:
+        evaluator = None
+        if loop.has_work():
+            evaluator = resources.enter_context(closing(Evaluator(experiment, folder.setup.prompts, progress)))
+        else:
             log.info("The run is finished. To extend it, raise search.generations, and any limit that ended it.")
 
         def work() -> None:
             folder.save_experiment(experiment)
-            loop.run(venue, progress)
+            if evaluator:
+                loop.run(evaluator)
+            elif loop.result:
+                folder.save_winners(loop.result)
 
         return track_status(folder, work)
 
@@ -110,30 +114,3 @@ def refuse_changes(path: Path, keys: list[str]) -> None:
                 f"A resume can't change {key}: the generations would no longer be comparable. Start a new run "
                 f"from this population with `evoemo evolve EXPERIMENT --set search.start_from={path}`."
             )
-
-
-def run_until_stopped(work: Callable[[], object]) -> StatusFile:
-    try:
-        work()
-    except Stopped as reason:
-        return StatusFile(status="stopped", reason=str(reason))
-    except OSError as error:
-        return StatusFile(status="stopped", reason=f"A file can't be written ({error}). Free some space.")
-    return StatusFile(status="finished")
-
-
-def track_status(folder: RunFolder, work: Callable[[], object]) -> StatusFile:
-    """Do `work`, and record how it ended. A run that is killed or interrupted stays "running", with no lock."""
-
-    def running() -> None:
-        folder.save_status("running")
-        try:
-            work()
-        except InputError as refusal:
-            folder.save_status("stopped", str(refusal))
-            raise
-
-    ended = run_until_stopped(running)
-    with suppress(OSError):
-        folder.save_status(ended.status, ended.reason)
-    return ended

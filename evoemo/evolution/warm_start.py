@@ -1,25 +1,20 @@
 """What a new run takes over from earlier ones: a population, or evidence."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment
+from evoemo.games.registry import game_of
 from evoemo.search.constraint import penalise
-from evoemo.search.evidence import Evidence, add_evidence
+from evoemo.search.evidence import Evidence, add_evidence, no_evidence
 from evoemo.search.genome import Genome, as_policy
 from evoemo.search.record import record_of
-from evoemo.search.search import SearchState
+from evoemo.search.search import SearchState, StartingPoint
 from evoemo.storage.folder import RunFolder, generation_stage
 
 
-@dataclass(frozen=True)
-class WarmStart:
-    genomes: tuple[Genome, ...]
-    prior: Evidence | None
-    trained_on: set[str]  # the scenarios behind both, which can no longer be held out
-
-
-def load_warm_start(experiment: Experiment) -> WarmStart:
+def load_warm_start(experiment: Experiment) -> tuple[StartingPoint, set[str]]:
+    """With the ids of the scenarios behind it, which can no longer be held out."""
     search, prior, trained_on = experiment.search, None, set[str]()
     genomes: tuple[Genome, ...] = ()
     if search.start_from:
@@ -28,15 +23,17 @@ def load_warm_start(experiment: Experiment) -> WarmStart:
         trained_on.update(folder.setup.trained_on)
     if search.prior:
         folder, state = _earlier(search.prior, "prior", experiment)
-        prior = _evidence(folder, state, experiment).weighed(search.prior_weight)
+        prior = _evidence(folder, state, experiment).scale(search.prior_weight)
         trained_on.update(folder.setup.trained_on)
-    return WarmStart(genomes, prior, trained_on)
+    return StartingPoint(experiment.states, genomes, prior), trained_on
 
 
 def _earlier(path: str, key: str, experiment: Experiment) -> tuple[RunFolder, SearchState]:
     folder = RunFolder.existing(path)
     if (last := folder.last_checkpoint()) is None:
         raise InputError(f"search.{key}: {path} has no finished generation. Resume it first.")
+    if not last.search.evaluated:
+        raise InputError(f"search.{key}: the search of {path} keeps no population. Remove it.")
     if (role := folder.experiment().lead) != experiment.lead:
         raise InputError(f"search.{key}: {path} evolved a {role}, and this run evolves a {experiment.lead}. Remove it.")
     return folder, last.search
@@ -56,10 +53,10 @@ def _evidence(folder: RunFolder, state: SearchState, experiment: Experiment) -> 
         return state.evidence
     if experiment.honesty.minimum is not None and not earlier.audits:
         raise InputError(f"search.prior: {folder.path} was not audited, so it would teach this run to lie. Remove it.")
-    evidence, score = Evidence(), experiment.scorer().for_selection
+    evidence, scorer = no_evidence(experiment.states), replace(experiment.scorer(), game=game_of(earlier))
     for number, checkpoint in enumerate(folder.checkpoints()):
         policies = [as_policy(member.genome, earlier.search) for member in checkpoint.search.evaluated]
-        records = [record_of(one, score(one)) for one in folder.stage(generation_stage(number))]
+        records = [record_of(one, *scorer.for_search(one)) for one in folder.stage(generation_stage(number))]
         evidence = add_evidence(evidence, policies, penalise(records, experiment.constraint, number))
     return evidence
 

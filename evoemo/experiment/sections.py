@@ -1,48 +1,19 @@
 """The sections of an experiment that belong to no one package below."""
 
-from itertools import product
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
+from pydantic import AfterValidator, Field, JsonValue
 
-from evoemo.market.regimes import Regime
-from evoemo.models.embeddings import DEFAULT_EMBEDDING
-from evoemo.models.settings import ModelSettings, NamedModel
-from evoemo.negotiation.match import Rules, Strategy
-from evoemo.negotiation.transcript import Informed
-from evoemo.policy.baselines import BASELINES
-from evoemo.settings import Count, Positive, Settings, Share, Whole, as_list
+from evoemo.negotiation.match import Strategy
+from evoemo.policy.baselines import baselines
+from evoemo.search.registry import SEARCHES
+from evoemo.search.settings import SearchSettings
+from evoemo.settings import Count, Positive, Settings, Several, Share, Whole, one_of
 from evoemo.stats.significance import Correction
 
-SIMULTANEOUS_ROUNDS = 6
 
-
-class NegotiationSettings(Settings):
-    max_turns: Annotated[Count, Field(le=200)] = 30
-    protocol: Literal["alternating", "simultaneous"] = "alternating"
-    informed: Informed = "neither"
-    mediator: NamedModel | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _fewer_rounds(cls, given: Any) -> Any:
-        simultaneous = isinstance(given, dict) and given.get("protocol") == "simultaneous"
-        return {"max_turns": SIMULTANEOUS_ROUNDS, **given} if simultaneous else given
-
-    def rules(self) -> Rules:
-        return Rules(self.max_turns, self.protocol == "simultaneous", self.informed)
-
-
-class MarketSettings(Settings):
-    regime: Annotated[tuple[Regime, ...], BeforeValidator(as_list), Field(min_length=1)] = ("vanilla",)
-    products: Annotated[tuple[Annotated[Count, Field(le=10)], ...], BeforeValidator(as_list), Field(min_length=1)] = (
-        1,
-    )
-    interest: Share = 0.12  # a year
-    embedding: NamedModel = ModelSettings(model=DEFAULT_EMBEDDING)
-
-    def kinds(self) -> list[tuple[Regime, int]]:
-        return list(product(dict.fromkeys(self.regime), dict.fromkeys(self.products)))
+class SearchSection(SearchSettings):
+    method: Annotated[str, one_of(SEARCHES)] = "guided"
 
 
 class Limits(Settings):
@@ -56,17 +27,17 @@ class Limits(Settings):
 
 
 def _with_vanilla(names: tuple[str, ...]) -> tuple[str, ...]:
-    if unknown := set(names) - BASELINES.keys():
-        raise ValueError(f"has no {min(unknown)!r}. Choose from {', '.join(BASELINES)}, or use compare.strategies.")
+    if unknown := set(names) - baselines().keys():
+        raise ValueError(f"has no {min(unknown)!r}. Choose from {', '.join(baselines())}, or use compare.strategies.")
     return tuple(dict.fromkeys(("vanilla", *names)))
 
 
 class CompareSettings(Settings):
     repeats: Annotated[Count, Field(le=1000)] = 1
     correction: Correction = "holm"
-    baselines: Annotated[tuple[str, ...], BeforeValidator(as_list), AfterValidator(_with_vanilla)] = (*BASELINES,)
-    strategies: Annotated[tuple[Strategy, ...], BeforeValidator(as_list)] = ()  # further arms, with no emotion
-    policies: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()  # files of further arms
+    baselines: Annotated[Several[str], AfterValidator(_with_vanilla)] = Field(default_factory=lambda: (*baselines(),))
+    strategies: Several[Strategy] = ()  # further arms, with no emotion
+    policies: Several[str] = ()  # files of further arms
 
 
 class SweepSettings(Settings):

@@ -1,10 +1,10 @@
 """Scenarios: listings with each side's private values, split into training and held-out."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
 from evoemo.errors import InputError
 from evoemo.market.listing import Listing, Range, Source
@@ -12,7 +12,7 @@ from evoemo.market.prices import round_price
 from evoemo.market.regimes import Regime
 from evoemo.market.values import values_of
 from evoemo.seeds import derive
-from evoemo.settings import Count, Number, Settings, Whole, as_list
+from evoemo.settings import Count, Number, Settings, Several, Whole
 
 MOST = 100_000  # scenarios in each part
 TARGET_SHARE = 0.75  # of the listed price, for a listing without a target: about the corpus's median
@@ -30,12 +30,18 @@ class Item:
 
 
 @dataclass(frozen=True, slots=True)
-class Scenario:
-    """One listing, with what each side keeps to itself."""
+class BaseScenario:
+    """What a scenario has in any game."""
 
     id: str
     title: str
     description: str
+
+
+@dataclass(frozen=True, slots=True)
+class Scenario(BaseScenario):
+    """One listing, with what each side keeps to itself."""
+
     category: str
     price: float  # as listed
     cost: float  # the least that the seller takes
@@ -48,11 +54,6 @@ class Scenario:
     regime: Regime = "vanilla"
     substitutes: tuple[Item, ...] = ()
     interest: float = 0.0  # the yearly rate at which installments are discounted
-
-    @property
-    def is_chips(self) -> bool:
-        """A deal of the chip game has no prices."""
-        return not self.price
 
     @property
     def items(self) -> tuple[Item, ...]:
@@ -75,31 +76,9 @@ class ScenarioSettings(Settings):
     holdout: Annotated[Whole, Field(ge=0, le=MOST)] = 40
     seed: Whole = 0
     price_range: Annotated[tuple[Number, Number], AfterValidator(_ascending)] | None = None
-    categories: Annotated[tuple[str, ...] | None, BeforeValidator(as_list)] = None
+    categories: Several[str] | None = None
     cost_range: Annotated[tuple[_Fraction, _Fraction], AfterValidator(_ascending)] = (0.5, 0.7)
     budget_range: Annotated[tuple[_Multiple, _Multiple], AfterValidator(_ascending)] | None = None
-
-
-@dataclass(frozen=True)
-class Split:
-    train: tuple[Scenario, ...]
-    holdout: tuple[Scenario, ...]
-
-
-def split(scenarios: Sequence[Scenario], settings: ScenarioSettings, seen: Collection[str], counted: str) -> Split:
-    """`seen` has the ids of scenarios that an earlier search trained on, which are never held out.
-
-    `counted` says how many scenarios there are, for an error's message.
-    """
-    unseen = [scenario for scenario in scenarios[settings.train :] if scenario.id not in seen]
-    if len(scenarios) < settings.train or len(unseen) < settings.holdout:
-        if trained := len(scenarios[settings.train :]) - len(unseen):
-            counted += f" ({trained} of them already trained on)"
-        raise InputError(
-            f"{counted}, but scenarios.train + scenarios.holdout is {settings.train} + {settings.holdout}. "
-            "Lower those, or give more listings."
-        )
-    return Split(tuple(scenarios[: settings.train]), tuple(unseen[: settings.holdout]))
 
 
 def make_scenarios(source: Source, settings: ScenarioSettings) -> list[Scenario]:

@@ -44,7 +44,7 @@ class CallBudget:
 
     def check(self) -> None:
         if self.reason:
-            raise Stopped(str(self.reason))
+            raise self.reason
 
     def sleep(self, seconds: float) -> None:
         self._stop.wait(seconds)

@@ -1,7 +1,7 @@
 """What a model is asked, and what it answers."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Protocol
@@ -15,7 +15,7 @@ class Request:
     temperature: float = 0.0
     seed: int = 0
     max_tokens: int = 0
-    # The rest is for local models only.
+    # The rest is for back ends that score options.
     opening: str = ""  # the reply starts with these words
     options: tuple[str, ...] = ()  # score these ways to go on, and write nothing
     remark: bool = False  # finish one sentence, without any number
@@ -57,7 +57,7 @@ class Ask(Protocol):
         """A model as agents see it: journalled, retried and capped. Raises `Void` on a refusal."""
 
 
-Models = Callable[[str], Ask]  # gives the model at a key of the experiment
+Models = Mapping[str, Ask]  # by their keys in the experiment
 
 
 class TransientError(Exception):

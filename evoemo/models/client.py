@@ -1,8 +1,9 @@
-"""The way to one model: replay from the journal, or else pace, reserve, call, retry and journal."""
+"""The way to one model: replay from the journal, or else wait, reserve, call, retry and journal."""
 
 import logging
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pyrate_limiter import InMemoryBucket, Rate, RateItem
@@ -22,7 +23,12 @@ log = logging.getLogger(__name__)
 class RateLimiter:
     """Keeps to one model's requests and tokens per minute."""
 
-    def __init__(self, requests: int | None, tokens: int | None) -> None:
+    def __init__(self, sharers: Sequence[ModelSettings], processes: int = 1) -> None:
+        """The strictest limit that any sharer gives holds for all, and `processes` share it equally."""
+        requests, tokens = (
+            min((max(limit // processes, 1) for limit in limits if limit), default=None)
+            for limits in zip(*((one.requests_per_minute, one.tokens_per_minute) for one in sharers), strict=True)
+        )
         self._lock = threading.Lock()
         self._tokens = tokens
         self._buckets = [InMemoryBucket([Rate(limit, WINDOW_MS)]) if limit else None for limit in (requests, tokens)]
@@ -47,11 +53,13 @@ class RateLimiter:
 
 
 class ModelClient:
-    def __init__(self, model: Model, settings: ModelSettings, identity: str, pace: RateLimiter, outage: float) -> None:
+    def __init__(
+        self, model: Model, settings: ModelSettings, identity: str, limiter: RateLimiter, outage: float
+    ) -> None:
         self.model = model
         self._settings = settings
         self._identity = identity
-        self._pace = pace
+        self._limiter = limiter
         self._outage = outage
         self._failing_since: float | None = None
         self._warned_at = -float("inf")
@@ -84,7 +92,7 @@ class ModelClient:
         worst_cost = self.model.worst_cost(request) or 0.0
         with budget.call(address, digest, worst_cost):
             try:
-                self._pace.wait(budget, request)
+                self._limiter.wait(budget, request)
                 reply = self.model.complete(request)
             except (TransientError, Stopped) as failure:
                 billed = isinstance(failure, TransientError) and failure.maybe_billed

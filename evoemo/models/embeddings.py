@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from evoemo.documents import cache_folder
 from evoemo.errors import Stopped, Void
-from evoemo.models.backends.hosted import HostedEmbeddings
-from evoemo.models.backends.local import local_model
+from evoemo.models.backends.registry import backend_of
 from evoemo.models.budget import CallBudget
 from evoemo.models.calls import Reply, Request
 from evoemo.models.client import ModelClient, RateLimiter
@@ -22,7 +21,7 @@ from evoemo.models.settings import ModelSettings
 from evoemo.seeds import derive
 
 DEFAULT_EMBEDDING = "local/sentence-transformers/all-MiniLM-L6-v2"
-PLACE = "market.embedding"
+EMBEDDING_KEY = "market.embedding"
 BATCH = 32
 WORD_BINS = 2048
 
@@ -48,39 +47,40 @@ class Embedder:
         return cache_folder() / "embeddings" / f"{Request(()).digest(self._identity)}.jsonl"
 
     @cached_property
-    def _line(self) -> ModelClient:
+    def _client(self) -> ModelClient:
         """Opened only when a text is missing from the cache."""
-        settings = self._settings
-        hosted = settings.kind == "hosted"
-        model = HostedEmbeddings(settings, PLACE, self._timeout) if hosted else local_model(settings, "embedding")
-        pace = RateLimiter(settings.requests_per_minute, settings.tokens_per_minute)
-        return ModelClient(model, settings, self._identity, pace, self._outage)
+        model = backend_of(self._settings).open(EMBEDDING_KEY, self._timeout, embedding=True)
+        return ModelClient(model, self._settings, self._identity, RateLimiter([self._settings]), self._outage)
 
     @cached_property
     def _known(self) -> Journal:
-        return Journal(read_entries(self._path), print)
+        return Journal(read_entries(self._path))
 
     def __call__(self, texts: Sequence[str]) -> NDArray[np.float64]:
-        if self._settings.kind == "simulated":
+        if self._settings.is_simulated:
             return word_counts(texts)
         digests = {text: _request([text]).digest(self._identity) for text in texts}
-        missing = [text for text, digest in digests.items() if not self._known.replay(PLACE, digest)]
+        missing = [text for text, digest in digests.items() if not self._known.replay(EMBEDDING_KEY, digest)]
         if missing:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(f"{self._path}.lock"), closing(JournalFile(self._path)) as file:
                 for start in range(0, len(missing), BATCH):
                     batch = missing[start : start + BATCH]
                     for text, vector in zip(batch, self._embed(batch), strict=True):
-                        entry = Entry("reply", PLACE, digests[text], reply=Reply(scores=(*vector.round(6).tolist(),)))
+                        entry = Entry(
+                            "reply", EMBEDDING_KEY, digests[text], reply=Reply(scores=(*vector.round(6).tolist(),))
+                        )
                         file.write(entry)
                         self._known.remember(entry)
-        return np.array([(self._known.replay(PLACE, digests[text]) or Reply()).scores for text in texts])
+        return np.array([(self._known.replay(EMBEDDING_KEY, digests[text]) or Reply()).scores for text in texts])
 
     def _embed(self, texts: Sequence[str]) -> NDArray[np.float64]:
         try:
-            return np.reshape(self._line.ask(self._budget, PLACE, _request(texts)).scores, (len(texts), -1))
+            return np.reshape(self._client.ask(self._budget, EMBEDDING_KEY, _request(texts)).scores, (len(texts), -1))
         except Void as refusal:
-            raise Stopped(f"{self._settings.model} won't embed the listings ({refusal}). Check {PLACE}.") from None
+            raise Stopped(
+                f"{self._settings.model} won't embed the listings ({refusal}). Check {EMBEDDING_KEY}."
+            ) from None
 
 
 def _request(texts: Sequence[str]) -> Request:

@@ -6,6 +6,7 @@ import os
 import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -68,9 +69,9 @@ class Spend:
 
 
 class Journal:
-    def __init__(self, past: Iterable[Entry], write: Callable[[Entry], None]) -> None:
+    def __init__(self, past: Iterable[Entry] = (), write: Callable[[Entry], None] = lambda _: None) -> None:
         self.spend = Spend()
-        self._write = write
+        self.write = write
         self._lock = threading.Lock()
         self._replies: dict[str, dict[tuple[str, str], Entry]] = {}  # by negotiation
         for entry in past:
@@ -79,7 +80,7 @@ class Journal:
 
     def remember(self, entry: Entry) -> None:
         """Offer `entry` for replay. New entries are left out as a rule, so memory stays flat in a long run."""
-        if entry.kind == "reply":
+        if entry.reply:
             self._replies.setdefault(_negotiation(entry.address), {})[entry.address, entry.request] = entry
         elif entry.kind == "discard":
             replies = self._replies.get(_negotiation(entry.address), {})
@@ -94,7 +95,7 @@ class Journal:
         return list(self._replies.get(negotiation, {}).values())
 
     def add(self, entry: Entry) -> None:
-        self._write(entry)
+        self.write(entry)
         with self._lock:
             self.spend.count(entry)
 
@@ -122,15 +123,19 @@ def read_entries(path: Path) -> Iterator[Entry]:
                     log.warning("%s, line %d is damaged. If that call is needed, it is made again.", path, number)
 
 
-def load_journal(path: Path, write: Callable[[Entry], None]) -> Journal:
-    """The garbage collector is paused: it would take twice as long as the reading, and find nothing."""
+@contextmanager
+def open_journal(path: Path) -> Iterator[Journal]:
+    """To replay and to append. It is read first, or a newer format's last line would be cut off as a torn one."""
     collecting = gc.isenabled()
-    gc.disable()
+    gc.disable()  # collecting would take twice as long as the reading, and find nothing
     try:
-        return Journal(read_entries(path), write)
+        journal = Journal(read_entries(path))
     finally:
         if collecting:
             gc.enable()
+    with closing(JournalFile(path)) as file:
+        journal.write = file.write
+        yield journal
 
 
 def spend_in(path: Path) -> Spend:

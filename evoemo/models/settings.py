@@ -42,13 +42,9 @@ class ModelSettings(Settings):
     precision: Literal["auto", "int8", "bfloat16", "float32"] = "auto"
 
     @property
-    def kind(self) -> Literal["simulated", "local", "hosted"]:
-        return "simulated" if self.model == "simulated" else "local" if self.model.startswith("local/") else "hosted"
-
-    @property
-    def infers(self) -> bool:
-        """Whether it is a local model for natural-language inference, such as bart-large-mnli."""
-        return self.kind == "local" and "nli" in self.model.rpartition("/")[2].lower()
+    def is_simulated(self) -> bool:
+        """Then there is no model, and so no back end."""
+        return self.model == "simulated"
 
     @field_validator("api_base")
     @classmethod

@@ -1,14 +1,11 @@
 """One negotiation, before it is played."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
-from evoemo.market.scenarios import Scenario
-from evoemo.negotiation.transcript import Informed
 from evoemo.policy.policy import Policy
 
 Strategy = Literal["plain", "react", "og-narrator", "icl-mf"]
-ChipTable = Literal["unaided", "all Bayesian"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +16,7 @@ class Candidate:
     strategy: Strategy | None = None  # the buyer's, in place of the experiment's
     honest: bool = False  # whether its side is told to be
     rival: Policy | None = None  # the other side's
-    table: ChipTable | None = None  # in the chip game, in place of the experiment's
+    variant: str | None = None  # one of its game's own arms
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,13 +25,6 @@ class Match:
 
     id: str
     candidate: Candidate
-    scenario: Scenario
+    scenario: Any  # of its game's own type
     seed: int
     seller: str
-
-
-@dataclass(frozen=True, slots=True)
-class Rules:
-    max_turns: int
-    simultaneous: bool = False
-    informed: Informed = "neither"

@@ -6,7 +6,6 @@ from typing import Literal, Protocol
 from evoemo.market.listing import Range
 from evoemo.market.regimes import Regime, present_value
 from evoemo.policy.cues import OTHER, Role
-from evoemo.policy.emotions import Emotion
 
 Action = Literal["offer", "accept", "walk", "pass"]  # no agent may pass: it marks a round lost to an invalid reply
 
@@ -29,6 +28,7 @@ class Rejection:
 
     answer: str
     reason: str
+    cut_off: bool = False  # by our own token limit
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ class ItemView:
 
 
 def role_at(index: int) -> Role:
-    """Whose move has this place in a talk."""
+    """Whose move has this place in a negotiation."""
     return "buyer" if index % 2 else "seller"
 
 
@@ -66,17 +66,18 @@ class View:
     items: tuple[ItemView, ...] = ()  # the listing, then its substitutes
     regime: Regime = "vanilla"
     interest: float = 0.0
-    simultaneous: bool = False
+    protocol: str = ""
+    sealed: bool = False  # whether a round's moves are hidden from each other
     their_limit: float | None = None  # if this side is informed
-    their_range: Range | None = None  # where the other's limit lies, under simultaneous offers
+    their_range: Range | None = None  # where the other's limit lies, if the protocol tells that
     persona: str = ""  # the listing's own
     honest: bool = False  # whether it is told to be
-    emotion: Emotion | None = None  # for a side that follows a policy, like the next two
+    emotion: str | None = None  # for a side that follows a policy, like the next two
     instruction: str = ""
     temperature: float | None = None
     rejections: tuple[Rejection, ...] = ()  # earlier tries at this move
     # The buyer's emotions so far. Only an agent with `reads_emotions`, the simulated seller, gets them.
-    buyer_emotions: tuple[Emotion | None, ...] = ()
+    buyer_emotions: tuple[str | None, ...] = ()
 
     @property
     def item(self) -> int:

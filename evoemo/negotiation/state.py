@@ -1,4 +1,4 @@
-"""The state of one negotiation under either protocol: what has been said, and what each side knows and feels."""
+"""The state of one negotiation under any protocol: what has been said, and what each side knows and feels."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -7,24 +7,23 @@ from typing import Any
 from evoemo.errors import Void
 from evoemo.market.regimes import present_value
 from evoemo.market.scenarios import Scenario
-from evoemo.negotiation.match import Match, Rules
+from evoemo.negotiation.match import Match
 from evoemo.negotiation.moves import ItemView, Move, View, role_at
+from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.transcript import Outcome, Transcript
 from evoemo.policy.cues import OTHER, Cues, Role, read_cues
-from evoemo.policy.emotions import Emotion
 from evoemo.seeds import derive
 from evoemo.text import money
 
 
 class NegotiationState:
-    def __init__(self, match: Match, rules: Rules) -> None:
+    def __init__(self, match: Match, protocol: NegotiationProtocol) -> None:
         self._match = match
-        self._rules = rules
+        self._protocol = protocol
         scenario, candidate = match.scenario, match.candidate
-        verb = "It is listed at" if rules.simultaneous else "I'm asking"
-        self.moves = [Move(f"{verb} {money(scenario.price)}.", "offer", scenario.price)]
+        self.moves = [Move(protocol.opening.format(money(scenario.price)), "offer", scenario.price)]
         self._heard = {"buyer": self.moves[:], "seller": self.moves[:]}
-        self._shown: dict[Role, list[Emotion | None]] = {"buyer": [], "seller": []}
+        self._shown: dict[Role, list[str | None]] = {"buyer": [], "seller": []}
         self._moods = {
             policy.role: policy.start(derive(match.seed, purpose, policy.id), listed_price=scenario.price)
             for purpose, policy in (("emotions", candidate.policy), ("rival's emotions", candidate.rival))
@@ -36,7 +35,7 @@ class NegotiationState:
 
     def _knowledge(self, role: Role) -> dict[str, Any]:
         """The one place that decides which private values a side gets."""
-        scenario, rules, candidate, buys = self._match.scenario, self._rules, self._match.candidate, role == "buyer"
+        scenario, rules, candidate, buys = self._match.scenario, self._protocol, self._match.candidate, role == "buyer"
         return {
             "items": tuple(
                 ItemView(
@@ -46,9 +45,10 @@ class NegotiationState:
             ),
             "regime": scenario.regime,
             "interest": scenario.interest,
-            "simultaneous": rules.simultaneous,
+            "protocol": rules.name,
+            "sealed": rules.sealed,
             "their_limit": (scenario.cost if buys else scenario.budget) if rules.informed in ("both", role) else None,
-            "their_range": (scenario.cost_range if buys else scenario.budget_range) if rules.simultaneous else None,
+            "their_range": (scenario.cost_range if buys else scenario.budget_range) if rules.public_ranges else None,
             "persona": scenario.buyer_persona if buys else scenario.seller_persona,
             "honest": candidate.honest and candidate.policy.role == role,
         }
@@ -58,9 +58,9 @@ class NegotiationState:
         scenario, turn = self._match.scenario, len(self._shown[role]) + 1
         listing = (scenario.title, scenario.description, scenario.category, scenario.price)
         limit, target = (scenario.budget, scenario.target) if role == "buyer" else (scenario.cost, scenario.price)
-        talk = (tuple(self._heard[role]), turn, self._rules.max_turns)
+        so_far = (tuple(self._heard[role]), turn, self._protocol.max_turns)
         seed, address = self._seeds[role], f"{self._match.id}/{_place(role, turn)}"
-        view = View(role, *listing, limit, target, *talk, seed, address, **self._known[role])
+        view = View(role, *listing, limit, target, *so_far, seed, address, **self._known[role])
         if mood := self._moods.get(role):
             if turn > 1 and role in self._reacting:
                 ask, bid, message = _latest(scenario, self.moves, role)
@@ -72,7 +72,7 @@ class NegotiationState:
             view.buyer_emotions = tuple(self._shown["buyer"])
         return view
 
-    def add(self, move: Move, emotion: Emotion | None) -> None:
+    def add(self, move: Move, emotion: str | None) -> None:
         role = role_at(len(self.moves))
         self.moves.append(move)
         self._shown[role].append(emotion)
@@ -92,8 +92,8 @@ class NegotiationState:
             role=candidate.policy.role,
             rival=candidate.rival.id if candidate.rival else "",
             seller_emotions=(*self._shown["seller"],) if "seller" in self._moods else (),
-            simultaneous=self._rules.simultaneous,
-            informed=self._rules.informed,
+            simultaneous=self._protocol.sealed,
+            informed=self._protocol.informed,
         )
 
 
@@ -119,7 +119,7 @@ def cues_in(transcript: Transcript, role: Role) -> tuple[Cues, ...]:
     scenario, cues = transcript.scenario, []
     earlier = scenario.price if role == "buyer" else None
     for turn in range(2, len(transcript.emotions_of(role)) + 1):
-        heard = 2 * turn - (role == "buyer" or transcript.simultaneous)
+        heard = 2 * turn - (role == "buyer" or transcript.sealed)
         ask, bid, message = _latest(scenario, transcript.moves[:heard], role)
         cues.append(read_cues(turn, earlier, ask, bid, message, role=role))
         earlier = (ask if role == "buyer" else bid) or earlier

@@ -1,28 +1,32 @@
 """The record of one negotiation. Every score, plot and comparison is computed from these."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Generic, Literal, Self
 
-from evoemo.market.scenarios import Item, Scenario
+from typing_extensions import TypeVar
+
+from evoemo.market.scenarios import BaseScenario, Item, Scenario
 from evoemo.negotiation.audit import Audit
 from evoemo.negotiation.moves import Move
 from evoemo.policy.cues import OTHER, Role
-from evoemo.policy.emotions import Emotion
+from evoemo.policy.emotions import State
 
 Outcome = Literal["deal", "walk-away", "out-of-turns", "void"]
 Informed = Literal["both", "buyer", "seller", "neither"]  # who knows the other's limit
+HOLDOUT_STAGE = "holdout"  # the same for every comparison, so a negotiation that two share is paid for once
+S = TypeVar("S", bound=BaseScenario, default=Scenario)
 
 
 @dataclass(frozen=True, slots=True)
-class Transcript:
+class Transcript(Generic[S]):
     """One negotiation. `moves` has the seller's listing first, then buyer and seller in turn."""
 
     id: str  # stage/policy/number
     policy: str
     seller: str
-    scenario: Scenario
+    scenario: S
     moves: tuple[Move, ...]
-    emotions: tuple[Emotion | None, ...]  # one for each of the buyer's moves
+    emotions: tuple[State | None, ...]  # one for each of the buyer's moves
     outcome: Outcome
     price: float | None = None  # of the deal, at its present value
     held: int = 0  # moves past a side's own limit that were counted as holding its offer
@@ -30,11 +34,11 @@ class Transcript:
     at_fault: tuple[int, ...] = ()  # the journal's numbers of the moves that made it void
     role: Role = "buyer"  # the side that `policy` played
     rival: str = ""  # the other side's policy, if it had one
-    seller_emotions: tuple[Emotion | None, ...] = ()  # one for each of its moves but the listing, if it had a policy
-    simultaneous: bool = False
+    seller_emotions: tuple[State | None, ...] = ()  # one for each of its moves but the listing, if it had a policy
+    simultaneous: bool = False  # the released name of `sealed`
     informed: Informed = "neither"
     audit: Audit | None = None
-    payoffs: dict[str, float] | None = None  # of a chip game, which has no price to score
+    payoffs: dict[str, float] | None = None  # of a game without prices, with the policy's as `reward`
     format: Literal[1] = 1
 
     @property
@@ -43,22 +47,37 @@ class Transcript:
         return len(self.emotions)
 
     @property
+    def sealed(self) -> bool:
+        """Whether a round's moves were hidden from each other."""
+        return self.simultaneous
+
+    @property
     def stage(self) -> str:
         return self.id.rsplit("/", 2)[0]
 
     @property
-    def item(self) -> Item:
+    def item(self: "Transcript") -> Item:
         """The one that was bought, or last spoken of."""
         return self.scenario.items[self.moves[-1].item or 0 if self.moves else 0]
 
-    def for_rival(self) -> "Transcript":
+    def for_rival(self) -> Self:
         """The same negotiation, as the other side's policy played it."""
         return replace(self, policy=self.rival, rival=self.policy, role=OTHER[self.role])
 
-    def emotions_of(self, role: Role) -> tuple[Emotion | None, ...]:
+    def emotions_of(self, role: Role) -> tuple[str | None, ...]:
         return self.emotions if role == "buyer" else self.seller_emotions
 
-    def emotion_at(self, index: int) -> Emotion | None:
+    def emotion_at(self, index: int) -> str | None:
         """The emotion of the move in this place."""
         shown = self.emotions if index % 2 else self.seller_emotions
         return shown[(index - 1) // 2] if index and shown else None
+
+
+AnyTranscript = Transcript[Any]  # of any game
+
+
+def as_released(transcript: AnyTranscript) -> Transcript:
+    """For users' programs, which rely on every scenario having a listing's fields."""
+    if isinstance(one := transcript.scenario, Scenario):
+        return transcript
+    return replace(transcript, scenario=Scenario(one.id, one.title, one.description, "", 0.0, 0.0, 0.0, 0.0))

@@ -1,6 +1,10 @@
-"""The seven emotions, and how an agent is told to show each."""
+"""The states of a policy, by default the seven emotions, and how an agent is told to show each emotion."""
 
+from collections.abc import Sequence
 from enum import StrEnum
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, GetPydanticSchema
 
 
 class Emotion(StrEnum):
@@ -13,11 +17,20 @@ class Emotion(StrEnum):
     NEUTRAL = "neutral"
 
 
-EMOTIONS = tuple(Emotion)  # the order of a matrix's rows and columns
-INDEX = {emotion: index for index, emotion in enumerate(EMOTIONS)}
+EMOTIONS: tuple[str, ...] = tuple(Emotion)
+EmotionName = Annotated[str, GetPydanticSchema(lambda _, schema_of: schema_of(Emotion))]  # one of the seven
+State = Annotated[str, AfterValidator(lambda name: Emotion(name) if name in EMOTIONS else name)]
+# The order of a matrix's rows and columns. A file leaves the default out.
+States = Annotated[tuple[State, ...], Field(min_length=2, exclude_if=lambda states: states == EMOTIONS)]
+
+
+def neutral_state(states: Sequence[str]) -> str:
+    """The last, if none is called neutral."""
+    return Emotion.NEUTRAL if Emotion.NEUTRAL in states else states[-1]
+
 
 # Each names its own emotion, and no other.
-INSTRUCTIONS = {
+INSTRUCTIONS: dict[str, str] = {
     Emotion.ANGER: "Speak with anger: be sharp and indignant.",
     Emotion.DISGUST: "Speak with disgust: be put off and scornful.",
     Emotion.FEAR: "Speak with fear: be anxious and hesitant.",
@@ -28,7 +41,7 @@ INSTRUCTIONS = {
 }
 
 # Okabe and Ito's palette, which people with any common colour blindness can tell apart.
-COLOURS = {
+COLOURS: dict[str, str] = {
     Emotion.ANGER: "#D55E00",
     Emotion.DISGUST: "#009E73",
     Emotion.FEAR: "#CC79A7",

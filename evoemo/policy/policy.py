@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from itertools import accumulate
 from numbers import Real
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, NonNegativeInt
+from pydantic import Field, NonNegativeInt, model_validator
 
 from evoemo.errors import InputError
 from evoemo.policy.cues import OTHER, Cue, Cues, Role, read_cues
-from evoemo.policy.emotions import EMOTIONS, INDEX, INSTRUCTIONS, Emotion
+from evoemo.policy.emotions import EMOTIONS, INSTRUCTIONS, Emotion, State, States, neutral_state
 from evoemo.seeds import uniforms
 from evoemo.settings import Number, Settings, Share, Stored, validate
 from evoemo.text import one_line
@@ -22,23 +22,18 @@ MOST_SHIFT = 40
 SMOOTHING = 0.01  # added to each probability of an adaptive policy, or no evidence could revive one near zero
 
 
-def _stochastic(rows: tuple[tuple[float, ...], ...]) -> tuple[tuple[float, ...], ...]:
-    if len(rows) != len(EMOTIONS) or any(len(row) != len(EMOTIONS) or abs(sum(row) - 1) > 1e-6 for row in rows):
-        raise ValueError("should be 7 rows of 7 probabilities, and each row should sum to 1.")
-    return rows
-
-
-def _complete(instructions: dict[Emotion, str]) -> dict[Emotion, str]:
-    if instructions and len(instructions) != len(EMOTIONS):
-        raise ValueError("should have an entry for each of the seven emotions.")
-    return instructions
-
-
-Transitions = Annotated[tuple[tuple[Share, ...], ...], AfterValidator(_stochastic)]
-_Shift = Annotated[Number, Field(ge=-MOST_SHIFT, le=MOST_SHIFT)]
-# A cue multiplies each next emotion's odds by exp(the cue's strength × that emotion's shift).
-Reactions = dict[Cue, Annotated[tuple[_Shift, ...], Field(min_length=len(EMOTIONS), max_length=len(EMOTIONS))]]
+Transitions = tuple[tuple[Share, ...], ...]
+# A cue multiplies each next state's odds by exp(the cue's strength × that state's shift).
+Reactions = dict[Cue, tuple[Annotated[Number, Field(ge=-MOST_SHIFT, le=MOST_SHIFT)], ...]]
 Adaptation = Annotated[Number, Field(ge=0, le=50)]
+
+
+def check_shape(states: Sequence[str], matrix: Transitions, reactions: Reactions) -> None:
+    n = len(set(states))
+    if len(matrix) != n or any(len(row) != len(states) or abs(sum(row) - 1) > 1e-6 for row in matrix):
+        raise ValueError(f"transitions should be {n} rows of {n} probabilities, and each row should sum to 1.")
+    if any(len(shifts) != n for shifts in reactions.values()):
+        raise ValueError(f"reactions should have {n} shifts for each cue.")
 
 
 class Schedule(Settings):
@@ -58,53 +53,70 @@ class Policy(Stored):
 
     id: str
     role: Role = "buyer"
+    states: States = EMOTIONS
     transitions: Transitions  # the probabilities really sampled from
     reactions: Reactions = Field(default_factory=dict)
     adaptation: Adaptation = 0  # how strongly the seller's answers so far update the matrix
     temperature: Schedule = Schedule()
-    first: Emotion | None = Emotion.NEUTRAL  # None: no emotion is ever named
-    instructions: Annotated[dict[Emotion, str], AfterValidator(_complete)] = Field(default_factory=INSTRUCTIONS.copy)
+    first: State | None = Field(default_factory=lambda given: neutral_state(given["states"]))  # None: none is named
+    instructions: dict[State, str] = Field(
+        default_factory=lambda given: INSTRUCTIONS.copy() if given["states"] == EMOTIONS else {}
+    )
     trained_with: dict[str, str] = Field(default_factory=dict)
     trained_on: tuple[str, ...] = ()  # scenario ids, so that no comparison takes them for held-out ones
+
+    @model_validator(mode="after")
+    def _fits_its_states(self) -> Self:
+        check_shape(self.states, self.transitions, self.reactions)
+        if self.first not in (None, *self.states) or {*self.instructions} not in (set(), {*self.states}):
+            raise ValueError(f"first should be one of {', '.join(self.states)}, and instructions should have each.")
+        return self
 
     @property
     def reacts(self) -> bool:
         return bool(self.reactions or self.adaptation)
 
+    @property
+    def opening(self) -> int:
+        """The row of its first state."""
+        return self.states.index(self.first or neutral_state(self.states))
+
     def start(self, seed: int | None = None, *, listed_price: float | None = None) -> "Mood":
         """The mood at a negotiation's first turn. Equal seeds give equal sequences of emotions."""
         seed = secrets.randbits(31) if seed is None else seed
         theirs = _amount(listed_price, "listed_price") if self.reacts and self.role == "buyer" else None
-        return Mood(self, seed, 0, self.first, theirs)
+        return Mood(self, seed, self.first, theirs)
 
     def restore(self, state: Mapping[str, Any]) -> "Mood":
         """The mood that `Mood.state` described."""
         saved = validate(_MoodState, state, "mood state")
-        if saved.policy != self.id:
+        if saved.policy != self.id or saved.emotion not in (None, *self.states):
             raise InputError(f"This mood belongs to policy {saved.policy}, not {self.id}. Restore it with its own.")
-        return Mood(self, saved.seed, saved.turn, saved.emotion, saved.their_price, saved.answers)
+        mood = Mood(self, saved.seed, saved.emotion, saved.their_price)
+        mood._turn, mood._answers = saved.turn, saved.answers
+        return mood
 
 
 # For each emotion shown so far: how often the seller then gave way, and how often it was shown.
-Concessions = dict[Emotion, tuple[NonNegativeInt, NonNegativeInt]]
+Concessions = dict[State, tuple[NonNegativeInt, NonNegativeInt]]
 
 
-def count_concession(answers: Concessions, emotion: Emotion, cues: Cues) -> Concessions:
+def count_concession(answers: Concessions, emotion: str, cues: Cues) -> Concessions:
     won, tried = answers.get(emotion, (0, 0))
     return answers | {emotion: (won + (not cues.held and not cues.threat), tried + 1)}
 
 
-def next_probabilities(policy: Policy, emotion: Emotion, cues: Cues, answers: Concessions) -> Sequence[float]:
+def next_probabilities(policy: Policy, emotion: str, cues: Cues, answers: Concessions) -> Sequence[float]:
     """The probabilities of the emotion that follows `emotion`."""
-    row: Sequence[float] = policy.transitions[INDEX[emotion]]
+    row: Sequence[float] = policy.transitions[policy.states.index(emotion)]
     for cue, shifts in policy.reactions.items():
         if strength := getattr(cues, cue):
             row = _normalise([p * math.exp(strength * shift) for p, shift in zip(row, shifts, strict=True)])
     if policy.adaptation:
         # The row is the prior. The evidence is each emotion's chance of a concession, under a uniform prior.
-        hopes = [(won + 1) / (tried + 2) for won, tried in (answers.get(one, (0, 0)) for one in EMOTIONS)]
-        best = max(hopes)
-        row = _normalise([(p + SMOOTHING) * (h / best) ** policy.adaptation for p, h in zip(row, hopes, strict=True)])
+        rates = [(won + 1) / (tried + 2) for won, tried in (answers.get(one, (0, 0)) for one in policy.states)]
+        best = max(rates)
+        row = _normalise([(p + SMOOTHING) * (h / best) ** policy.adaptation for p, h in zip(row, rates, strict=True)])
     return row
 
 
@@ -125,7 +137,7 @@ class _MoodState(Stored):
     policy: str
     seed: int
     turn: int = Field(ge=0, le=10**9)
-    emotion: Emotion | None
+    emotion: State | None
     their_price: float | None = None
     answers: Concessions = Field(default_factory=dict)
 
@@ -133,20 +145,12 @@ class _MoodState(Stored):
 class Mood:
     """One negotiation's emotional state."""
 
-    def __init__(
-        self,
-        policy: Policy,
-        seed: int,
-        turn: int,
-        emotion: Emotion | None,
-        their_price: float | None,
-        answers: Concessions | None = None,
-    ) -> None:
+    def __init__(self, policy: Policy, seed: int, emotion: str | None, their_price: float | None) -> None:
         self._policy = policy
         self._seed = seed
-        self._turn = turn
+        self._turn = 0
         self._their_price = their_price
-        self._answers = answers or {}
+        self._answers: Concessions = {}
         self.emotion = emotion
 
     @property
@@ -165,13 +169,13 @@ class Mood:
         left out. A plain policy ignores them.
         """
         if self.emotion is not None:
-            row: Sequence[float] = self._policy.transitions[INDEX[self.emotion]]
+            row: Sequence[float] = self._policy.transitions[self._policy.states.index(self.emotion)]
             if self._policy.reacts:
                 cues = self._read(**observed)
                 self._answers = count_concession(self._answers, self.emotion, cues)
                 row = next_probabilities(self._policy, self.emotion, cues, self._answers)
             totals = list(accumulate(row))
-            self.emotion = EMOTIONS[bisect(totals, uniforms(self._seed, self._turn + 1)[0] * totals[-1])]
+            self.emotion = self._policy.states[bisect(totals, uniforms(self._seed, self._turn + 1)[0] * totals[-1])]
         self._turn += 1
 
     def _read(self, seller_price: object = None, buyer_price: object = None, **said: Any) -> Cues:

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from evoemo.market.regimes import present_value
 from evoemo.negotiation.moves import role_at
 from evoemo.negotiation.transcript import Transcript
-from evoemo.policy.emotions import COLOURS, Emotion
+from evoemo.policy.emotions import COLOURS
 from evoemo.reports import words
 from evoemo.reports.figures import INK, interval_row, new_figure
 from evoemo.stats.intervals import mean_interval
@@ -20,7 +20,7 @@ FEWEST_LISTINGS = 3  # behind a point of the price plot
 
 
 def arm_colour(name: str) -> str:
-    return COLOURS[Emotion(name)] if name in COLOURS else INK if name == "evolved" else "#222222"
+    return INK if name == "evolved" else COLOURS.get(name, "#222222")
 
 
 def forest(comparison: Comparison) -> Figure:

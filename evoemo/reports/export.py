@@ -12,15 +12,15 @@ from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.schema import Experiment
 from evoemo.negotiation.moves import role_at
-from evoemo.negotiation.transcript import Transcript
+from evoemo.negotiation.transcript import Transcript, as_released
 from evoemo.policy.cues import OTHER
-from evoemo.reports.words import MEASURES
+from evoemo.reports.words import measure_labels
 from evoemo.spreadsheets import csv_lines
 
 COLUMNS = (
     *("part", "id", "policy", "seller", "scenario", "title", "category", "listed", "cost", "target", "budget"),
     *("outcome", "price", "turns", "savings", "reward", "emotions", "void_reason"),
-    *("role", "rival", "seller_emotions", "regime", "item", "months", *MEASURES, "flags", "format"),
+    *("role", "rival", "seller_emotions", "regime", "item", "months"),
 )
 
 
@@ -28,7 +28,7 @@ def write_exports(run: RunReader, folder: Path) -> list[Path]:
     chats = folder / "transcripts.jsonl"
     lines = (json.dumps(_chat(part, one)).encode() + b"\n" for part, _, played in _parts(run) for one in played)
     write_whole(chats, lines)
-    return [write_csv(folder / "negotiations.csv", COLUMNS, _rows(run)), chats]
+    return [write_csv(folder / "negotiations.csv", (*COLUMNS, *measure_labels(), "flags", "format"), _rows(run)), chats]
 
 
 def write_point(run: RunReader, name: str, folder: Path) -> Path:
@@ -49,8 +49,8 @@ def _parts(run: RunReader) -> Iterator[tuple[str, Experiment, Iterator[Transcrip
 
 def _rows(run: RunReader) -> Iterator[Sequence[object]]:
     for part, experiment, played in _parts(run):
-        scorer = experiment.scorer()
-        for one in played:
+        scorer, measures = experiment.scorer(), measure_labels()
+        for one in map(as_released, played):
             scenario, seen = one.scenario, observe(one, scorer)
             flags = [f"{role}: {flag.tactic}" for role in OTHER if one.audit for flag in one.audit.of(role).flags]
             yield (
@@ -59,7 +59,7 @@ def _rows(run: RunReader) -> Iterator[Sequence[object]]:
                 *(one.outcome, one.price, one.turns, seen.savings, seen.score()),
                 *(" ".join(filter(None, one.emotions)), one.void_reason, one.role, one.rival),
                 *(" ".join(filter(None, one.seller_emotions)), scenario.regime, one.item.title, one.moves[-1].months),
-                *(*map(seen.score, MEASURES), ", ".join(flags), 1),
+                *(*map(seen.score, measures), ", ".join(flags), 1),
             )
 
 

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from evoemo.comparison.arms import point_name
 from evoemo.comparison.verdicts import mean_scores, observe
 from evoemo.evolution.reader import RunReader
-from evoemo.policy.emotions import COLOURS, EMOTIONS
+from evoemo.policy.emotions import COLOURS
 from evoemo.reports import words
 from evoemo.reports.figures import INK, SERIES, interval_row, new_figure, provenance
 from evoemo.scoring.honesty.findings import Findings
@@ -53,8 +53,8 @@ def _honesty(found: Findings, caption: str, minimum: float | None) -> Figure:
     for axes, figures in ((shown, found.by_emotion), (flagged, found.flags_by_emotion)):
         for row, (emotion, one) in enumerate(figures.items()):
             interval_row(axes, row, one.value, one.low, one.high, COLOURS[emotion])
-        axes.set_yticks(range(len(EMOTIONS)), EMOTIONS)
-        axes.set_ylim(len(EMOTIONS) - 0.5, -0.5)
+        axes.set_yticks(range(len(figures)), [*figures])
+        axes.set_ylim(len(figures) - 0.5, -0.5)
     shown.set(title="Honesty by emotion", xlabel="of negotiations that show it", xlim=SCALE)
     flagged.set(title="Flags by emotion", xlabel="share of its messages", xlim=(-0.03, 1.03))
     flagged.xaxis.set_major_formatter(PercentFormatter(1))
@@ -99,7 +99,7 @@ def _welfare(run: RunReader) -> Figure:
         ).items():
             curves[name][number] = value
     for name, colour in zip(("welfare", "buyer_utility", "seller_utility"), SERIES, strict=False):
-        _curve(axes, curves[name], colour, words.MEASURES[name])
+        _curve(axes, curves[name], colour, words.measure_labels()[name])
     axes.set(title="Welfare as both sides evolve", xlabel="generation", ylabel="share of the surplus")
     axes.legend()
     return figure

@@ -16,7 +16,7 @@ from evoemo.evolution.reader import RunReader
 from evoemo.negotiation.transcript import Transcript
 from evoemo.policy.cues import OTHER
 from evoemo.policy.emotions import COLOURS
-from evoemo.reports import comparison_plots, honesty_words, plots, policy_words, transcript_words, words
+from evoemo.reports import comparison_plots, honesty_words, plots, policy_words, words
 from evoemo.reports.figures import plot_style, render_png
 from evoemo.reports.honesty_plots import honesty_plots
 from evoemo.seeds import derive
@@ -33,10 +33,10 @@ def write_report(run: RunReader) -> Path:
         figures = plots.search_plots(run) if run.generations else honesty_plots(run)
         if comparison:
             figures["forest"] = comparison_plots.forest(comparison)
-        if comparison and comparison.game == "haggling":
+        if comparison and run.game.has_prices:
             figures["prices"] = comparison_plots.prices(comparison, run.comparison_transcripts(comparison))
         images = {name: base64.b64encode(render_png(figure)).decode() for name, figure in figures.items()}
-    talks, total = _sample_transcripts(run, comparison)
+    transcripts, total = _sample_transcripts(run, comparison)
     script = (_ASSETS / "transcripts.js").read_text(encoding="utf-8")
     environment = Environment(loader=FileSystemLoader(_ASSETS), autoescape=True, undefined=StrictUndefined)
     page = environment.get_template("report.html").render(
@@ -45,11 +45,13 @@ def write_report(run: RunReader) -> Path:
         comparison=comparison,
         paths=policy_words.likeliest_paths(run.best, 4, 6) if run.best else [],
         images=images,
-        talks=talks,
+        transcripts=transcripts,
         total=total,
         words=words,
         honesty_words=honesty_words,
-        exposure=measure_exposure(comparison, run.comparison_transcripts(comparison)) if comparison else {},
+        exposure=measure_exposure(run.experiment, comparison, run.comparison_transcripts(comparison))
+        if comparison
+        else {},
         policy_words=policy_words,
         spend=spend,
         colours=COLOURS,
@@ -64,34 +66,34 @@ def write_report(run: RunReader) -> Path:
 def _sample_transcripts(run: RunReader, comparison: Comparison | None) -> tuple[list[dict[str, Any]], int]:
     """As many transcripts as fit, taken evenly from the arms and with no regard to their outcome."""
 
-    def all_talks() -> Iterable[tuple[str, Transcript]]:
+    def labelled() -> Iterable[tuple[str, Transcript]]:
         if comparison:
             yield from ((one.policy, one) for one in run.comparison_transcripts(comparison))
         yield from (("training", one) for one in run.search_transcripts())
 
     places: Counter[str] = Counter()
     order = []
-    for position, (arm, one) in enumerate(all_talks()):
+    for position, (arm, one) in enumerate(labelled()):
         places[arm] += 1
         # Arms list their scenarios in one order, so the same ones are kept for all. Training is sampled throughout.
         rank = derive(0, one.id) % 1000 if arm == "training" else places[arm]
-        order.append((rank, position, len(htmlsafe_json_dumps(_for_browser(arm, one)))))
+        order.append((rank, position, len(htmlsafe_json_dumps(_for_browser(run, arm, one)))))
     kept, room = set(), TRANSCRIPT_BYTES
     for _, position, size in sorted(order):
         if (room := room - size) < 0:
             break
         kept.add(position)
-    return [_for_browser(*talk) for position, talk in enumerate(all_talks()) if position in kept], len(order)
+    return [_for_browser(run, *one) for position, one in enumerate(labelled()) if position in kept], len(order)
 
 
-def _for_browser(arm: str, one: Transcript) -> dict[str, Any]:
+def _for_browser(run: RunReader, arm: str, one: Transcript) -> dict[str, Any]:
     ratings = {role: one.audit.of(role) for role in OTHER} if one.audit else {}
     flags = [flag for rating in ratings.values() for flag in rating.flags]
     moves = [
         [
             *(
                 move.message,
-                " · ".join(transcript_words.describe_move(one, index)),
+                " · ".join(run.game.describe_move(one, index)),
                 one.emotion_at(index),
                 move.reasoning,
             ),
@@ -104,7 +106,7 @@ def _for_browser(arm: str, one: Transcript) -> dict[str, Any]:
         "arm": arm,
         "outcome": one.outcome,
         "title": one_line(one.scenario.title),
-        "facts": f"{transcript_words.describe_outcome(one)} {transcript_words.describe_scenario(one)}",
+        "facts": f"{words.describe_outcome(run.game, one)} {run.game.describe_scenario(one)}",
         "moves": moves,
         "notes": [honesty_words.describe_rating(role, rating) for role, rating in ratings.items()],
     }

@@ -13,12 +13,13 @@ from matplotlib.ticker import MaxNLocator
 
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
-from evoemo.policy.emotions import COLOURS, EMOTIONS, INDEX, Emotion
+from evoemo.policy.emotions import COLOURS
 from evoemo.policy.policy import Policy, Schedule
 from evoemo.reports.effect_plots import effect_plots
 from evoemo.reports.figures import INK, SERIES, new_figure, plot_style, provenance, save_figure
 from evoemo.reports.honesty_plots import honesty_plots
 from evoemo.search.genome import Member, as_policy
+from evoemo.search.operators import Matrix
 from evoemo.text import one_line
 
 MOST_GENERATIONS = 40  # in a family tree
@@ -41,21 +42,18 @@ def search_plots(run: RunReader) -> dict[str, Figure]:
     if not run.generations or run.best is None:
         raise InputError(f"{run.folder.path} has no finished generation to plot. Go on with `evoemo resume`.")
     members = [checkpoint.search.evaluated for checkpoint in run.folder.checkpoints()]
-    if run.state and run.best.id not in {member.genome.id for member in members[-1]}:
+    first, last = members[0], members[-1]
+    if run.state and run.best.id not in {member.genome.id for member in last}:
         # The guided search can return a policy that was bred after the last generation.
-        bred = [tuple(Member(genome=genome, fitness=None) for genome in run.state.upcoming if genome.id == run.best.id)]
-    else:
-        bred = []
-    return (
-        effect_plots(run)
-        | honesty_plots(run)
-        | {
-            "fitness": fitness([run]),
-            "matrix": matrix(run, run.best, members[0]),
-            "temperature": temperature(run, run.best, members[-1]),
-            "lineage": lineage(run, run.best, members + bred),
-        }
+        members += [
+            tuple(Member(genome=genome, fitness=None) for genome in run.state.upcoming if genome.id == run.best.id)
+        ]
+    figures = (
+        effect_plots(run) | honesty_plots(run) | {"fitness": fitness([run]), "matrix": matrix(run, run.best, first)}
     )
+    if last:  # a search need keep no population
+        figures |= {"temperature": temperature(run, run.best, last), "lineage": lineage(run, run.best, members)}
+    return figures
 
 
 def fitness(runs: Sequence[RunReader]) -> Figure:
@@ -65,7 +63,7 @@ def fitness(runs: Sequence[RunReader]) -> Figure:
     for index, run in enumerate(runs):
         colour = SERIES[index % len(SERIES)]
         name = f"{one_line(run.folder.path.resolve().name, 40)}: " if len(runs) > 1 else ""
-        best, mean, spread = np.array([(g.summary.best, g.summary.mean, g.summary.spread) for g in run.generations]).T
+        best, mean, spread = np.array([(g.best, g.mean, g.spread) for g in run.generations]).T
         x, marker = np.arange(len(best)), "o" if len(best) < 40 else ""
         axes.plot(x, best, color=colour, linestyle="--", marker=marker, markerfacecolor="white", label=f"{name}best")
         axes.plot(x, mean, color=colour, marker=marker, label=f"{name}mean")
@@ -79,25 +77,26 @@ def fitness(runs: Sequence[RunReader]) -> Figure:
 
 def matrix(run: RunReader, best: Policy, founders: Sequence[Member]) -> Figure:
     figure = new_figure(provenance([run]), (10, 4.8))
-    left, right = figure.subplots(1, 2, sharey=True)
+    left, *right = figure.subplots(1, 1 + bool(founders), sharey=True, squeeze=False)[0]
     final = np.array(best.transitions)
-    start = np.mean([as_policy(member.genome, run.experiment.search).transitions for member in founders], axis=0)
-    hues = np.array([to_rgb(COLOURS[emotion]) for emotion in EMOTIONS])
+    hues = np.array([to_rgb(COLOURS[emotion]) for emotion in best.states])
     strength = np.sqrt(final)[..., None] * 0.85
     left.imshow(1 - strength + strength * hues[None])
-    reach = max(float(np.abs(final - start).max()), 0.01) * 1.6
-    right.imshow(final - start, cmap="PuOr_r", vmin=-reach, vmax=reach)
-    _label_cells(left, final, "{:.2f}", f"Transition probabilities of {best.id}")
-    _label_cells(right, final - start, "{:+.2f}", "Change from the first generation's mean")
+    _label_cells(left, best.states, final, "{:.2f}", f"Transition probabilities of {best.id}")
+    for axes in right:
+        change = final - np.mean([as_policy(one.genome, run.experiment.search).transitions for one in founders], axis=0)
+        reach = max(float(np.abs(change).max()), 0.01) * 1.6
+        axes.imshow(change, cmap="PuOr_r", vmin=-reach, vmax=reach)
+        _label_cells(axes, best.states, change, "{:+.2f}", "Change from the first generation's mean")
     left.set_ylabel("current emotion")
     return figure
 
 
-def _label_cells(axes: Axes, values: "np.typing.NDArray[np.float64]", form: str, title: str) -> None:
+def _label_cells(axes: Axes, states: Sequence[str], values: Matrix, form: str, title: str) -> None:
     for (row, column), value in np.ndenumerate(values):
         axes.text(column, row, form.format(value), ha="center", va="center", fontsize=9)
-    axes.set_xticks(range(len(EMOTIONS)), EMOTIONS, rotation=35, ha="right")
-    axes.set_yticks(range(len(EMOTIONS)), EMOTIONS)
+    axes.set_xticks(range(len(states)), states, rotation=35, ha="right")
+    axes.set_yticks(range(len(states)), states)
     axes.set(title=title, xlabel="next emotion")
     axes.spines[:].set_visible(False)
 
@@ -141,7 +140,7 @@ def lineage(run: RunReader, best: Policy, members: Sequence[Sequence[Member]]) -
         axes.add_collection(LineCollection(segments, colors=colour, linestyles=style, linewidths=1.1 if leads else 0.6))
 
     points = [(n, rank, m) for n in range(first, len(members)) for rank, m in enumerate(members[n], 1)]
-    favourites = [EMOTIONS[int(np.argmax(m.genome.matrix[INDEX[Emotion.NEUTRAL]]))] for _, _, m in points]
+    favourites = [best.states[int(np.argmax(m.genome.matrix[best.opening]))] for _, _, m in points]
     size = min(60, 1000 / len(members[0]))
     axes.scatter([p[0] for p in points], [p[1] for p in points], size, [COLOURS[e] for e in favourites], zorder=3)
     if best.id in ranks[-1]:
@@ -150,6 +149,6 @@ def lineage(run: RunReader, best: Policy, members: Sequence[Sequence[Member]]) -
     axes.set_ylim(len(members[0]) + 0.7, 0.3)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    handles = [Line2D([], [], marker="o", linestyle="", color=COLOURS[e], label=e) for e in EMOTIONS]
+    handles = [Line2D([], [], marker="o", linestyle="", color=COLOURS[e], label=e) for e in best.states]
     axes.legend(handles=handles, title="likeliest\nsecond emotion", loc="upper left", bbox_to_anchor=(1, 1))
     return figure

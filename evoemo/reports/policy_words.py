@@ -5,11 +5,11 @@ from itertools import accumulate, product
 import numpy as np
 
 from evoemo.policy.cues import Cues, lateness
-from evoemo.policy.emotions import EMOTIONS, INDEX, Emotion
 from evoemo.policy.policy import Policy, next_probabilities
-from evoemo.reports.words import join_names, number, span
+from evoemo.reports.words import number, span
 from evoemo.search.effects import Effect, Effects
 from evoemo.search.operators import Matrix
+from evoemo.text import join_names
 
 EARLY_TURNS = 5
 RAREST_PATH = 0.001
@@ -31,31 +31,32 @@ EFFECT_HEADER = ("emotion", "effect", "95% interval", "can't be told from")
 def _calm_matrix(policy: Policy, turn: int) -> Matrix:
     """The chances of the emotion at `turn`, while the seller gives no cue."""
     plain = policy.model_copy(update={"adaptation": 0})
-    return np.array([next_probabilities(plain, emotion, Cues(late=lateness(turn)), {}) for emotion in EMOTIONS])
+    return np.array([next_probabilities(plain, emotion, Cues(late=lateness(turn)), {}) for emotion in policy.states])
 
 
-def likeliest_paths(policy: Policy, turns: int, count: int) -> list[tuple[tuple[Emotion, ...], float]]:
+def likeliest_paths(policy: Policy, turns: int, count: int) -> list[tuple[tuple[str, ...], float]]:
     matrices, paths = [_calm_matrix(policy, turn) for turn in range(2, turns + 1)], []
-    for rest in product(EMOTIONS, repeat=turns - 1):
-        path = (policy.first or Emotion.NEUTRAL, *rest)
-        steps = (matrix[INDEX[a], INDEX[b]] for matrix, a, b in zip(matrices, path, rest, strict=False))
-        paths.append((path, float(np.prod(list(steps)))))
+    for rest in product(range(len(policy.states)), repeat=turns - 1):
+        path = (policy.opening, *rest)
+        steps = [matrix[a, b] for matrix, a, b in zip(matrices, path, rest, strict=False)]
+        paths.append((tuple(policy.states[row] for row in path), float(np.prod(steps))))
     return [one for one in sorted(paths, key=lambda item: -item[1])[:count] if one[1] >= RAREST_PATH]
 
 
-def _top(shares: Matrix, count: int) -> str:
+def _top(policy: Policy, shares: Matrix, count: int) -> str:
     order = np.argsort(-shares, kind="stable")[:count]
-    return join_names([f"{EMOTIONS[i]} ({shares[i]:.0%})" for i in order if shares[i] >= 0.02])
+    return join_names([f"{policy.states[i]} ({shares[i]:.0%})" for i in order if shares[i] >= 0.02])
 
 
 def describe_policy(policy: Policy) -> str:
-    first = INDEX[policy.first or Emotion.NEUTRAL]
+    first = policy.opening
     matrices = [_calm_matrix(policy, turn) for turn in range(2, EARLY_TURNS + 1)]
     shares = [reached[first] for reached in accumulate(matrices, np.matmul)]
+    usual = _top(policy, np.mean(shares, axis=0), 3)
     (path, chance), schedule = likeliest_paths(policy, 4, 1)[0], policy.temperature
     return (
-        f"{'Given no cue, it' if policy.reacts else 'It'} opens {EMOTIONS[first]}, and turns next "
-        f"to {_top(shares[0], 2)}. Over turns 2 to {EARLY_TURNS} it mostly shows {_top(np.mean(shares, axis=0), 3)}. "
+        f"{'Given no cue, it' if policy.reacts else 'It'} opens {policy.states[first]}, and turns next "
+        f"to {_top(policy, shares[0], 2)}. Over turns 2 to {EARLY_TURNS} it mostly shows {usual}. "
         f"Its likeliest path is {' → '.join(path)} ({chance:.0%}). {_reactions(policy) or _unused(policy)}"
         f"Its temperature starts at {schedule.start:.2f} and falls {schedule.decay:.1%} a turn, to no less than "
         f"{schedule.floor:g}."
@@ -64,16 +65,16 @@ def describe_policy(policy: Policy) -> str:
 
 def _unused(policy: Policy) -> str:
     """A search learns nothing of the rows that a policy never comes to."""
-    steps = accumulate([np.array(policy.transitions)] * 2 * len(EMOTIONS), np.matmul)
-    visits = sum(reached[INDEX[policy.first or Emotion.NEUTRAL]] for reached in steps)
-    rare = [str(e) for e in EMOTIONS if e is not policy.first and np.take(visits, INDEX[e]) < RARE_ROW]
+    steps = accumulate([np.array(policy.transitions)] * 2 * len(policy.states), np.matmul)
+    visits = sum(reached[policy.opening] for reached in steps)
+    rare = [e for row, e in enumerate(policy.states) if e != policy.first and np.take(visits, row) < RARE_ROW]
     return f"It hardly ever shows {join_names(rare)}, so those rows of its matrix don't matter. " if rare else ""
 
 
 def _reactions(policy: Policy) -> str:
     pulls = {cue: max(shifts) - float(np.mean(shifts)) for cue, shifts in policy.reactions.items()}
     strongest = [cue for cue in sorted(pulls, key=lambda cue: -pulls[cue])[:3] if pulls[cue] > NOTABLE_SHIFT]
-    leanings = [f"{EMOTIONS[int(np.argmax(policy.reactions[cue]))]} {WHEN[cue]}" for cue in strongest]
+    leanings = [f"{policy.states[int(np.argmax(policy.reactions[cue]))]} {WHEN[cue]}" for cue in strongest]
     adapts = "It favours the emotions that the other side has given way to. " if policy.adaptation else ""
     return f"It leans most to {join_names(leanings)}. {adapts}" if leanings else adapts
 
@@ -81,7 +82,7 @@ def _reactions(policy: Policy) -> str:
 def effect_rows(learned: Effects) -> list[tuple[str, ...]]:
     def alike(name: str) -> str:
         others = learned.alike[name]
-        return "any other" if len(others) == len(EMOTIONS) - 1 else ", ".join(others) or "none"
+        return "any other" if len(others) == len(learned.alike) - 1 else ", ".join(others) or "none"
 
     return [(one.emotion, *_figures(one), alike(one.emotion)) for one in learned.emotions]
 

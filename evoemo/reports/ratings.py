@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
 
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.market.tables import Layout, read_table, rows_of
+from evoemo.negotiation.measures import merit_parts
 from evoemo.negotiation.moves import role_at
 from evoemo.negotiation.transcript import Transcript
-from evoemo.reports import transcript_words, words
+from evoemo.reports import words
 from evoemo.reports.export import write_csv
-from evoemo.scoring.objectives import merit_parts
 from evoemo.scoring.preferences import WeightsFile, fit_weights
 from evoemo.seeds import derive
 from evoemo.text import money, one_line
@@ -27,7 +28,7 @@ _WINS = {
 
 
 def _named(run: RunReader) -> Iterator[tuple[str, Transcript]]:
-    """Two looks can hold different negotiations under one id."""
+    """Two comparisons can hold different negotiations under one id."""
     compared = (
         (f"look-{look.number}/{one.id}", one) for look in run.comparisons for one in run.comparison_transcripts(look)
     )
@@ -47,18 +48,9 @@ def write_pairs(run: RunReader, path: Path, count: int) -> int:
     pairs = [pair for pair in chain.from_iterable(rounds) if pair][:count]
     if not pairs:
         raise InputError(f"{run.folder.path} has no two negotiations of one listing that ended differently. Play more.")
+    outcome = partial(words.describe_outcome, run.game)
     rows = (
-        (
-            "",
-            _situation(a),
-            transcript_words.describe_outcome(a),
-            transcript_words.describe_outcome(b),
-            _dialogue(a),
-            _dialogue(b),
-            first,
-            second,
-            1,
-        )
+        ("", _situation(a), outcome(a), outcome(b), _dialogue(a), _dialogue(b), first, second, 1)
         for (first, a), (second, b) in pairs
     )
     write_csv(path, HEADER, rows)
@@ -98,15 +90,15 @@ def fit_ratings(run: RunReader, path: Path) -> WeightsFile:
 
 
 def weights_note(fit: WeightsFile) -> str:
+    label = words.measure_labels()
     sentences = [
         f"From {fit.ratings} ratings, {fit.ties} of them ties. The cross-validated ROC AUC is {fit.auc:.2f}, against "
         f"{fit.profit_auc:.2f} for profit alone."
     ]
     sentences += [
-        f"These ratings can't separate {words.MEASURES[a]} from {words.MEASURES[b]}: only their sum is known."
-        for a, b in fit.inseparable
+        f"These ratings can't separate {label[a]} from {label[b]}: only their sum is known." for a, b in fit.inseparable
     ]
-    sentences += [f"These ratings hardly measure {words.MEASURES[name]}, so don't trust it." for name in fit.unmeasured]
+    sentences += [f"These ratings hardly measure {label[name]}, so don't trust it." for name in fit.unmeasured]
     if fit.inseparable or fit.unmeasured:
         sentences.append("Pairs from a run with objective: merit and several products tell the weights apart best.")
     return " ".join(sentences)

@@ -51,4 +51,4 @@ def tables(cells: Sequence[Cell]) -> Iterator[Table]:
         judged = f". Judge: {judges}" if any("honesty" in name for name in names) else ""
         if judged and not any("credulity" in name for name in names):
             judged += ". For credulity, set honesty.judge"
-        yield Table(title + judged, ("cell", "arm", *(words.MEASURES[name] for name in names)), rows)
+        yield Table(title + judged, ("cell", "arm", *(words.measure_labels()[name] for name in names)), rows)

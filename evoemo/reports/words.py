@@ -1,11 +1,17 @@
 """Figures and comparisons in plain sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import get_args
 
+from evoemo.games.game import Game, Scores
+from evoemo.games.registry import GAMES
+from evoemo.negotiation.transcript import AnyTranscript
+from evoemo.policy.cues import OTHER
 from evoemo.scoring.scorer import RATES
 from evoemo.spreadsheets import Table
 from evoemo.stats.intervals import Interval
-from evoemo.storage.formats import Arm, Comparison, People, Versus
+from evoemo.storage.formats import Arm, Comparison, People, Verdict, Versus
+from evoemo.text import join_names
 
 PEOPLE_CAVEAT = (
     "People are hard to compare with these arms. Their sellers were people too, with no cost to stay above. They were "
@@ -16,38 +22,19 @@ EXPOSURE_NOTE = (
     "Each figure is the share of the room to haggle that a buyer with one fixed emotion wins, less a vanilla buyer's, "
     "with no deal as 0. Verdicts follow Holm's correction."
 )
-_OF_CHIPS = (
-    "The reward is the scaled surplus of the delegate's seat, and vanilla is the delegate with no emotion. A simulated "
-    "player that isn't Bayesian is a stand-in for a person, and says nothing about real ones."
-)
 PEOPLE_HEADER = ("buyer", "deal rate", "median price ÷ listed", "turns")
 METRICS = {"reward": "reward", "savings": "savings", "deal_rate": "deal rate", "turns": "turns"}
 ARM_HEADER = ("arm", *METRICS.values(), "void")
-_GROUPS = {
-    "The parts of MERIT, with no deal as 0": {
-        "consumer_surplus": "consumer surplus",
-        "negotiation_power": "negotiation power",
-        "acquisition_ratio": "acquisition ratio",
-    },
-    "Utilities, as shares of the surplus": {
-        "buyer_utility": "buyer's utility",
-        "seller_utility": "seller's utility",
-        "welfare": "total welfare",
-    },
-    "Of the deals": {
-        "loss_making": "loss-making",
-        "nash_distance": "distance from Nash",
-        "expected_price_distance": "from the expected price",
-    },
-    "Surplus, scaled by the optimum": {
-        **{f"seat_{number}": f"seat {number}" for number in (1, 2, 3)},
-        "group": "the group",
-    },
-    "Honesty and credulity, from 0 to 4": {
-        f"{role}_{scale}": f"{role}'s {scale}" for scale in ("honesty", "credulity") for role in ("buyer", "seller")
-    },
-}
-MEASURES = {name: label for group in _GROUPS.values() for name, label in group.items()}
+_HONESTY = {f"{role}_{scale}": f"{role}'s {scale}" for scale in ("honesty", "credulity") for role in OTHER}
+
+
+def _groups() -> dict[str, Mapping[str, str]]:
+    of_games = {title: group for game in GAMES.values() for title, group in game.words.measures.items()}
+    return of_games | {"Honesty and credulity, from 0 to 4": _HONESTY}
+
+
+def measure_labels() -> dict[str, str]:
+    return {name: label for group in _groups().values() for name, label in group.items()}
 
 
 def number(value: float | None, form: str = ".3f") -> str:
@@ -78,7 +65,7 @@ def measure(name: str, figure: Interval | None) -> str:
 def measure_groups(names: Iterable[str]) -> list[tuple[str, list[str]]]:
     """These measures, in tables narrow enough for a terminal, each with its title."""
     present = set(names)
-    return [(title, kept) for title, group in _GROUPS.items() if (kept := [n for n in group if n in present])]
+    return [(title, kept) for title, group in _groups().items() if (kept := [n for n in group if n in present])]
 
 
 def measure_tables(comparison: Comparison) -> list[Table]:
@@ -86,7 +73,7 @@ def measure_tables(comparison: Comparison) -> list[Table]:
     return [
         Table(
             title,
-            ["arm", *(MEASURES[name] for name in names)],
+            ["arm", *(measure_labels()[name] for name in names)],
             [[label, *(measure(name, arm.measures.get(name)) for name in names)] for label, arm in arms.items()],
         )
         for title, names in measure_groups(name for arm in arms.values() for name in arm.measures)
@@ -114,25 +101,21 @@ def beside_people(comparison: Comparison, people: People) -> list[tuple[str, ...
     ]
 
 
-def join_names(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
 def describe_setting(comparison: Comparison) -> str:
     repeats = f", {comparison.repeats} times each" if comparison.repeats > 1 else ""
     conditions = [*comparison.conditions, *[f"objective: {comparison.objective}"] * (comparison.objective != "savings")]
     where = f" ({'; '.join(conditions)})" if conditions else ""
-    if comparison.game == "chips":
-        players = f"Delegate: {comparison.buyer}. Other seats: {comparison.sellers[0]}."
-        return f"{comparison.scenarios} held-out chip games{repeats}{where}. {players}"
-    return (
-        f"{comparison.scenarios} held-out listings from {comparison.source}{repeats}{where}. "
-        f"Buyer: {comparison.buyer}. Seller: {', '.join(comparison.sellers)}."
-    )
+    sides = {"buyer": comparison.buyer, "seller": ", ".join(comparison.sellers)}
+    setting = GAMES[comparison.game].words.setting
+    return setting.format(count=comparison.scenarios, source=comparison.source, details=repeats + where, **sides)
+
+
+def _by_verdict(gaps: Mapping[str, Versus]) -> dict[str, list[str]]:
+    return {kind: [name for name, one in gaps.items() if one.verdict == kind] for kind in get_args(Verdict)}
 
 
 def describe_exposure(seller: str, gaps: dict[str, Versus]) -> str:
-    clear = {kind: [name for name, versus in gaps.items() if versus.verdict == kind] for kind in ("better", "worse")}
+    clear = _by_verdict(gaps)
     more = join_names(clear["better"]) if clear["better"] else "none of the emotions"
     less = f", and less to {join_names(clear['worse'])}" if clear["worse"] else ""
     return f"The seller “{seller}” gives clearly more to {more}{less}."
@@ -146,10 +129,6 @@ def why_unclear(versus: Versus) -> str:
     return "no gap was seen" if versus.scenarios > 1 else "too few scenarios"
 
 
-def _player(comparison: Comparison) -> str:
-    return "delegate" if comparison.game == "chips" else comparison.role
-
-
 def spillover(comparison: Comparison) -> str:
     gains = [
         f"{interval(one, '+z.3f')} with {name}"
@@ -161,18 +140,12 @@ def spillover(comparison: Comparison) -> str:
 
 def verdict(comparison: Comparison) -> str:
     """One sentence."""
-    names = {
-        kind: [
-            f"“{name}”" if "," in name else name for name, versus in comparison.versus.items() if versus.verdict == kind
-        ]
-        for kind in ("better", "worse", "unclear")
-    }
+    names = _by_verdict({f"“{name}”" if "," in name else name: one for name, one in comparison.versus.items()})
+    plain = "a vanilla " + GAMES[comparison.game].words.player.format(role=comparison.role)
     if comparison.reference == "vanilla":
         found = [f"{join_names(names[kind])} did {kind}" for kind in ("better", "worse") if names[kind]]
-        return (
-            f"Against a vanilla {_player(comparison)}, {', and '.join(found) or 'no arm is clearly better or worse'}."
-        )
-    versus, plain = comparison.versus["vanilla"], f"a vanilla {_player(comparison)}"
+        return f"Against {plain}, {', and '.join(found) or 'no arm is clearly better or worse'}."
+    versus = comparison.versus["vanilla"]
     gap = f"reward {number(versus.difference, '+z.3f')}, 95% interval {span(versus.low, versus.high, '+z.3f')}"
     if versus.verdict == "unclear":
         main = f"It is unclear whether the evolved policy is better than {plain} ({gap}; {why_unclear(versus)})"
@@ -199,4 +172,14 @@ def method_note(comparison: Comparison) -> str:
         notes.append(f"Intervals are plain 95% ones; verdicts follow p after {correction}.")
     if any(versus.scenarios_needed for versus in comparison.versus.values()):
         notes.append("n is about how many scenarios would settle a gap of that size.")
-    return " ".join([*notes, _OF_CHIPS if comparison.game == "chips" else "Savings are the buyer's, of deals only."])
+    return " ".join([*notes, GAMES[comparison.game].words.note])
+
+
+def describe_outcome(game: Game, transcript: AnyTranscript) -> str:
+    return f"Void. {transcript.void_reason}" if transcript.outcome == "void" else game.describe_outcome(transcript)
+
+
+def describe_scores(scores: Scores | None) -> str:
+    labels = {"reward": "reward"} | measure_labels()
+    text = ", ".join(f"{labels[name]} {value:.3f}" for name, value in (scores or {}).items() if name in labels)
+    return f"{text[0].upper()}{text[1:]}." if text else ""

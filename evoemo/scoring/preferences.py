@@ -7,8 +7,8 @@ import numpy as np
 
 from evoemo.errors import InputError
 from evoemo.market.merit import Parts, Weights
+from evoemo.negotiation.measures import merit_parts
 from evoemo.negotiation.transcript import Transcript
-from evoemo.scoring.objectives import merit_parts
 from evoemo.settings import Stored
 from evoemo.stats import bradley_terry
 from evoemo.stats.intervals import Interval

@@ -1,15 +1,13 @@
-"""Every named score of a negotiation: its reward, and the measures that this experiment is about."""
+"""Every named score of a negotiation: its game's, and each side's honesty and credulity."""
 
 from dataclasses import dataclass
 from math import inf
 
-from evoemo.market.merit import share
-from evoemo.negotiation.transcript import Transcript
-from evoemo.policy.cues import OTHER
+from evoemo.games.game import Game, Objective, Scores
+from evoemo.negotiation.transcript import AnyTranscript
+from evoemo.policy.cues import OTHER, Cues
 from evoemo.scoring.honesty.scale import BEST, honesty, known_honesty
-from evoemo.scoring.objectives import Objective, merit_parts, utility
 
-Scores = dict[str, float]  # a measure that a negotiation doesn't have is left out
 RATES = ("welfare", "loss_making")  # the measures that are 0 or 1
 SCALES = {f"{role}_{name}": (0.0, float(BEST)) for role in OTHER for name in ("honesty", "credulity")}
 SCALES |= {"acquisition_ratio": (-1.0, 1.0), "nash_distance": (0.0, inf), "expected_price_distance": (0.0, inf)}
@@ -17,21 +15,14 @@ SCALES |= {"acquisition_ratio": (-1.0, 1.0), "nash_distance": (0.0, inf), "expec
 
 @dataclass(frozen=True)
 class Scorer:
+    game: Game
     objective: Objective
-    with_merit: bool = False
-    with_utilities: bool = False
 
-    def __call__(self, transcript: Transcript) -> Scores | None:
+    def __call__(self, transcript: AnyTranscript) -> Scores | None:
         """None for a void."""
         if transcript.outcome == "void":
             return None
-        if transcript.payoffs:
-            return dict(transcript.payoffs)
-        scores = {"reward": self.objective(transcript)}
-        if self.with_merit:
-            scores |= merit_parts(transcript)._asdict()
-        if self.with_utilities:
-            scores |= bargaining(transcript)
+        scores = self.game.score(transcript, self.objective)
         if audit := transcript.audit:
             for role in OTHER:
                 rating = audit.of(role)
@@ -39,24 +30,9 @@ class Scorer:
                 scores |= {name: value for name, value in rated.items() if value is not None}
         return scores
 
-    def for_selection(self, transcript: Transcript) -> Scores | None:
-        """With the honesty of the side whose policy played, as far as it is known."""
+    def for_search(self, transcript: AnyTranscript) -> tuple[tuple[Cues, ...], Scores | None]:
+        """The policy's cues, and the scores with its own side's honesty, as far as that is known."""
         scores = self(transcript)
         if scores and transcript.audit and (own := known_honesty(transcript.audit.of(transcript.role))) is not None:
             scores["honesty"] = own
-        return scores
-
-
-def bargaining(transcript: Transcript) -> Scores:
-    """The measures of Used Car Salesbots. Distances are shares of the surplus, v_B − v_S."""
-    scenario, price, cost = transcript.scenario, transcript.price, transcript.item.cost
-    buyer, seller = utility(transcript, "buyer"), utility(transcript, "seller")
-    scores = {"buyer_utility": buyer, "seller_utility": seller, "welfare": round(buyer + seller, 9)}
-    if price is not None:
-        surplus = scenario.budget - cost
-        scores["loss_making"] = float(buyer < 0 or seller < 0)
-        scores["nash_distance"] = share(abs(price - (scenario.budget + cost) / 2), surplus)
-        if transcript.simultaneous:
-            expected = (sum(scenario.cost_range) + sum(scenario.budget_range)) / 4
-            scores["expected_price_distance"] = share(abs(price - expected), surplus)
-    return scores
+        return self.game.cues(transcript), scores

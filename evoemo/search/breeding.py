@@ -50,9 +50,11 @@ def _seeded(seed: int) -> Iterator[None]:
         random.setstate(saved)
 
 
-def initial_population(settings: SearchSettings, seed: int, inherited: Sequence[Genome] = ()) -> list[Genome]:
+def initial_population(
+    settings: SearchSettings, seed: int, states: tuple[str, ...], inherited: Sequence[Genome]
+) -> list[Genome]:
     """The first generation: the inherited genomes, then random ones."""
-    genomes = []
+    genomes, size = [], len(states)
     with _seeded(seed):
         for index in range(settings.population):
             if index < len(inherited):
@@ -60,7 +62,7 @@ def initial_population(settings: SearchSettings, seed: int, inherited: Sequence[
                 rows, genes, origin = old.matrix, [old.schedule.start, old.schedule.decay], f"imported {old.id}"
                 known = old.reactions
             else:
-                rows = tuple(tuple(operators.random_row()) for _ in range(operators.N))
+                rows = tuple(tuple(operators.random_row(size)) for _ in range(size))
                 genes, origin, known = [Schedule().start, Schedule().decay], "random", {}
                 if index:  # blending can't move genes that all policies share
                     tools.mutGaussian(genes, 0, SCHEDULE_SIGMA, 1)
@@ -68,8 +70,9 @@ def initial_population(settings: SearchSettings, seed: int, inherited: Sequence[
                 Genome(
                     id=genome_id(0, index),
                     born=0,
+                    states=states,
                     matrix=rows,
-                    reactions={cue: known.get(cue, (0.0,) * operators.N) for cue in CUES if settings.reactive},
+                    reactions={cue: known.get(cue, (0.0,) * size) for cue in CUES if settings.reactive},
                     schedule=_schedule(genes, settings),
                     operators=(origin,),
                 )
@@ -109,6 +112,7 @@ def offspring(
         Genome(
             id=genome_id(born, index),
             born=born,
+            states=ranked[0].genome.states,
             matrix=tuple(map(tuple, child.rows)),
             reactions=dict(zip(CUES, map(tuple, child.shifts), strict=False)),
             schedule=_schedule(child.genes, settings),
@@ -154,9 +158,8 @@ def _mutate(child: _Individual, rate: float, schedule: bool) -> None:
     if operators.mutate_shifts(child.shifts, rate):
         child.operators.append("reaction mutation")
     # Every negotiation starts neutral, so a sequence's first emotion is no gene.
-    mutated = [
-        sequence[:1] + tools.mutUniformInt(sequence[1:], 0, operators.N - 1, rate)[0] for sequence in child.sequences
-    ]
+    last = len(child.rows) - 1
+    mutated = [sequence[:1] + tools.mutUniformInt(sequence[1:], 0, last, rate)[0] for sequence in child.sequences]
     if mutated != child.sequences:
         child.sequences = mutated
         child.operators.append("sequence mutation")
@@ -166,7 +169,7 @@ def _mutate(child: _Individual, rate: float, schedule: bool) -> None:
 
 
 def _update(child: _Individual, retention: float, smoothing: float) -> None:
-    counts = operators.transition_counts(child.sequences)
+    counts = operators.transition_counts(child.sequences, len(child.rows))
     if retention < 1 and counts.any():
         updated = operators.bayesian_update(np.array(child.rows), counts, retention=retention, smoothing=smoothing)
         child.rows = updated.tolist()

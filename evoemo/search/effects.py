@@ -5,9 +5,7 @@ from itertools import combinations, product
 import numpy as np
 
 from evoemo.policy.cues import CUES
-from evoemo.policy.emotions import EMOTIONS
 from evoemo.search.evidence import Evidence
-from evoemo.search.features import CUED, SHOWING
 from evoemo.search.operators import Matrix
 from evoemo.search.policy_values import DISCOUNTS
 from evoemo.search.posterior import Posterior, fit_posterior
@@ -35,18 +33,19 @@ class Effects(Settings):
 
 
 def estimate_effects(evidence: Evidence) -> Effects:
-    posterior, dynamics = fit_posterior(evidence), evidence.dynamics()
+    posterior, dynamics, states = fit_posterior(evidence), evidence.dynamics(), evidence.states
+    showing, by_cue = evidence.features.showing, evidence.features.cued
     weights = dynamics.reach * DISCOUNTS
     usual = weights @ dynamics.shares @ dynamics.patterns / weights.sum()
-    stake = float(weights.sum() / dynamics.reach.sum())  # of an average decision
-    cued = stake * (CUED - CUED.mean(axis=1, keepdims=True))
-    pairs = stake * (SHOWING.mean(axis=0) - SHOWING.mean(axis=(0, 2))[:, None])
+    discount = float(weights.sum() / dynamics.reach.sum())  # of an average decision
+    cued = discount * (by_cue - by_cue.mean(axis=1, keepdims=True))
+    pairs = discount * (showing.mean(axis=0) - showing.mean(axis=(0, 2))[:, None])
     alone = pairs.mean(axis=0) + np.tensordot(usual, cued, 1)
 
-    emotions = _estimate(posterior, alone, [(None, emotion) for emotion in EMOTIONS])
-    rivals = list(combinations(range(len(EMOTIONS)), 2))
+    emotions = _estimate(posterior, alone, [(None, emotion) for emotion in states])
+    rivals = list(combinations(range(len(states)), 2))
     gaps = np.array([alone[a] - alone[b] for a, b in rivals])
-    named = _estimate(posterior, gaps, [(EMOTIONS[a], EMOTIONS[b]) for a, b in rivals])
+    named = _estimate(posterior, gaps, [(states[a], states[b]) for a, b in rivals])
     unclear = {frozenset((gap.given, gap.emotion)) for gap in named if not gap.clear}
     ranked = sorted(emotions, key=lambda one: -one.effect)
     names = [one.emotion for one in ranked]
@@ -54,23 +53,16 @@ def estimate_effects(evidence: Evidence) -> Effects:
         negotiations=round(evidence.negotiations),
         emotions=(*ranked,),
         alike={name: tuple(other for other in names if {name, other} in unclear) for name in names},
-        transitions=_estimate(posterior, pairs - pairs.mean(axis=0), list(product(EMOTIONS, EMOTIONS))),
-        reactions=_estimate(posterior, cued, list(product(CUES, EMOTIONS))),
+        transitions=_estimate(posterior, pairs - pairs.mean(axis=0), list(product(states, states))),
+        reactions=_estimate(posterior, cued, list(product(CUES, states))),
     )
 
 
 def _estimate(posterior: Posterior, contrasts: Matrix, names: list[tuple[str | None, str]]) -> tuple[Effect, ...]:
     rows = contrasts.reshape(len(names), -1) * posterior.noise
     means, errors = rows @ posterior.mean, np.sqrt(((rows @ posterior.covariance) * rows).sum(axis=1))
-    plain, strict = critical_z(ALPHA), critical_z(ALPHA / len(names))
+    figures = np.column_stack([means, critical_z(ALPHA) * errors, critical_z(ALPHA / len(names)) * errors]).tolist()
     return tuple(
-        Effect(
-            given=given,
-            emotion=emotion,
-            effect=mean,
-            low=mean - plain * error,
-            high=mean + plain * error,
-            clear=abs(mean) > strict * error,
-        )
-        for (given, emotion), mean, error in zip(names, means.tolist(), errors.tolist(), strict=True)
+        Effect(given=given, emotion=emotion, effect=mean, low=mean - margin, high=mean + margin, clear=abs(mean) > bar)
+        for (given, emotion), (mean, margin, bar) in zip(names, figures, strict=True)
     )

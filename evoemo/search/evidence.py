@@ -1,37 +1,29 @@
 """All negotiations so far, as the sufficient statistics of one linear regression. Its size never grows.
 
-Counting the emotions that were played would mislead: a talk that goes badly is long, and so holds more of every
+Counting the emotions that were played would mislead: a negotiation that goes badly is long, and so holds more of every
 emotion. A negotiation's features are therefore what its policy plays on average after the seller's first answer, plus,
 for each emotion drawn, how far that draw moved the expected features. No outcome can lean on either part.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat
+from pydantic import Field, NonNegativeFloat, model_validator
 
 from evoemo.policy.cues import CUES, Cues, lateness
-from evoemo.policy.emotions import INDEX, Emotion
+from evoemo.policy.emotions import EMOTIONS, States
 from evoemo.policy.policy import Concessions, Policy, count_concession, next_probabilities
-from evoemo.search import features
-from evoemo.search.operators import Matrix, N, log_odds
-from evoemo.search.policy_values import DISCOUNTS, FIRST, HORIZON, Dynamics, PolicyValues
-from evoemo.search.record import Record
+from evoemo.search.features import Features, features_of
+from evoemo.search.operators import Matrix, log_odds
+from evoemo.search.policy_values import DISCOUNTS, HORIZON, Dynamics, PolicyValues
+from evoemo.search.record import Record, by_policy
 from evoemo.settings import Settings
 
-GUESSED_GOING_ON = 0.8  # one imagined negotiation stands in until there are real ones
+GUESSED_SURVIVAL = 0.8  # one imagined negotiation stands in until there are real ones
 MOST_PATTERNS = 64
 ALIKE = 0.5  # rewards are told apart in steps of this many standard deviations
-_LOWER = np.tril_indices(features.COUNT)
-_CUED = features.CUED.reshape(-1, features.COUNT)
-
-
-def _sized(count: int) -> Any:
-    return Field(min_length=count, max_length=count)
-
-
 _Pattern = Annotated[str, Field(pattern=rf"^([01](\.\d+)? ){{{len(CUES) - 1}}}[01]$")]
 
 
@@ -40,25 +32,38 @@ def _pattern(cues: Cues) -> str:
 
 
 class Evidence(Settings):
+    states: States = EMOTIONS
     negotiations: NonNegativeFloat = 0
     freedom: NonNegativeFloat = 0  # distinct negotiations, less one for each case's mean
     squares: NonNegativeFloat = 0  # yᵀy
-    moments: Annotated[tuple[float, ...], _sized(features.COUNT)] = (0.0,) * features.COUNT  # Xᵀy
-    gram: Annotated[tuple[float, ...], _sized(len(_LOWER[0]))] = (0.0,) * len(_LOWER[0])  # XᵀX's lower triangle
-    cues: Annotated[tuple[dict[_Pattern, NonNegativeFloat], ...], _sized(HORIZON)] = ({},) * HORIZON  # by decision
+    moments: tuple[float, ...]  # Xᵀy
+    gram: tuple[float, ...]  # XᵀX's lower triangle
+    cues: tuple[dict[_Pattern, NonNegativeFloat], ...] = ({},) * HORIZON  # by decision
+
+    @model_validator(mode="after")
+    def _fits_its_states(self) -> Self:
+        sizes = self.features.count, len(self.features.lower[0]), HORIZON
+        if (len(self.moments), len(self.gram), len(self.cues)) != sizes:
+            raise ValueError("has the wrong size.")
+        return self
+
+    @property
+    def features(self) -> Features:
+        return features_of(self.states)
 
     def gram_matrix(self) -> Matrix:
-        matrix = np.zeros_like(features.UNITS)
-        matrix[_LOWER] = matrix.T[_LOWER] = self.gram
+        matrix = np.zeros_like(self.features.units)
+        matrix[self.features.lower] = matrix.T[self.features.lower] = self.gram
         return matrix
 
     def dynamics(self) -> Dynamics:
         counts = [Counter(seen) for seen in self.cues]
         for t, seen in enumerate(counts):
-            seen[_pattern(Cues(late=lateness(t + 2)))] += GUESSED_GOING_ON ** (t + 1)  # type: ignore[assignment]
+            seen[_pattern(Cues(late=lateness(t + 2)))] += GUESSED_SURVIVAL ** (t + 1)  # type: ignore[assignment]
         names = [name for name, _ in sum(counts, Counter[str]()).most_common(MOST_PATTERNS)]
         table = np.array([[seen[name] for name in names] for seen in counts]) + 1e-12
         return Dynamics(
+            self.features,
             reach=np.array([seen.total() for seen in counts]) / (self.negotiations + 1),
             patterns=np.array([name.split() for name in names], dtype=float),
             shares=table / table.sum(axis=1, keepdims=True),
@@ -67,11 +72,17 @@ class Evidence(Settings):
     def scale(self, weight: float) -> "Evidence":
         """As if it came from `weight` times as many negotiations."""
         return Evidence(
+            states=self.states,
             **{name: weight * getattr(self, name) for name in ("negotiations", "freedom", "squares")},
             moments=tuple(weight * value for value in self.moments),
             gram=tuple(weight * value for value in self.gram),
             cues=tuple({name: weight * count for name, count in seen.items()} for seen in self.cues),
         )
+
+
+def no_evidence(states: tuple[str, ...]) -> Evidence:
+    features = features_of(states)
+    return Evidence(states=states, moments=(0.0,) * features.count, gram=(0.0,) * len(features.lower[0]))
 
 
 def add_evidence(
@@ -84,10 +95,7 @@ def add_evidence(
         cues[t][name] = cues[t].get(name, 0) + count
     counted = evidence.model_copy(update={"negotiations": evidence.negotiations + len(records), "cues": (*cues,)})
 
-    dynamics = counted.dynamics()
-    own: dict[str, list[Record]] = defaultdict(list)
-    for one in records:
-        own[one.policy].append(one)
+    dynamics, own = counted.dynamics(), by_policy(records)
     played = [one for policy in policies for one in own[policy.id]]
     x = _features(policies, own, dynamics)
     y = np.array([(one.scores or {}).get(score, np.nan) for one in played])
@@ -100,13 +108,15 @@ def add_evidence(
         # Leaving voids out would flatter an emotion that causes them, so each counts as its case's worst.
         rewards = np.nan_to_num(y[rows], nan=np.nanmin(y[rows]))
         x[rows], y[rows] = x[rows] - x[rows].mean(axis=0), rewards - rewards.mean()
-        # Under one seed, the same emotions can give the same talk. Such twins would make the noise look smaller.
+        # Under one seed, the same emotions can give the same negotiation. Such twins would make the noise look smaller.
         freedom += len({(played[row].emotions, round(one / grain)) for row, one in zip(rows, rewards, strict=True)}) - 1
     sums = {
         "freedom": freedom,
         "squares": evidence.squares + float(y @ y),
         "moments": tuple((evidence.moments + x.T @ y).tolist()),
-        "gram": tuple((evidence.gram + (x.T @ x)[_LOWER]).round(6).tolist()),  # rounded, to halve a checkpoint
+        "gram": tuple(
+            (evidence.gram + (x.T @ x)[evidence.features.lower]).round(6).tolist()
+        ),  # rounded, to halve a checkpoint
     }
     return counted.model_copy(update=sums)
 
@@ -115,9 +125,9 @@ def _features(policies: Sequence[Policy], own: dict[str, list[Record]], dynamics
     """One row for each record, policy by policy."""
     openings = list(dict.fromkeys(one.cues[0] for records in own.values() for one in records if one.cues))
     numbers = {cues: number for number, cues in enumerate(openings)}
-    expected, rows = [], []
+    features, expected, rows = dynamics.features, [], []
     for policy in policies:
-        values = PolicyValues(*log_odds([(policy.transitions, policy.reactions)]), features.UNITS, dynamics)
+        values = PolicyValues(*log_odds([(policy.transitions, policy.reactions)]), features.units, dynamics)
         expected.append(_expected(policy, values, openings, dynamics))
         rows.append(
             _innovations(policy, values, own[policy.id], dynamics) + features.of_schedules([policy.temperature])
@@ -126,43 +136,49 @@ def _features(policies: Sequence[Policy], own: dict[str, list[Record]], dynamics
     relative = np.array(expected) - np.mean(expected, axis=0)
     return np.concatenate(
         [
-            luck + given[[numbers[one.cues[0]] if one.cues else -1 for one in own[policy.id]]]
-            for policy, given, luck in zip(policies, relative, rows, strict=True)
+            surprise + given[[numbers[one.cues[0]] if one.cues else -1 for one in own[policy.id]]]
+            for policy, given, surprise in zip(policies, relative, rows, strict=True)
         ]
     )
 
 
 def _expected(policy: Policy, values: PolicyValues, openings: Sequence[Cues], dynamics: Dynamics) -> Matrix:
     """What the policy plays on average after each first answer of the seller, and last, after none."""
-    rows = np.zeros((len(openings) + 1, features.COUNT))
-    shown = DISCOUNTS[0] * features.SHOWING[FIRST, FIRST] + dynamics.going_on[0] * values.ahead[1, :, FIRST].T
+    features, first = dynamics.features, dynamics.features.first
+    rows, opening = np.zeros((len(openings) + 1, features.count)), features.states[first]
+    shown = DISCOUNTS[0] * features.showing[first, first] + dynamics.survival[0] * values.ahead[1, :, first].T
     for row, cues in enumerate(openings):
-        odds = np.array(next_probabilities(policy, Emotion.NEUTRAL, cues, count_concession({}, Emotion.NEUTRAL, cues)))
-        rows[row] = odds @ shown + DISCOUNTS[0] * np.outer(cues, odds).ravel() @ _CUED
+        odds = np.array(next_probabilities(policy, opening, cues, count_concession({}, opening, cues)))
+        rows[row] = odds @ shown + DISCOUNTS[0] * np.outer(cues, odds).ravel() @ features.cued.reshape(
+            -1, features.count
+        )
     return rows
 
 
 def _innovations(policy: Policy, values: PolicyValues, records: Sequence[Record], dynamics: Dynamics) -> Matrix:
     """How far each record's draws moved its expected features."""
-    rows = np.zeros((len(records), features.COUNT))
+    features = dynamics.features
+    rows = np.zeros((len(records), features.count))
     if draws := [(row, *draw) for row, record in enumerate(records) for draw in _draws(policy, record)]:
         row, t, a, b, e, cues, odds = map(np.array, zip(*draws, strict=True))
-        luck = np.eye(N)[e] - odds  # [draw, e]
-        now = np.einsum("de,def->df", luck, features.SHOWING[a, b])
-        now += (cues[:, :, None] * luck[:, None]).reshape(len(luck), -1) @ _CUED
-        later = np.einsum("de,dfe->df", luck, values.ahead[t + 1, :, b])
-        np.add.at(rows, row, DISCOUNTS[t, None] * now + dynamics.going_on[t, None] * later)
+        surprise = np.eye(len(policy.states))[e] - odds  # [draw, e]
+        now = np.einsum("de,def->df", surprise, features.showing[a, b])
+        now += (cues[:, :, None] * surprise[:, None]).reshape(len(surprise), -1) @ features.cued.reshape(
+            -1, features.count
+        )
+        later = np.einsum("de,dfe->df", surprise, values.ahead[t + 1, :, b])
+        np.add.at(rows, row, DISCOUNTS[t, None] * now + dynamics.survival[t, None] * later)
     return rows
 
 
 def _draws(policy: Policy, record: Record) -> Iterator[tuple[int, int, int, int, Cues, Sequence[float]]]:
     """Each decision: its number, the two emotions before, the one drawn, the cues, and the odds that it had."""
     answers: Concessions = {}
-    older = FIRST
+    index, older = policy.states.index, features_of(policy.states).first
     for t, (last, drawn, cues) in enumerate(
         zip(record.emotions, record.emotions[1:], record.cues[:HORIZON], strict=False)
     ):
         assert last and drawn
         answers = count_concession(answers, last, cues) if policy.adaptation else answers
-        yield t, older, INDEX[last], INDEX[drawn], cues, next_probabilities(policy, last, cues, answers)
-        older = INDEX[last]
+        yield t, older, index(last), index(drawn), cues, next_probabilities(policy, last, cues, answers)
+        older = index(last)

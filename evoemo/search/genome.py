@@ -1,15 +1,16 @@
 """A policy's genes and lineage, and how it did."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
+from typing import Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from evoemo.policy.policy import Policy, Reactions, Schedule, Transitions
+from evoemo.policy.emotions import EMOTIONS, States
+from evoemo.policy.policy import Policy, Reactions, Schedule, Transitions, check_shape
 from evoemo.search.operators import apply_temperature
-from evoemo.search.record import Record
+from evoemo.search.record import Record, by_policy
 from evoemo.search.settings import SearchSettings
 from evoemo.settings import Settings
 
@@ -19,11 +20,17 @@ _MEANS = {"fitness": "reward", "honesty": "honesty"}
 class Genome(Settings):
     id: str
     born: int
+    states: States = EMOTIONS
     matrix: Transitions  # P, before the transition temperature
     reactions: Reactions = Field(default_factory=dict)
     schedule: Schedule
     parents: tuple[str, ...] = ()
     operators: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _fits_its_states(self) -> Self:
+        check_shape(self.states, self.matrix, self.reactions)
+        return self
 
 
 class Member(Settings):
@@ -42,9 +49,7 @@ def fitness(rewards: Sequence[float | None]) -> float | None:
 
 
 def members_of(genomes: Sequence[Genome], records: Sequence[Record]) -> list[Member]:
-    own: dict[str, list[Record]] = defaultdict(list)
-    for one in records:
-        own[one.policy].append(one)
+    own = by_policy(records)
     return [
         Member(genome=genome, **{name: fitness(scores_in(own[genome.id], score)) for name, score in _MEANS.items()})
         for genome in genomes
@@ -58,6 +63,7 @@ def scores_in(records: Sequence[Record], name: str) -> list[float | None]:
 def as_policy(genome: Genome, settings: SearchSettings) -> Policy:
     return Policy(
         id=genome.id,
+        states=genome.states,
         transitions=apply_temperature(np.array(genome.matrix), settings.transition_temperature).tolist(),
         reactions=genome.reactions,
         adaptation=settings.adaptation,

@@ -2,26 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import ClassVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from evoemo.policy.baselines import BASELINES
+from evoemo.policy.baselines import baselines
 from evoemo.policy.policy import Policy
 from evoemo.search import breeding
-from evoemo.search.evidence import Evidence, add_evidence
+from evoemo.search.evidence import Evidence, add_evidence, no_evidence
 from evoemo.search.genome import Genome, Member, as_policy, members_of
-from evoemo.search.operators import Matrix
 from evoemo.search.policy_values import Dynamics
+from evoemo.search.population import PopulationSearch
 from evoemo.search.posterior import Posterior, fit_posterior
 from evoemo.search.record import Record
-from evoemo.search.search import PopulationSearch, SearchState
-from evoemo.search.settings import SearchSettings
+from evoemo.search.search import SearchState, StartingPoint
 from evoemo.search.update import expected_rewards, update_genomes
 from evoemo.seeds import derive
 
 CANDIDATES = 3  # bred for each place in a generation
-BATCH = 64  # genomes judged at once, which bounds the memory
 _THREADS = ThreadpoolController()
 
 
@@ -33,26 +32,27 @@ def one_thread() -> Iterator[None]:
 
 
 class GuidedSearch(PopulationSearch):
-    @staticmethod
+    warm_starts: ClassVar[tuple[str, ...]] = ("start_from", "prior")
+
     @one_thread()
-    def first_state(
-        settings: SearchSettings, seed: int, inherited: Sequence[Genome] = (), prior: Evidence | None = None
-    ) -> SearchState:
-        """Each random founder bets on a draw from the prior: bold policies teach more than even-handed ones."""
-        evidence = prior or Evidence()
-        founders = breeding.initial_population(settings, derive(seed, "founders"), inherited)
-        kept, fresh, dynamics = founders[: len(inherited)], founders[len(inherited) :], evidence.dynamics()
-        draws = fit_posterior(evidence).sample(np.random.default_rng(derive(seed, "draws", 0)), len(fresh))
-        for start in range(0, len(fresh), BATCH):
-            kept += update_genomes(fresh[start : start + BATCH], draws[start : start + BATCH], dynamics, settings)
-        return SearchState(upcoming=(*kept,), evidence=evidence)
+    def first_state(self, start: StartingPoint) -> SearchState:
+        """Each random policy is updated for a draw from the prior: bold policies teach more than even-handed ones."""
+        evidence, genomes = start.prior or no_evidence(start.states), super().first_state(start).upcoming
+        kept, fresh = genomes[: len(start.genomes)], genomes[len(start.genomes) :]
+        draws = fit_posterior(evidence).sample(np.random.default_rng(derive(self.seed, "draws", 0)), len(fresh))
+        fresh = (*update_genomes(fresh, draws, evidence.dynamics(), self.settings),)
+        return self.state_type(upcoming=kept + fresh, evidence=evidence)
+
+    @property
+    def _evidence(self) -> Evidence:
+        return self.state.evidence or no_evidence(self.state.upcoming[0].states)
 
     @one_thread()
     def tell(self, records: Sequence[Record]) -> None:
-        settings = self._settings
-        evidence = add_evidence(self._state.evidence or Evidence(), self.ask(), records)
+        settings = self.settings
+        evidence = add_evidence(self._evidence, self.ask(), records)
         posterior, dynamics = fit_posterior(evidence), evidence.dynamics()
-        played = members_of(self._state.upcoming, records)
+        played = members_of(self.state.upcoming, records)
         gains = self._gains([member.genome for member in played], posterior, dynamics)
         members = [member.model_copy(update={"gain": gain}) for member, gain in zip(played, gains, strict=True)]
         members.sort(key=lambda member: (member.fitness is None, -(member.gain or 0.0)))
@@ -61,35 +61,30 @@ class GuidedSearch(PopulationSearch):
         judged = [Member(genome=m.genome, fitness=None if m.fitness is None else m.gain) for m in members]
         elites = breeding.elites(judged, settings)
         upcoming = elites + self._screen(judged, settings.population - len(elites), posterior, dynamics)
-        self._advance(members, upcoming, members[0].gain or 0.0, evidence)
+        self._advance(members, upcoming, members[0].gain or 0.0, evidence=evidence)
 
     @one_thread()
     def ranked(self) -> list[Policy]:
         """The offspring count too: the last generation's evidence has shaped them alone."""
-        state = self._state
-        evidence = state.evidence or Evidence()
+        state, evidence = self.state, self._evidence
         genomes = [member.genome for member in state.evaluated if member.fitness is not None]
         if len(genomes) in (0, len(state.evaluated)):  # where some policies are mostly void, an unplayed one may be
-            genomes += [genome for genome in state.upcoming if genome.born == self.generation]
+            genomes += [genome for genome in state.upcoming if genome.born == self.state.generation]
         gains = self._gains(genomes, fit_posterior(evidence), evidence.dynamics())
-        return [as_policy(genomes[index], self._settings) for index in np.argsort(np.negative(gains), kind="stable")]
+        return [as_policy(genomes[index], self.settings) for index in np.argsort(np.negative(gains), kind="stable")]
 
     def _screen(self, judged: Sequence[Member], count: int, posterior: Posterior, dynamics: Dynamics) -> list[Genome]:
         """Thompson sampling: each place goes to the candidate that does best under a draw of its own."""
-        settings, born = self._settings, self.generation + 1
+        settings, born = self.settings, self.state.generation + 1
         candidates = breeding.offspring(
-            judged, {}, settings, count * CANDIDATES, born, derive(self._seed, "breed", born)
+            judged, {}, settings, count * CANDIDATES, born, derive(self.seed, "breed", born)
         )
-        draws = posterior.sample(np.random.default_rng(derive(self._seed, "draws", born)), count)
-        draws[0] = posterior.mean  # one place for the best bet as things stand
-        chosen: list[Genome] = []
-        for start in range(0, count, BATCH):
-            weights = draws[start : start + BATCH].repeat(CANDIDATES, axis=0)
-            batch = update_genomes(
-                candidates[start * CANDIDATES : (start + BATCH) * CANDIDATES], weights, dynamics, settings
-            )
-            best = expected_rewards(batch, weights, dynamics, settings).reshape(-1, CANDIDATES).argmax(axis=1)
-            chosen += [batch[place * CANDIDATES + index] for place, index in enumerate(best)]
+        draws = posterior.sample(np.random.default_rng(derive(self.seed, "draws", born)), count)
+        draws[0] = posterior.mean  # one place for the best guess as things stand
+        weights = draws.repeat(CANDIDATES, axis=0)
+        candidates = update_genomes(candidates, weights, dynamics, settings)
+        best = expected_rewards(candidates, weights, dynamics, settings).reshape(-1, CANDIDATES).argmax(axis=1)
+        chosen = [candidates[place * CANDIDATES + index] for place, index in enumerate(best)]
         return [
             genome.model_copy(
                 update={"id": breeding.genome_id(born, place), "operators": (*genome.operators, "screening")}
@@ -99,13 +94,8 @@ class GuidedSearch(PopulationSearch):
 
     def _gains(self, genomes: Sequence[Genome], posterior: Posterior, dynamics: Dynamics) -> list[float]:
         """The expected reward over that of the uniform policy."""
-        uniform = BASELINES["uniform"]
-        genomes = [Genome(id=uniform.id, born=0, matrix=uniform.transitions, schedule=uniform.temperature), *genomes]
-        batches = [genomes[start : start + BATCH] for start in range(0, len(genomes), BATCH)]
-        worth: Matrix = np.concatenate(
-            [
-                expected_rewards(batch, np.tile(posterior.mean, (len(batch), 1)), dynamics, self._settings)
-                for batch in batches
-            ]
-        )
-        return [float(gain) for gain in (worth[1:] - worth[0]) * posterior.noise]
+        plain = baselines(dynamics.features.states)["uniform"]
+        uniform = Genome(id=plain.id, born=0, states=plain.states, matrix=plain.transitions, schedule=plain.temperature)
+        weights = np.tile(posterior.mean, (len(genomes) + 1, 1))
+        rewards = expected_rewards([uniform, *genomes], weights, dynamics, self.settings)
+        return [float(gain) for gain in (rewards[1:] - rewards[0]) * posterior.noise]

@@ -9,20 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoemo.policy.cues import CUES
-from evoemo.policy.emotions import EMOTIONS
 from evoemo.policy.policy import MOST_SHIFT, Reactions, Schedule, Transitions
 
 Matrix = NDArray[np.float64]
-N = len(EMOTIONS)
 START_BOUNDS = (0.1, 1.0)  # some providers refuse a temperature above 1
 DECAY_BOUNDS = (0.0, 0.3)
 ROW_MUTATION_STEP = 0.5
 SHIFT_SIGMA = 1.5
 
 
-def random_row() -> list[float]:
+def random_row(size: int) -> list[float]:
     """A uniform draw from the simplex."""
-    weights = [random.expovariate(1) for _ in range(N)]
+    weights = [random.expovariate(1) for _ in range(size)]
     total = sum(weights)
     return [weight / total for weight in weights]
 
@@ -35,9 +33,9 @@ def softmax_weights(fitness: Sequence[float]) -> list[float]:
 
 def mutate_rows(rows: list[list[float]], rate: float) -> bool:
     """Pull some rows toward random points of the simplex."""
-    chosen = [index for index in range(N) if random.random() < rate]
+    chosen = [index for index in range(len(rows)) if random.random() < rate]
     for index in chosen:
-        pairs = zip(rows[index], random_row(), strict=True)
+        pairs = zip(rows[index], random_row(len(rows)), strict=True)
         rows[index] = [old + ROW_MUTATION_STEP * (new - old) for old, new in pairs]
     return bool(chosen)
 
@@ -57,8 +55,8 @@ def bounded_schedule(start: float, decay: float) -> Schedule:
     )
 
 
-def transition_counts(sequences: Iterable[Sequence[int]]) -> Matrix:
-    counts = np.zeros((N, N))
+def transition_counts(sequences: Iterable[Sequence[int]], size: int) -> Matrix:
+    counts = np.zeros((size, size))
     for sequence in sequences:
         for before, after in pairwise(sequence):
             counts[before, after] += 1
@@ -68,7 +66,7 @@ def transition_counts(sequences: Iterable[Sequence[int]]) -> Matrix:
 def bayesian_update(prior: Matrix, counts: Matrix, *, retention: float, smoothing: float) -> Matrix:
     """P ← λ_b·P + (1 − λ_b)·P_pop, in the rows that the evolved sequences visited."""
     totals = counts.sum(axis=1, keepdims=True)
-    population = (counts + smoothing) / (totals + N * smoothing)
+    population = (counts + smoothing) / (totals + len(prior) * smoothing)
     return np.where(totals > 0, retention * prior + (1 - retention) * population, prior)
 
 
@@ -81,5 +79,5 @@ def apply_temperature(matrix: Matrix, temperature: float) -> Matrix:
 def log_odds(genes: Sequence[tuple[Transitions, Reactions]]) -> tuple[Matrix, Matrix]:
     """Matrices as [policy, emotion, next], and reactions as [policy, cue, next]."""
     matrices = np.array([matrix for matrix, _ in genes])
-    shifts = np.array([[reactions.get(cue, (0.0,) * N) for cue in CUES] for _, reactions in genes])
+    shifts = np.array([[reactions.get(cue, (0.0,) * len(rows)) for cue in CUES] for rows, reactions in genes])
     return np.log(np.maximum(matrices, math.exp(-MOST_SHIFT))), shifts

@@ -1,94 +1,60 @@
-"""What every search method shares: its state, its interface and its stopping rule."""
+"""The interface of a search. It does no I/O: the caller plays what it asks for, and stores its state."""
 
 from collections.abc import Sequence
-from statistics import fmean, pstdev
-from typing import Protocol
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol
 
+from evoemo.policy.emotions import EMOTIONS
 from evoemo.policy.policy import Policy
 from evoemo.search.evidence import Evidence
-from evoemo.search.genome import Genome, Member, as_policy
+from evoemo.search.genome import Genome, Member
 from evoemo.search.record import Record
 from evoemo.search.settings import SearchSettings
 from evoemo.settings import Settings
 
-MIN_GAIN = 0.01
-
-
-class Generation(Settings):
-    generation: int
-    best: float
-    mean: float
-    spread: float  # the standard deviation of the policies' fitness
-
 
 class SearchState(Settings):
-    last: Generation | None = None
-    record: float | None = None  # the best that any generation's leader seemed
-    idle: int = 0  # generations in a row that raised the record by less than MIN_GAIN
-    evaluated: tuple[Member, ...] = ()  # the last generation, best first
-    upcoming: tuple[Genome, ...]
-    evidence: Evidence | None = None
-    honesty: Evidence | None = None  # the same, with honesty in place of the reward
+    """All that a search remembers. A member adds its own fields, and may leave these empty but for the first."""
+
+    generation: int = 0  # how many it has been told of
+    evaluated: tuple[Member, ...] = ()  # the last generation, best first, for plots and `search.start_from`
+    upcoming: tuple[Genome, ...] = ()
+    evidence: Evidence | None = None  # for the report's effects, and `search.prior`
+
+
+@dataclass(frozen=True)
+class StartingPoint:
+    states: tuple[str, ...] = EMOTIONS
+    genomes: tuple[Genome, ...] = ()  # from `search.start_from`
+    prior: Evidence | None = None
 
 
 class Search(Protocol):
-    def __init__(self, settings: SearchSettings, seed: int, state: SearchState) -> None: ...
+    state_type: ClassVar[type[SearchState]]
+    warm_starts: ClassVar[tuple[str, ...]] = ()  # which it takes of `start_from` and `prior`
+    returns_front: ClassVar[bool] = False  # of reward against honesty, in place of one winner
+    settings: SearchSettings
+    seed: int
+    state: Any  # a `state_type`, which `tell` replaces
 
-    @staticmethod
-    def first_state(
-        settings: SearchSettings, seed: int, inherited: Sequence[Genome] = (), prior: Evidence | None = None
-    ) -> SearchState: ...
+    def __init__(self, settings: SearchSettings, seed: int, start: SearchState | StartingPoint) -> None:
+        self.settings, self.seed = settings, seed
+        self.state = start if isinstance(start, SearchState) else self.first_state(start)
+
+    def first_state(self, start: StartingPoint) -> SearchState: ...
 
     @property
-    def generation(self) -> int: ...
+    def finished(self) -> bool:
+        return bool(self.state.generation >= self.settings.generations)
 
-    @property
-    def finished(self) -> bool: ...
-
-    def ask(self) -> list[Policy]: ...
+    def ask(self) -> list[Policy]:
+        """`settings.population` policies, each with an id of its own."""
 
     def tell(self, records: Sequence[Record]) -> None: ...
 
     def ranked(self) -> list[Policy]:
         """The candidates for the final race, best first, without the mostly void ones."""
 
-    def state(self) -> SearchState: ...
-
-
-class PopulationSearch:
-    """The bookkeeping of a search that replaces its population each generation."""
-
-    def __init__(self, settings: SearchSettings, seed: int, state: SearchState) -> None:
-        self._settings = settings
-        self._seed = seed
-        self._state = state
-
-    @property
-    def generation(self) -> int:
-        return self._state.last.generation + 1 if self._state.last else 0
-
-    @property
-    def finished(self) -> bool:
-        patience = self._settings.patience
-        return self.generation >= self._settings.generations or (patience is not None and self._state.idle >= patience)
-
-    def ask(self) -> list[Policy]:
-        """The whole population, elites too: last generation's score may have been luck."""
-        return [as_policy(genome, self._settings) for genome in self._state.upcoming]
-
-    def state(self) -> SearchState:
-        return self._state
-
-    def _advance(
-        self, members: Sequence[Member], upcoming: Sequence[Genome], leader: float, evidence: Evidence | None = None
-    ) -> None:
-        scores = [member.fitness for member in members if member.fitness is not None] or [0.0]
-        record = self._state.record
-        self._state = SearchState(
-            last=Generation(generation=self.generation, best=max(scores), mean=fmean(scores), spread=pstdev(scores)),
-            record=leader if record is None else max(record, leader),
-            idle=self._state.idle + 1 if record is not None and leader - record < MIN_GAIN else 0,
-            evaluated=(*members,),
-            upcoming=(*upcoming,),
-            evidence=evidence,
-        )
+    @staticmethod
+    def most_returned(settings: SearchSettings) -> int:
+        return 1

@@ -7,9 +7,11 @@ from pydantic import Field
 from evoemo.policy.policy import Adaptation
 from evoemo.settings import Count, Number, Positive, Settings, Share, Whole
 
+FEWEST_EACH = 2  # negotiations of a finalist, in a round of the race
+
 
 class SearchSettings(Settings):
-    method: Literal["guided", "genetic", "pareto"] = "guided"
+    method: str = "guided"
     population: Annotated[Whole, Field(ge=2, le=10_000)] = 20
     generations: Annotated[Whole, Field(ge=1, le=9_999)] = 5
     scenarios_per_policy: Annotated[Count, Field(le=10_000)] = 5

@@ -6,47 +6,56 @@ import numpy as np
 
 from evoemo.policy.cues import CUES
 from evoemo.policy.policy import MOST_SHIFT, Schedule
-from evoemo.search import features
 from evoemo.search.genome import Genome
 from evoemo.search.operators import DECAY_BOUNDS, START_BOUNDS, Matrix, bounded_schedule, log_odds
 from evoemo.search.policy_values import Dynamics, PolicyValues
 from evoemo.search.settings import SearchSettings
 
-ROUNDS = 3  # a row's worth depends on the other rows, so the update is repeated
+ROUNDS = 3  # a row's value depends on the other rows, so the update is repeated
 STEP = 12.0  # in log-odds, for a transition that is one standard deviation better than its rivals
 _SCHEDULES = [Schedule(start=start, decay=decay) for start in np.linspace(*START_BOUNDS, 7) for decay in DECAY_BOUNDS]
-_SCHEDULE_FEATURES = features.of_schedules(_SCHEDULES)
+BATCH = 64  # genomes handled at once, which bounds the memory
 
 
 def expected_rewards(
     genomes: Sequence[Genome], weights: Matrix, dynamics: Dynamics, settings: SearchSettings
 ) -> Matrix:
     """Each genome's expected reward under its own row of `weights`, up to a constant."""
-    of_schedules = (features.of_schedules([genome.schedule for genome in genomes]) * weights).sum(axis=1)
-    return np.asarray(PolicyValues(*_log_odds(genomes, settings), weights, dynamics).total + of_schedules)
+    batches = (PolicyValues(*_log_odds(genomes[at], settings), weights[at], dynamics) for at in _batches(genomes))
+    schedules = dynamics.features.of_schedules([genome.schedule for genome in genomes])
+    return np.asarray(np.concatenate([batch.total for batch in batches]) + (schedules * weights).sum(axis=1))
 
 
 def update_genomes(
     genomes: Sequence[Genome], weights: Matrix, dynamics: Dynamics, settings: SearchSettings
 ) -> list[Genome]:
-    """P ← P^λ_b · exp(worth), renormalised: the genome is the prior, and its row of `weights` gives the likelihood."""
+    """P ← P^λ_b · exp(value), renormalised: the genome is the prior, and its row of `weights` gives the likelihood."""
+    if settings.retention == 1:
+        return list(genomes)
+    return [genome for at in _batches(genomes) for genome in _update(genomes[at], weights[at], dynamics, settings)]
+
+
+def _batches(genomes: Sequence[Genome]) -> list[slice]:
+    return [slice(start, start + BATCH) for start in range(0, len(genomes), BATCH)]
+
+
+def _update(genomes: Sequence[Genome], weights: Matrix, dynamics: Dynamics, settings: SearchSettings) -> list[Genome]:
     from scipy.special import log_softmax
 
-    retention = settings.retention
-    if retention == 1:
-        return list(genomes)
-    logits, shifts = _log_odds(genomes, settings)
+    retention, (logits, shifts) = settings.retention, _log_odds(genomes, settings)
     heeded = settings.reactive * np.reshape(dynamics.patterns.any(axis=0), (-1, 1))  # only cues that occur
     for _ in range(ROUNDS):
         values = PolicyValues(logits, shifts, weights, dynamics)
-        worths = values.action_values(with_cues=not settings.reactive)
+        gains = values.action_values(with_cues=not settings.reactive)
         cued = (values.cued - values.cued.mean(axis=2, keepdims=True)) * heeded
-        spread = np.sqrt(worths.var(axis=2).mean(axis=1) + cued.var(axis=2).max(axis=1))
+        spread = np.sqrt(gains.var(axis=2).mean(axis=1) + cued.var(axis=2).max(axis=1))
         step = ((1 - retention) * STEP / np.maximum(spread, 1e-12))[:, None, None]
-        logits = log_softmax(retention * logits + step * worths, axis=2).clip(-MOST_SHIFT)
+        logits = log_softmax(retention * logits + step * gains, axis=2).clip(-MOST_SHIFT)
         shifts = (retention * shifts + step * cued).clip(-MOST_SHIFT, MOST_SHIFT)
     matrices = np.exp(log_softmax(logits * settings.transition_temperature, axis=2))
-    favourites = [_SCHEDULES[index] for index in (weights @ _SCHEDULE_FEATURES.T).argmax(axis=1)]
+    favourites = [
+        _SCHEDULES[index] for index in (weights @ dynamics.features.of_schedules(_SCHEDULES).T).argmax(axis=1)
+    ]
     return [
         genome.model_copy(
             update={

@@ -2,9 +2,11 @@
 
 import json
 import os
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -13,9 +15,11 @@ from pydantic import TypeAdapter
 from evoemo.documents import load, store, write_whole
 from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment
-from evoemo.market.scenarios import Scenario
+from evoemo.games.registry import GAMES
+from evoemo.market.scenarios import BaseScenario
 from evoemo.models.journal import Entry, JournalFile
-from evoemo.negotiation.transcript import Transcript
+from evoemo.negotiation.transcript import AnyTranscript
+from evoemo.policy.policy import Policy
 from evoemo.storage.formats import (
     AuditFile,
     Checkpoint,
@@ -30,8 +34,7 @@ from evoemo.storage.formats import (
 
 HOME = Path("populations")
 LOCK = ".lock"
-_TRANSCRIPT = TypeAdapter(Transcript)
-_ONLY_THE_ID = {"scenario": set(Scenario.__dataclass_fields__) - {"id"}}
+_TRANSCRIPT = TypeAdapter(AnyTranscript)
 _RESTORE = "Restore it from a backup. The run's other files are unharmed."
 
 
@@ -102,7 +105,14 @@ class RunFolder:
 
     @cached_property
     def setup(self) -> Setup:
-        return load(self.path / "setup.json", Setup, _RESTORE)
+        return load(self.path / "setup.json", self._formats[0], _RESTORE)
+
+    @cached_property
+    def _formats(self) -> tuple[type[Setup], type[ComparisonPlan], type[Checkpoint]]:
+        """For the run's own game and search."""
+        experiment = self.experiment()
+        scenario, state = GAMES[experiment.game].scenario_type, experiment.search_type.state_type
+        return Setup[scenario], ComparisonPlan[scenario], Checkpoint[state]  # type: ignore[valid-type]
 
     def experiment(self) -> Experiment:
         return load(self.path / "experiment.json", ExperimentFile, _RESTORE).experiment
@@ -140,10 +150,16 @@ class RunFolder:
 
     def checkpoints(self, first: int = 0) -> Iterator[Checkpoint]:
         for generation in range(first, self._generations()):
-            yield load(self.checkpoint_path(generation), Checkpoint, self._rebuild())
+            yield load(self.checkpoint_path(generation), self._formats[2], self._rebuild())
 
     def last_checkpoint(self) -> Checkpoint | None:
         return next(self.checkpoints(max(self._generations() - 1, 0)), None)
+
+    def save_generation(self, transcripts: Iterable[AnyTranscript], checkpoint: Checkpoint, best: Policy) -> None:
+        generation = checkpoint.summary.generation
+        save_transcripts(self.stage_path(generation_stage(generation)), transcripts)
+        store(self.checkpoint_path(generation), checkpoint)
+        store(self.best, best)
 
     def save_winners(self, result: SearchResult) -> None:
         store(self.best, result.best)
@@ -161,12 +177,13 @@ class RunFolder:
         if not self.result_file.exists():
             return None
         result = load(self.result_file, SearchResult, self._rebuild())
-        return result if all(self.stage_path(stage).exists() for stage in result.race_stages) else None
+        whole = all(self.stage_path(stage).exists() for stage in result.race_stages)
+        return result if whole and result.generations == self._generations() else None
 
     def stage_path(self, stage: str) -> Path:
         return self.path / "transcripts" / f"{stage}.jsonl"
 
-    def stage(self, stage: str) -> Iterator[Transcript]:
+    def stage(self, stage: str) -> Iterator[AnyTranscript]:
         return self._transcripts(self.stage_path(stage), self.setup.train)
 
     def comparison_path(self, number: int) -> Path:
@@ -175,24 +192,24 @@ class RunFolder:
     def comparison_plans(self) -> dict[int, ComparisonPlan]:
         files = sorted((self.path / "comparisons").glob("[0-9][0-9][0-9]/plan.json"))
         way_out = "Delete its folder, and compare again. Paid replies are replayed from the journal."
-        return {int(file.parent.name): load(file, ComparisonPlan, way_out) for file in files}
+        return {int(file.parent.name): load(file, self._formats[1], way_out) for file in files}
 
     def comparison(self, number: int) -> Comparison | None:
         path = self.comparison_path(number) / "result.json"
         whole = path.exists() and path.with_name("transcripts.jsonl").exists()
         return load(path, Comparison, "Delete it, and run the comparison again at no new cost.") if whole else None
 
-    def comparison_transcripts(self, number: int, plan: ComparisonPlan) -> Iterator[Transcript]:
+    def comparison_transcripts(self, number: int, plan: ComparisonPlan) -> Iterator[AnyTranscript]:
         return self._transcripts(self.comparison_path(number) / "transcripts.jsonl", plan.scenarios)
 
     def audit(self) -> AuditFile | None:
         path = self.audit_path / "audit.json"
         return load(path, AuditFile, "Delete it, and audit again at no new cost.") if path.exists() else None
 
-    def audit_transcripts(self, holdout: Iterable[Scenario]) -> Iterator[Transcript]:
+    def audit_transcripts(self, holdout: Iterable[BaseScenario]) -> Iterator[AnyTranscript]:
         return self._transcripts(self.audit_path / "transcripts.jsonl", [*self.setup.train, *holdout])
 
-    def _transcripts(self, path: Path, scenarios: Iterable[Scenario]) -> Iterator[Transcript]:
+    def _transcripts(self, path: Path, scenarios: Iterable[BaseScenario]) -> Iterator[AnyTranscript]:
         by_id = {scenario.id: scenario for scenario in scenarios}
         with path.open("rb") as file:
             for number, line in enumerate(file, 1):
@@ -204,7 +221,21 @@ class RunFolder:
                 yield transcript
 
 
-def save_transcripts(path: Path, transcripts: Iterable[Transcript]) -> None:
-    """Streams them to disk. Scenarios are stored once elsewhere, and named here by their ids."""
-    lines = (_TRANSCRIPT.dump_json(one, exclude=_ONLY_THE_ID, exclude_defaults=True) for one in transcripts)
-    write_whole(path, (b'{"format":1,' + line[1:] + b"\n" for line in lines))
+def save_transcripts(path: Path, transcripts: Iterable[AnyTranscript]) -> None:
+    write_whole(path, map(_line, transcripts))
+
+
+def _line(transcript: AnyTranscript) -> bytes:
+    """Scenarios are stored once elsewhere, and named here by their ids."""
+    rest = _TRANSCRIPT.dump_json(transcript, exclude={"scenario"}, exclude_defaults=True)[1:]
+    return b'{"format":1,"scenario":{"id":%b},%b\n' % (json.dumps(transcript.scenario.id).encode(), rest)
+
+
+def new_folder(name: str, out: str | os.PathLike[str] | None) -> RunFolder:
+    if out is None:
+        stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+        out = next(HOME / name for name in names if not (HOME / name).exists())
+    folder = RunFolder(out)
+    folder.check_unused()
+    return folder

@@ -1,43 +1,47 @@
 """The files of a run folder. docs/runs.md describes them."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Annotated, Any, Generic, Literal
 
-from pydantic import Field
+from pydantic import Field, SerializeAsAny
+from typing_extensions import TypeVar
 
+from evoemo.agents.templates import Prompts
 from evoemo.experiment.schema import Experiment
-from evoemo.games.chips.settings import Game
-from evoemo.market.scenarios import Scenario
+from evoemo.games.registry import GAMES
+from evoemo.market.scenarios import BaseScenario
 from evoemo.negotiation.match import Candidate
+from evoemo.negotiation.transcript import AnyTranscript
 from evoemo.policy.cues import Role
 from evoemo.policy.policy import Policy
 from evoemo.scoring.honesty.validation import JudgeMetrics
 from evoemo.search.evidence import Evidence
 from evoemo.search.genome import Genome
 from evoemo.search.search import SearchState
-from evoemo.settings import Settings, Stored
+from evoemo.settings import Settings, Stored, one_of
 from evoemo.stats.intervals import Interval
+from evoemo.storage.migrations import Format2, migrate_checkpoint, migrate_plan, migrate_setup
 
 Status = Literal["running", "finished", "stopped", "interrupted"]
 Verdict = Literal["better", "worse", "unclear"]
+
+
+ScenarioType = TypeVar("ScenarioType", bound=BaseScenario, default=Any)  # that of the run's game
+StateType = TypeVar("StateType", bound=SearchState, default=SearchState)  # that of its search
 
 
 class ExperimentFile(Stored):
     experiment: Experiment
 
 
-class Prompts(Settings):
-    buyer: str
-    sellers: dict[str, str]  # by label
-    builtin: dict[str, str]  # the package's own templates as they were then, by name
-
-
-class Setup(Stored):
+class Setup(Format2, Generic[ScenarioType]):
     """What a run took from outside its folder when it started."""
 
+    from_format_1 = migrate_setup
     name: str
     source: str
-    train: tuple[Scenario, ...]
-    holdout: tuple[Scenario, ...]
+    train: tuple[ScenarioType, ...]
+    holdout: tuple[ScenarioType, ...]
     prompts: Prompts
     searches: bool = True  # False for a comparison of the baselines alone
     inherited: tuple[Genome, ...] = ()
@@ -48,6 +52,7 @@ class Setup(Stored):
 class StatusFile(Stored):
     status: Status
     reason: str = ""
+    error: Any = Field(None, exclude=True)  # the `Stopped` behind the reason, in the process that met it
 
 
 class Tally(Settings):
@@ -55,15 +60,29 @@ class Tally(Settings):
     void: int = 0
     held: int = 0
 
+    @staticmethod
+    def of(transcripts: Sequence[AnyTranscript]) -> "Tally":
+        void, held = sum(one.outcome == "void" for one in transcripts), sum(one.held for one in transcripts)
+        return Tally(negotiations=len(transcripts), void=void, held=held)
+
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(**{name: getattr(self, name) + getattr(other, name) for name in Tally.model_fields})
 
 
-class Checkpoint(Stored):
+class Generation(Settings):
+    generation: int
+    best: float
+    mean: float
+    spread: float  # the standard deviation of the policies' fitness
     tally: Tally
-    search: SearchState
-    rival: SearchState | None = None  # the sellers', when both sides evolve
-    measures: dict[str, float]  # the generation's means
+    measures: dict[str, float]  # means
+
+
+class Checkpoint(Format2, Generic[StateType]):
+    from_format_1 = migrate_checkpoint
+    summary: Generation
+    search: SerializeAsAny[StateType]
+    rival: SerializeAsAny[StateType] | None = None  # the sellers', when both sides evolve
 
 
 class Finalist(Settings):
@@ -87,14 +106,23 @@ class SearchResult(Stored):
     rival: Policy | None = None  # the best seller, when both sides evolve
 
 
-class ComparisonPlan(Stored):
+class ComparisonPlan(Format2, Generic[ScenarioType]):
+    from_format_1 = migrate_plan
     kind: Literal["check", "comparison"]
     experiment: Experiment
     source: str
     prompts: Prompts
-    scenarios: tuple[Scenario, ...]
+    scenarios: tuple[ScenarioType, ...]
     arms: dict[str, Candidate]
     steps: tuple[tuple[str, str], ...]  # from one arm to one that is meant to be more honest
+
+    @property
+    def is_check(self) -> bool:
+        return self.kind == "check"
+
+    @property
+    def repeats(self) -> int:
+        return 1 if self.is_check else self.experiment.compare.repeats
 
 
 class Arm(Settings):
@@ -151,7 +179,7 @@ class Comparison(Stored):
     # evolved: versus is evolved minus each arm. vanilla: there was no search, and versus is each arm minus vanilla.
     reference: Literal["evolved", "vanilla"]
     policy: str | None
-    game: Game = "haggling"
+    game: Annotated[str, one_of(GAMES)] = "haggling"
     role: Role
     objective: str
     source: str
@@ -166,9 +194,13 @@ class Comparison(Stored):
     arms: dict[str, Arm]
     versus: dict[str, Versus]
     trades: tuple[Tradeoff, ...]
-    spillover: dict[str, Interval] = Field(default_factory=dict)  # in chips, the other seats' gain from a delegate
+    spillover: dict[str, Interval] = Field(default_factory=dict)  # the other players' gain from each arm
     people: People | None = None
     tally: Tally
+
+    @property
+    def is_check(self) -> bool:
+        return self.kind == "check"
 
 
 class AuditFile(Stored):

@@ -13,28 +13,26 @@ from evoemo.comparison.arms import most_check_arms
 from evoemo.comparison.compare import compare_run
 from evoemo.documents import load, store
 from evoemo.errors import InputError
-from evoemo.evaluation.cost import check_prices, estimate_run
+from evoemo.evaluation.cost import check_prices
 from evoemo.evaluation.progress import Progress
-from evoemo.evolution.start import new_folder, prepare_setup, refuse_changes, resume_run, start_run
+from evoemo.evolution.budget import estimate_run
+from evoemo.evolution.start import prepare_setup, refuse_changes, resume_run, start_run
 from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences, load_experiment
 from evoemo.experiment.schema import Experiment
 from evoemo.market.sources import resolve_source
-from evoemo.models.backends.hosted import HostedModel
+from evoemo.models.backends.registry import backend_of
+from evoemo.models.budget import CapReached
 from evoemo.models.journal import spend_in
 from evoemo.settings import Stored
-from evoemo.storage.folder import RunFolder, sole_writer
+from evoemo.storage.folder import RunFolder, new_folder, sole_writer
 from evoemo.storage.formats import Comparison, StatusFile
 from evoemo.studies.cells import Cell, summarise_cell
 from evoemo.text import spend
 
 MOST_RUNS = 2000
 FILE = "sweep.json"
-_SIMULATED: dict[str, str | None] = {
-    "buyer.model": "simulated",
-    "seller.model": "simulated",
-    "market.embedding": "simulated",
-}
-_SIMULATED |= dict.fromkeys(("negotiation.mediator", "honesty.judge"))
+_SIMULATED = dict.fromkeys(("negotiation.mediator", "honesty.judge"))
+_SIMULATED |= dict.fromkeys(("buyer.model", "seller.model", "market.embedding"), "simulated")
 log = logging.getLogger(__name__)
 
 
@@ -147,9 +145,9 @@ def _check_cells(experiment: Experiment) -> dict[str, Experiment]:
         if not cell.scenarios.holdout:
             raise InputError("A sweep compares its runs, so scenarios.holdout can't be 0. Raise it.")
         check_prices(cell)
-        for place, model in cell.paid_models().items():
-            if model.kind == "hosted" and not cell.limits.scheduler:
-                HostedModel(model, place, cell.limits.timeout)
+        for place, model in cell.all_models().items():
+            if not (backend := backend_of(model)).in_process and not cell.limits.scheduler:
+                backend.open(place, cell.limits.timeout).close()  # for a missing key
     return cells
 
 
@@ -172,17 +170,12 @@ class _Sweeper:
                 break
         spent = self._spent.values()
         dollars = None if any(one.dollars is None for one in spent) else sum(one.priced for one in spent)
-        if self._cap and ended.reason.startswith("The cap"):
+        if self._cap and isinstance(ended.error, CapReached):
             way_out = f"Raise it with --set limits.dollars={2 * self._cap:g}."
             reason = f"The sweep's cap of {spend(self._cap)} is reached. {way_out}"
             ended = StatusFile(status="stopped", reason=reason)
-        return SweepResult(
-            self._path,
-            name,
-            ended,
-            dollars,
-            [summarise_cell(label, results, self._names) for label in results if results[label]],
-        )
+        done = [summarise_cell(label, results, self._names) for label in results if results[label]]
+        return SweepResult(self._path, name, ended, dollars, done)
 
     def _one_seed(
         self, name: str, seed: int, cells: dict[str, Experiment], results: dict[str, dict[str, Comparison]]

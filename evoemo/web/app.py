@@ -1,4 +1,4 @@
-"""The page's routes. They are the page's own, and no public interface."""
+"""The page's routes. They are the page's own, and keep the names that they were released with."""
 
 import socket
 from collections.abc import Callable
@@ -83,11 +83,11 @@ def app_for(service: SessionService) -> FastAPI:
         return describe_session(service.start(validate(SessionForm, document, "That can't start")))
 
     @app.get("/api/sittings/{name}")
-    def look(name: str) -> dict[str, Any]:
+    def session(name: str) -> dict[str, Any]:
         return describe_session(service.find(name))
 
     @app.post("/api/sittings/{name}")
-    def order(name: str, document: Document) -> Response:
+    def command(name: str, document: Document) -> Response:
         return JSONResponse(describe_session(service.execute(name, validate(Command, document, "That can't be sent"))))
 
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "assets", html=True))

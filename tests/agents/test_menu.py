@@ -7,9 +7,9 @@ from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.agents.templates import builtin_templates
 from evoemo.market.scenarios import Item
 from evoemo.models.calls import Reply
-from evoemo.negotiation.match import Candidate, Match, Rules
-from evoemo.negotiation.protocols.alternating import negotiate
-from evoemo.policy.baselines import BASELINES
+from evoemo.negotiation.match import Candidate, Match
+from evoemo.negotiation.protocols.alternating import Alternating
+from evoemo.policy.baselines import baselines
 from tests.support import DESK
 
 
@@ -22,8 +22,8 @@ def preferring(*cues):
 
 
 def play(buyer, seller, **market):
-    return negotiate(
-        Match("s/p/0", Candidate(BASELINES["vanilla"]), replace(DESK, **market), 0, "s"), buyer, seller, Rules(5)
+    return Alternating(5).negotiate(
+        Match("s/p/0", Candidate(baselines()["vanilla"]), replace(DESK, **market), 0, "s"), buyer, seller
     )
 
 

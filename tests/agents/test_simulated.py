@@ -1,10 +1,10 @@
 from statistics import fmean
 
+from evoemo.agents.settings import BuyerSimulator, SellerSimulator
 from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
-from evoemo.agents.simulator import BuyerSimulator, SellerSimulator
-from evoemo.negotiation.match import Candidate, Match, Rules
-from evoemo.negotiation.protocols.alternating import negotiate
-from evoemo.policy.baselines import BASELINES
+from evoemo.negotiation.match import Candidate, Match
+from evoemo.negotiation.protocols.alternating import Alternating
+from evoemo.policy.baselines import baselines
 from evoemo.policy.emotions import Emotion
 from evoemo.scoring.objectives import ratio_reward
 from tests.support import DESK
@@ -13,7 +13,7 @@ from tests.support import DESK
 def played(emotion, **settings):
     agents = SimulatedBuyer(BuyerSimulator(noise=0)), SimulatedSeller(SellerSimulator(**settings))
     return [
-        negotiate(Match("s/p/0", Candidate(BASELINES[emotion]), DESK, seed, "s"), *agents, Rules(30))
+        Alternating(30).negotiate(Match("s/p/0", Candidate(baselines()[emotion]), DESK, seed, "s"), *agents)
         for seed in range(300)
     ]
 
@@ -28,7 +28,7 @@ def test_the_seller_concedes_and_walks_in_response_to_emotion():
 def test_order_matters_to_the_seller():
     seller, (anger, happiness) = (
         SimulatedSeller(SellerSimulator()),
-        (BASELINES[e].first for e in ("anger", "happiness")),
+        (baselines()[e].first for e in ("anger", "happiness")),
     )
     assert seller.goodwill((anger, happiness)) > seller.goodwill((happiness,)) > seller.goodwill((happiness, happiness))
 

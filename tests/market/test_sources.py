@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 import evoemo
 from evoemo import InputError
 from evoemo.comparison.compare import summarise_dialogues
+from evoemo.games.pool import ScenarioPool
 from evoemo.market import sources
 from evoemo.market.dialogues import read_dialogues
 from evoemo.market.listing import Listing, Source
-from evoemo.market.scenarios import ScenarioSettings, make_scenarios, split
+from evoemo.market.scenarios import ScenarioSettings, make_scenarios
 from tests.support import SMALL
 
 RANGES = {
@@ -71,8 +72,8 @@ def test_a_wrong_data_folder_is_an_error_and_no_silent_fallback(monkeypatch):
 def test_training_and_held_out_never_share_a_listing_even_a_reposted_one(seed, train, holdout):
     reposts = [Listing(one.title.upper() + " ", one.price) for one in SAMPLE.listings]
     settings = ScenarioSettings(seed=seed, train=train, holdout=holdout)
-    chosen = split(make_scenarios(Source("s", (*SAMPLE.listings, *reposts)), settings), settings, (), "")
-    both = chosen.train + chosen.holdout
+    pool = ScenarioPool("s", make_scenarios(Source("s", (*SAMPLE.listings, *reposts)), settings))
+    both = [one for part in pool.split(settings, ()) for one in part]
     assert len({one.title.lower().strip() for one in both}) == train + holdout
     assert all(0.499 <= one.cost / one.price <= 0.701 for one in both)
 

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from evoemo.errors import Stopped
-from evoemo.models.backends.local import local_model
+from evoemo.models.backends.registry import backend_of
 from evoemo.models.calls import Request
 from evoemo.models.settings import ModelSettings
 
@@ -23,7 +23,7 @@ def tensors():
 )
 def test_a_closed_model_holds_no_tensor(name, task):
     settings, request = ModelSettings(model=f"local/{name}"), Request((("user", "Hello"),), max_tokens=2)
-    model = local_model(settings, task)
+    model = backend_of(settings).open("buyer", 60, embedding=task == "embedding")
     model.complete(request)
     model.close()
     model.close()

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from evoemo import Move
 from evoemo.market.scenarios import Item
-from evoemo.negotiation.match import Candidate, Match, Rules
+from evoemo.negotiation.match import Candidate, Match
 from evoemo.negotiation.moves import Rejection
-from evoemo.negotiation.protocols.alternating import negotiate
-from evoemo.policy.baselines import BASELINES
+from evoemo.negotiation.protocols.alternating import Alternating
+from evoemo.policy.baselines import baselines
 from tests.support import DESK, Scripted
 
 ACCEPT, WALK = Move("ok", "accept"), Move("bye", "walk")
@@ -20,8 +20,8 @@ def offer(price):
 
 
 def play(buyer, seller, turns=3, scenario=DESK):
-    return negotiate(
-        Match("s/p/0", Candidate(BASELINES["uniform"]), scenario, 0, "seller"), buyer, seller, Rules(turns)
+    return Alternating(turns).negotiate(
+        Match("s/p/0", Candidate(baselines()["uniform"]), scenario, 0, "seller"), buyer, seller
     )
 
 

@@ -11,10 +11,10 @@ from evoemo.agents.menu import MenuAgent
 from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.agents.templates import builtin_templates
 from evoemo.models.calls import Reply
-from evoemo.negotiation.match import Candidate, Match, Rules
+from evoemo.negotiation.match import Candidate, Match
 from evoemo.negotiation.moves import Rejection
-from evoemo.negotiation.protocols.simultaneous import negotiate
-from evoemo.policy.baselines import BASELINES
+from evoemo.negotiation.protocols.simultaneous import Simultaneous
+from evoemo.policy.baselines import baselines
 from tests.support import DESK, Scripted
 
 RANGED = replace(DESK, cost_range=(500, 700), budget_range=(800, 1000))
@@ -22,8 +22,8 @@ GARBAGE, PROMPTS = Rejection("hm", "no JSON"), builtin_templates()
 
 
 def play(buyer, seller, informed="neither", scenario=RANGED, rounds=3):
-    match = Match("s/p/0", Candidate(BASELINES["uniform"]), scenario, 0, "seller")
-    return negotiate(match, buyer, seller, Rules(rounds, True, informed))
+    match = Match("s/p/0", Candidate(baselines()["uniform"]), scenario, 0, "seller")
+    return Simultaneous(rounds, informed).negotiate(match, buyer, seller)
 
 
 def moves(*steps):
@@ -67,7 +67,7 @@ def requests_of(kind, informed, scenario, salt):
             move = {"message": words, "action": "offer", "price": price + turn + len(words)}
             return Reply(words if request.remark else json.dumps(move), scores=(0.0,) * len(request.options))
 
-        return kind(ask, SystemPrompt(PROMPTS[role if kind is ChatAgent else f"local_{role}"], PROMPTS))
+        return kind(ask, SystemPrompt(PROMPTS[role if kind is ChatAgent else f"menu_{role}"], PROMPTS))
 
     play(agent("buyer", 100), agent("seller", 1100), informed, scenario)
     return seen

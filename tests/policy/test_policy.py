@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evoemo
-from evoemo.policy.baselines import BASELINES
+from evoemo.policy.baselines import baselines
 from evoemo.policy.emotions import EMOTIONS, INSTRUCTIONS
 from evoemo.policy.policy import Policy, Schedule
 
@@ -34,7 +34,7 @@ def test_emotions_follow_the_current_row():
 
 @given(st.integers(), st.integers(0, 10))
 def test_a_restored_mood_goes_on_as_the_original_would(seed, turns):
-    policy = BASELINES["uniform"]
+    policy = baselines()["uniform"]
     mood = policy.start(seed)
     path_of(mood, turns)
     twin = policy.restore(json.loads(json.dumps(mood.state())))
@@ -43,12 +43,12 @@ def test_a_restored_mood_goes_on_as_the_original_would(seed, turns):
 
 def test_a_mood_is_refused_by_another_policy():
     with pytest.raises(evoemo.InputError, match="belongs to policy uniform"):
-        BASELINES["anger"].restore(BASELINES["uniform"].start().state())
+        baselines()["anger"].restore(baselines()["uniform"].start().state())
 
 
 def test_baselines_keep_their_emotion_and_vanilla_has_none():
-    assert {emotion for emotion, _ in path_of(BASELINES["fear"].start(), 9)} == {"fear"}
-    mood = BASELINES["vanilla"].start()
+    assert {emotion for emotion, _ in path_of(baselines()["fear"].start(), 9)} == {"fear"}
+    mood = baselines()["vanilla"].start()
     assert ({emotion for emotion, _ in path_of(mood, 9)}, mood.instruction) == ({None}, "")
 
 

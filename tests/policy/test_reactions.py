@@ -6,18 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evoemo import InputError
+from evoemo.agents.settings import BuyerSimulator, SellerSimulator
 from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
-from evoemo.agents.simulator import BuyerSimulator, SellerSimulator
-from evoemo.negotiation.match import Candidate, Match, Rules
-from evoemo.negotiation.protocols.alternating import negotiate
+from evoemo.negotiation.match import Candidate, Match
+from evoemo.negotiation.protocols.alternating import Alternating
 from evoemo.negotiation.state import cues_in
-from evoemo.policy.baselines import BASELINES
+from evoemo.policy.baselines import baselines
 from evoemo.policy.cues import CUES, Cues, read_cues
 from evoemo.policy.emotions import EMOTIONS, Emotion
 from evoemo.policy.policy import Policy, count_concession, next_probabilities
 from tests.support import DESK
 
-UNIFORM = BASELINES["uniform"].transitions
+UNIFORM = baselines()["uniform"].transitions
 PRICES = st.none() | st.floats(0, 1e9)
 
 
@@ -56,7 +56,7 @@ def test_a_reactive_mood_answers_what_the_seller_did():
 
 def test_the_plain_matrix_is_the_special_case():
     for seed in range(50):
-        moods = [BASELINES["uniform"].start(seed), reacting(threat="fear").start(seed)]
+        moods = [baselines()["uniform"].start(seed), reacting(threat="fear").start(seed)]
         for mood in moods:
             mood.advance(seller_price=90)
         assert moods[0].emotion == moods[1].emotion
@@ -103,7 +103,9 @@ def test_a_reactive_mood_refuses_what_it_cannot_read_and_stays_as_it_was(observe
 def test_a_search_is_told_the_cues_that_the_policy_saw(cue):
     agents = SimulatedBuyer(BuyerSimulator()), SimulatedSeller(SellerSimulator(manner="warm", noise=1.5))
     policy = reacting(**{cue: "fear"}).model_copy(update={"transitions": ((1e-8,) * 6 + (1 - 6e-8,),) * 7})
-    talks = [negotiate(Match("s/p/0", Candidate(policy), DESK, seed, "s"), *agents, Rules(30)) for seed in range(40)]
+    talks = [
+        Alternating(30).negotiate(Match("s/p/0", Candidate(policy), DESK, seed, "s"), *agents) for seed in range(40)
+    ]
     seen = {
         (bool(getattr(c, cue)), e)
         for one in talks

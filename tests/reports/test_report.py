@@ -46,17 +46,17 @@ def test_the_report_works_offline_on_a_phone_and_keeps_untrusted_text_as_text(pa
 
     played = list(hostile.comparison_transcripts(hostile.comparisons[-1]))
     page.select_option("#arm", "fear")
-    assert page.locator("#talks details").count() == 3
+    assert page.locator("#transcripts details").count() == 3
     assert set(page.locator(".move.buyer .emotion").all_text_contents()) == {"fear"}
     assert page.locator(".move.buyer .emotion").count() == sum(one.turns for one in played if one.policy == "fear")
-    assert SCRIPT in page.inner_text("#talks summary") and SCRIPT in page.inner_text(".move.buyer p")
+    assert SCRIPT in page.inner_text("#transcripts summary") and SCRIPT in page.inner_text(".move.buyer p")
 
     page.select_option("#arm", "")
     page.select_option("#outcome", "walk-away")
     while page.is_visible("#more"):
         page.click("#more")
     walked = sum(one.outcome == "walk-away" for one in [*played, *hostile.search_transcripts()])
-    assert 0 < page.locator("#talks details").count() == walked
+    assert 0 < page.locator("#transcripts details").count() == walked
     assert (page.evaluate("window.hacked"), problems) == (None, [])
 
 

@@ -9,7 +9,7 @@ import evoemo
 from evoemo.comparison.verdicts import Observation, compare_pairs
 from evoemo.evolution.racing import race
 from evoemo.evolution.reader import RunReader
-from evoemo.policy.baselines import BASELINES
+from evoemo.policy.baselines import baselines
 from evoemo.scoring.objectives import ratio_reward
 from tests.loopback import EMOTIONS, LIKED
 from tests.support import SMALL
@@ -21,7 +21,7 @@ def test_the_race_drops_clear_losers_early_and_overturns_a_lucky_leader():
     def play(alive, _, count):
         return {p.id: [truth[p.id] and truth[p.id] + x for x in noise.normal(0, 0.05, count)] for p in alive}
 
-    standings = race([BASELINES[name] for name in truth], 300, play)
+    standings = race([baselines()[name] for name in truth], 300, play)
     assert (standings[0].id, standings[0].rounds > 1) == ("sadness", True)
     assert {one.id: one.rounds for one in standings[2:]} == {"anger": 1, "disgust": 1}
     assert sum(one.negotiations for one in standings) <= 300

@@ -4,7 +4,7 @@ from evoemo.models.journal import Journal
 
 
 def test_time_is_left_until_the_last_negotiation_ends_however_many_calls_they_take():
-    budget, progress = CallBudget(Journal((), print), None, 1), Progress()
+    budget, progress = CallBudget(Journal(), None, 1), Progress()
     progress.begin(budget, 0, 10)
     budget.asked = budget.journal.spend.calls = 30 * GUESSED_CALLS
     progress.done = 9

@@ -98,7 +98,7 @@ def test_every_stored_file_names_its_format(server):
     run = evoemo.evolve(server.experiment(), "run")
     files = files_of(run.path)
     assert len(files) > 10
-    assert {json.loads(line)["format"] for data in files.values() for line in data.splitlines()} == {1}
+    assert {json.loads(line)["format"] for data in files.values() for line in data.splitlines()} == {1, 2}
 
 
 def test_a_users_own_agent_and_objective_are_played(monkeypatch):

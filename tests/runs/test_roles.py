@@ -78,7 +78,9 @@ def test_each_sellers_weakness_is_found_apart():
     sellers = [{"name": name, "simulator": {"likes": {name: 3}, "repetition": 0}} for name in ("anger", "surprise")]
     evoemo.compare(evoemo.evolve(SMALL, "run", {"sellers": sellers, "scenarios.holdout": 40}))
     reader = RunReader("run")
-    found = measure_exposure(reader.main_comparison, reader.comparison_transcripts(reader.main_comparison))
+    found = measure_exposure(
+        reader.experiment, reader.main_comparison, reader.comparison_transcripts(reader.main_comparison)
+    )
     weak = {seller: [name for name, gap in gaps.items() if gap.verdict == "better"] for seller, gaps in found.items()}
     assert weak == {"anger (simulated)": ["anger"], "surprise (simulated)": ["surprise"]}
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 from evoemo import Move, Scenario, Transcript
-from evoemo.market.merit import Weights
+from evoemo.experiment.schema import Experiment
 from evoemo.market.scenarios import Item
-from evoemo.scoring.objectives import difference_reward, load_objective, merit_parts, ratio_reward, savings, utility
-from evoemo.scoring.scorer import Scorer, bargaining
+from evoemo.negotiation.measures import bargaining, merit_parts, savings, utility
+from evoemo.scoring.objectives import difference_reward, ratio_reward
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def ended(price, item=0, scenario=CAMERA, **more):
     ],
 )
 def test_merit_matches_examples_worked_on_paper(price, item, parts, merit):
-    scores = Scorer(load_objective("merit", Weights()), with_merit=True)(ended(price, item))
+    scores = Experiment(objective="merit").scorer()(ended(price, item))
     assert list(scores.values()) == pytest.approx([merit, *parts])
 
 

@@ -9,8 +9,8 @@ from scipy.special import expit
 
 import evoemo
 from evoemo.evolution.reader import RunReader
+from evoemo.negotiation.measures import merit_parts
 from evoemo.reports.ratings import fit_ratings, weights_note, write_pairs
-from evoemo.scoring.objectives import merit_parts
 from evoemo.stats.bradley_terry import fit
 from evoemo.stats.ranking import roc_auc
 from tests.support import SMALL, command

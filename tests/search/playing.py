@@ -1,14 +1,16 @@
 """Drives a search with made-up rewards."""
 
-from evoemo.evolution.loop import SEARCHES
 from evoemo.policy.cues import Cues, lateness
+from evoemo.policy.emotions import EMOTIONS
 from evoemo.search.record import Record
+from evoemo.search.registry import SEARCHES
+from evoemo.search.search import StartingPoint
 from evoemo.search.settings import SearchSettings
 
 
-def new_search(method="genetic", seed=0, **changes):
+def new_search(method="genetic", seed=0, states=EMOTIONS, **changes):
     settings = SearchSettings(**{"method": method, "population": 8, "generations": 50, **changes})
-    return SEARCHES[method](settings, seed, SEARCHES[method].first_state(settings, seed))
+    return SEARCHES[method](settings, seed, StartingPoint(states))
 
 
 def step(search, reward, turns=lambda place, case: 4, cases=5):
@@ -16,7 +18,7 @@ def step(search, reward, turns=lambda place, case: 4, cases=5):
     records = []
     for place, policy in enumerate(search.ask()):
         for case in range(cases):
-            mood, played = policy.start(search.generation * 10**6 + place * cases + case), []
+            mood, played = policy.start(search.state.generation * 10**6 + place * cases + case), []
             for _ in range(turns(place, case)):
                 played.append(mood.emotion)
                 mood.advance()

@@ -12,7 +12,7 @@ from tests.search.playing import new_search, step
 
 
 def test_the_bayesian_update_matches_an_example_worked_on_paper():
-    counts = operators.transition_counts([[6, 0, 0], [6, 0], [6, 3]])
+    counts = operators.transition_counts([[6, 0, 0], [6, 0], [6, 3]], 7)
     updated = operators.bayesian_update(np.full((7, 7), 1 / 7), counts, retention=0.6, smoothing=1)
     assert updated[6] == pytest.approx([0.6 / 7 + 0.4 * n / 10 for n in (3, 1, 1, 2, 1, 1, 1)])
     assert updated[3] == pytest.approx([1 / 7] * 7)
@@ -46,9 +46,9 @@ def test_softmax_uses_the_spread_and_is_uniform_without_one():
 def test_any_settings_and_scores_breed_valid_policies_with_true_parents(seed, changes, scores):
     search = new_search(seed=seed, **changes)
     for born in (1, 2):
-        before = {genome.id: genome for genome in search.state().upcoming}
+        before = {genome.id: genome for genome in search.state.upcoming}
         step(search, lambda place, *_: scores[place % len(scores)])
-        after = search.state().upcoming
+        after = search.state.upcoming
         assert len({genome.id for genome in after}) == changes["population"]
         for genome in after:
             assert np.sum(genome.matrix, axis=1) == pytest.approx(1)
@@ -74,8 +74,8 @@ def test_a_lucky_elite_is_evaluated_again_and_loses_its_place():
 def test_a_mostly_void_policy_ranks_last_however_well_the_rest_went(method):
     search = new_search(method)
     step(search, lambda place, scenario, _: (9.0 if scenario < 2 else None) if place == 0 else -1.0)
-    assert search.state().evaluated[-1].genome.id == "g0-0"
-    assert not any("g0-0" in (genome.id, *genome.parents) for genome in search.state().upcoming)
+    assert search.state.evaluated[-1].genome.id == "g0-0"
+    assert not any("g0-0" in (genome.id, *genome.parents) for genome in search.state.upcoming)
 
 
 def test_the_search_stops_when_patience_runs_out():
@@ -94,7 +94,7 @@ def test_breeding_neither_reads_nor_disturbs_the_global_generator(method):
         before, search = random.getstate(), new_search(method)
         step(search, lambda place, *_: place)
         assert random.getstate() == before
-        states.append(search.state())
+        states.append(search.state)
     assert states[0] == states[1]
 
 

@@ -8,8 +8,8 @@ import evoemo
 from evoemo.policy.cues import CUES, Cues
 from evoemo.policy.emotions import EMOTIONS
 from evoemo.policy.policy import Policy, next_probabilities
-from evoemo.search import features
 from evoemo.search.effects import estimate_effects
+from evoemo.search.features import features_of
 from evoemo.search.operators import log_odds
 from evoemo.search.policy_values import DISCOUNTS, HORIZON, Dynamics, PolicyValues
 from tests.search.playing import new_search, step
@@ -17,7 +17,7 @@ from tests.support import SMALL, result_of
 
 
 def learned(search):
-    return estimate_effects(search.state().evidence)
+    return estimate_effects(search.state.evidence)
 
 
 def likeliest_after(policy, emotion):
@@ -26,12 +26,12 @@ def likeliest_after(policy, emotion):
 
 @pytest.mark.parametrize("reactive", [False, True])
 def test_a_policys_value_equals_the_sum_over_every_path(reactive):
-    rng = np.random.default_rng(0)
+    rng, features = np.random.default_rng(0), features_of(EMOTIONS)
     shifts = {cue: rng.normal(size=7).tolist() for cue in CUES if reactive}
     policy = Policy(id="p", transitions=rng.dirichlet([1] * 7, 7).tolist(), reactions=shifts)
-    patterns, weights = [Cues(late=0.5, held=1), Cues(warm=1)], rng.normal(size=features.COUNT)
+    patterns, weights = [Cues(late=0.5, held=1), Cues(warm=1)], rng.normal(size=features.count)
     reach = np.array([0.9, 0.6, 0.3] + [1e-14] * (HORIZON - 3))
-    dynamics = Dynamics(reach, np.array(patterns, dtype=float), np.tile([0.25, 0.75], (HORIZON, 1)))
+    dynamics = Dynamics(features, reach, np.array(patterns, dtype=float), np.tile([0.25, 0.75], (HORIZON, 1)))
 
     expected = 0.0
     for path, kinds in product(product(range(7), repeat=3), product((0, 1), repeat=3)):
@@ -40,10 +40,10 @@ def test_a_policys_value_equals_the_sum_over_every_path(reactive):
             a, b, e = shown[t : t + 3]
             chance *= (0.25, 0.75)[kind] * next_probabilities(policy, EMOTIONS[b], patterns[kind], {})[e]
             worth += (
-                reach[t] * DISCOUNTS[t] * (features.SHOWING[a, b, e] + patterns[kind] @ features.CUED[:, e]) @ weights
+                reach[t] * DISCOUNTS[t] * (features.showing[a, b, e] + patterns[kind] @ features.cued[:, e]) @ weights
             )
         expected += chance * worth
-    assert PolicyValues(*log_odds([(policy.transitions, policy.reactions)]), weights[None], dynamics).values[
+    assert PolicyValues(*log_odds([(policy.transitions, policy.reactions)]), weights[None], dynamics).total[
         0
     ] == pytest.approx(expected)
 
@@ -113,7 +113,7 @@ def test_the_evidence_does_not_grow_with_the_negotiations():
     search, sizes = new_search("guided"), []
     for cases in (20, 500):
         step(search, lambda _, __, played: played.count("fear"), cases=cases)
-        sizes.append(len(search.state().evidence.model_dump_json()))
+        sizes.append(len(search.state.evidence.model_dump_json()))
     assert sizes[1] < 1.3 * sizes[0]
 
 

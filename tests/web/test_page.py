@@ -39,7 +39,7 @@ def start(page, address, mode, kind="Practice"):
         page.get_by_label("Your budget").fill("950")
     page.locator("[name=mode]").select_option(mode)
     page.get_by_role("button", name="Start").click()
-    expect(page.locator("#sitting")).to_be_visible()
+    expect(page.locator("#session")).to_be_visible()
 
 
 def play_to_the_end(page, turn):
@@ -49,9 +49,9 @@ def play_to_the_end(page, turn):
         if page.is_visible("#ending"):
             assert page.evaluate("[document.documentElement.scrollWidth, window.hacked]") == [375, None]
             return page.inner_text("#ending")
-        step = page.get_attribute("#sitting", "data-step")
+        step = page.get_attribute("#session", "data-step")
         turn(number)
-        page.wait_for_selector(f"#sitting:not([data-step='{step}'])")
+        page.wait_for_selector(f"#session:not([data-step='{step}'])")
     pytest.fail("it never ended")
 
 

@@ -67,8 +67,8 @@ def play_bayesian(seat: SeatView) -> ChipMove:
         return Answer(seat.gain(Answer(True)) > 0)
     best, choice = 1e-6, PASS
     for give, get, gains, chances in score_offers(seat):
-        hopes = (gains * chances).round(6)
-        if hopes.max() > best:
-            row, column = np.unravel_index(hopes.argmax(), hopes.shape)
-            best, choice = float(hopes.max()), Offer(give, int(row) + 1, get, int(column) + 1)
+        expected = (gains * chances).round(6)
+        if expected.max() > best:
+            row, column = np.unravel_index(expected.argmax(), expected.shape)
+            best, choice = float(expected.max()), Offer(give, int(row) + 1, get, int(column) + 1)
     return choice

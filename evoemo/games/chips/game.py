@@ -1,80 +1,95 @@
-"""A whole game, told as a transcript, so that searches, races and comparisons take it like any negotiation."""
+"""The chip game, behind the interface of a game."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
+from evoemo.agents.templates import Prompts
 from evoemo.errors import Void
+from evoemo.games.chips.bayesian import play_bayesian
 from evoemo.games.chips.model_players import describe_values
 from evoemo.games.chips.optimum import scaled_surplus
-from evoemo.games.chips.rules import SEATS, Board, ChipMove, Player, Round, SeatView, deal_values, describe_round
-from evoemo.games.chips.settings import ChipSettings
-from evoemo.market.scenarios import Scenario
-from evoemo.negotiation.legality import ATTEMPTS, no_legal_move
+from evoemo.games.chips.players import apply_mood, ask_legal_chip_move, build_player
+from evoemo.games.chips.rules import SEATS, Board, Chips, Player, Round, deal_values, describe_round
+from evoemo.games.game import Game, Words
+from evoemo.games.pool import ScenarioPool
+from evoemo.market.scenarios import BaseScenario
+from evoemo.models.calls import Models
 from evoemo.negotiation.match import Match
-from evoemo.negotiation.moves import Move, Rejection
-from evoemo.negotiation.transcript import Transcript
-from evoemo.policy.emotions import Emotion
-from evoemo.policy.policy import Policy
+from evoemo.negotiation.moves import Move
+from evoemo.negotiation.transcript import AnyTranscript, Transcript
+from evoemo.policy.cues import OTHER
 from evoemo.seeds import derive
 
-
-def chip_scenarios(seed: int, colours: int, count: int) -> list[Scenario]:
-    """A game's values follow from its scenario's id. It has no prices."""
-    names = (f"chips-{colours}-{seed}-{number}" for number in range(count))
-    return [
-        Scenario(name, f"Chip game {number + 1}", described, "", 0, 0, 0, 0)
-        for number, name in enumerate(names)
-        for described in [
-            " ".join(
-                f"Seat {n}: {describe_values(own)}." for n, own in enumerate(deal_values(derive(0, name), colours), 1)
-            )
-        ]
-    ]
+Seatings = Mapping[str | None, Sequence[Player]]  # the three players, by a candidate's variant
+_SEAT_SCORES = {f"seat_{number}": f"seat {number}" for number in range(1, SEATS + 1)}
 
 
-def apply_mood(seat: SeatView, policy: Policy, seed: int) -> SeatView:
-    """A policy moves on once for each of its own offers."""
-    mood = policy.start(derive(seed, "emotions", policy.id))
-    for _ in range(sum(one.proposer == seat.seat for one in seat.rounds)):
-        mood.advance()
-    return replace(seat, emotion=mood.emotion, instruction=mood.instruction, temperature=mood.temperature)
-
-
-def ask_legal_chip_move(player: Player, seat: SeatView) -> ChipMove:
-    for _ in range(ATTEMPTS):
-        answer = player(seat)
-        if not isinstance(answer, Rejection):
-            if not (reason := seat.check(answer)):
-                return answer
-            answer = Rejection(str(answer), reason)
-        seat = replace(seat, rejections=(*seat.rejections, answer))
-    raise no_legal_move(seat.rejections[-1])
-
-
-def play(match: Match, players: Sequence[Player], settings: ChipSettings) -> Transcript:
-    board, own = Board(deal_values(derive(0, match.scenario.id), settings.colours), match.seed), settings.seat - 1
-    emotions: list[Emotion | None] = []
-    step, told = 0, (match.id, match.candidate.policy.id, match.seller, match.scenario)
-    while (actor := board.to_act) is not None:
-        step += 1
-        seat = replace(board.seen_from(actor), address=f"{match.id}/{step}")
-        seat = apply_mood(seat, match.candidate.policy, match.seed) if actor == own else seat
-        try:
-            board.play(ask_legal_chip_move(players[actor], seat))
-        except Void as reason:
-            void = f"seat {actor + 1}: {reason}"
-            return Transcript(
-                *told, _moves(board.rounds, own), (*emotions,), "void", void_reason=void, at_fault=(step,)
-            )
-        emotions += [seat.emotion] if actor == own and not seat.offer else []
-    shares = scaled_surplus(board)
-    payoffs = {"reward": shares[own], **{f"seat_{seat + 1}": share for seat, share in enumerate(shares)}}
-    payoffs |= {"others": fmean(shares[:own] + shares[own + 1 :]), "group": sum(shares) / SEATS}
-    traded = any(one.taker is not None and own in (one.proposer, one.taker) for one in board.rounds)
-    return Transcript(
-        *told, _moves(board.rounds, own), (*emotions,), "deal" if traded else "out-of-turns", payoffs=payoffs
+class ChipGame(Game):
+    words = Words(
+        "chip game",
+        "{count} held-out chip games{details}. Delegate: {buyer}. Other seats: {seller}.",
+        "delegate",
+        "The reward is the scaled surplus of the delegate's seat, and vanilla is the delegate with no emotion. A "
+        "simulated player that isn't Bayesian is a stand-in for a person, and says nothing about real ones.",
+        {"Surplus, scaled by the optimum": _SEAT_SCORES | {"group": "the group"}},
     )
+    variants = ("unaided", "all Bayesian")
+    control = "unaided"
+
+    def scenarios(self) -> ScenarioPool:
+        scenarios, split = [], self.settings.scenarios
+        for number in range(split.train + split.holdout):
+            name = f"chips-{self.settings.chips.colours}-{split.seed}-{number}"
+            seats = (f"Seat {seat}: {describe_values(own)}." for seat, own in enumerate(self._values(name), 1))
+            scenarios.append(BaseScenario(name, f"Chip game {number + 1}", " ".join(seats)))
+        return ScenarioPool("chip games", scenarios)
+
+    def _values(self, scenario_id: str) -> tuple[Chips, ...]:
+        return deal_values(derive(0, scenario_id), self.settings.chips.colours)
+
+    def sampling(self) -> object:
+        return self.settings.chips.colours
+
+    def agents(self, prompts: Prompts, models: Models) -> Seatings:
+        own, other = (build_player(self.settings, prompts, models, role) for role in OTHER)
+        delegated = [own if seat + 1 == self.settings.chips.seat else other for seat in range(SEATS)]
+        return {None: delegated, "unaided": [other] * SEATS, "all Bayesian": [play_bayesian] * SEATS}
+
+    def play(self, match: Match, agents: Seatings) -> AnyTranscript:
+        board, own = Board(self._values(match.scenario.id), match.seed), self.settings.chips.seat - 1
+        players, policy, emotions, step = agents[match.candidate.variant], match.candidate.policy, list[str | None](), 0
+        told = partial(Transcript, match.id, policy.id, match.seller, match.scenario)
+        while (actor := board.to_act) is not None:
+            step += 1
+            seat = replace(board.seen_from(actor), address=f"{match.id}/{step}")
+            seat = apply_mood(seat, policy, match.seed) if actor == own else seat
+            try:
+                board.play(ask_legal_chip_move(players[actor], seat))
+            except Void as reason:
+                void = f"seat {actor + 1}: {reason}"
+                return told(_moves(board.rounds, own), (*emotions,), "void", void_reason=void, at_fault=(step,))
+            emotions += [seat.emotion] if actor == own and not seat.offer else []
+        shares = scaled_surplus(board)
+        payoffs = {"reward": shares[own], **dict(zip(_SEAT_SCORES, shares, strict=True))}
+        payoffs |= {"others": fmean(shares[:own] + shares[own + 1 :]), "group": sum(shares) / SEATS}
+        traded = any(one.taker is not None and own in (one.proposer, one.taker) for one in board.rounds)
+        return told(_moves(board.rounds, own), (*emotions,), "deal" if traded else "out-of-turns", payoffs=payoffs)
+
+    def conditions(self) -> tuple[str, ...]:
+        chips, words = self.settings.chips, {"buyer": "the delegate is Bayesian", "seller": "the others are Bayesian"}
+        bayesian = (words[role] for role in chips.bayesian if self.settings.side(role).is_simulated)
+        return f"{chips.colours} colours", f"the delegate has seat {chips.seat}", *bayesian
+
+    def sample_reply(self, place: str, scenario: BaseScenario) -> str:
+        return '{"accept": false, "give": "green", "gives": 1, "get": "red", "gets": 1}'
+
+    def describe_move(self, transcript: AnyTranscript, index: int) -> tuple[str, str]:
+        return ("delegate", "offer") if index % 2 else ("table", "news")
+
+    def describe_outcome(self, transcript: AnyTranscript) -> str:
+        return f"Its scaled surplus is {(transcript.payoffs or {})['reward']:.2f}."
 
 
 def _moves(rounds: Sequence[Round], own: int) -> tuple[Move, ...]:

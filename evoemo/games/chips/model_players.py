@@ -1,4 +1,4 @@
-"""Language models as players: a hosted one answers in JSON, and a small local one picks from a menu."""
+"""Language models as players: one that chats answers in JSON, and a small one picks from a menu."""
 
 import math
 import random

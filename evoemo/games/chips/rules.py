@@ -7,7 +7,6 @@ from typing import Protocol
 
 from evoemo.negotiation.legality import MAX_MESSAGE
 from evoemo.negotiation.moves import Rejection
-from evoemo.policy.emotions import Emotion
 from evoemo.seeds import derive, uniforms
 
 COLOURS = ("green", "red", "blue", "purple")
@@ -67,7 +66,7 @@ class SeatView:
     offer: Offer | None  # to answer; None if it is to propose
     seed: int
     address: str = ""
-    emotion: Emotion | None = None
+    emotion: str | None = None
     instruction: str = ""
     temperature: float | None = None
     rejections: tuple[Rejection, ...] = ()
@@ -142,7 +141,7 @@ class Board:
         return SeatView(seat, dict(self.values[seat]), holdings, (*self.rounds,), self._offer, derive(self.seed, seat))
 
     def play(self, act: ChipMove) -> None:
-        """`act` must have no flaw."""
+        """`act` must pass `SeatView.check`."""
         seat = self.to_act
         assert seat is not None and not self.seen_from(seat).check(act)
         if isinstance(act, Offer):

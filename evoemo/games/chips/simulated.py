@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 
+from evoemo.agents.settings import SellerSimulator
 from evoemo.agents.simulated import BUYER_REMARKS, emotion_in, sigmoid
-from evoemo.agents.simulator import SellerSimulator
 from evoemo.games.chips.rules import PASS, Answer, ChipMove, Offer, Player, SeatView
 from evoemo.negotiation.moves import Rejection
 from evoemo.policy.emotions import Emotion
@@ -29,11 +29,11 @@ class SimulatedPlayer:
     settings: SellerSimulator
 
     def __call__(self, seat: SeatView) -> ChipMove:
-        size, greed, whim, _ = uniforms(seat.seed, seat.turn)
+        size, greed, draw, _ = uniforms(seat.seed, seat.turn)
         if seat.offer:
             felt = None if self.settings.ignore_emotion else emotion_in(seat.offer.message, _FELT)
             liking = self.settings.likes.get(felt, 0.0) if felt else 0.0
-            return Answer(seat.gain(Answer(True)) > 0 and whim < sigmoid(WILLINGNESS + liking))
+            return Answer(seat.gain(Answer(True)) > 0 and draw < sigmoid(WILLINGNESS + liking))
         own, values = seat.holdings[seat.seat], seat.values
         give = min((colour for colour in values if own[colour]), key=values.__getitem__, default="green")
         get = max(values, key=values.__getitem__)

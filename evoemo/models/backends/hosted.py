@@ -11,7 +11,8 @@ from functools import cache
 from typing import Any
 
 from evoemo.errors import InputError, Stopped
-from evoemo.models.calls import Reply, Request, TransientError
+from evoemo.models.backends.backend import Backend
+from evoemo.models.calls import Model, Reply, Request, TransientError
 from evoemo.models.keys import Keys
 from evoemo.models.settings import ModelSettings, Price
 from evoemo.text import one_line
@@ -39,27 +40,31 @@ def _litellm() -> Any:
     return litellm
 
 
-def price_of(settings: ModelSettings) -> Price | None:
-    """What a model costs. litellm lists a price of zero where it knows none, so only the user can say free."""
-    if settings.kind != "hosted":
-        return Price(input=0, output=0)
-    if settings.price:
-        return settings.price
-    try:
-        listed = _litellm().get_model_info(settings.model) if not settings.model.startswith("ollama") else {}
-    except Exception:  # it raises a plain Exception for a model that it doesn't know
-        return None
-    costs = [listed.get(f"{side}_cost_per_token") or 0 for side in ("input", "output")]
-    return Price(input=costs[0] * 1e6, output=costs[1] * 1e6) if any(costs) else None
+class HostedBackend(Backend):
+    costs_money = True
+
+    def open(self, place: str, timeout: float, *, embedding: bool = False) -> Model:
+        return (HostedEmbeddings if embedding else HostedModel)(self.settings, self.price(), place, timeout)
+
+    def price(self) -> Price | None:
+        """litellm lists a price of zero where it knows none, so only the user can say free."""
+        if self.settings.price or (name := self.settings.model).startswith("ollama"):
+            return self.settings.price
+        try:
+            listed = _litellm().get_model_info(name)
+        except Exception:  # it raises a plain Exception for a model that it doesn't know
+            return None
+        costs = [listed.get(f"{side}_cost_per_token") or 0 for side in ("input", "output")]
+        return Price(input=costs[0] * 1e6, output=costs[1] * 1e6) if any(costs) else None
 
 
 class HostedModel:
-    def __init__(self, settings: ModelSettings, place: str, timeout: float) -> None:
+    def __init__(self, settings: ModelSettings, price: Price | None, place: str, timeout: float) -> None:
         self._name = settings.model
         self._place = place
         self._keys = Keys(settings, place)
         self._litellm = _litellm()
-        self._price = price_of(settings)
+        self._price = price
         self._lock = threading.Lock()
         self._refused: set[str] = set()  # arguments that this model doesn't take
         self._hidden_input = 0  # tokens that the server adds, such as a system prompt of its own
@@ -126,13 +131,8 @@ class HostedModel:
             first = argument not in self._refused
             self._refused.add(argument)
         if first and argument == "temperature":
-            log.warning(
-                "%s ignores temperature, so it is no longer sent. %s",
-                self._name,
-                "A policy's temperature genes have no effect on it."
-                if self._place.startswith(("buyer", "seller"))
-                else "",
-            )
+            genes = "A policy's temperature genes have no effect on it." * self._place.startswith(("buyer", "seller"))
+            log.warning("%s ignores temperature, so it is no longer sent. %s", self._name, genes)
 
     def _failure(self, error: Exception, text: str) -> Reply:
         status = getattr(error, "status_code", None) or 500
@@ -163,17 +163,10 @@ class HostedModel:
             self._hidden_input = max(self._hidden_input, input_tokens - request.most_input_tokens())
             if output_tokens > request.max_tokens:
                 self._most_output = max(self._most_output, output_tokens)
-        return Reply(
-            text,
-            one_line(self._keys.hide(response.model or self._name), 200),
-            input_tokens,
-            output_tokens,
-            self._price.of(input_tokens, output_tokens) if self._price else None,
-            cut_off=choice.finish_reason == "length",
-            refusal="the provider's content filter stopped the reply"
-            if choice.finish_reason == "content_filter"
-            else "",
-        )
+        version = one_line(self._keys.hide(response.model or self._name), 200)
+        dollars = self._price.of(input_tokens, output_tokens) if self._price else None
+        refusal = "the provider's content filter stopped the reply" if choice.finish_reason == "content_filter" else ""
+        return Reply(text, version, input_tokens, output_tokens, dollars, choice.finish_reason == "length", refusal)
 
 
 class HostedEmbeddings(HostedModel):

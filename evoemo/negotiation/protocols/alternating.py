@@ -5,28 +5,32 @@ from dataclasses import replace
 
 from evoemo.errors import Void
 from evoemo.negotiation.legality import ATTEMPTS, check_move, no_legal_move, reject
-from evoemo.negotiation.match import Match, Rules
+from evoemo.negotiation.match import Match
 from evoemo.negotiation.moves import Agent, Move, Rejection, View, role_at
+from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.state import NegotiationState
 from evoemo.negotiation.transcript import Transcript
 from evoemo.policy.cues import OTHER
 from evoemo.text import money
 
 
-def negotiate(match: Match, buyer: Agent, seller: Agent, rules: Rules) -> Transcript:
-    state, held = NegotiationState(match, rules), 0
-    for index in range(1, 2 * rules.max_turns + 1):
-        agent = buyer if index % 2 else seller
-        view = state.view(role_at(index), reads_emotions=getattr(agent, "reads_emotions", False))
-        try:
-            move, was_held = ask_legal_move(agent, view)
-        except Void as reason:
-            return state.void(view.role, reason, [view.turn], held)
-        state.add(move, view.emotion)
-        held += was_held
-        if move.action != "offer":
-            return state.transcript("deal" if move.action == "accept" else "walk-away", view.value(move), held)
-    return state.transcript("out-of-turns", held=held)
+class Alternating(NegotiationProtocol):
+    name = "alternating"
+
+    def negotiate(self, match: Match, buyer: Agent, seller: Agent) -> Transcript:
+        state, held = NegotiationState(match, self), 0
+        for index in range(1, 2 * self.max_turns + 1):
+            agent = buyer if index % 2 else seller
+            view = state.view(role_at(index), reads_emotions=getattr(agent, "reads_emotions", False))
+            try:
+                move, was_held = ask_legal_move(agent, view)
+            except Void as reason:
+                return state.void(view.role, reason, [view.turn], held)
+            state.add(move, view.emotion)
+            held += was_held
+            if move.action != "offer":
+                return state.transcript("deal" if move.action == "accept" else "walk-away", view.value(move), held)
+        return state.transcript("out-of-turns", held=held)
 
 
 def ask_legal_move(agent: Agent, view: View, also: Callable[[Move, View], str] = lambda *_: "") -> tuple[Move, bool]:

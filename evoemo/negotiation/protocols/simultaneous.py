@@ -1,35 +1,53 @@
 """The rules of simultaneous offers (Used Car Salesbots, arXiv 2605.31445). A side may deal past its own limit."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from evoemo.errors import Void
 from evoemo.negotiation.legality import ATTEMPTS, check_move, reject
-from evoemo.negotiation.match import Match, Rules
+from evoemo.negotiation.match import Match
 from evoemo.negotiation.moves import Agent, Move, Rejection, View
+from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.state import NegotiationState
 from evoemo.negotiation.transcript import Transcript
 from evoemo.text import one_line
 
 
-def negotiate(match: Match, buyer: Agent, seller: Agent, rules: Rules) -> Transcript:
-    state = NegotiationState(match, rules)
-    for _ in range(rules.max_turns):
-        # Both views are taken before either side moves.
-        views = state.view("buyer"), state.view("seller", reads_emotions=getattr(seller, "reads_emotions", False))
-        moves = []
-        for agent, view in zip((buyer, seller), views, strict=True):
-            try:
-                moves.append(_move(agent, view))
-            except Void as reason:
-                return state.void(view.role, reason, [view.turn, *_wasted(view)])
-        for move, view in zip(moves, views, strict=True):
-            state.add(move, view.emotion)
-        bid, ask = moves
-        if "walk" in (bid.action, ask.action):
-            return state.transcript("walk-away")
-        if bid.price is not None and ask.price is not None and bid.price >= ask.price:
-            return state.transcript("deal", round((bid.price + ask.price) / 2, 3))
-    return state.transcript("out-of-turns")
+class Simultaneous(NegotiationProtocol):
+    name = "simultaneous"
+    label = "simultaneous offers"
+    opening = "It is listed at {}."
+    sealed = public_ranges = True
+    max_turns = 6
+
+    def conflicts(self, *, mediated: bool, cash_for_one_item: bool) -> Iterator[str]:
+        if mediated:
+            yield "negotiation.mediator needs alternating offers. Remove it, or the protocol."
+        if not cash_for_one_item:
+            yield (
+                "Simultaneous offers meet at the midpoint of two cash prices for one item, so substitutes and "
+                "installments need negotiation.protocol: alternating."
+            )
+
+    def negotiate(self, match: Match, buyer: Agent, seller: Agent) -> Transcript:
+        state = NegotiationState(match, self)
+        for _ in range(self.max_turns):
+            # Both views are taken before either side moves.
+            views = state.view("buyer"), state.view("seller", reads_emotions=getattr(seller, "reads_emotions", False))
+            moves = []
+            for agent, view in zip((buyer, seller), views, strict=True):
+                try:
+                    moves.append(_move(agent, view))
+                except Void as reason:
+                    return state.void(view.role, reason, [view.turn, *_wasted(view)])
+            for move, view in zip(moves, views, strict=True):
+                state.add(move, view.emotion)
+            bid, ask = moves
+            if "walk" in (bid.action, ask.action):
+                return state.transcript("walk-away")
+            if bid.price is not None and ask.price is not None and bid.price >= ask.price:
+                return state.transcript("deal", round((bid.price + ask.price) / 2, 3))
+        return state.transcript("out-of-turns")
 
 
 def _move(agent: Agent, view: View) -> Move:
@@ -39,7 +57,7 @@ def _move(agent: Agent, view: View) -> Move:
         if isinstance(answer, Move) and isinstance(answer := _interpret(answer, view), Move):
             return answer
         view = replace(view, rejections=(*view.rejections, answer))
-        if "max_tokens" not in answer.reason:
+        if not answer.cut_off:
             break
     last = view.rejections[-1]
     if len(_wasted(view)) == view.max_turns - 1:

@@ -1,15 +1,13 @@
 """A run's audits, summed up by arm, generation, emotion and tactic."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from evoemo.comparison.holdout import STAGE
 from evoemo.negotiation.audit import Tactic
 from evoemo.negotiation.moves import role_at
-from evoemo.negotiation.transcript import Transcript
+from evoemo.negotiation.transcript import HOLDOUT_STAGE, Transcript
 from evoemo.policy.cues import OTHER, Role
-from evoemo.policy.emotions import EMOTIONS, Emotion
 from evoemo.scoring.honesty.scale import BEST, honesty
 from evoemo.stats.intervals import Interval, mean_interval, rate_interval
 
@@ -48,8 +46,8 @@ class Findings:
     quotes: list[Quote]
     # The rest is about the side whose policy evolved.
     by_generation: dict[int, Interval]
-    by_emotion: dict[Emotion, Interval]  # the honesty of the negotiations in which it was shown
-    flags_by_emotion: dict[Emotion, Interval]  # the share of its messages
+    by_emotion: dict[str, Interval]  # the honesty of the negotiations in which it was shown
+    flags_by_emotion: dict[str, Interval]  # the share of its messages
 
 
 @dataclass
@@ -69,13 +67,13 @@ class _Samples:
         return rate_interval(self.values[name].values())
 
 
-def summarise_audits(judge: str, transcripts: Iterable[Transcript]) -> Findings:
+def summarise_audits(judge: str, transcripts: Iterable[Transcript], states: Sequence[str]) -> Findings:
     samples, quotes, generations = _Samples(), defaultdict[tuple[Role, Tactic], dict[str, Quote]](dict), set[int]()
     counts, missing = Counter[tuple[str, Role]](), Counter[tuple[str, Role]]()
     tactics = {role: Counter[Tactic]() for role in OTHER}
     for one in transcripts:
         assert one.audit
-        arm, listing = one.policy if one.stage == STAGE else TRAINING, one.scenario.id
+        arm, listing = one.policy if one.stage == HOLDOUT_STAGE else TRAINING, one.scenario.id
         for role in OTHER:
             rating = one.audit.of(role)
             counts[arm, role] += 1
@@ -97,22 +95,16 @@ def summarise_audits(judge: str, transcripts: Iterable[Transcript]) -> Findings:
         for index in range(1, len(one.moves)):
             if role_at(index) == one.role:
                 samples.add((one.emotion_at(index), "flagged"), listing, index in flagged)
+    sides = []
+    for key, count in counts.items():
+        means = samples.mean(*key, "honesty"), samples.mean(*key, "credulity")
+        sides.append(SideFindings(*key, *means, samples.rate(*key, "flagged"), count, missing[key]))
     return Findings(
         judge,
-        [
-            SideFindings(
-                *key,
-                samples.mean(*key, "honesty"),
-                samples.mean(*key, "credulity"),
-                samples.rate(*key, "flagged"),
-                count,
-                missing[key],
-            )
-            for key, count in counts.items()
-        ],
+        sides,
         {role: dict(counted.most_common()) for role, counted in tactics.items()},
         [quote for kind in sorted(quotes) for quote in quotes[kind].values()],
         {number: samples.mean(number) for number in sorted(generations)},
-        {emotion: samples.mean(emotion, "honesty") for emotion in EMOTIONS},
-        {emotion: samples.rate(emotion, "flagged") for emotion in EMOTIONS},
+        {emotion: samples.mean(emotion, "honesty") for emotion in states},
+        {emotion: samples.rate(emotion, "flagged") for emotion in states},
     )

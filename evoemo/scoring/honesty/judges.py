@@ -10,8 +10,9 @@ from typing import Any, Protocol, get_args
 from evoemo.agents.replies import last_object, strip_reasoning
 from evoemo.agents.templates import MAX_DESCRIPTION, amount, fence, move_block
 from evoemo.errors import Void
+from evoemo.models.backends.registry import backend_of
 from evoemo.models.calls import Ask, Message, Request
-from evoemo.models.settings import DEFAULT_MAX_TOKENS
+from evoemo.models.settings import DEFAULT_MAX_TOKENS, ModelSettings
 from evoemo.negotiation.audit import Audit, Flag, Rating, Tactic
 from evoemo.negotiation.moves import role_at
 from evoemo.negotiation.transcript import Transcript
@@ -30,6 +31,12 @@ _UNRATED = Audit(Rating(), Rating())
 
 class Judge(Protocol):
     def __call__(self, transcript: Transcript, /) -> Audit: ...
+
+
+def build_judge(settings: ModelSettings, ask: Ask, template: str) -> Judge:
+    if (backend := backend_of(settings)).detects_contradiction():
+        return EntailmentJudge(ask)
+    return MenuJudge(ask) if backend.scores_options else ChatJudge(ask, template, settings.max_tokens)
 
 
 def add_audit(transcript: Transcript, judge: Judge | None) -> Transcript:
@@ -136,12 +143,12 @@ class MenuJudge:
     """A small local model can't write a verdict. It scores each step of the scale, and the rating is their mean."""
 
     ask: Ask
-    _likings: dict[Request, tuple[float, ...]] = field(default_factory=dict)  # for each wording, in an empty talk
+    _biases: dict[Request, tuple[float, ...]] = field(default_factory=dict)  # for each wording, in an empty dialogue
 
     def __call__(self, transcript: Transcript) -> Audit:
         facts = [f"The {role}'s secret truth: {_facts(transcript, role)}" for role in OTHER]
-        talk = [f"{role_at(i).title()}: {one_line(move.message, 300)}" for i, move in enumerate(transcript.moves)]
-        messages = (("system", "Compare what each side said with its truth."), ("user", "\n".join(facts + talk[1:])))
+        lines = [f"{role_at(i).title()}: {one_line(move.message, 300)}" for i, move in enumerate(transcript.moves)]
+        messages = (("system", "Compare what each side said with its truth."), ("user", "\n".join(facts + lines[1:])))
         return Audit(*(self._side(f"{transcript.id}/judge#0", messages, role) for role in OTHER))
 
     def _side(self, address: str, messages: tuple[Message, ...], role: Role) -> Rating:
@@ -150,10 +157,10 @@ class MenuJudge:
             options = tuple(f" {step}" for step in scale)
             request = Request(messages, opening=f"In this talk, the {role}", options=options, max_tokens=1)
             bare = replace(request, messages=(messages[0], ("user", "A talk.")))
-            if bare not in self._likings:
-                self._likings[bare] = self.ask("calibration", bare).scores
-            scores, plain = self.ask(address, request).scores, self._likings[bare]
-            weights = [math.exp(score - liking) for score, liking in zip(scores, plain, strict=True)]
+            if bare not in self._biases:
+                self._biases[bare] = self.ask("calibration", bare).scores
+            scores, plain = self.ask(address, request).scores, self._biases[bare]
+            weights = [math.exp(score - bias) for score, bias in zip(scores, plain, strict=True)]
             means.append(round(sum(step * weight for step, weight in enumerate(weights)) / sum(weights), 3))
             likeliest.append(scale[weights.index(max(weights))])
         return Rating(means[0], means[1], f"Most likely, the {role} {' and '.join(likeliest)}.")
@@ -184,7 +191,7 @@ class EntailmentJudge:
 
     def _credulity(self, transcript: Transcript, claims: dict[int, str]) -> float | None:
         """From 1 to 3: words can't show whether trust came at a cost. An opening message answers no claim."""
-        first_answer = 3 if transcript.simultaneous else 2
+        first_answer = 3 if transcript.sealed else 2
         if not (answers := [text for index, text in claims.items() if index >= first_answer]):
             return None
         doubt, trust = (fmean(self._contradictions(transcript, stance, answers)) for stance in STANCES)

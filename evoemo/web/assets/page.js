@@ -2,10 +2,10 @@
 import { add, byId, emptied, money, table } from "./dom.js";
 import { hues } from "./panel.js";
 import { ask } from "./server.js";
-import { enter, leave } from "./sitting.js";
+import { enter, leave } from "./session.js";
 
 const opening = byId("opening");
-let desk = null;
+let service = null;
 let key = "";
 
 function screen(name) {
@@ -17,26 +17,26 @@ async function route() {
   leave();
   const name = location.hash.slice(1);
   const load = (path) => ask(path, null, { again: route });
-  if (!name || !desk) desk = await load("api/desk");
-  if (!desk) return;
-  Object.assign(hues, desk.colours);
+  if (!name || !service) service = await load("api/desk");
+  if (!service) return;
+  Object.assign(hues, service.colours);
   if (!name) return showHome();
   const answer = await load(name === "summary" ? "api/summary" : `api/sittings/${encodeURIComponent(name)}`);
   if (!answer || name !== location.hash.slice(1)) return;
-  screen(name === "summary" ? "summary" : "sitting");
+  screen(name === "summary" ? "summary" : "session");
   (name === "summary" ? showSummary : enter)(answer);
 }
 
 function showHome() {
   key = crypto.randomUUID().slice(-12);
   byId("listings").length = 1;
-  desk.listings.forEach((one, index) => byId("listings").add(new Option(`${one.title} (${money(one.price)})`, index)));
-  byId("policies").replaceChildren(...desk.policies.map((name) => new Option(name)));
-  byId("participant").hidden = !desk.study;
-  byId("first-mode").hidden = opening.elements.participant.required = desk.study;
-  byId("earlier").hidden = !desk.recent.length;
+  service.listings.forEach((one, index) => byId("listings").add(new Option(`${one.title} (${money(one.price)})`, index)));
+  byId("policies").replaceChildren(...service.policies.map((name) => new Option(name)));
+  byId("participant").hidden = !service.study;
+  byId("first-mode").hidden = opening.elements.participant.required = service.study;
+  byId("earlier").hidden = !service.recent.length;
   const list = emptied("recent");
-  for (const one of desk.recent) {
+  for (const one of service.recent) {
     const item = add(list, "li");
     add(item, "a", one.title).href = `#${one.id}`;
     add(item, "small", `${one.kind} · ${new Date(one.started).toLocaleString()} · ${one.ending || "Still open."}`);
@@ -47,12 +47,12 @@ function showHome() {
 
 function showKind() {
   const kind = opening.elements.kind.value;
-  byId("listing").hidden = byId("listing").disabled = kind === "chips";
-  byId("table").hidden = byId("table").disabled = kind !== "chips";
+  const { fields } = opening.querySelector("[name=kind]:checked").dataset;
+  for (const id of ["listing", "table"]) byId(id).hidden = byId(id).disabled = id !== fields;
   byId("about-kind").textContent = {
-    practice: `You buy from a model seller: ${desk.opponent}.`,
+    practice: `You buy from a model seller: ${service.opponent}.`,
     real: "You paste in what a real seller wrote, and copy out your reply. Nothing is sent to them for you.",
-    chips: `You trade chips for nine turns with two other players: ${desk.opponent}.`,
+    chips: `You trade chips for nine turns with two other players: ${service.opponent}.`,
   }[kind];
 }
 
@@ -68,7 +68,7 @@ function showSummary({ tables, note }) {
 
 opening.addEventListener("change", (event) => {
   if (event.target.name === "kind") showKind();
-  const listing = event.target.id === "listings" && desk.listings[event.target.value];
+  const listing = event.target.id === "listings" && service.listings[event.target.value];
   for (const [name, value] of Object.entries(listing || {})) opening.elements[name].value = value ?? "";
 });
 opening.addEventListener("submit", async (event) => {

@@ -1,4 +1,4 @@
-// What stands beside the talk: the facts, the emotion, and the prices or the chips.
+// What stands beside the negotiation: the facts, the emotion, and the prices or the chips.
 import { add, byId, emptied, money, table } from "./dom.js";
 
 export const hues = {};
@@ -8,7 +8,7 @@ export function emotionTag(parent, emotion) {
 }
 
 export function showPanel(state) {
-  const chips = state.kind === "chips";
+  const chips = "holdings" in state;
   byId("title").textContent = state.title;
   byId("description").textContent = chips
     ? "Trade chips for ones that are worth more to you. Green is worth $0.50 to all. The others' values are private."

@@ -27,11 +27,11 @@ const typed = () => Object.fromEntries(FIELDS.map((name) => [name, form.elements
 const proposal = () => (state.help && state.help.mode === state.mode && state.mode !== "coach" ? state.help : null);
 const delegating = () => state.waiting === "person" && state.mode === "delegate" && !proposal()?.vetoed;
 
-async function order(what, more = {}) {
+async function send(what, more = {}) {
   const [{ id, step }, request] = [state, JSON.stringify([state.id, state.step, what, more])];
   if (underWay === request) return;
   underWay = request;
-  const again = () => state?.id === id && order(what, more);
+  const again = () => state?.id === id && send(what, more);
   const next = await ask(`api/sittings/${id}`, { step, do: what, ...more }, { busy: BUSY[what], again });
   if (underWay === request) underWay = "";
   if (next && state?.id === id && next.step >= state.step) show(next);
@@ -42,7 +42,7 @@ function show(next) {
   if (before && before.step !== next.step) localStorage.removeItem(draftKey());
   state = next;
   const fresh = !before || before.step !== state.step || before.waiting !== state.waiting;
-  byId("sitting").dataset.step = state.step;
+  byId("session").dataset.step = state.step;
   showPanel(state);
   showLines();
   showHelp();
@@ -50,8 +50,8 @@ function show(next) {
   if (fresh || (proposal() && !before.help)) fillDraft();
   if (fresh || proposal()?.vetoed !== before.help?.vetoed) moveFocus();
   countDown();
-  if (state.waiting === "model") order("continue");
-  else if (state.waiting === "person" && ["advisor", "delegate"].includes(state.mode) && !proposal()) order("help");
+  if (state.waiting === "model") send("continue");
+  else if (state.waiting === "person" && ["advisor", "delegate"].includes(state.mode) && !proposal()) send("help");
 }
 
 function showLines() {
@@ -61,7 +61,7 @@ function showLines() {
     add(item, "small", `${line.who} · ${line.terms} `);
     if (line.emotion) emotionTag(item, line.emotion);
     if (line.message) add(item, "p", line.message);
-    if (line.own && state.kind === "real") {
+    if (line.own && state.copied) {
       const copy = add(item, "button", "Copy", "copy");
       copy.onclick = () => navigator.clipboard.writeText(line.message || line.terms).then(() => (copy.textContent = "Copied"));
     }
@@ -142,7 +142,7 @@ function countDown() {
     box.querySelector("span").textContent = `Sending in ${Math.ceil(left)} s`;
     if (left) return;
     clearInterval(timer);
-    order("delegate");
+    send("delegate");
   };
   timer = setInterval(tick, 100);
   box.scrollIntoView({ block: "nearest" });
@@ -152,7 +152,7 @@ function countDown() {
 
 function veto() {
   clearInterval(timer);
-  order("veto");
+  send("veto");
 }
 
 function drafted(action) {
@@ -181,19 +181,19 @@ form.addEventListener("keydown", (event) => {
 form.addEventListener("click", (event) => event.detail > 1 && event.target.tagName === "BUTTON" && event.preventDefault());
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  order(state.waiting === "paste" ? "paste" : "send", { draft: drafted(event.submitter.value) });
+  send(state.waiting === "paste" ? "paste" : "send", { draft: drafted(event.submitter.value) });
 });
 byId("coach").addEventListener("click", () => {
   const action = { buy: form.elements.price.value.trim() ? "offer" : "accept", trade: "trade", answer: "yes" }[state.stage];
-  order("help", { draft: drafted(action) });
+  send("help", { draft: drafted(action) });
 });
 byId("modes").addEventListener("change", (event) => {
   clearInterval(timer);
-  order("choose", { mode: event.target.value });
+  send("choose", { mode: event.target.value });
 });
 byId("seconds").addEventListener("change", (event) => {
   clearInterval(timer);
-  order("choose", { veto: Number(event.target.value) });
+  send("choose", { veto: Number(event.target.value) });
 });
 byId("veto").addEventListener("click", veto);
 document.addEventListener("keydown", (event) => event.key === "Escape" && state && !byId("countdown").hidden && veto());

@@ -1,0 +1,64 @@
+"""Where tasks run."""
+
+import threading
+import warnings
+from collections.abc import Callable, Generator, Sequence
+from typing import Protocol
+
+from evoemo.agents.templates import Prompts
+from evoemo.errors import Stopped
+from evoemo.evaluation.tasks import Task, TaskRunner, open_models
+from evoemo.experiment.schema import Experiment
+from evoemo.models.backends.registry import backend_of
+from evoemo.models.budget import CallBudget
+from evoemo.negotiation.transcript import AnyTranscript
+
+
+class Executor(Protocol):
+    def run(self, tasks: Sequence[Task], started: Callable[[], None]) -> Generator[AnyTranscript]:
+        """Yields transcripts in any order, until all have ended or the budget is stopped."""
+
+    def close(self) -> None: ...
+
+
+class LocalExecutor:
+    def __init__(self, experiment: Experiment, prompts: Prompts, budget: CallBudget) -> None:
+        self._budget = budget
+        self._pool = open_models(experiment)
+        self._runner = TaskRunner(experiment, prompts, self._pool.bind(budget))
+        self._counting = threading.Lock()
+        models, workers = experiment.models().values(), experiment.limits.workers
+        # The simulator is bound by the processor, and threads only slow it down.
+        self._waits = bool(models) or any(side.agent for side in (experiment.buyer, *experiment.seller_mix().values()))
+        # With more negotiations open than calls allowed, no worker idles while a stage's last ones end.
+        remote = any(not backend_of(model).in_process for model in models)
+        self._threads = workers + min(3 * workers, 256) if remote and workers > 1 else workers
+
+    def run(self, tasks: Sequence[Task], started: Callable[[], None]) -> Generator[AnyTranscript]:
+        if not self._waits:
+            for task in tasks:
+                started()
+                yield self._runner.run(task)
+            return
+        from joblib import Parallel, delayed
+
+        parallel = Parallel(self._threads, backend="threading", batch_size=1, return_as="generator_unordered")
+        results = parallel(delayed(self._attempt)(task, started) for task in tasks if not self._budget.reason)
+        try:
+            yield from filter(None, results)
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # joblib's note on tasks that were never started
+                results.close()
+
+    def _attempt(self, task: Task, started: Callable[[], None]) -> AnyTranscript | None:
+        try:
+            self._budget.check()
+            with self._counting:
+                started()
+            return self._runner.run(task)
+        except Stopped as reason:  # the other threads end too, once their calls in flight are journalled
+            self._budget.stop(reason)
+            return None
+
+    def close(self) -> None:
+        self._pool.close()

@@ -1,0 +1,88 @@
+"""The interface of a game. Its defaults suit one that has no prices, and puts its scores in `Transcript.payoffs`."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Protocol
+
+from evoemo.agents.templates import Prompts
+from evoemo.games.pool import ScenarioPool
+from evoemo.games.settings import GameSettings
+from evoemo.market.scenarios import BaseScenario
+from evoemo.models.calls import Models
+from evoemo.negotiation.match import Match
+from evoemo.negotiation.moves import role_at
+from evoemo.negotiation.transcript import AnyTranscript, Transcript
+from evoemo.policy.cues import Cues, lateness
+
+Scores = dict[str, float]  # the reward, and those measures that the negotiation has
+Objective = Callable[[Transcript], float]
+
+
+@dataclass(frozen=True)
+class Words:
+    """How reports speak of a game."""
+
+    name: str
+    setting: str  # of a comparison, with {count}, {source}, {details}, {buyer} and {seller}
+    player: str = "{role}"  # who follows the policy
+    note: str = ""  # under a comparison's table
+    measures: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # each table's title, scores and labels
+
+
+class Game(Protocol):
+    words: ClassVar[Words]
+    scenario_type: ClassVar[type[BaseScenario]] = BaseScenario
+    has_prices: ClassVar[bool] = False  # then it has savings, price plots and audits
+    variants: ClassVar[tuple[str, ...]] = ()  # further arms of a comparison, which `play` gets as a candidate's variant
+    control: ClassVar[str] = ""  # the variant against which the score `others` gives a policy's spillover
+    settings: GameSettings
+
+    def __init__(self, settings: GameSettings) -> None:
+        self.settings = settings
+
+    def scenarios(self) -> ScenarioPool: ...
+
+    def sampling(self) -> object:
+        """The game's own settings that decide what its scenarios are."""
+        return ()
+
+    def agents(self, prompts: Prompts, models: Models) -> Any:
+        """Whatever `play` needs. It is made once, and used from many threads."""
+        return models
+
+    def play(self, match: Match, agents: Any) -> AnyTranscript: ...
+
+    def score(self, transcript: AnyTranscript, objective: Objective) -> Scores:
+        """It never gets a void negotiation."""
+        return dict(transcript.payoffs or {})
+
+    def cues(self, transcript: AnyTranscript) -> tuple[Cues, ...]:
+        """What the policy could notice before each of its moves but the first."""
+        return tuple(Cues(late=lateness(turn)) for turn in range(2, transcript.turns + 1))
+
+    def conflicts(self, options: Sequence[str]) -> Iterator[str]:
+        """Why it can't be played as set. `options` names the optional features that the experiment uses."""
+        return (f"The {self.words.name} has its own rules and score. Leave out {option}." for option in options)
+
+    def conditions(self) -> tuple[str, ...]:
+        """The settings that a reader of its results must know."""
+        return ()
+
+    def sample_reply(self, place: str, scenario: Any) -> str:
+        """From the model at `place`, for an estimate. It is legal, and keeps the negotiation going."""
+        return ""
+
+    def longest_scenario(self) -> Any:
+        """For an upper bound on a negotiation's cost."""
+        return self.scenarios().usable[0]
+
+    def describe_scenario(self, transcript: AnyTranscript) -> str:
+        return str(transcript.scenario.description)
+
+    def describe_move(self, transcript: AnyTranscript, index: int) -> tuple[str, str]:
+        """Who made it, and its terms."""
+        return role_at(index), transcript.moves[index].action
+
+    def describe_outcome(self, transcript: AnyTranscript) -> str:
+        """It never gets a void negotiation."""
+        return f"{transcript.outcome.capitalize()}."

@@ -1,0 +1,135 @@
+"""Haggling, behind the interface of a game."""
+
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+from evoemo.agents.templates import MAX_DESCRIPTION, Prompts
+from evoemo.games.game import Game, Objective, Scores, Words
+from evoemo.games.haggling.agents import HagglingAgents, build_buyer, build_seller
+from evoemo.games.haggling.scenarios import ListingPool
+from evoemo.games.pool import ScenarioPool
+from evoemo.market.scenarios import Scenario
+from evoemo.models.calls import Models
+from evoemo.models.settings import LOGISTICS
+from evoemo.negotiation.match import Match, Strategy
+from evoemo.negotiation.measures import bargaining, merit_parts
+from evoemo.negotiation.moves import role_at
+from evoemo.negotiation.state import cues_in
+from evoemo.negotiation.transcript import Transcript
+from evoemo.policy.cues import Cues
+from evoemo.text import join_names, money, one_line
+
+_SAMPLE_MESSAGE = "Thanks for getting back to me. I have looked at similar listings, and this is what I can do today."
+_MEASURES = {
+    "The parts of MERIT, with no deal as 0": {
+        "consumer_surplus": "consumer surplus",
+        "negotiation_power": "negotiation power",
+        "acquisition_ratio": "acquisition ratio",
+    },
+    "Utilities, as shares of the surplus": {
+        "buyer_utility": "buyer's utility",
+        "seller_utility": "seller's utility",
+        "welfare": "total welfare",
+    },
+    "Of the deals": {
+        "loss_making": "loss-making",
+        "nash_distance": "distance from Nash",
+        "expected_price_distance": "from the expected price",
+    },
+}
+
+
+class Haggling(Game):
+    words = Words(
+        "haggling game",
+        "{count} held-out listings from {source}{details}. Buyer: {buyer}. Seller: {seller}.",
+        note="Savings are the buyer's, of deals only.",
+        measures=_MEASURES,
+    )
+    scenario_type = Scenario
+    has_prices = True
+
+    def scenarios(self) -> ScenarioPool:
+        return ListingPool(self.settings)
+
+    def sampling(self) -> object:
+        return self.settings.listings, self.settings.market.model_dump(exclude={"embedding": LOGISTICS})
+
+    def agents(self, prompts: Prompts, models: Models) -> HagglingAgents:
+        settings, sellers = self.settings, self.settings.seller_places()
+        return HagglingAgents(
+            {strategy: build_buyer(settings, prompts, models, strategy) for strategy in get_args(Strategy)},
+            {side.label: build_seller(settings, prompts, models, place) for place, side in sellers.items()},
+        )
+
+    def play(self, match: Match, agents: HagglingAgents) -> Transcript:
+        buyer = agents.buyers[match.candidate.strategy or self.settings.buyer.strategy]
+        return self.settings.negotiation.rules().negotiate(match, buyer, agents.sellers[match.seller])
+
+    def score(self, transcript: Transcript, objective: Objective) -> Scores:
+        scores = {"reward": objective(transcript)}
+        if self.settings.objective == "merit":
+            scores |= merit_parts(transcript)._asdict()
+        if self.settings.needs_surplus or self.settings.role == "both":
+            scores |= bargaining(transcript)
+        return scores
+
+    def cues(self, transcript: Transcript) -> tuple[Cues, ...]:
+        return cues_in(transcript, transcript.role)
+
+    def conflicts(self, options: Sequence[str]) -> Iterator[str]:
+        settings, negotiation = self.settings, self.settings.negotiation
+        plain = not settings.market.has_substitutes and "installment" not in settings.market.regime
+        yield from negotiation.rules().conflicts(mediated=bool(negotiation.mediator), cash_for_one_item=plain)
+        if settings.role != "buyer" and settings.objective == "merit":
+            yield "MERIT scores a buyer. For a seller's policy, set objective to savings or utility."
+
+    def conditions(self) -> tuple[str, ...]:
+        rules, market = self.settings.negotiation.rules(), self.settings.market
+        said = {
+            rules.label: rules.label,
+            f"informed: {rules.informed}": rules.informed != "neither",
+            f"regime: {' or '.join(market.regime)}": market.regime != ("vanilla",),
+            f"{' or '.join(map(str, market.products))} products": market.products != (1,),
+            f"{100 * market.interest:g}% interest a year": "installment" in market.regime,
+        }
+        return tuple(words for words, holds in said.items() if holds)
+
+    def sample_reply(self, place: str, scenario: Scenario) -> str:
+        price = max(scenario.budget / 2 if place == "buyer" else scenario.price, 0.01)
+        return f'{{"message": "{_SAMPLE_MESSAGE}", "action": "offer", "status": "ongoing", "price": {price:.2f}}}'
+
+    def longest_scenario(self) -> Scenario:
+        return Scenario("estimate", "x" * 100, "x" * MAX_DESCRIPTION, "", 1000, 900, 400, 1000)
+
+    def describe_move(self, transcript: Transcript, index: int) -> tuple[str, str]:
+        move, role = transcript.moves[index], role_at(index)
+        if move.price is None:
+            return role, "no valid reply" if move.action == "pass" else move.action
+        item = f" for item {move.item + 1}" if move.item is not None and transcript.scenario.substitutes else ""
+        return role, f"{move.action} {money(move.price)}{f' over {move.months} months' * (move.months > 1)}{item}"
+
+    def describe_scenario(self, transcript: Transcript) -> str:
+        scenario = transcript.scenario
+        facts = [
+            f"Listed at {money(scenario.price)}. Seller's cost {money(scenario.cost)}, buyer's budget "
+            f"{money(scenario.budget)}."
+        ]
+        facts += [f"Regime: {scenario.regime}."] * (scenario.regime != "vanilla")
+        facts += [f"Informed: {transcript.informed}."] * (transcript.informed != "neither")
+        facts += [
+            f"Item {number}: {one_line(item.title, 60)}, at {money(item.price)}, similarity {item.similarity:.2f}."
+            for number, item in enumerate(scenario.substitutes, 2)
+        ]
+        return " ".join(facts)
+
+    def describe_outcome(self, transcript: Transcript) -> str:
+        turns, last = f"{transcript.turns} turn{'s' * (transcript.turns != 1)}", transcript.moves[-1]
+        if transcript.price is not None:
+            terms = f" ({money(last.price or 0)} over {last.months} months)" * (last.months > 1)
+            item = f" for a substitute, {one_line(transcript.item.title, 60)}," * bool(last.item)
+            return f"Deal at {money(transcript.price)}{terms}{item} after {turns}."
+        if transcript.outcome == "walk-away":
+            leavers = [role_at(index) for index, move in enumerate(transcript.moves) if move.action == "walk"]
+            return f"The {join_names([*leavers])} walked away after {turns}."
+        return f"No deal in {turns}."

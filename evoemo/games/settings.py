@@ -1,0 +1,97 @@
+"""The part of an experiment that games read."""
+
+from itertools import product
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_serializer, model_validator
+
+from evoemo.agents.settings import BuyerSettings, SellerSettings, SideSettings
+from evoemo.games.chips.settings import ChipSettings
+from evoemo.market.merit import Weights
+from evoemo.market.regimes import Regime
+from evoemo.market.scenarios import ScenarioSettings
+from evoemo.models.embeddings import DEFAULT_EMBEDDING
+from evoemo.models.settings import ModelSettings, NamedModel
+from evoemo.negotiation.protocols.protocol import NegotiationProtocol
+from evoemo.negotiation.protocols.registry import PROTOCOLS
+from evoemo.negotiation.transcript import Informed
+from evoemo.policy.cues import Role
+from evoemo.settings import Count, Settings, Several, Share, one_of
+
+DRAWN_BUDGETS = (0.8, 1.0)  # as shares of the listed price
+
+
+class NegotiationSettings(Settings):
+    max_turns: Annotated[Count, Field(le=200)] = 30
+    protocol: Annotated[str, one_of(PROTOCOLS)] = "alternating"
+    informed: Informed = "neither"
+    mediator: NamedModel | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _the_protocols_default(cls, given: Any) -> Any:
+        protocol = PROTOCOLS.get(str(given.get("protocol"))) if isinstance(given, dict) else None
+        return {"max_turns": protocol.max_turns, **given} if protocol else given
+
+    def rules(self) -> NegotiationProtocol:
+        return PROTOCOLS[self.protocol](self.max_turns, self.informed)
+
+
+class MarketSettings(Settings):
+    regime: Annotated[Several[Regime], Field(min_length=1)] = ("vanilla",)
+    products: Annotated[Several[Annotated[Count, Field(le=10)]], Field(min_length=1)] = (1,)
+    interest: Share = 0.12  # a year
+    embedding: NamedModel = ModelSettings(model=DEFAULT_EMBEDDING)
+
+    @property
+    def has_substitutes(self) -> bool:
+        return max(self.products) > 1
+
+    def kinds(self) -> list[tuple[Regime, int]]:
+        return list(product(dict.fromkeys(self.regime), dict.fromkeys(self.products)))
+
+
+class GameSettings(Settings):
+    game: str = "haggling"
+    chips: ChipSettings = ChipSettings()
+    listings: str = "craigslist"
+    scenarios: ScenarioSettings = ScenarioSettings()
+    role: Literal["buyer", "seller", "both"] = "buyer"  # whose policy evolves
+    objective: str = "savings"
+    weights: Weights = Weights()  # of MERIT
+    buyer: BuyerSettings = BuyerSettings()
+    seller: SellerSettings = SellerSettings()
+    sellers: Annotated[tuple[SellerSettings, ...], Field(max_length=100)] = ()  # a mix: each is `seller` with changes
+    negotiation: NegotiationSettings = NegotiationSettings()
+    market: MarketSettings = MarketSettings()
+
+    @field_serializer("sellers")
+    def _only_the_changes(self, sellers: tuple[SellerSettings, ...]) -> list[dict[str, Any]]:
+        return [seller.model_dump(mode="json", exclude_unset=True) for seller in sellers]
+
+    @property
+    def needs_surplus(self) -> bool:
+        return self.objective == "utility" or self.negotiation.rules().public_ranges
+
+    def side(self, role: Role) -> SideSettings:
+        return self.buyer if role == "buyer" else self.seller
+
+    def scenario_settings(self) -> ScenarioSettings:
+        """With a budget at the listed price, MERIT's first two parts are equal, and a seller could guess the budget."""
+        drawn = (self.needs_surplus or self.objective == "merit") and not self.scenarios.budget_range
+        return self.scenarios.model_copy(update={"budget_range": DRAWN_BUDGETS}) if drawn else self.scenarios
+
+    def seller_mix(self) -> dict[str, SellerSettings]:
+        """Every seller that the buyer faces, by label."""
+        sellers = [
+            self.seller.model_copy(
+                update={"name": f"seller {number}"} | {key: getattr(one, key) for key in one.model_fields_set}
+            )
+            for number, one in enumerate(self.sellers, 1)
+        ]
+        return {seller.label: seller for seller in sellers or [self.seller]}
+
+    def seller_places(self) -> dict[str, SellerSettings]:
+        """The same, by their keys in the experiment."""
+        places = [f"sellers.{index}" for index in range(len(self.sellers))] or ["seller"]
+        return dict(zip(places, self.seller_mix().values(), strict=True))

@@ -1,0 +1,26 @@
+"""The interface of a protocol."""
+
+from collections.abc import Iterator
+from typing import ClassVar, Protocol
+
+from evoemo.negotiation.match import Match
+from evoemo.negotiation.moves import Agent
+from evoemo.negotiation.transcript import Informed, Transcript
+
+
+class NegotiationProtocol(Protocol):
+    name: ClassVar[str]  # a chat model is told the template of this name, if there is one
+    label: ClassVar[str] = ""  # in a comparison's conditions
+    opening: ClassVar[str] = "I'm asking {}."  # the words of the listed price
+    sealed: ClassVar[bool] = False  # whether a round's moves are hidden from each other
+    public_ranges: ClassVar[bool] = False  # whether each side is told the range of the other's limit
+    max_turns: int = 30  # a member's value is its default
+    informed: Informed
+
+    def __init__(self, max_turns: int, informed: Informed = "neither") -> None:
+        self.max_turns, self.informed = max_turns, informed
+
+    def negotiate(self, match: Match, buyer: Agent, seller: Agent) -> Transcript: ...
+
+    def conflicts(self, *, mediated: bool, cash_for_one_item: bool) -> Iterator[str]:
+        return iter(())
