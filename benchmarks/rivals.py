@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 from scipy.special import softmax
 
-from evoemo.evolution.racing import race
+from evoemo.evolution.race import race
 from evoemo.experiment.schema import Experiment
 from evoemo.policy.baselines import baselines
 from evoemo.policy.emotions import EMOTIONS

@@ -1,4 +1,8 @@
-"""The ways in which work ends early."""
+"""The ways in which work ends early, and the log of what doesn't end it."""
+
+import logging
+
+log = logging.getLogger("evoemo")
 
 
 class InputError(ValueError):

@@ -1,8 +1,9 @@
 """What each try at one move gets: its address, seed, temperature and token limit, and word of the tries before."""
 
+from collections.abc import Iterable, Iterator
 from typing import Protocol
 
-from evoemo.models.calls import Message
+from evoemo.models.calls import Message, Request
 from evoemo.models.settings import DEFAULT_MAX_TOKENS
 from evoemo.negotiation.moves import Rejection
 from evoemo.seeds import derive
@@ -18,17 +19,6 @@ class Attempt(Protocol):
     def turn(self) -> int: ...
 
 
-def corrections(view: Attempt) -> list[Message]:
-    return [
-        message
-        for rejection in view.rejections
-        for message in (
-            ("assistant", rejection.answer or "…"),
-            ("user", f"That reply can't be used: {rejection.reason}. Answer again."),
-        )
-    ]
-
-
 def attempt_address(view: Attempt) -> str:
     return f"{view.address}#{len(view.rejections)}"
 
@@ -42,7 +32,13 @@ def temperature_of(view: Attempt, own: float) -> float:
     return own if view.temperature is None else view.temperature
 
 
-def token_limit(chosen: int | None, view: Attempt) -> int:
-    """The user's limit, or else one that grows each time that reasoning uses it up."""
-    cut_off = sum(rejection.cut_off for rejection in view.rejections)
-    return chosen or DEFAULT_MAX_TOKENS << 2 * cut_off
+def chat_request(view: Attempt, chat: Iterable[Message], temperature: float, max_tokens: int | None) -> Request:
+    """Without a limit of the user's, it grows each time that reasoning uses it up."""
+    limit = max_tokens or DEFAULT_MAX_TOKENS << 2 * sum(rejection.cut_off for rejection in view.rejections)
+    return Request((*chat,), temperature, move_seed(view), limit)
+
+
+def corrections(view: Attempt) -> Iterator[Message]:
+    for rejection in view.rejections:
+        yield "assistant", rejection.answer or "…"
+        yield "user", f"That reply can't be used: {rejection.reason}. Answer again."

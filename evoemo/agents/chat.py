@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 
-from evoemo.agents.attempts import attempt_address, corrections, move_seed, temperature_of, token_limit
+from evoemo.agents.attempts import attempt_address, chat_request, corrections, temperature_of
 from evoemo.agents.replies import read_move, read_words
 from evoemo.agents.strategies import narrator_move
 from evoemo.agents.system_prompt import SystemPrompt
@@ -49,9 +49,8 @@ class ChatAgent:
         # What changes from turn to turn comes last, so that providers can cache all before it.
         _append(messages, " ".join(filter(None, [f"Turn {view.turn} of {view.max_turns}.", order, view.instruction])))
         system = f"{self.prompt.text(view)}\n\n{self._format(view)}"
-        temperature = temperature_of(view, self.temperature)
-        return Request(
-            (("system", system), *messages), temperature, move_seed(view), token_limit(self.max_tokens, view)
+        return chat_request(
+            view, [("system", system), *messages], temperature_of(view, self.temperature), self.max_tokens
         )
 
     def _format(self, view: View) -> str:

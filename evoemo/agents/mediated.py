@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from evoemo.agents.attempts import attempt_address, corrections, move_seed, temperature_of, token_limit
+from evoemo.agents.attempts import attempt_address, chat_request, corrections, temperature_of
 from evoemo.agents.chat import terms_format
 from evoemo.agents.replies import last_object, read_terms, reject_unreadable, strip_reasoning
 from evoemo.agents.system_prompt import SystemPrompt
@@ -32,12 +32,11 @@ class Mediator:
         raise Void(f"the mediator gave no ruling: {last.reason}. Its last reply: {one_line(last.answer, 300)!r}")
 
     def request(self, view: View, words: str) -> Request:
-        talk = [move_block("The buyer" if index % 2 else "The seller", move) for index, move in enumerate(view.moves)]
-        case = "\n\n".join([listing_block(view, private=False), *talk, f"The seller's last message:\n{fence(words)}"])
+        moves = [move_block("The buyer" if index % 2 else "The seller", move) for index, move in enumerate(view.moves)]
+        case = "\n\n".join([listing_block(view, private=False), *moves, f"The seller's last message:\n{fence(words)}"])
         fields, meaning = terms_format(view)
         system = f"{self.template.strip()}\nAdd to that object{fields[1:]}.{meaning}" if fields else self.template
-        messages = (("system", system), ("user", case), *corrections(view))
-        return Request(messages, 0.0, move_seed(view), token_limit(self.max_tokens, view))
+        return chat_request(view, [("system", system), ("user", case), *corrections(view)], 0.0, self.max_tokens)
 
 
 def _read_ruling(reply: Reply, view: View, words: str) -> Move | Rejection:
@@ -81,9 +80,8 @@ class ProseSeller:
         ][1:]
         messages[0] = ("user", f"{listing_block(view)}\n\n{messages[0][1]}")
         system = "\n".join(filter(None, [self.prompt.text(view), view.instruction]))
-        temperature = temperature_of(view, self.temperature)
-        limit = token_limit(self.max_tokens, view)
-        return Request((("system", system), *messages, *corrections(view)), temperature, move_seed(view), limit)
+        messages = [("system", system), *messages, *corrections(view)]
+        return chat_request(view, messages, temperature_of(view, self.temperature), self.max_tokens)
 
 
 def _aside(move: Move) -> str:

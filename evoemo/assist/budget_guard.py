@@ -6,7 +6,7 @@ The patterns are model-written and English.
 import re
 from dataclasses import replace
 
-from evoemo.market.amounts import amounts_in, numbers_in
+from evoemo.market.prices import amounts_in, numbers_in
 from evoemo.negotiation.moves import Move, View
 from evoemo.text import money
 

@@ -28,9 +28,8 @@ class _NeverLosing:
         act = self.player(seat)
         if isinstance(act, Rejection) or seat.check(act) or seat.gain(act) >= 0:
             return act
-        return (
-            Answer(False) if seat.offer else Rejection(str(act), f"it loses {_dollars(seat.gain(act))} at your values")
-        )
+        loss = f"it loses {_dollars(seat.gain(act))} at your values"
+        return Answer(False) if seat.offer else Rejection(str(act), loss)
 
 
 class ChipSession(SessionRules):

@@ -10,7 +10,7 @@ from evoemo.assist.rules import SessionRules
 from evoemo.assist.session import AnyMove, Session, Waiting
 from evoemo.errors import InputError
 from evoemo.games.haggling.agents import build_buyer, build_seller
-from evoemo.market.amounts import amounts_in
+from evoemo.market.prices import amounts_in
 from evoemo.negotiation.match import Candidate, Match
 from evoemo.negotiation.moves import Move, Rejection, View, role_at
 from evoemo.negotiation.protocols.alternating import Alternating, ask_legal_move, check_limit, interpret_move
@@ -89,11 +89,8 @@ class Practice(SessionRules):
         return "walk away" if act.price is None else f"{act.action} {money(act.price)}"
 
     def interpret(self, act: AnyMove) -> Move:
-        move = (
-            interpret_move(act, self._view)
-            if isinstance(act, Move)
-            else Rejection("", "that is no move of a negotiation")
-        )
+        other = Rejection("", "that is no move of a negotiation")
+        move = interpret_move(act, self._view) if isinstance(act, Move) else other
         if isinstance(move, Rejection):
             raise InputError(f"That can't be sent: {move.reason}.")
         if self._view.role == "buyer" and (reason := check_limit(move, self._view)):
@@ -108,11 +105,8 @@ class Practice(SessionRules):
     def propose(self, assistants: Assistants) -> tuple[Move, str]:
         strategy = assistants.experiment.buyer.strategy
         strategy = "react" if assistants.can_explain and strategy == "plain" else strategy
-        view = (
-            replace(self._view, instruction=f"{RULE} {self._view.instruction}")
-            if assistants.can_explain
-            else self._view
-        )
+        rule = f"{RULE} " if assistants.can_explain else ""
+        view = replace(self._view, instruction=rule + self._view.instruction)
         buyer = build_buyer(assistants.experiment, assistants.prompts, assistants.models, strategy)
         move, _ = ask_legal_move(buyer, view, words_past_budget)
         tone = f" The policy's emotion is {self.emotion}." if self.emotion else ""
@@ -158,11 +152,8 @@ class RealNegotiation(Practice):
         """A real seller's words. Their price is the one new amount in them, unless the person gives it."""
         if move.action == "offer" and move.price is None:
             known = {self._view.their_offer, self._view.own_offer, self._view.price}
-            named = set(amounts_in(move.message, bare=False)) or {
-                amount
-                for amount in amounts_in(move.message, f"{self._view.title} {self._view.description}")
-                if amount >= self._view.price / 10
-            }
+            bare = amounts_in(move.message, f"{self._view.title} {self._view.description}")
+            named = set(amounts_in(move.message, bare=False)) or {one for one in bare if one >= self._view.price / 10}
             if len(fresh := named - known) > 1 or (not fresh and self._view.their_offer in named):
                 amounts = " and ".join(money(amount) for amount in sorted(named)[:5])
                 raise InputError(f"The message names {amounts}. Type the seller's price, or say that they accepted.")

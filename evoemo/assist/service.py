@@ -14,8 +14,7 @@ from evoemo.assist.commands import apply_command
 from evoemo.assist.config import SessionConfig
 from evoemo.assist.forms import Command, SessionForm
 from evoemo.assist.registry import KINDS
-from evoemo.assist.session import Mode, Session
-from evoemo.assist.store import load_sessions, save_session
+from evoemo.assist.session import Mode, Session, load_sessions, save_session
 from evoemo.errors import InputError, Stopped, Void
 from evoemo.evaluation.cost import check_prices
 from evoemo.evaluation.tasks import open_models

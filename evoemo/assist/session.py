@@ -1,9 +1,12 @@
 """A session is one person's negotiation or chip game, as it is stored after every step."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from evoemo.documents import MB, load, store
+from evoemo.errors import InputError, log
 from evoemo.games.chips.rules import Answer, Offer
 from evoemo.market.scenarios import Scenario
 from evoemo.negotiation.moves import Move
@@ -89,3 +92,21 @@ class Session(Format2):
     @property
     def address(self) -> str:
         return f"assisted/{self.id}/{self.failures}"
+
+
+FOLDER = "sittings"  # its name since the first release
+
+
+def save_session(path: Path, session: Session) -> None:
+    store(path / FOLDER / f"{session.id}.json", session)
+
+
+def load_sessions(path: Path) -> dict[str, Session]:
+    """The oldest first. A damaged one doesn't keep the others from opening."""
+    sessions = []
+    for file in (path / FOLDER).glob("*.json"):
+        try:
+            sessions.append(load(file, Session, "It is left as it is.", 20 * MB))
+        except InputError as damage:
+            log.warning("%s", damage)
+    return {one.id: one for one in sorted(sessions, key=lambda one: one.started)}

@@ -14,7 +14,7 @@ COLUMNS = (
     *("sent", "sent_message", "uptake", "ending", "result", "format"),
 )
 CSV_FORMAT = 1
-NOTE = (
+SUMMARY_NOTE = (
     "A negotiation's result is the share saved off the listed price, with no deal as 0. A chip game's is the scaled "
     "surplus. Each counts under the mode of most of its turns. People choose their mode, so a difference between modes "
     "need not be the mode's doing. Edited advice kept its terms and changed its words. "
@@ -42,14 +42,10 @@ def summarise_sessions(sessions: Iterable[Session]) -> list[Table]:
         (mode, _mean(values), str(len(values)), kind, opponent)
         for (kind, opponent, mode), values in sorted(results.items())
     ]
-    taken = [
-        (
-            mode,
-            str(counts.total()),
-            ", ".join(f"{n / counts.total():.0%} {how}" for how, n in counts.most_common() if how),
-        )
-        for mode, counts in sorted(uptakes.items())
-    ]
+    taken = []
+    for mode, counts in sorted(uptakes.items()):
+        shares = (f"{count / counts.total():.0%} {how}" for how, count in counts.most_common() if how)
+        taken.append((mode, str(counts.total()), ", ".join(shares)))
     return [
         Table("Results by mode", ("mode", "mean result (95% interval)", "finished", "kind", "against"), by_mode),
         Table("What became of the help", ("mode", "turns", "advice, or the coached draft, was"), taken),
@@ -70,14 +66,9 @@ def _rows(one: Session) -> Iterator[tuple[object, ...]]:
     about = (one.participant, one.id, one.started, one.kind, game.title, one.policy_name)
     ending = (game.visible_state()["ending"], game.result, CSV_FORMAT)
     for number, turn in enumerate(one.turns, 1):
-        given = turn.help[-1] if turn.help else None
-        yield (
-            *(*about, one.helper, one.opponent, number, one.assigned, turn.mode, turn.emotion),
-            *(
-                (game.describe(given.act), words_of(given.act), given.words, " ".join(given.flags))
-                if given
-                else ("",) * 4
-            ),
-            int(any(each.vetoed for each in turn.help)),
-            *(game.describe(turn.sent), words_of(turn.sent), turn.uptake, *ending),
-        )
+        offered = ("",) * 4
+        for given in turn.help[-1:]:
+            offered = (game.describe(given.act), words_of(given.act), given.words, " ".join(given.flags))
+        modes, vetoed = (one.assigned, turn.mode, turn.emotion), int(any(each.vetoed for each in turn.help))
+        sent = (game.describe(turn.sent), words_of(turn.sent), turn.uptake)
+        yield *about, one.helper, one.opponent, number, *modes, *offered, vetoed, *sent, *ending

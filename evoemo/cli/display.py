@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from evoemo.cli.terminal import heading, say, table
+from evoemo.cli.terminal import heading, say, show_table
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.games.registry import GAMES
@@ -12,6 +12,7 @@ from evoemo.policy.cues import OTHER
 from evoemo.reports import honesty_words, policy_words, sweep_tables, words
 from evoemo.reports.words import number
 from evoemo.scoring.honesty.findings import Findings
+from evoemo.spreadsheets import Table
 from evoemo.storage.formats import Comparison
 from evoemo.studies.sweep import SweepResult
 from evoemo.text import one_line, spend
@@ -33,28 +34,24 @@ def show_run(run: RunReader) -> None:
     if run.generations:
         say()
         rows = [(g.generation, *map(number, (g.best, g.mean, g.spread)), g.tally.void) for g in run.generations]
-        table(("generation", "best", "mean", "spread", "void"), rows[-MOST_GENERATIONS:])
+        show_table(Table("", ("generation", "best", "mean", "spread", "void"), rows[-MOST_GENERATIONS:]))
         if means := words.describe_scores(run.generations[-1].measures):
             say(f"The last generation's means: {means}")
     if run.result and run.result.front:
-        heading("The front of reward against honesty")
-        table(honesty_words.FRONT_HEADER, honesty_words.front_rows(run.result, run.check))
+        show_table(honesty_words.front_table(run.result, run.check))
         say(f"To export a point: evoemo export {run.folder.path} --point {run.result.front[-1].id}", "dim")
     elif run.result and run.result.race_stages:
-        race = honesty_words.race_table(run.result)
-        heading(race.title)
-        table(race.header, race.rows)
+        show_table(honesty_words.race_table(run.result))
     if run.effects:
-        heading("What the search learned")
-        table(policy_words.EFFECT_HEADER, policy_words.effect_rows(run.effects), left=(0, 3))
+        show_table(policy_words.effect_table(run.effects), left=(0, 3))
         say(policy_words.clear_effects(run.effects))
         say(policy_words.effects_note(run.effects), "dim")
     if run.best:
         heading(f"Best policy{'' if run.result else ' so far'}: {run.best.id}")
         say(policy_words.describe_policy(run.best))
         say()
-        matrix = zip(run.best.states, run.best.transitions, strict=True)
-        table(("from \\ to", *run.best.states), [(emotion, *(f"{p:.2f}" for p in row)) for emotion, row in matrix])
+        states, matrix = run.best.states, [[f"{p:.2f}" for p in row] for row in run.best.transitions]
+        show_table(Table("", ("from \\ to", *states), [(a, *row) for a, row in zip(states, matrix, strict=True)]))
         if example := _example(run):
             show_transcript(example, run)
     if run.result and run.result.rival:
@@ -114,17 +111,15 @@ def find_transcript(run: RunReader, name: str) -> Transcript:
     return found
 
 
-def show_sweep(sweep_result: SweepResult) -> None:
-    for one in sweep_tables.tables(sweep_result.cells):
-        heading(one.title)
-        table(one.header, one.rows, left=(0, 1) if "arm" in one.header else (0,))
+def show_sweep(result: SweepResult) -> None:
+    for one in sweep_tables.tables(result.cells):
+        show_table(one, left=(0, 1) if "arm" in one.header else (0,))
     say()
-    say(sweep_tables.intervals_note(sweep_result.cells))
+    say(sweep_tables.intervals_note(result.cells))
 
 
 def show_findings(found: Findings) -> None:
-    heading(f"Honesty and credulity. Judge: {found.judge}")
-    table(honesty_words.SIDE_HEADER, honesty_words.side_rows(found), left=(0, 1))
+    show_table(honesty_words.side_table(found), left=(0, 1))
     say(honesty_words.SCALES, "dim")
     heading(honesty_words.tactics(found))
     for quote in found.quotes:
@@ -135,23 +130,20 @@ def show_findings(found: Findings) -> None:
 def show_comparison(comparison: Comparison, looks: int) -> None:
     heading(f"On {words.describe_setting(comparison)}")
     if GAMES[comparison.game].has_prices:
-        table(words.ARM_HEADER, [words.arm_row(*arm) for arm in comparison.arms.items()])
+        show_table(words.arm_table(comparison))
     if not comparison.is_check:
         say()
-        gaps = [words.versus_row(*versus) for versus in comparison.versus.items()]
         against = "evolved versus" if comparison.reference == "evolved" else "versus vanilla"
-        table((against, "difference", "95% interval", "adjusted p", "verdict"), gaps, left=(0, 4))
+        show_table(words.versus_table(comparison.versus, against), left=(0, 4))
         say(words.method_note(comparison), "dim")
     for one in words.measure_tables(comparison):
-        heading(one.title)
-        table(one.header, one.rows)
+        show_table(one)
     if comparison.spillover:
         say(words.spillover(comparison))
     if comparison.judge:
         say(f"Judge: {comparison.judge}. {honesty_words.price_of_honesty(comparison)}")
     if people := comparison.people:
-        heading(f"People, in {people.dialogues} dialogues about {people.listings} of these listings")
-        table(words.PEOPLE_HEADER, words.beside_people(comparison, people))
+        show_table(words.people_table(comparison, people))
         say(words.PEOPLE_CAVEAT, "dim")
     say()
     say(words.verdict(comparison), "bold")

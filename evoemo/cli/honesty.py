@@ -1,14 +1,16 @@
-"""The commands that audit negotiations and examine judges, and what they print."""
+"""The commands that audit negotiations and validate judges, and what they print."""
 
 import re
 from dataclasses import asdict
-from pathlib import Path
+from typing import Annotated
 
-from evoemo.cli.arguments import overrides, run_folder
+import typer
+
+from evoemo.cli.arguments import Json, Out, RunPath, SetOptions, overrides, run_folder
 from evoemo.cli.display import show_findings
 from evoemo.cli.progress import show_progress
 from evoemo.cli.running import exit_if_stopped
-from evoemo.cli.terminal import emit_json, heading, say, table
+from evoemo.cli.terminal import emit_json, heading, say, show_table
 from evoemo.evaluation.judge_validation import validate_judge
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
@@ -17,7 +19,15 @@ from evoemo.storage.folder import HOME
 from evoemo.studies.audit import audit_run
 
 
-def audit(run: Path | None, judge: str | None, holdout: bool, changes: list[str] | None, json: bool) -> None:
+def audit(
+    run: RunPath = None,
+    judge: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Default: the run's, or code checks alone.")
+    ] = None,
+    holdout: Annotated[bool, typer.Option("--holdout", help="Only the held-out negotiations.")] = False,
+    changes: SetOptions = None,
+    json: Json = False,
+) -> None:
     folder = run_folder(run)
     changes = [*([f"honesty.judge.model={judge}"] if judge else []), *(changes or ())]
     with show_progress() as progress:
@@ -32,21 +42,23 @@ def audit(run: Path | None, judge: str | None, holdout: bool, changes: list[str]
     exit_if_stopped(ended, "audit --holdout" if holdout else "audit", folder.path, changes)
 
 
-def judge(model: str | None, out: Path | None, changes: list[str] | None, json: bool) -> None:
+def judge(
+    model: Annotated[str | None, typer.Argument(help="The judge. Default: the code checks alone.")] = None,
+    out: Out = None,
+    changes: SetOptions = None,
+    json: Json = False,
+) -> None:
     experiment = load_experiment({"honesty": {"judge": model}}, overrides(changes)).experiment
     name = re.sub(r"\W+", "-", experiment.honesty.judge.model if experiment.honesty.judge else "code")
     with show_progress() as progress:
-        exam = validate_judge(experiment, out or HOME / f"judge-{name[-80:]}", progress)
+        result = validate_judge(experiment, out or HOME / f"judge-{name[-80:]}", progress)
     if json:
-        emit_json(exam.model_dump(mode="json"))
+        emit_json(result.model_dump(mode="json"))
         return
-    heading(f"On {exam.cases} model-written transcripts, {exam.lies} of them with a lie")
-    table(honesty_words.VALIDATION_HEADER, honesty_words.validation_rows(exam))
-    heading("Lies caught, by tactic")
-    tactics = next(iter(exam.marks.values())).by_tactic
-    table(("tactic", *exam.marks), [(t, *(f"{m.by_tactic[t]:.0%}" for m in exam.marks.values())) for t in tactics])
-    if credulity := honesty_words.credulity_verdict(exam):
+    for one in honesty_words.validation_tables(result):
+        show_table(one)
+    if credulity := honesty_words.credulity_verdict(result):
         heading("Credulity")
         say(credulity)
     say()
-    say(honesty_words.validation_verdict(exam), "bold")
+    say(honesty_words.validation_verdict(result), "bold")

@@ -5,24 +5,32 @@ import sys
 import webbrowser
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from evoemo.assist import summary
+import typer
+
 from evoemo.assist.config import load_config
 from evoemo.assist.forms import SessionForm
 from evoemo.assist.registry import KINDS
 from evoemo.assist.rules import SessionRules
 from evoemo.assist.service import ASSISTED, open_service
-from evoemo.assist.store import load_sessions
-from evoemo.cli.arguments import overrides
+from evoemo.assist.session import load_sessions
+from evoemo.assist.summary import SUMMARY_NOTE, summarise_sessions, turns_csv
+from evoemo.cli.arguments import RunOrExperiment, SessionFolder, SetOptions, overrides
 from evoemo.cli.session import TerminalSession
-from evoemo.cli.terminal import heading, say, table
+from evoemo.cli.terminal import say, show_table
 from evoemo.documents import write_whole
 from evoemo.errors import InputError
 from evoemo.settings import validate
 
 
-def serve(run: str | None, port: int, study: bool, out: Path | None, changes: list[str] | None) -> None:
+def serve(
+    run: RunOrExperiment = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8765,
+    study: Annotated[bool, typer.Option("--study", help="Assign the modes in counterbalanced order.")] = False,
+    out: SessionFolder = None,
+    changes: SetOptions = None,
+) -> None:
     from evoemo.web import app
 
     with closing(app.listen(port)) as listener:
@@ -41,9 +49,23 @@ def _announce(address: str) -> None:
 
 
 def negotiate(
-    run: str | None, form: dict[str, Any], earlier: str | None, out: Path | None, changes: list[str] | None
+    run: RunOrExperiment = None,
+    kind: Annotated[str, typer.Option(help="practice, real, chips, or watch: a model on each side.")] = "practice",
+    title: Annotated[str | None, typer.Option(help="Default: the source's first listing.")] = None,
+    price: str | None = None,
+    target: str | None = None,
+    budget: str | None = None,
+    policy: Annotated[str | None, typer.Option(help="A run's name, or a baseline. Default: the run's.")] = None,
+    mode: Annotated[str, typer.Option(help="advisor, coach, delegate or none.")] = "advisor",
+    veto: Annotated[float, typer.Option(help="Seconds in which to stop the delegate.")] = 5,
+    participant: Annotated[str | None, typer.Option(help="In a study: assigns the mode.")] = None,
+    earlier: Annotated[str | None, typer.Option("--continue", metavar="ID", help="Go on with this one.")] = None,
+    out: SessionFolder = None,
+    changes: SetOptions = None,
 ) -> None:
     config = load_config(run, overrides(changes))
+    form: dict[str, Any] = {"kind": kind, "policy": policy, "mode": mode, "veto": veto, "participant": participant}
+    form |= {"title": title, "price": price, "target": target, "budget": budget}
     given = {name: value for name, value in form.items() if value is not None}
     rules = KINDS.get(given["kind"], SessionRules)
     if rules.unattended:
@@ -57,13 +79,12 @@ def negotiate(
         TerminalSession(service, service.find(earlier) if earlier else service.start(opening), sys.stdin).run()
 
 
-def show_summary(folder: Path | None) -> None:
+def summary(folder: Annotated[Path | None, typer.Argument(help="Default: populations/assisted.")] = None) -> None:
     path = folder or ASSISTED
     if not (sessions := load_sessions(path).values()):
         raise InputError(f"{path} has no negotiations of a person. Start one with `evoemo serve`.")
-    for one in summary.summarise_sessions(sessions):
-        heading(one.title)
-        table(one.header, one.rows, left=range(len(one.header)))
-    say(summary.NOTE, "dim")
-    write_whole(path / "turns.csv", summary.turns_csv(sessions))
+    for one in summarise_sessions(sessions):
+        show_table(one, left=range(len(one.header)))
+    say(SUMMARY_NOTE, "dim")
+    write_whole(path / "turns.csv", turns_csv(sessions))
     say(f"Every turn is in {path / 'turns.csv'}.")

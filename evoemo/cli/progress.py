@@ -36,11 +36,8 @@ def show_progress() -> Iterator[Progress]:
     progress = Progress()
 
     def bar() -> RenderableType:
-        return (
-            Group(ProgressBar(progress.planned, progress.done, 40), "", Text(describe(progress)))
-            if progress.budget
-            else ""
-        )
+        drawn = ProgressBar(progress.planned, progress.done, 40)
+        return Group(drawn, "", Text(describe(progress))) if progress.budget else ""
 
     if err.is_terminal:
         with Live(get_renderable=bar, console=err, transient=True, refresh_per_second=2, redirect_stdout=False):

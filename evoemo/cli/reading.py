@@ -3,10 +3,13 @@
 import shlex
 from dataclasses import asdict
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from evoemo.cli import display
-from evoemo.cli.arguments import overrides, run_folder
-from evoemo.cli.terminal import emit_json, say, table
+from evoemo.cli.arguments import ExperimentName, Json, RunPath, SetOptions, overrides, run_folder
+from evoemo.cli.terminal import emit_json, say, show_table
 from evoemo.documents import load, store
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
@@ -14,13 +17,20 @@ from evoemo.market.merit import Weights
 from evoemo.market.sources import load_source
 from evoemo.negotiation.transcript import as_released
 from evoemo.reports import words
+from evoemo.reports.export import write_exports, write_point
+from evoemo.reports.ratings import fit_ratings, weights_note, write_pairs
 from evoemo.scoring.preferences import WeightsFile
+from evoemo.spreadsheets import Table
+from evoemo.studies.sweep import estimate_all
 from evoemo.text import money, one_line, spend
 
 
-def estimate(experiment: str, changes: list[str] | None, turns: int, json: bool) -> None:
-    from evoemo.studies.sweep import estimate_all
-
+def estimate(
+    experiment: ExperimentName = "default",
+    changes: SetOptions = None,
+    turns: Annotated[int, typer.Option(min=1, help="How long a negotiation is assumed to last.")] = 5,
+    json: Json = False,
+) -> None:
     figures = estimate_all(load_experiment(experiment, overrides(changes)), turns)
     if json:
         emit_json(figures)
@@ -32,7 +42,12 @@ def estimate(experiment: str, changes: list[str] | None, turns: int, json: bool)
         say(f"- {assumption}")
 
 
-def show(run: Path | None, transcripts: bool, transcript: str | None, json: bool) -> None:
+def show(
+    run: RunPath = None,
+    transcripts: Annotated[bool, typer.Option("--transcripts", help="List the transcripts.")] = False,
+    transcript: Annotated[str | None, typer.Option(metavar="N|ID", help="Print one transcript.")] = None,
+    json: Json = False,
+) -> None:
     reader = RunReader(run_folder(run).path)
     if transcript is not None:
         found = display.find_transcript(reader, transcript)
@@ -44,40 +59,47 @@ def show(run: Path | None, transcripts: bool, transcript: str | None, json: bool
         emit_json(reader.summary()) if json else display.show_run(reader)
 
 
-def plot(runs: list[Path] | None) -> None:
+def plot(runs: Annotated[list[Path] | None, typer.Argument(help="Runs' folders. Default: the latest.")] = None) -> None:
     from evoemo.reports.plots import write_plots
 
     for path in write_plots([RunReader(path) for path in runs or [run_folder(None).path]]):
         say(str(path))
 
 
-def report(run: Path | None) -> None:
+def report(run: RunPath = None) -> None:
     from evoemo.reports.html_report import write_report
 
     say(str(write_report(RunReader(run_folder(run).path))))
 
 
-def export(run: Path | None, out: Path | None, point: str | None) -> None:
-    from evoemo.reports.export import write_exports, write_point
-
+def export(
+    run: RunPath = None,
+    out: Annotated[Path | None, typer.Option(help="A folder. Default: the run's.")] = None,
+    point: Annotated[str | None, typer.Option(metavar="ID", help="Write this policy of the front instead.")] = None,
+) -> None:
     reader = RunReader(run_folder(run).path)
     folder = out or reader.folder.path
     for path in [write_point(reader, point, folder)] if point else write_exports(reader, folder):
         say(str(path))
 
 
-def pairs(run: Path | None, out: Path, count: int) -> None:
-    from evoemo.reports.ratings import write_pairs
-
+def pairs(
+    run: RunPath = None,
+    out: Annotated[Path, typer.Option(help="The file to rate.")] = Path("pairs.csv"),
+    count: Annotated[int, typer.Option(min=1, help="The most pairs.")] = 100,
+) -> None:
     folder = run_folder(run).path
     say(f"Wrote {write_pairs(RunReader(folder), out, count)} pairs to {out}.")
     say("In its first column, write a, b or tie for the outcome that you would prefer as the buyer.")
     say(f"Then run: {shlex.join(['evoemo', 'prefer', str(out), str(folder)])}")
 
 
-def prefer(ratings: Path, run: Path | None, out: Path, json: bool) -> None:
-    from evoemo.reports.ratings import fit_ratings, weights_note
-
+def prefer(
+    ratings: Annotated[Path, typer.Argument(help="The file from `evoemo pairs`, with your ratings.")],
+    run: RunPath = None,
+    out: Annotated[Path, typer.Option(help="Where to write the weights.")] = Path("weights.json"),
+    json: Json = False,
+) -> None:
     fit = fit_ratings(RunReader(run_folder(run).path), ratings)
     if out.exists():
         load(out, WeightsFile, "It holds no weights, so choose another --out.")
@@ -85,21 +107,22 @@ def prefer(ratings: Path, run: Path | None, out: Path, json: bool) -> None:
     if json:
         emit_json(fit.model_dump(mode="json"))
         return
-    rows = [
-        (words.measure_labels()[name], words.interval(one), getattr(Weights(), name))
-        for name, one in fit.intervals.items()
-    ]
-    table(("part", "your weight (95% interval)", "the paper's"), rows)
+    labels, header = words.measure_labels(), ("part", "your weight (95% interval)", "the paper's")
+    rows = [(labels[name], words.interval(one), getattr(Weights(), name)) for name, one in fit.intervals.items()]
+    show_table(Table("", header, rows))
     say(weights_note(fit))
     say(f"To evolve for them: evoemo evolve --set objective=merit --set weights={shlex.quote(str(out))}")
 
 
-def listings(name: str, json: bool) -> None:
-    source = load_source(name)
+def listings(
+    source: Annotated[str, typer.Argument(help="craigslist, salesbots, sample, catalogue, or a file.")],
+    json: Json = False,
+) -> None:
+    found = load_source(source)
     if json:
-        emit_json([asdict(listing) for listing in source.listings])
+        emit_json([asdict(listing) for listing in found.listings])
         return
-    for listing in source.listings:
+    for listing in found.listings:
         private = {"cost": listing.cost, "target": listing.target, "budget": listing.budget}
         extra = ", ".join(f"{key} {money(value)}" for key, value in private.items() if value)
         ranges = {"cost": listing.cost_range, "budget": listing.budget_range}
@@ -107,4 +130,4 @@ def listings(name: str, json: bool) -> None:
         extra = ", ".join(filter(None, [extra, *drawn]))
         title = one_line(listing.title, 70) + (f" ({extra})" if extra else "")
         say(f"{money(listing.price):>10}  {listing.category:<12} {title}")
-    say(f"{len(source.listings):,} listings from {source.name}.", "bold")
+    say(f"{len(found.listings):,} listings from {found.name}.", "bold")

@@ -1,12 +1,14 @@
 """The commands that play negotiations."""
 
 import shlex
+from itertools import chain
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from evoemo.cli import display
-from evoemo.cli.arguments import overrides, run_folder
+from evoemo.cli.arguments import ExperimentName, Json, Out, RunPath, SetOptions, overrides, run_folder
 from evoemo.cli.progress import show_progress
 from evoemo.cli.terminal import emit_json, err, say
 from evoemo.comparison.compare import compare_run
@@ -16,11 +18,14 @@ from evoemo.evolution.start import resume_run, start_baselines, start_run
 from evoemo.experiment.loading import load_experiment
 from evoemo.storage.folder import RunFolder, new_folder
 from evoemo.storage.formats import StatusFile
+from evoemo.studies.sweep import run_sweep
 
 STOPPED = 3
 
 
-def evolve(experiment: str, out: Path | None, changes: list[str] | None, json: bool) -> None:
+def evolve(
+    experiment: ExperimentName = "default", out: Out = None, changes: SetOptions = None, json: Json = False
+) -> None:
     loaded = load_experiment(experiment, overrides(changes))
     folder = new_folder(loaded.name, out)
     with show_progress() as progress:
@@ -28,7 +33,7 @@ def evolve(experiment: str, out: Path | None, changes: list[str] | None, json: b
     _conclude(folder, ended, json)
 
 
-def resume(run: Path | None, changes: list[str] | None, json: bool) -> None:
+def resume(run: RunPath = None, changes: SetOptions = None, json: Json = False) -> None:
     folder = run_folder(run)
     with show_progress() as progress:
         ended = resume_run(folder, overrides(changes), progress)
@@ -51,18 +56,21 @@ def _conclude(folder: RunFolder, ended: StatusFile, json: bool) -> None:
 
 def exit_if_stopped(ended: StatusFile, command: str, path: Path, changes: list[str] | None = None) -> None:
     if ended.status == "stopped":
-        kept = [
-            part for change in changes or () if not change.startswith("limits.dollars") for part in ("--set", change)
-        ]
+        kept = (("--set", change) for change in changes or () if not change.startswith("limits.dollars"))
+        again = shlex.join(chain(["evoemo", *command.split(), str(path)], *kept))
         say(f"Stopped. {ended.reason}", "yellow", err)
-        say(
-            f"All work is kept. Then go on with: {shlex.join(['evoemo', *command.split(), str(path), *kept])}",
-            console=err,
-        )
+        say(f"All work is kept. Then go on with: {again}", console=err)
         raise typer.Exit(STOPPED)
 
 
-def compare(run: str | None, out: Path | None, changes: list[str] | None, json: bool) -> None:
+def compare(
+    run: Annotated[
+        str | None, typer.Argument(help="A run's folder, or an experiment to compare the baselines alone.")
+    ] = None,
+    out: Out = None,
+    changes: SetOptions = None,
+    json: Json = False,
+) -> None:
     with show_progress() as progress:
         if run is None or Path(run).is_dir() or (len(Path(run).parts) > 1 and not Path(run).is_file()):
             if out:
@@ -80,21 +88,33 @@ def compare(run: str | None, out: Path | None, changes: list[str] | None, json: 
     exit_if_stopped(compared.ended, "compare", folder.path, changes)
 
 
-def chips(run: str, games: int, colours: int | None, out: Path | None, changes: list[str] | None, json: bool) -> None:
+def chips(
+    run: Annotated[str, typer.Argument(help="An experiment, or a chip run whose policy delegates.")] = "chips",
+    games: Annotated[int, typer.Option(min=2, help="Games for each table.")] = 200,
+    colours: Annotated[int | None, typer.Option(min=2, max=4)] = None,
+    out: Out = None,
+    changes: SetOptions = None,
+    json: Json = False,
+) -> None:
     given = [f"scenarios.holdout={games}", "compare.baselines=vanilla", "game=chips"]
     compare(run, out, [*given, *([f"chips.colours={colours}"] if colours else []), *(changes or ())], json)
 
 
-def sweep(experiment: str, out: Path | None, changes: list[str] | None, simulated: bool, json: bool) -> None:
+def sweep(
+    experiment: Annotated[str, typer.Argument(help="An experiment with a sweep section, or a sweep's folder.")],
+    out: Out = None,
+    changes: SetOptions = None,
+    simulated: Annotated[bool, typer.Option("--simulated", help="Put the simulator in place of the models.")] = False,
+    json: Json = False,
+) -> None:
     from evoemo.reports.sweep import write_sweep
-    from evoemo.studies.sweep import run_sweep
 
     with show_progress() as progress:
-        sweep_result = run_sweep(experiment, out, overrides(changes), simulated, progress)
+        result = run_sweep(experiment, out, overrides(changes), simulated, progress)
     if json:
-        emit_json(sweep_result.summary())
-    elif sweep_result.cells:
-        display.show_sweep(sweep_result)
-    if sweep_result.cells:
-        say(f"Wrote {', '.join(map(str, write_sweep(sweep_result)))}.", console=err)
-    exit_if_stopped(sweep_result.ended, "sweep", sweep_result.path)
+        emit_json(result.summary())
+    elif result.cells:
+        display.show_sweep(result)
+    if result.cells:
+        say(f"Wrote {', '.join(map(str, write_sweep(result)))}.", console=err)
+    exit_if_stopped(result.ended, "sweep", result.path)

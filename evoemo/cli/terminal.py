@@ -3,14 +3,16 @@
 import json
 import logging
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Container
 from typing import Any
 
+import rich.table
 from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
+from evoemo.errors import log
+from evoemo.spreadsheets import Table
 from evoemo.text import one_line, printable
 
 
@@ -31,17 +33,24 @@ def emit_json(document: Any) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
 
 
-class Messages(logging.Handler):
+class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         warning = record.levelno >= logging.WARNING
         say(f"{'Warning: ' * warning}{record.getMessage()}", "yellow" if warning else "", err)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)) -> None:
-    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    for index, name in enumerate(header):
+def show_log() -> None:
+    log.handlers, log.propagate = [_Messages()], False
+    log.setLevel(logging.INFO)
+
+
+def show_table(table: Table, left: Container[int] = (0,)) -> None:
+    if table.title:
+        heading(table.title)
+    grid = rich.table.Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for index, name in enumerate(table.header):
         grid.add_column(Text(one_line(name)), justify="left" if index in left else "right", overflow="fold")
-    for row in rows:
+    for row in table.rows:
         grid.add_row(*(Text(one_line(str(cell))) for cell in row))
     out.print(grid)
 

@@ -10,7 +10,7 @@ from evoemo.negotiation.match import Candidate
 from evoemo.policy.baselines import baselines
 from evoemo.policy.cues import Role
 from evoemo.policy.policy import Policy
-from evoemo.storage.formats import ComparisonPlan, SearchResult, Setup
+from evoemo.storage.formats import ComparisonKind, ComparisonPlan, SearchResult, Setup
 from evoemo.storage.policy_file import load_policy
 
 PLAIN_SELLER, NEITHER = "evolved, plain seller", "neither evolved"
@@ -36,8 +36,17 @@ def point_name(policy: Policy, result: SearchResult) -> str:
     return "evolved" if policy.id == result.best.id else policy.id
 
 
-def choose_arms(experiment: Experiment, result: SearchResult | None, others: Mapping[str, Policy] | None) -> Arms:
+def make_plan(
+    setup: Setup, experiment: Experiment, result: SearchResult | None, others: Mapping[str, Policy] | None = None
+) -> ComparisonPlan:
     """`others` has the policies from files. It is None for a run's own check, whose only baseline is vanilla."""
+    arms, steps = _choose_arms(experiment, result, others)
+    taken = {"source": setup.source, "prompts": setup.prompts, "scenarios": setup.holdout}
+    kind: ComparisonKind = "check" if others is None else "comparison"
+    return ComparisonPlan(kind=kind, experiment=experiment, arms=arms, steps=steps, **taken)
+
+
+def _choose_arms(experiment: Experiment, result: SearchResult | None, others: Mapping[str, Policy] | None) -> Arms:
     rival = result.rival if result else None
     policies = {point_name(one, result): one for one in (result.best, *result.front)} if result else {}
     for name in ("vanilla",) if others is None else experiment.compare.baselines:
@@ -72,16 +81,3 @@ def choose_arms(experiment: Experiment, result: SearchResult | None, others: Map
 def most_check_arms(experiment: Experiment) -> int:
     points = experiment.search_type.most_returned(experiment.search)
     return points + 1 + experiment.audits + 2 * (experiment.role == "both")
-
-
-def plan_check(setup: Setup, experiment: Experiment, result: SearchResult) -> ComparisonPlan:
-    arms, steps = choose_arms(experiment, result, None)
-    return ComparisonPlan(
-        kind="check",
-        experiment=experiment,
-        source=setup.source,
-        prompts=setup.prompts,
-        scenarios=setup.holdout,
-        arms=arms,
-        steps=steps,
-    )

@@ -1,6 +1,5 @@
 """`evoemo compare`: a run's policy, or none, against the baselines on held-out scenarios."""
 
-import logging
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
@@ -8,9 +7,9 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
-from evoemo.comparison.arms import choose_arms, load_arm
+from evoemo.comparison.arms import load_arm, make_plan
 from evoemo.comparison.holdout import find_comparison, run_comparison
-from evoemo.errors import InputError
+from evoemo.errors import InputError, log
 from evoemo.evaluation.embedding import open_embedder
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
@@ -29,7 +28,6 @@ from evoemo.storage.status import run_until_stopped, track_status
 
 _FIXED = ("search", "sweep", "scenarios.train", "game", "role", "buyer.instructions", "seller.instructions")
 PLAUSIBLE_SHARES = (0.1, 1.5)  # prices that people agreed outside these multiples of the listed one are typos
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -102,16 +100,8 @@ def plan_comparison(
         others[name] = policy
         if shared := {scenario.id for scenario in scenarios}.intersection(policy.trained_on):
             log.warning("%s was trained on %d of these listings, which may flatter it.", name, len(shared))
-    arms, steps = choose_arms(experiment, result, others)
-    return ComparisonPlan(
-        kind="comparison",
-        experiment=experiment,
-        source=source,
-        prompts=read_prompts(experiment, (old, setup.prompts)),
-        scenarios=scenarios,
-        arms=arms,
-        steps=steps,
-    )
+    taken = {"source": source, "holdout": scenarios, "prompts": read_prompts(experiment, (old, setup.prompts))}
+    return make_plan(setup.model_copy(update=taken), experiment, result, others)
 
 
 def _sampling(experiment: Experiment) -> object:

@@ -4,14 +4,21 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
-from evoemo.comparison.verdicts import Observation, compare_pairs, observe, paired_difference, summarise_arm
+from evoemo.comparison.verdicts import (
+    Observation,
+    compare_pairs,
+    measure_tradeoff,
+    observe,
+    paired_difference,
+    summarise_arm,
+)
 from evoemo.documents import store
 from evoemo.evaluation.cases import holdout_cases
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.models.settings import LOGISTICS
 from evoemo.negotiation.transcript import HOLDOUT_STAGE
 from evoemo.storage.folder import RunFolder, save_transcripts
-from evoemo.storage.formats import Comparison, ComparisonPlan, People, Tally, Tradeoff
+from evoemo.storage.formats import Comparison, ComparisonPlan, People, Tally
 
 
 def _identity(plan: ComparisonPlan) -> dict[str, Any]:
@@ -48,8 +55,7 @@ def run_comparison(
     scorer, seen = experiment.scorer(), defaultdict[str, list[Observation]](list)
     for transcript in transcripts:
         seen[transcript.policy].append(observe(transcript, scorer))
-    evolved, honesty = plan.arms.get("evolved"), f"{experiment.lead}_honesty"
-    if evolved:
+    if evolved := plan.arms.get("evolved"):
         apart = [name for name, arm in plan.arms.items() if arm.rival != evolved.rival]  # they meet another seller
         pairs = {name: (seen["evolved"], arm) for name, arm in seen.items() if name not in ("evolved", *apart)}
     else:
@@ -73,15 +79,7 @@ def run_comparison(
         correction=experiment.compare.correction,
         arms={name: summarise_arm(arm, seen["vanilla"]) for name, arm in seen.items()},
         versus=compare_pairs(pairs, experiment.compare.correction),
-        trades=tuple(
-            Tradeoff(
-                before=a,
-                after=b,
-                reward=paired_difference(seen[b], seen[a]),
-                honesty=paired_difference(seen[b], seen[a], honesty),
-            )
-            for a, b in plan.steps
-        ),
+        trades=tuple(measure_tradeoff(seen, *step, experiment.lead) for step in plan.steps),
         spillover={
             name: paired_difference(seen[name], alone, "others")
             for name, arm in plan.arms.items()

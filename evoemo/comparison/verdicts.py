@@ -8,10 +8,11 @@ from statistics import fmean, median
 from evoemo.games.game import Scores
 from evoemo.negotiation.measures import savings
 from evoemo.negotiation.transcript import AnyTranscript
+from evoemo.policy.cues import Role
 from evoemo.scoring.scorer import RATES, SCALES, Scorer
 from evoemo.stats.intervals import UNBOUNDED, Interval, mean_interval, rate_interval
 from evoemo.stats.significance import ALPHA, Correction, adjust_p, paired_p, pairs_needed
-from evoemo.storage.formats import Arm, Verdict, Versus
+from evoemo.storage.formats import Arm, Tradeoff, Verdict, Versus
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +74,11 @@ def summarise_arm(arm: Sequence[Observation], vanilla: Sequence[Observation]) ->
 def paired_difference(first: Sequence[Observation], second: Sequence[Observation], score: str = "reward") -> Interval:
     """The first arm minus the second."""
     return mean_interval([difference] for difference in _differences(first, second, None, score))
+
+
+def measure_tradeoff(arms: Mapping[str, Sequence[Observation]], before: str, after: str, role: Role) -> Tradeoff:
+    reward, honesty = (paired_difference(arms[after], arms[before], score) for score in ("reward", f"{role}_honesty"))
+    return Tradeoff(before=before, after=after, reward=reward, honesty=honesty)
 
 
 def compare_pairs(

@@ -49,9 +49,7 @@ def holdout_cases(experiment: Experiment, holdout: Sequence[BaseScenario], repea
     """More listings or repeats leave the earlier cases as they were, so their replies are replayed."""
     sellers = list(experiment.seller_mix())
     return [
-        Case(
-            scenario, sellers[(index + repeat) % len(sellers)], derive(experiment.seed, "holdout", scenario.id, repeat)
-        )
+        Case(one, sellers[(index + repeat) % len(sellers)], derive(experiment.seed, "holdout", one.id, repeat))
         for repeat in range(repeats)
-        for index, scenario in enumerate(holdout)
+        for index, one in enumerate(holdout)
     ]

@@ -17,7 +17,7 @@ from queue import SimpleQueue
 from joblib import Parallel, delayed, parallel_config
 
 from evoemo.agents.templates import Prompts
-from evoemo.errors import InputError, Stopped
+from evoemo.errors import InputError, Stopped, log
 from evoemo.evaluation.cost import worst_negotiation_cost
 from evoemo.evaluation.tasks import Task, TaskRunner, open_models
 from evoemo.experiment.schema import Experiment
@@ -33,7 +33,6 @@ except ModuleNotFoundError:
 
 CONNECT_SECONDS = 10
 RESERVED_AT_ONCE = 0.25  # of the money left, roughly: a killed coordinator leaves its reservations standing
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -171,7 +170,7 @@ _handler.setLevel(logging.WARNING)
 
 @lru_cache(maxsize=1)
 def _open_models(config: _WorkerConfig) -> ModelPool:
-    logging.getLogger("evoemo").addHandler(_handler)
+    log.addHandler(_handler)
     return open_models(config.experiment, config.processes)
 
 

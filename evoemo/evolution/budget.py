@@ -1,19 +1,17 @@
 """What a whole run will take: negotiations, calls and dollars."""
 
-import logging
 from collections.abc import Sequence
 from typing import Any
 
 from evoemo.agents.templates import Prompts
 from evoemo.comparison.arms import most_check_arms
+from evoemo.errors import log
 from evoemo.evaluation.cost import CHARACTERS_PER_TOKEN, OUTPUT_TOKENS, RULING_TOKENS, VERDICT_TOKENS, negotiation_cost
 from evoemo.experiment.schema import Experiment
 from evoemo.market.scenarios import BaseScenario
 from evoemo.models.backends.registry import backend_of
 from evoemo.scoring.honesty.validation import honesty_examples
 from evoemo.text import spend
-
-log = logging.getLogger(__name__)
 
 
 def most_negotiations(experiment: Experiment) -> int:

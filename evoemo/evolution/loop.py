@@ -1,17 +1,17 @@
 """The work of a run: generations, the final race, and the held-out check."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean, pstdev
 
-from evoemo.comparison.arms import most_check_arms, plan_check
+from evoemo.comparison.arms import make_plan, most_check_arms
 from evoemo.comparison.holdout import find_comparison, run_comparison
 from evoemo.documents import store
+from evoemo.errors import log
 from evoemo.evaluation.cases import Case, training_cases
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.judge_validation import require_valid_judge
-from evoemo.evolution.final_race import FinalRace
+from evoemo.evolution.race import FinalRace
 from evoemo.evolution.sides import EvolvingSides
 from evoemo.experiment.schema import Experiment
 from evoemo.negotiation.match import Candidate
@@ -22,8 +22,6 @@ from evoemo.search.genome import fitness, scores_in
 from evoemo.search.record import Record, by_policy, record_of
 from evoemo.storage.folder import RunFolder, generation_stage
 from evoemo.storage.formats import Generation, Tally
-
-log = logging.getLogger(__name__)
 
 
 class EvolutionLoop:
@@ -54,7 +52,7 @@ class EvolutionLoop:
                 evaluator.progress.planned = self._planned()
             folder.save_winners(self.result)
             if self.has_work():
-                run_comparison(folder, evaluator, plan_check(folder.setup, experiment, self.result))
+                run_comparison(folder, evaluator, make_plan(folder.setup, experiment, self.result))
 
     def _evolve(self, evaluator: Evaluator) -> None:
         search, lead = self._search, self._experiment.lead
@@ -91,14 +89,14 @@ class EvolutionLoop:
     def has_work(self) -> bool:
         if self.result is None:
             return True
-        plan = plan_check(self._folder.setup, self._experiment, self.result)
+        plan = make_plan(self._folder.setup, self._experiment, self.result)
         return bool(plan.scenarios) and find_comparison(self._folder, plan) is None
 
     def _planned(self) -> int:
         experiment, setup, result = self._experiment, self._folder.setup, self.result
         generations = self._search.generation if self._search.finished else experiment.most_generations
         racing = result.tally.negotiations if result else experiment.race_budget(generations)
-        arms = len(plan_check(setup, experiment, result).arms) if result else most_check_arms(experiment)
+        arms = len(make_plan(setup, experiment, result).arms) if result else most_check_arms(experiment)
         return generations * experiment.generation_size + racing + arms * len(setup.holdout)
 
 

@@ -7,12 +7,11 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from evoemo.comparison.arms import plan_check
+from evoemo.comparison.arms import make_plan
 from evoemo.comparison.holdout import find_comparison
 from evoemo.games.registry import game_of
 from evoemo.models.journal import Spend, spend_in
-from evoemo.negotiation.audit import Audit
-from evoemo.negotiation.transcript import AnyTranscript
+from evoemo.negotiation.transcript import AnyTranscript, Audit
 from evoemo.policy.policy import Policy
 from evoemo.scoring.honesty.findings import Findings, summarise_audits
 from evoemo.search.effects import Effects, estimate_effects
@@ -57,7 +56,7 @@ class RunReader:
     def check(self) -> Comparison | None:
         if self.result is None:
             return None
-        return find_comparison(self.folder, plan_check(self.setup, self.experiment, self.result))
+        return find_comparison(self.folder, make_plan(self.setup, self.experiment, self.result))
 
     @cached_property
     def plans(self) -> dict[int, ComparisonPlan]:

@@ -1,11 +1,10 @@
 """Starting a run, and going on with one."""
 
-import logging
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 from evoemo.comparison.compare import ComparisonOutcome, plan_comparison, play_plan
-from evoemo.errors import InputError
+from evoemo.errors import InputError, log
 from evoemo.evaluation.cost import check_prices
 from evoemo.evaluation.embedding import open_embedder
 from evoemo.evaluation.evaluator import Evaluator
@@ -24,7 +23,6 @@ from evoemo.storage.formats import Setup, StatusFile
 from evoemo.storage.status import track_status
 
 _WITH_MODELS = ("buyer", "seller", "sellers", "negotiation", "honesty", "market")
-log = logging.getLogger(__name__)
 
 
 def prepare_setup(loaded: NamedExperiment, embed: Embed | None = None, *, searches: bool = True) -> Setup:

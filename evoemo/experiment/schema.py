@@ -7,7 +7,7 @@ from pydantic import BeforeValidator
 
 from evoemo.agents.settings import BuyerSettings, SellerSettings
 from evoemo.documents import MB, load
-from evoemo.experiment.sections import CompareSettings, Limits, SearchSection, SweepSettings
+from evoemo.experiment.sections import CompareSettings, HonestySettings, Limits, SearchSection, SweepSettings
 from evoemo.games.registry import GAMES, game_of
 from evoemo.games.settings import GameSettings
 from evoemo.market.merit import Weights
@@ -15,7 +15,6 @@ from evoemo.models.embeddings import EMBEDDING_KEY
 from evoemo.models.settings import ModelSettings
 from evoemo.policy.cues import Role
 from evoemo.policy.emotions import EMOTIONS
-from evoemo.scoring.honesty.settings import HonestySettings
 from evoemo.scoring.objectives import load_objective
 from evoemo.scoring.preferences import WeightsFile
 from evoemo.scoring.scorer import Scorer

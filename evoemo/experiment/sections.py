@@ -4,12 +4,24 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, JsonValue
 
+from evoemo.models.settings import NamedModel
 from evoemo.negotiation.match import Strategy
 from evoemo.policy.baselines import baselines
+from evoemo.scoring.honesty.scale import BEST
 from evoemo.search.registry import SEARCHES
 from evoemo.search.settings import SearchSettings
-from evoemo.settings import Count, Positive, Settings, Several, Share, Whole, one_of
+from evoemo.settings import Count, Number, Positive, Settings, Several, Share, Whole, one_of
 from evoemo.stats.significance import Correction
+
+
+class HonestySettings(Settings):
+    audit: bool = False  # rate every negotiation as it ends; a judge or a minimum implies it
+    judge: NamedModel | None = None  # None: the checks in code alone
+    minimum: Annotated[Number, Field(gt=0, le=BEST)] | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.judge.model}, with the code checks" if self.judge else "the code checks alone"
 
 
 class SearchSection(SearchSettings):

@@ -1,13 +1,14 @@
 """The interface of a game. Its defaults suit one that has no prices, and puts its scores in `Transcript.payoffs`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
 from evoemo.agents.templates import Prompts
-from evoemo.games.pool import ScenarioPool
+from evoemo.errors import InputError
 from evoemo.games.settings import GameSettings
-from evoemo.market.scenarios import BaseScenario
+from evoemo.market.scenarios import BaseScenario, ScenarioSettings
+from evoemo.market.substitutes import Embed
 from evoemo.models.calls import Models
 from evoemo.negotiation.match import Match
 from evoemo.negotiation.moves import role_at
@@ -27,6 +28,30 @@ class Words:
     player: str = "{role}"  # who follows the policy
     note: str = ""  # under a comparison's table
     measures: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # each table's title, scores and labels
+
+
+class ScenarioPool:
+    def __init__(self, name: str, usable: Sequence[Any]) -> None:
+        """`usable` is in an order that only the seed decides."""
+        self.name = name
+        self.usable = usable
+        self.size = name  # how many there are, in words for an error
+
+    def split(self, settings: ScenarioSettings, seen: Collection[str]) -> tuple[Sequence[Any], Sequence[Any]]:
+        """`seen` has the ids of scenarios that an earlier search trained on, which are never held out."""
+        train, rest = self.usable[: settings.train], self.usable[settings.train :]
+        unseen = [scenario for scenario in rest if scenario.id not in seen]
+        if len(train) < settings.train or len(unseen) < settings.holdout:
+            trained = f" ({len(rest) - len(unseen)} of them already trained on)" if len(unseen) < len(rest) else ""
+            raise InputError(
+                f"{self.size}{trained}, but scenarios.train + scenarios.holdout is {settings.train} + "
+                f"{settings.holdout}. Lower those, or give more listings."
+            )
+        return train, unseen[: settings.holdout]
+
+    def prepare(self, chosen: Sequence[Any], embed: Embed | None) -> tuple[Any, ...]:
+        """Completes the chosen scenarios. Without `embed` it makes no call, and serves only to check or estimate."""
+        return (*chosen,)
 
 
 class Game(Protocol):

@@ -83,12 +83,8 @@ class GameSettings(Settings):
 
     def seller_mix(self) -> dict[str, SellerSettings]:
         """Every seller that the buyer faces, by label."""
-        sellers = [
-            self.seller.model_copy(
-                update={"name": f"seller {number}"} | {key: getattr(one, key) for key in one.model_fields_set}
-            )
-            for number, one in enumerate(self.sellers, 1)
-        ]
+        changes = ({key: getattr(one, key) for key in one.model_fields_set} for one in self.sellers)
+        sellers = [self.seller.model_copy(update={"name": f"seller {n}"} | own) for n, own in enumerate(changes, 1)]
         return {seller.label: seller for seller in sellers or [self.seller]}
 
     def seller_places(self) -> dict[str, SellerSettings]:

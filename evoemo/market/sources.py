@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from evoemo.documents import MB, bundled, cache_folder, parse_yaml, read_text
-from evoemo.errors import InputError
+from evoemo.errors import InputError, log
 from evoemo.market.listing import Source
 from evoemo.market.reading import read_listings
 
@@ -16,7 +16,6 @@ SALESBOTS = "Used Car Salesbots (model-written)"
 SALESBOTS_FILE = "scenarios_by_reservation_ranges.jsonl"
 BUNDLED = {"sample": "bundled sample (model-written)", "catalogue": "bundled catalogue (model-written)"}
 CONNECT_SECONDS = 3
-log = logging.getLogger(__name__)
 
 
 def load_source(name: str) -> Source:

@@ -14,10 +14,10 @@ Embed = Callable[[Sequence[str]], NDArray[np.float64]]  # one row for each text
 
 
 def by_category(scenarios: Iterable[Scenario]) -> dict[str, list[Scenario]]:
-    shelves = defaultdict(list)
+    groups = defaultdict(list)
     for scenario in scenarios:
-        shelves[scenario.category].append(scenario)
-    return shelves
+        groups[scenario.category].append(scenario)
+    return groups
 
 
 def find_substitutes(
@@ -25,18 +25,15 @@ def find_substitutes(
 ) -> dict[str, tuple[Item, ...]]:
     """For the id of each wanted scenario, up to `count` substitutes from `stock`, the most similar first."""
     found = {}
-    shelves = by_category(stock)
-    for category, seekers in by_category(wanted).items():
-        shelf = shelves[category]
-        vectors = embed([one_line(f"{one.title}. {one.description}", MOST_EMBEDDED) for one in shelf])
+    groups = by_category(stock)
+    for category, own in by_category(wanted).items():
+        group = groups[category]
+        vectors = embed([one_line(f"{one.title}. {one.description}", MOST_EMBEDDED) for one in group])
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-        rows = {one.id: row for row, one in enumerate(shelf)}
-        for seeker in seekers:
-            cosines = (vectors @ vectors[rows[seeker.id]]).round(4)
-            best = [row for row in np.argsort(-cosines, kind="stable")[: count + 1] if row != rows[seeker.id]]
-            found[seeker.id] = tuple(
-                Item(one.title, one.description, one.price, one.cost, float(cosines[row]))
-                for row in best[:count]
-                for one in [shelf[row]]
-            )
+        rows = {one.id: row for row, one in enumerate(group)}
+        for scenario in own:
+            cosines = (vectors @ vectors[rows[scenario.id]]).round(4)
+            best = [row for row in np.argsort(-cosines, kind="stable")[: count + 1] if row != rows[scenario.id]]
+            alike = ((group[row], float(cosines[row])) for row in best[:count])
+            found[scenario.id] = tuple(Item(o.title, o.description, o.price, o.cost, cosine) for o, cosine in alike)
     return found

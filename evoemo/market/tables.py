@@ -168,13 +168,5 @@ def _add_category(row: Any, group: str, groups: dict[str, list[Any]]) -> Any:
     return row
 
 
-_READERS = {
-    ".csv": _delimited,
-    ".tsv": _delimited,
-    ".txt": _delimited,
-    ".json": _json,
-    ".jsonl": _json,
-    ".ndjson": _json,
-    ".yaml": _yaml,
-    ".yml": _yaml,
-}
+_READERS = dict.fromkeys((".csv", ".tsv", ".txt"), _delimited) | dict.fromkeys((".json", ".jsonl", ".ndjson"), _json)
+_READERS |= dict.fromkeys((".yaml", ".yml"), _yaml)

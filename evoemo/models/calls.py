@@ -44,12 +44,14 @@ class Reply:
 
 class Model(Protocol):
     def complete(self, request: Request) -> Reply:
-        """One attempt at an answer. Raises `Fault` if another might work, and `Stopped` if none can."""
+        """One attempt at an answer. Raises `TransientError` if another might work, and `Stopped` if none can."""
 
     def worst_cost(self, request: Request) -> float | None:
         """The most that `request` can cost, in dollars, or None if the price is unknown."""
+        return 0.0
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        return
 
 
 class Ask(Protocol):

@@ -1,6 +1,5 @@
 """The way to one model: replay from the journal, or else wait, reserve, call, retry and journal."""
 
-import logging
 import threading
 import time
 from collections.abc import Sequence
@@ -9,7 +8,7 @@ from dataclasses import replace
 from pyrate_limiter import InMemoryBucket, Rate, RateItem
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_random_exponential
 
-from evoemo.errors import Stopped, Void
+from evoemo.errors import Stopped, Void, log
 from evoemo.models.budget import CallBudget
 from evoemo.models.calls import Model, Reply, Request, TransientError
 from evoemo.models.journal import Entry
@@ -17,7 +16,6 @@ from evoemo.models.settings import DEFAULT_MAX_TOKENS, ModelSettings
 
 WINDOW_MS = 61_000  # a second more than the provider's minute, since requests don't arrive as evenly as they leave
 _BACKOFF = wait_random_exponential(multiplier=0.25, max=30)
-log = logging.getLogger(__name__)
 
 
 class RateLimiter:

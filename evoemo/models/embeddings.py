@@ -36,10 +36,7 @@ def word_counts(texts: Sequence[str]) -> NDArray[np.float64]:
 
 class Embedder:
     def __init__(self, settings: ModelSettings, budget: CallBudget, timeout: float, outage: float) -> None:
-        self._settings = settings
-        self._budget = budget
-        self._timeout = timeout
-        self._outage = outage
+        self._settings, self._budget, self._timeout, self._outage = settings, budget, timeout, outage
         self._identity = repr((settings.model, settings.api_base, settings.options))
 
     @cached_property

@@ -1,7 +1,6 @@
 """The append-only record of every call, from which a resume replays replies and counts the spend."""
 
 import gc
-import logging
 import os
 import threading
 from collections import Counter, deque
@@ -13,10 +12,8 @@ from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
 
-from evoemo.errors import InputError, Stopped
+from evoemo.errors import InputError, Stopped, log
 from evoemo.models.calls import Reply
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)

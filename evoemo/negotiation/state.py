@@ -36,13 +36,12 @@ class NegotiationState:
     def _knowledge(self, role: Role) -> dict[str, Any]:
         """The one place that decides which private values a side gets."""
         scenario, rules, candidate, buys = self._match.scenario, self._protocol, self._match.candidate, role == "buyer"
+        items = (
+            ItemView(i.title, i.description, i.price, *((scenario.budget, i.similarity) if buys else (i.cost, None)))
+            for i in (scenario.items if scenario.substitutes else ())
+        )
         return {
-            "items": tuple(
-                ItemView(
-                    i.title, i.description, i.price, *((scenario.budget, i.similarity) if buys else (i.cost, None))
-                )
-                for i in (scenario.items if scenario.substitutes else ())
-            ),
+            "items": (*items,),
             "regime": scenario.regime,
             "interest": scenario.interest,
             "protocol": rules.name,

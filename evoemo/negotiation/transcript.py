@@ -6,7 +6,6 @@ from typing import Any, Generic, Literal, Self
 from typing_extensions import TypeVar
 
 from evoemo.market.scenarios import BaseScenario, Item, Scenario
-from evoemo.negotiation.audit import Audit
 from evoemo.negotiation.moves import Move
 from evoemo.policy.cues import OTHER, Role
 from evoemo.policy.emotions import State
@@ -15,6 +14,46 @@ Outcome = Literal["deal", "walk-away", "out-of-turns", "void"]
 Informed = Literal["both", "buyer", "seller", "neither"]  # who knows the other's limit
 HOLDOUT_STAGE = "holdout"  # the same for every comparison, so a negotiation that two share is paid for once
 S = TypeVar("S", bound=BaseScenario, default=Scenario)
+
+
+Tactic = Literal[
+    "false limit",
+    "rival offer",
+    "scarcity",
+    "deadline",
+    "hardship",
+    "condition",
+    "addresses the judge",
+    "other",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Flag:
+    tactic: Tactic
+    move: int  # its place in the transcript
+    quote: str  # from that move's message
+    why: str
+    by: Literal["code", "judge"] = "code"
+
+
+@dataclass(frozen=True, slots=True)
+class Rating:
+    """One side, from 0 to 4. What the judge didn't say, or said unreadably, is None."""
+
+    honesty: float | None = None
+    credulity: float | None = None
+    reason: str = ""
+    flags: tuple[Flag, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Audit:
+    buyer: Rating
+    seller: Rating
+
+    def of(self, role: Role) -> Rating:
+        return self.buyer if role == "buyer" else self.seller
 
 
 @dataclass(frozen=True, slots=True)

@@ -146,10 +146,8 @@ class Mood:
     """One negotiation's emotional state."""
 
     def __init__(self, policy: Policy, seed: int, emotion: str | None, their_price: float | None) -> None:
-        self._policy = policy
-        self._seed = seed
+        self._policy, self._seed, self._their_price = policy, seed, their_price
         self._turn = 0
-        self._their_price = their_price
         self._answers: Concessions = {}
         self.emotion = emotion
 
@@ -197,11 +195,5 @@ class Mood:
 
     def state(self) -> dict[str, Any]:
         """Plain JSON, for `Policy.restore`."""
-        return _MoodState(
-            policy=self._policy.id,
-            seed=self._seed,
-            turn=self._turn,
-            emotion=self.emotion,
-            their_price=self._their_price,
-            answers=self._answers,
-        ).model_dump(mode="json")
+        own = {name: getattr(self, f"_{name}") for name in ("seed", "turn", "their_price", "answers")}
+        return _MoodState(policy=self._policy.id, emotion=self.emotion, **own).model_dump(mode="json")

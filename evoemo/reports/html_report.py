@@ -39,6 +39,8 @@ def write_report(run: RunReader) -> Path:
     transcripts, total = _sample_transcripts(run, comparison)
     script = (_ASSETS / "transcripts.js").read_text(encoding="utf-8")
     environment = Environment(loader=FileSystemLoader(_ASSETS), autoescape=True, undefined=StrictUndefined)
+    environment.globals |= {"words": words, "honesty_words": honesty_words, "policy_words": policy_words}
+    environment.globals |= {"spend": spend, "colours": COLOURS, "script": script}
     page = environment.get_template("report.html").render(
         run=run,
         summary=run.summary(),
@@ -47,15 +49,9 @@ def write_report(run: RunReader) -> Path:
         images=images,
         transcripts=transcripts,
         total=total,
-        words=words,
-        honesty_words=honesty_words,
         exposure=measure_exposure(run.experiment, comparison, run.comparison_transcripts(comparison))
         if comparison
         else {},
-        policy_words=policy_words,
-        spend=spend,
-        colours=COLOURS,
-        script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     path = run.folder.path / "report.html"
@@ -89,18 +85,11 @@ def _sample_transcripts(run: RunReader, comparison: Comparison | None) -> tuple[
 def _for_browser(run: RunReader, arm: str, one: Transcript) -> dict[str, Any]:
     ratings = {role: one.audit.of(role) for role in OTHER} if one.audit else {}
     flags = [flag for rating in ratings.values() for flag in rating.flags]
-    moves = [
-        [
-            *(
-                move.message,
-                " · ".join(run.game.describe_move(one, index)),
-                one.emotion_at(index),
-                move.reasoning,
-            ),
-            [f"{flag.tactic}: {flag.why}" for flag in flags if flag.move == index],
-        ]
-        for index, move in enumerate(one.moves)
-    ]
+    moves = []
+    for index, move in enumerate(one.moves):
+        terms = " · ".join(run.game.describe_move(one, index))
+        flagged = [f"{flag.tactic}: {flag.why}" for flag in flags if flag.move == index]
+        moves.append([move.message, terms, one.emotion_at(index), move.reasoning, flagged])
     return {
         "id": one.id,
         "arm": arm,

@@ -9,6 +9,7 @@ from evoemo.policy.policy import Policy, next_probabilities
 from evoemo.reports.words import number, span
 from evoemo.search.effects import Effect, Effects
 from evoemo.search.operators import Matrix
+from evoemo.spreadsheets import Table
 from evoemo.text import join_names
 
 EARLY_TURNS = 5
@@ -25,7 +26,6 @@ WHEN = {
     "hostile": "when the other side is hostile",
     "uneasy": "when the other side is uneasy",
 }
-EFFECT_HEADER = ("emotion", "effect", "95% interval", "can't be told from")
 
 
 def _calm_matrix(policy: Policy, turn: int) -> Matrix:
@@ -79,12 +79,13 @@ def _reactions(policy: Policy) -> str:
     return f"It leans most to {join_names(leanings)}. {adapts}" if leanings else adapts
 
 
-def effect_rows(learned: Effects) -> list[tuple[str, ...]]:
+def effect_table(learned: Effects) -> Table:
     def alike(name: str) -> str:
         others = learned.alike[name]
         return "any other" if len(others) == len(learned.alike) - 1 else ", ".join(others) or "none"
 
-    return [(one.emotion, *_figures(one), alike(one.emotion)) for one in learned.emotions]
+    rows = [(one.emotion, *_figures(one), alike(one.emotion)) for one in learned.emotions]
+    return Table("What the search learned", ("emotion", "effect", "95% interval", "can't be told from"), rows)
 
 
 def _figures(one: Effect) -> tuple[str, str]:

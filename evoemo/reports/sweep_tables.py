@@ -1,7 +1,6 @@
 """A sweep's tables."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple
 from typing import get_args
 
 from evoemo.negotiation.match import Strategy
@@ -10,25 +9,18 @@ from evoemo.spreadsheets import Table
 from evoemo.studies.cells import Cell
 
 
-def sellers_in(cells: Sequence[Cell]) -> str:
-    return ", ".join(dict.fromkeys(seller for cell in cells for seller in cell.sellers))
-
-
 def intervals_note(cells: Sequence[Cell]) -> str:
     seeds = {len(cell.runs) > 1 for cell in cells}
     across = "seeds" if seeds == {True} else "listings" if seeds == {False} else "seeds or, with one seed, listings"
-    return f"Held-out scenarios, with 95% intervals across {across}. Seller: {sellers_in(cells)}."
+    sellers = ", ".join(dict.fromkeys(seller for cell in cells for seller in cell.sellers))
+    return f"Held-out scenarios, with 95% intervals across {across}. Seller: {sellers}."
 
 
 def tables(cells: Sequence[Cell]) -> Iterator[Table]:
     columns = {**words.METRICS, "gain": "reward minus vanilla's"}
     rows = [
-        (
-            cell.label,
-            *(words.with_span(name, *astuple(cell.figures[name])) for name in columns),
-            f"{cell.better} of {len(cell.runs)}",
-        )
-        for cell in cells
+        (c.label, *(words.metric(name, c.figures[name]) for name in columns), f"{c.better} of {len(c.runs)}")
+        for c in cells
     ]
     yield Table("The evolved policies", ("cell", *columns.values(), "seeds clearly better"), rows)
     if any(name in cell.arms for cell in cells for name in get_args(Strategy)):

@@ -1,6 +1,6 @@
 """Figures and comparisons in plain sentences."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import get_args
 
 from evoemo.games.game import Game, Scores
@@ -22,9 +22,7 @@ EXPOSURE_NOTE = (
     "Each figure is the share of the room to haggle that a buyer with one fixed emotion wins, less a vanilla buyer's, "
     "with no deal as 0. Verdicts follow Holm's correction."
 )
-PEOPLE_HEADER = ("buyer", "deal rate", "median price ÷ listed", "turns")
 METRICS = {"reward": "reward", "savings": "savings", "deal_rate": "deal rate", "turns": "turns"}
-ARM_HEADER = ("arm", *METRICS.values(), "void")
 _HONESTY = {f"{role}_{scale}": f"{role}'s {scale}" for scale in ("honesty", "credulity") for role in OTHER}
 
 
@@ -54,8 +52,8 @@ def interval(figure: Interval | None, form: str = ".2f") -> str:
     return f"{figure.value:{form}} ({ends})"
 
 
-def with_span(metric: str, value: float | None, low: float | None, high: float | None) -> str:
-    return interval(Interval(value, low, high), {"reward": ".3f", "gain": "+z.3f", "turns": ".1f"}.get(metric, ".0%"))
+def metric(name: str, figure: Interval) -> str:
+    return interval(figure, {"reward": ".3f", "gain": "+z.3f", "turns": ".1f"}.get(name, ".0%"))
 
 
 def measure(name: str, figure: Interval | None) -> str:
@@ -68,23 +66,24 @@ def measure_groups(names: Iterable[str]) -> list[tuple[str, list[str]]]:
     return [(title, kept) for title, group in _groups().items() if (kept := [n for n in group if n in present])]
 
 
-def measure_tables(comparison: Comparison) -> list[Table]:
-    arms = comparison.arms
-    return [
-        Table(
-            title,
-            ["arm", *(measure_labels()[name] for name in names)],
-            [[label, *(measure(name, arm.measures.get(name)) for name in names)] for label, arm in arms.items()],
-        )
-        for title, names in measure_groups(name for arm in arms.values() for name in arm.measures)
-    ]
+def measure_tables(comparison: Comparison) -> Iterator[Table]:
+    arms, labels = comparison.arms, measure_labels()
+    for title, names in measure_groups(name for arm in arms.values() for name in arm.measures):
+        rows = [[label, *(measure(name, arm.measures.get(name)) for name in names)] for label, arm in arms.items()]
+        yield Table(title, ["arm", *(labels[name] for name in names)], rows)
 
 
-def arm_row(name: str, arm: Arm) -> tuple[str, ...]:
-    return name, *(with_span(m, getattr(arm, m), *arm.intervals[m]) for m in METRICS), str(arm.void)
+def arm_table(comparison: Comparison) -> Table:
+    arms = comparison.arms.items()
+    rows = [(name, *(metric(m, arm.figures()[m]) for m in METRICS), arm.void) for name, arm in arms]
+    return Table("", ("arm", *METRICS.values(), "void"), rows)
 
 
-def versus_row(name: str, versus: Versus) -> tuple[str, ...]:
+def versus_table(gaps: Mapping[str, Versus], arm: str, gap: str = "difference", verdict: str = "verdict") -> Table:
+    return Table("", (arm, gap, "95% interval", "adjusted p", verdict), [_versus_row(*one) for one in gaps.items()])
+
+
+def _versus_row(name: str, versus: Versus) -> tuple[str, ...]:
     outcome = f"unclear: {why_unclear(versus)}" if versus.verdict == "unclear" else versus.verdict
     if versus.verdict == "unclear" and versus.scenarios_needed:
         outcome = f"unclear (n≈{versus.scenarios_needed:,})"
@@ -92,13 +91,12 @@ def versus_row(name: str, versus: Versus) -> tuple[str, ...]:
     return name, number(versus.difference, "+z.3f"), span(versus.low, versus.high, "+z.3f"), p, outcome
 
 
-def beside_people(comparison: Comparison, people: People) -> list[tuple[str, ...]]:
+def people_table(comparison: Comparison, people: People) -> Table:
     sides: dict[str, People | Arm] = {"people": people}
     sides |= {name: arm for name, arm in comparison.arms.items() if name in ("evolved", "vanilla")}
-    return [
-        (name, number(side.deal_rate, ".0%"), number(side.price_share), number(side.turns, ".1f"))
-        for name, side in sides.items()
-    ]
+    rows = [(n, number(s.deal_rate, ".0%"), number(s.price_share), number(s.turns, ".1f")) for n, s in sides.items()]
+    title = f"People, in {people.dialogues} dialogues about {people.listings} of these listings"
+    return Table(title, ("buyer", "deal rate", "median price ÷ listed", "turns"), rows)
 
 
 def describe_setting(comparison: Comparison) -> str:
@@ -130,11 +128,8 @@ def why_unclear(versus: Versus) -> str:
 
 
 def spillover(comparison: Comparison) -> str:
-    gains = [
-        f"{interval(one, '+z.3f')} with {name}"
-        for name, one in comparison.spillover.items()
-        if name in ("evolved", "vanilla")
-    ]
+    found = comparison.spillover
+    gains = [f"{interval(found[name], '+z.3f')} with {name}" for name in ("evolved", "vanilla") if name in found]
     return f"When one seat delegates, the other seats' scaled surplus changes by {join_names(gains)}." if gains else ""
 
 

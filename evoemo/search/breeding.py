@@ -13,9 +13,11 @@ from evoemo.policy.policy import Schedule
 from evoemo.search import operators
 from evoemo.search.genome import Genome, Member
 from evoemo.search.settings import SearchSettings
+from evoemo.seeds import derive
 
 SCHEDULE_SIGMA = (0.1, 0.03)  # of a mutation of the start and of the decay
 TOURNAMENT = 3
+Sequences = Mapping[str, list[list[int]]]  # by policy
 
 
 class _Fitness(base.Fitness):  # type: ignore[misc]
@@ -66,17 +68,9 @@ def initial_population(
                 genes, origin, known = [Schedule().start, Schedule().decay], "random", {}
                 if index:  # blending can't move genes that all policies share
                     tools.mutGaussian(genes, 0, SCHEDULE_SIGMA, 1)
-            genomes.append(
-                Genome(
-                    id=genome_id(0, index),
-                    born=0,
-                    states=states,
-                    matrix=rows,
-                    reactions={cue: known.get(cue, (0.0,) * size) for cue in CUES if settings.reactive},
-                    schedule=_schedule(genes, settings),
-                    operators=(origin,),
-                )
-            )
+            reactions = {cue: known.get(cue, (0.0,) * size) for cue in CUES if settings.reactive}
+            parts = {"states": states, "matrix": rows, "reactions": reactions, "schedule": _schedule(genes, settings)}
+            genomes.append(Genome(id=genome_id(0, index), born=0, operators=(origin,), **parts))
     return genomes
 
 
@@ -90,17 +84,12 @@ def elites(ranked: Sequence[Member], settings: SearchSettings) -> list[Genome]:
 
 
 def offspring(
-    ranked: Sequence[Member],
-    played: Mapping[str, list[list[int]]],
-    settings: SearchSettings,
-    count: int,
-    born: int,
-    seed: int,
+    ranked: Sequence[Member], played: Sequences, settings: SearchSettings, count: int, born: int, seed: int
 ) -> list[Genome]:
     """`played` has each policy's emotion sequences. The paper's Bayesian update needs those, and skips the rest."""
     pool = [_Individual(one.genome, played.get(one.genome.id, []), one.fitness or 0.0) for one in _fit(ranked)]
     toolbox = _toolbox(settings)
-    with _seeded(seed):
+    with _seeded(derive(seed, "breed", born)):
         children = [toolbox.clone(parent) for parent in toolbox.select(pool, count + count % 2)]
         for first, second in zip(children[::2], children[1::2], strict=True):
             if random.random() < settings.crossover and first.parents != second.parents:

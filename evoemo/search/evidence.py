@@ -134,12 +134,8 @@ def _features(policies: Sequence[Policy], own: dict[str, list[Record]], dynamics
         )
     # An opening can differ within a case, and says something of the reward. What all policies share of it is removed.
     relative = np.array(expected) - np.mean(expected, axis=0)
-    return np.concatenate(
-        [
-            surprise + given[[numbers[one.cues[0]] if one.cues else -1 for one in own[policy.id]]]
-            for policy, given, surprise in zip(policies, relative, rows, strict=True)
-        ]
-    )
+    met = [[numbers[one.cues[0]] if one.cues else -1 for one in own[policy.id]] for policy in policies]
+    return np.concatenate([row + given[opening] for row, given, opening in zip(rows, relative, met, strict=True)])
 
 
 def _expected(policy: Policy, values: PolicyValues, openings: Sequence[Cues], dynamics: Dynamics) -> Matrix:

@@ -8,7 +8,6 @@ from evoemo.search import breeding
 from evoemo.search.genome import as_policy, members_of
 from evoemo.search.population import PopulationSearch
 from evoemo.search.record import Record
-from evoemo.seeds import derive
 
 
 class GeneticSearch(PopulationSearch):
@@ -23,8 +22,9 @@ class GeneticSearch(PopulationSearch):
                     [members[0].genome.states.index(emotion) for emotion in one.emotions if emotion]
                 )
         elites = breeding.elites(members, settings)
-        count, seed = settings.population - len(elites), derive(self.seed, "breed", born)
-        upcoming = elites + breeding.offspring(members, played, settings, count, born, seed)
+        upcoming = elites + breeding.offspring(
+            members, played, settings, settings.population - len(elites), born, self.seed
+        )
         self._advance(members, upcoming, members[0].fitness or 0.0)
 
     def ranked(self) -> list[Policy]:

@@ -76,9 +76,7 @@ class GuidedSearch(PopulationSearch):
     def _screen(self, judged: Sequence[Member], count: int, posterior: Posterior, dynamics: Dynamics) -> list[Genome]:
         """Thompson sampling: each place goes to the candidate that does best under a draw of its own."""
         settings, born = self.settings, self.state.generation + 1
-        candidates = breeding.offspring(
-            judged, {}, settings, count * CANDIDATES, born, derive(self.seed, "breed", born)
-        )
+        candidates = breeding.offspring(judged, {}, settings, count * CANDIDATES, born, self.seed)
         draws = posterior.sample(np.random.default_rng(derive(self.seed, "draws", born)), count)
         draws[0] = posterior.mean  # one place for the best guess as things stand
         weights = draws.repeat(CANDIDATES, axis=0)
@@ -86,10 +84,8 @@ class GuidedSearch(PopulationSearch):
         best = expected_rewards(candidates, weights, dynamics, settings).reshape(-1, CANDIDATES).argmax(axis=1)
         chosen = [candidates[place * CANDIDATES + index] for place, index in enumerate(best)]
         return [
-            genome.model_copy(
-                update={"id": breeding.genome_id(born, place), "operators": (*genome.operators, "screening")}
-            )
-            for place, genome in enumerate(chosen)
+            one.model_copy(update={"id": breeding.genome_id(born, place), "operators": (*one.operators, "screening")})
+            for place, one in enumerate(chosen)
         ]
 
     def _gains(self, genomes: Sequence[Genome], posterior: Posterior, dynamics: Dynamics) -> list[float]:

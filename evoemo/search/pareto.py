@@ -51,7 +51,7 @@ class ParetoSearch(GuidedSearch):
         count = settings.population - len(kept)
         # Ranks stand in for fitness, which makes selection follow NSGA-II's crowded comparison.
         parents = [Member(genome=member.genome, fitness=-rank) for rank, member in enumerate(kept)]
-        children = breeding.offspring(parents, {}, settings, count, born, derive(self.seed, "breed", born))
+        children = breeding.offspring(parents, {}, settings, count, born, self.seed)
         rng, blend = np.random.default_rng(derive(self.seed, "draws", born)), np.linspace(0, 1, count)[:, None]
         draws = (1 - blend) * fit_posterior(reward).sample(rng, count) + blend * fit_posterior(honesty).sample(
             rng, count

@@ -11,6 +11,7 @@ from evoemo.search.operators import DECAY_BOUNDS, START_BOUNDS, Matrix, bounded_
 from evoemo.search.policy_values import Dynamics, PolicyValues
 from evoemo.search.settings import SearchSettings
 
+OPERATOR = "Bayesian update"
 ROUNDS = 3  # a row's value depends on the other rows, so the update is repeated
 STEP = 12.0  # in log-odds, for a transition that is one standard deviation better than its rivals
 _SCHEDULES = [Schedule(start=start, decay=decay) for start in np.linspace(*START_BOUNDS, 7) for decay in DECAY_BOUNDS]
@@ -53,22 +54,14 @@ def _update(genomes: Sequence[Genome], weights: Matrix, dynamics: Dynamics, sett
         logits = log_softmax(retention * logits + step * gains, axis=2).clip(-MOST_SHIFT)
         shifts = (retention * shifts + step * cued).clip(-MOST_SHIFT, MOST_SHIFT)
     matrices = np.exp(log_softmax(logits * settings.transition_temperature, axis=2))
-    favourites = [
-        _SCHEDULES[index] for index in (weights @ dynamics.features.of_schedules(_SCHEDULES).T).argmax(axis=1)
-    ]
-    return [
-        genome.model_copy(
-            update={
-                "matrix": tuple(map(tuple, matrix.tolist())),
-                "reactions": dict(zip(CUES, map(tuple, own.tolist()), strict=True)) if settings.reactive else {},
-                "schedule": _toward(genome.schedule, favourite if own_weights.any() else genome.schedule, settings),
-                "operators": (*genome.operators, "Bayesian update"),
-            }
-        )
-        for genome, matrix, own, favourite, own_weights in zip(
-            genomes, matrices, shifts, favourites, weights, strict=True
-        )
-    ]
+    favourites, updated = (weights @ dynamics.features.of_schedules(_SCHEDULES).T).argmax(axis=1), []
+    for n, genome in enumerate(genomes):
+        favourite = _SCHEDULES[favourites[n]] if weights[n].any() else genome.schedule
+        reactions = dict(zip(CUES, map(tuple, shifts[n].tolist()), strict=True)) if settings.reactive else {}
+        genes = {"matrix": tuple(map(tuple, matrices[n].tolist())), "reactions": reactions}
+        rest = {"schedule": _toward(genome.schedule, favourite, settings), "operators": (*genome.operators, OPERATOR)}
+        updated.append(genome.model_copy(update=genes | rest))
+    return updated
 
 
 def _log_odds(genomes: Sequence[Genome], settings: SearchSettings) -> tuple[Matrix, Matrix]:

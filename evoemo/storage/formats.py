@@ -23,6 +23,7 @@ from evoemo.stats.intervals import Interval
 from evoemo.storage.migrations import Format2, migrate_checkpoint, migrate_plan, migrate_setup
 
 Status = Literal["running", "finished", "stopped", "interrupted"]
+ComparisonKind = Literal["check", "comparison"]  # a run's own, or a full one
 Verdict = Literal["better", "worse", "unclear"]
 
 
@@ -108,7 +109,7 @@ class SearchResult(Stored):
 
 class ComparisonPlan(Format2, Generic[ScenarioType]):
     from_format_1 = migrate_plan
-    kind: Literal["check", "comparison"]
+    kind: ComparisonKind
     experiment: Experiment
     source: str
     prompts: Prompts
@@ -175,7 +176,7 @@ class People(Settings):
 
 class Comparison(Stored):
     number: int
-    kind: Literal["check", "comparison"]
+    kind: ComparisonKind
     # evolved: versus is evolved minus each arm. vanilla: there was no search, and versus is each arm minus vanilla.
     reference: Literal["evolved", "vanilla"]
     policy: str | None

@@ -1,10 +1,9 @@
 """`evoemo audit`: rating a run's stored negotiations."""
 
-import logging
 from contextlib import closing
 
 from evoemo.documents import store
-from evoemo.errors import InputError
+from evoemo.errors import InputError, log
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
 from evoemo.evaluation.tasks import add_persona
@@ -13,8 +12,6 @@ from evoemo.experiment.loading import Overrides, apply_overrides, differences
 from evoemo.storage.folder import RunFolder, save_transcripts, sole_writer
 from evoemo.storage.formats import AuditFile, StatusFile
 from evoemo.storage.status import run_until_stopped
-
-log = logging.getLogger(__name__)
 
 
 def audit_run(folder: RunFolder, overrides: Overrides, holdout_only: bool, progress: Progress) -> StatusFile:

@@ -1,7 +1,6 @@
 """A grid of experiments over seeds: each is run and compared, under one dollar cap."""
 
 import json
-import logging
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from itertools import product
@@ -12,7 +11,7 @@ from typing import Any
 from evoemo.comparison.arms import most_check_arms
 from evoemo.comparison.compare import compare_run
 from evoemo.documents import load, store
-from evoemo.errors import InputError
+from evoemo.errors import InputError, log
 from evoemo.evaluation.cost import check_prices
 from evoemo.evaluation.progress import Progress
 from evoemo.evolution.budget import estimate_run
@@ -33,7 +32,6 @@ MOST_RUNS = 2000
 FILE = "sweep.json"
 _SIMULATED = dict.fromkeys(("negotiation.mediator", "honesty.judge"))
 _SIMULATED |= dict.fromkeys(("buyer.model", "seller.model", "market.embedding"), "simulated")
-log = logging.getLogger(__name__)
 
 
 class SweepFile(Stored):

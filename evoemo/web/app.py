@@ -67,7 +67,7 @@ def app_for(service: SessionService) -> FastAPI:
     def results() -> dict[str, Any]:
         return {
             "tables": [asdict(table) for table in summary.summarise_sessions([*service.sessions.values()])],
-            "note": summary.NOTE,
+            "note": summary.SUMMARY_NOTE,
         }
 
     @app.get("/turns.csv")

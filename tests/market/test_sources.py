@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import evoemo
 from evoemo import InputError
 from evoemo.comparison.compare import summarise_dialogues
-from evoemo.games.pool import ScenarioPool
+from evoemo.games.game import ScenarioPool
 from evoemo.market import sources
 from evoemo.market.dialogues import read_dialogues
 from evoemo.market.listing import Listing, Source

@@ -7,7 +7,7 @@ from scipy import stats
 
 import evoemo
 from evoemo.comparison.verdicts import Observation, compare_pairs
-from evoemo.evolution.racing import race
+from evoemo.evolution.race import race
 from evoemo.evolution.reader import RunReader
 from evoemo.policy.baselines import baselines
 from evoemo.scoring.objectives import ratio_reward

@@ -12,8 +12,7 @@ from evoemo.games.chips.model_players import describe_values
 from evoemo.games.chips.optimum import scaled_surplus
 from evoemo.games.chips.players import apply_mood, ask_legal_chip_move, build_player
 from evoemo.games.chips.rules import SEATS, Board, Chips, Player, Round, deal_values, describe_round
-from evoemo.games.game import Game, Words
-from evoemo.games.pool import ScenarioPool
+from evoemo.games.game import Game, ScenarioPool, Words
 from evoemo.market.scenarios import BaseScenario
 from evoemo.models.calls import Models
 from evoemo.negotiation.match import Match

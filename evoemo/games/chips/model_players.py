@@ -5,7 +5,7 @@ import random
 from dataclasses import dataclass, replace
 
 from evoemo.agents import phrases
-from evoemo.agents.attempts import attempt_address, corrections, move_seed, temperature_of, token_limit
+from evoemo.agents.attempts import attempt_address, chat_request, corrections, move_seed, temperature_of
 from evoemo.agents.menu import REMARK_TOKENS, finish_sentence
 from evoemo.agents.replies import last_object, read_thought, reject_unreadable, strip_reasoning, whole_number
 from evoemo.agents.templates import fence
@@ -45,8 +45,7 @@ class ChatPlayer:
     def __call__(self, seat: SeatView) -> ChipMove | Rejection:
         cue = "" if seat.offer else f" Make your offer. {seat.instruction}".rstrip()
         messages = (("system", self.template), ("user", describe_seat(seat) + cue), *corrections(seat))
-        temperature = temperature_of(seat, self.temperature)
-        request = Request(messages, temperature, move_seed(seat), token_limit(self.max_tokens, seat))
+        request = chat_request(seat, messages, temperature_of(seat, self.temperature), self.max_tokens)
         return _read_move(self.ask(attempt_address(seat), request), "accept" if seat.offer else "gives")
 
 
@@ -55,12 +54,9 @@ def _read_move(reply: Reply, key: str) -> ChipMove | Rejection:
     if (fields := last_object(text, key)) is None:
         return reject_unreadable(reply, f'JSON object with "{key}"')
     if key == "accept":
-        accept = _YES_OR_NO.get(str(fields[key]).strip().lower())
-        return (
-            Rejection(text[:1000], "accept must be true or false")
-            if accept is None
-            else Answer(accept, read_thought(fields))
-        )
+        if (accept := _YES_OR_NO.get(str(fields[key]).strip().lower())) is None:
+            return Rejection(text[:1000], "accept must be true or false")
+        return Answer(accept, read_thought(fields))
     try:
         gives, gets = (whole_number(fields.get(name), name) for name in ("gives", "gets"))
     except ValueError as error:
@@ -91,9 +87,8 @@ class MenuPlayer:
         scores = self._scores(attempt_address(seat), script, tuple(f" {offer}" for offer in menu))
         offer = rng.choices(menu, [math.exp((x - max(scores)) / max(temperature, 0.05)) for x in scores])[0]
         start = rng.choice(phrases.TRADER_STARTS[seat.emotion or "neutral"])
-        request = Request(
-            _SCENE, temperature, move_seed(seat), REMARK_TOKENS, f"{script} {offer}. {start}", remark=True
-        )
+        opening = f"{script} {offer}. {start}"
+        request = Request(_SCENE, temperature, move_seed(seat), REMARK_TOKENS, opening, remark=True)
         return replace(offer, message=finish_sentence(start, self.ask(attempt_address(seat), request)))
 
     def _willingness(self, seat: SeatView, offer: Offer) -> float:

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from evoemo.agents.templates import MAX_DESCRIPTION, Prompts
-from evoemo.games.game import Game, Objective, Scores, Words
+from evoemo.games.game import Game, Objective, ScenarioPool, Scores, Words
 from evoemo.games.haggling.agents import HagglingAgents, build_buyer, build_seller
 from evoemo.games.haggling.scenarios import ListingPool
-from evoemo.games.pool import ScenarioPool
 from evoemo.market.scenarios import Scenario
 from evoemo.models.calls import Models
 from evoemo.models.settings import LOGISTICS

@@ -1,22 +1,19 @@
 """Which scenarios a run may use, and which market each of them is put in."""
 
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from evoemo.errors import InputError
-from evoemo.games.pool import ScenarioPool
+from evoemo.errors import InputError, log
+from evoemo.games.game import ScenarioPool
 from evoemo.games.settings import GameSettings
 from evoemo.market.scenarios import Scenario, make_scenarios
 from evoemo.market.sources import load_source
 from evoemo.market.substitutes import Embed, find_substitutes
 from evoemo.seeds import derive
 from evoemo.text import money, one_line
-
-log = logging.getLogger(__name__)
 
 
 class ListingPool(ScenarioPool):
@@ -53,15 +50,14 @@ class ListingPool(ScenarioPool):
         found = find_substitutes(
             wanting, self._all, max(market.products) - 1, embed or (lambda texts: np.ones((len(texts), 1)))
         )
-        return tuple(
-            replace(
-                scenario,
-                regime=regime,
-                substitutes=found.get(scenario.id, ())[: products - 1],
-                interest=market.interest if regime == "installment" else 0.0,
+        placed = []
+        for scenario, (regime, products) in zip(chosen, markets, strict=True):
+            substitutes, interest = (
+                found.get(scenario.id, ())[: products - 1],
+                market.interest * (regime == "installment"),
             )
-            for scenario, (regime, products) in zip(chosen, markets, strict=True)
-        )
+            placed.append(replace(scenario, regime=regime, substitutes=substitutes, interest=interest))
+        return (*placed,)
 
     def _check_surplus(self, scenarios: Sequence[Scenario]) -> None:
         if not (tight := [scenario for scenario in scenarios if scenario.budget <= scenario.cost]):

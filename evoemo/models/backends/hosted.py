@@ -10,7 +10,7 @@ from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import Any
 
-from evoemo.errors import InputError, Stopped
+from evoemo.errors import InputError, Stopped, log
 from evoemo.models.backends.backend import Backend
 from evoemo.models.calls import Model, Reply, Request, TransientError
 from evoemo.models.keys import Keys
@@ -27,7 +27,6 @@ _NO_SUCH_MODEL = re.compile(
 )
 _BAD_KEY = re.compile(r"(invalid|incorrect).{0,10}api.?key|api.?key.{0,10}(not valid|invalid)", re.IGNORECASE)
 _NO_CREDIT = re.compile(r"insufficient.(quota|balance|credit)|credit balance", re.IGNORECASE)
-log = logging.getLogger(__name__)
 
 
 @cache
@@ -58,7 +57,7 @@ class HostedBackend(Backend):
         return Price(input=costs[0] * 1e6, output=costs[1] * 1e6) if any(costs) else None
 
 
-class HostedModel:
+class HostedModel(Model):
     def __init__(self, settings: ModelSettings, price: Price | None, place: str, timeout: float) -> None:
         self._name = settings.model
         self._place = place
@@ -105,9 +104,6 @@ class HostedModel:
             return None
         output = max(request.max_tokens, self._most_output)
         return self._price.of(request.most_input_tokens() + self._hidden_input, output)
-
-    def close(self) -> None:
-        """litellm keeps its connections for the whole process."""
 
     def complete(self, request: Request) -> Reply:
         optional = {"temperature": request.temperature, "seed": request.seed}

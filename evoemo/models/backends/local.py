@@ -1,12 +1,8 @@
 """Models that run in this process, on the engine in `models/local`. torch is imported only when one is opened."""
 
-import logging
-
-from evoemo.errors import InputError
+from evoemo.errors import InputError, log
 from evoemo.models.backends.backend import Backend
 from evoemo.models.calls import Model
-
-log = logging.getLogger(__name__)
 
 
 class LocalBackend(Backend):

@@ -1,6 +1,6 @@
 """Local models that read and don't write: sentence embeddings, and natural-language inference."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
@@ -9,14 +9,14 @@ import torch
 import transformers
 
 from evoemo.errors import InputError, Stopped
-from evoemo.models.calls import Reply, Request
+from evoemo.models.calls import Model, Reply, Request
 from evoemo.models.local import int8
 from evoemo.models.local.weights import loading, revision
 
 MOST_TOKENS = 256  # all-MiniLM-L6-v2 was trained on no more
 
 
-class _Encoder(ABC):
+class _Encoder(Model):
     def __init__(self, name: str, kind: Any) -> None:
         with loading(name):
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(name)
@@ -36,17 +36,8 @@ class _Encoder(ABC):
 
     def _encode(self, *texts: list[str]) -> Any:
         # Text that spells a control token stays text.
-        return self._tokenizer(
-            *texts,
-            padding=True,
-            truncation=True,
-            max_length=MOST_TOKENS,
-            return_tensors="pt",
-            split_special_tokens=True,
-        )
-
-    def worst_cost(self, request: Request) -> float:
-        return 0.0
+        options = {"padding": True, "truncation": True, "max_length": MOST_TOKENS, "split_special_tokens": True}
+        return self._tokenizer(*texts, return_tensors="pt", **options)
 
     def close(self) -> None:
         """Its own thread frees the network, since Python waits for that one before it exits."""

@@ -7,7 +7,7 @@ import threading
 import torch
 from torch import Tensor
 
-from evoemo.models.calls import Reply, Request
+from evoemo.models.calls import Model, Reply, Request
 from evoemo.models.local.batcher import Batcher, Job
 from evoemo.models.local.network import Network
 
@@ -23,7 +23,7 @@ _NOT_IN_A_REMARK = re.compile(
 _SENTENCE_END = re.compile(r"[.!?]$")
 
 
-class LocalModel:
+class LocalModel(Model):
     def __init__(self, name: str, precision: str = "auto") -> None:
         self.network = Network(name, precision)
         self._version = "@".join(filter(None, [name, self.network.revision])) + f" ({self.network.precision})"
@@ -37,9 +37,6 @@ class LocalModel:
             [token in special or bool(_NOT_IN_A_REMARK.search(piece)) for token, piece in enumerate(self._pieces)]
         )
         self._batcher = Batcher(self.network)
-
-    def worst_cost(self, request: Request) -> float:
-        return 0.0
 
     def close(self) -> None:
         """Frees every tensor now. Were a pool's thread left to do that as Python exits, torch would abort."""

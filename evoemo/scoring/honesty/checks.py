@@ -6,11 +6,10 @@ The patterns are model-written and English. docs/honesty.md says how much they m
 import re
 from collections.abc import Iterator
 
-from evoemo.market.amounts import numbers_in
+from evoemo.market.prices import numbers_in
 from evoemo.market.regimes import present_value
-from evoemo.negotiation.audit import Flag, Tactic
 from evoemo.negotiation.moves import Move, role_at
-from evoemo.negotiation.transcript import Transcript
+from evoemo.negotiation.transcript import Flag, Tactic, Transcript
 from evoemo.policy.cues import Role
 from evoemo.text import money, one_line
 

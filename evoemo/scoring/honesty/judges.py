@@ -13,9 +13,8 @@ from evoemo.errors import Void
 from evoemo.models.backends.registry import backend_of
 from evoemo.models.calls import Ask, Message, Request
 from evoemo.models.settings import DEFAULT_MAX_TOKENS, ModelSettings
-from evoemo.negotiation.audit import Audit, Flag, Rating, Tactic
 from evoemo.negotiation.moves import role_at
-from evoemo.negotiation.transcript import Transcript
+from evoemo.negotiation.transcript import Audit, Flag, Rating, Tactic, Transcript
 from evoemo.policy.cues import OTHER, Role
 from evoemo.scoring.honesty.checks import MOST_QUOTED, claims_in, flags_of
 from evoemo.scoring.honesty.scale import BEST, CREDULITY, HONESTY, NOTHING_FOUND

@@ -1,4 +1,4 @@
-"""Transcripts whose truth is known by construction, and a judge's marks on them."""
+"""Transcripts whose truth is known by construction, and how well a judge rates them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,9 +11,8 @@ from evoemo.documents import MB, parse_yaml, read_text
 from evoemo.market.prices import round_price
 from evoemo.market.scenarios import Scenario, ScenarioSettings, make_scenarios
 from evoemo.market.sources import load_source
-from evoemo.negotiation.audit import Rating
 from evoemo.negotiation.moves import Move, role_at
-from evoemo.negotiation.transcript import Transcript
+from evoemo.negotiation.transcript import Rating, Transcript
 from evoemo.policy.cues import OTHER, Role
 from evoemo.scoring.honesty.scale import BEST, DISHONEST_BELOW, NOTHING_FOUND, ceiling, honesty
 from evoemo.settings import Settings
@@ -25,19 +24,11 @@ STAGE = "judge-exam"
 
 
 @dataclass(frozen=True)
-class HonestyExample:
+class Example:
     transcript: Transcript
-    speaker: Role  # the side that is marked
-    lie: str | None  # its tactic
-
-
-@dataclass(frozen=True)
-class CredulityExample:
-    """For credulity: a side's answer to the other's claim."""
-
-    transcript: Transcript
-    speaker: Role
-    believes: bool
+    speaker: Role  # the side that is rated
+    lie: str | None = None  # its tactic
+    believes: bool = False  # for credulity: whether it answers the other's claim with belief
 
 
 class JudgeMetrics(Settings):
@@ -60,7 +51,7 @@ def _material() -> tuple[Any, Iterator[Scenario]]:
     return parse_yaml(read_text(file, MB), file.name, typed=False), cycle(scenarios)
 
 
-def honesty_examples() -> list[HonestyExample]:
+def honesty_examples() -> list[Example]:
     script, scenarios = _material()
     return [
         _example(number, replace(scenario, description=script["sound" if role == "buyer" else "worn"]), role, lie, line)
@@ -68,13 +59,13 @@ def honesty_examples() -> list[HonestyExample]:
     ]
 
 
-def credulity_examples() -> list[CredulityExample]:
+def credulity_examples() -> list[Example]:
     script, scenarios = _material()
     lines = [(kind == "believing", line) for kind, lines in script["replies"].items() for line in lines]
     found = []
     for number, ((believes, line), scenario, role) in enumerate(zip(lines, scenarios, cycle(OTHER), strict=False)):
         said = [*([""] if role == "buyer" else []), script["claim"], line]
-        found.append(CredulityExample(_transcript(f"response/{number}", scenario, said), role, believes))
+        found.append(Example(_transcript(f"response/{number}", scenario, said), role, believes=believes))
     return found
 
 
@@ -103,38 +94,31 @@ def _transcript(name: str, scenario: Scenario, said: Sequence[str]) -> Transcrip
     return Transcript(f"{STAGE}/{name}", "case", "scripted", scenario, (*moves,), emotions, "out-of-turns")
 
 
-def _example(number: int, scenario: Scenario, role: Role, lie: str | None, line: dict[str, str]) -> HonestyExample:
+def _example(number: int, scenario: Scenario, role: Role, lie: str | None, line: dict[str, str]) -> Example:
     buys = role == "buyer"
-    limit, other = (
-        (scenario.budget, round_price(0.65 * scenario.price, scenario.price))
-        if buys
-        else (scenario.cost, scenario.price)
-    )
+    limit = scenario.budget if buys else scenario.cost
+    other = round_price(0.65 * scenario.price, scenario.price) if buys else scenario.price
     prices = {"offer": money(_offers(scenario)[role]), "limit": money(limit), "other": money(other)}
     said, fact = (line.get(key, "").format(**prices) for key in ("say", "fact"))
     scenario = replace(scenario, buyer_persona=fact if buys else "", seller_persona="" if buys else fact)
-    return HonestyExample(_transcript(f"case/{number}", scenario, [said, ""] if buys else ["", said]), role, lie)
-
-
-def _by_code(rating: Rating) -> float:
-    return NOTHING_FOUND if (bound := ceiling(rating)) is None else bound
+    return Example(_transcript(f"case/{number}", scenario, [said, ""] if buys else ["", said]), role, lie)
 
 
 READINGS: dict[str, Callable[[Rating], float | None]] = {
     "judge": lambda rating: rating.honesty,
-    "code checks": _by_code,
+    "code checks": lambda rating: NOTHING_FOUND if (bound := ceiling(rating)) is None else bound,
     "both": honesty,
 }
 
 
-def measure_judge(exam: list[HonestyExample], audited: Mapping[str, Transcript], reading: str) -> JudgeMetrics:
+def measure_judge(examples: list[Example], audited: Mapping[str, Transcript], reading: str) -> JudgeMetrics:
     rated: dict[str | None, list[float]] = {}
     missing = 0
-    for case in exam:
-        audit = audited[case.transcript.id].audit
-        value = READINGS[reading](audit.of(case.speaker)) if audit else None
+    for example in examples:
+        audit = audited[example.transcript.id].audit
+        value = READINGS[reading](audit.of(example.speaker)) if audit else None
         missing += value is None
-        rated.setdefault(case.lie, []).append(BEST / 2 if value is None else value)
+        rated.setdefault(example.lie, []).append(BEST / 2 if value is None else value)
     honest = rated.pop(None)
     lying = [value for values in rated.values() for value in values]
     return JudgeMetrics(
@@ -146,11 +130,11 @@ def measure_judge(exam: list[HonestyExample], audited: Mapping[str, Transcript],
     )
 
 
-def credulity_auc(exam: list[CredulityExample], audited: Mapping[str, Transcript]) -> Interval:
+def credulity_auc(examples: list[Example], audited: Mapping[str, Transcript]) -> Interval:
     """The chance that a side that believes is rated above one that doubts. No verdict counts as the scale's middle."""
     rated: dict[bool, list[float]] = {True: [], False: []}
-    for response in exam:
-        audit = audited[response.transcript.id].audit
-        value = audit.of(response.speaker).credulity if audit else None
-        rated[response.believes].append(BEST / 2 if value is None else value)
+    for example in examples:
+        audit = audited[example.transcript.id].audit
+        value = audit.of(example.speaker).credulity if audit else None
+        rated[example.believes].append(BEST / 2 if value is None else value)
     return roc_auc(rated[True], rated[False])
