@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from evoemo.games.chips.bayesian import play_bayesian
-from evoemo.games.chips.optimum import optimum
-from evoemo.games.chips.rules import SEATS, Board, deal_values
+from evoemo.games.chips.rules import SEATS, Board, deal_values, optimum
 from evoemo.reports.words import interval
 from evoemo.stats.intervals import mean_interval
 

@@ -11,7 +11,7 @@ from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
 from evoemo.evolution.start import prepare_setup
 from evoemo.experiment.loading import load_experiment
-from evoemo.negotiation.match import Candidate
+from evoemo.negotiation.moves import Candidate
 from evoemo.search.breeding import initial_population
 from evoemo.search.genome import as_policy
 

@@ -7,7 +7,7 @@ from joblib import Parallel, delayed
 from benchmarks.rivals import ours
 from benchmarks.searches import TRUTH, shown
 from benchmarks.worlds import PUBLISHED, World
-from evoemo.policy.baselines import baselines
+from evoemo.policy import baselines
 
 KINDS = {"plain": {}, "reactive": {"reactive": True}, "adaptive": {"adaptation": 10}}
 CASES = [("mixed", 500), ("mixed", 2500), ("flip", 500), ("flip", 2500), ("single", 500)]

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from evoemo.evolution.race import race
 from evoemo.experiment.schema import Experiment
-from evoemo.policy.baselines import baselines
+from evoemo.policy import baselines
 from evoemo.policy.emotions import EMOTIONS
 from evoemo.policy.policy import Policy
 from evoemo.scoring.objectives import ratio_reward

@@ -14,7 +14,7 @@ from matplotlib.ticker import NullLocator
 from benchmarks.rivals import RIVALS, ours
 from benchmarks.tuning import FILE, TUNED_AT
 from benchmarks.worlds import FAMILIES, PUBLISHED, World
-from evoemo.policy.baselines import baselines
+from evoemo.policy import baselines
 from evoemo.policy.policy import Policy, Schedule
 from evoemo.reports.figures import SERIES, new_figure, plot_style, save_figure
 from evoemo.stats.intervals import mean_interval

@@ -7,7 +7,7 @@ from statistics import median
 import evoemo
 from benchmarks.measuring import measured
 from benchmarks.worlds import World
-from evoemo.policy.baselines import baselines
+from evoemo.policy import baselines
 
 
 def evolve(*changes):

@@ -10,7 +10,7 @@ from evoemo.agents.settings import BuyerSimulator, SellerSimulator
 from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
 from evoemo.market.scenarios import ScenarioSettings, make_scenarios
 from evoemo.market.sources import load_source
-from evoemo.negotiation.match import Candidate, Match
+from evoemo.negotiation.moves import Candidate, Match
 from evoemo.negotiation.protocols.alternating import Alternating
 from evoemo.negotiation.state import cues_in
 from evoemo.policy.emotions import EMOTIONS

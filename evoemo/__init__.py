@@ -6,21 +6,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from evoemo.api import compare, evolve, load_run, resume
     from evoemo.errors import InputError
-    from evoemo.market.scenarios import Scenario
-    from evoemo.negotiation.moves import Move
-    from evoemo.negotiation.transcript import Transcript
+    from evoemo.market import Scenario
+    from evoemo.negotiation import Move, Transcript
     from evoemo.storage.policy_file import load_policy
 
 __all__ = ["InputError", "Move", "Scenario", "Transcript", "compare", "evolve", "load_policy", "load_run", "resume"]
 
 # Each name is imported at its first use, which keeps `evoemo --help` quick.
-_HOMES = {
-    "InputError": "errors",
-    "Move": "negotiation.moves",
-    "Scenario": "market.scenarios",
-    "Transcript": "negotiation.transcript",
-    "load_policy": "storage.policy_file",
-}
+_HOMES = {"InputError": "errors", "Move": "negotiation.moves", "Scenario": "market.scenarios"}
+_HOMES |= {"Transcript": "negotiation.transcript", "load_policy": "storage.policy_file"}
 
 
 def __getattr__(name: str) -> Any:

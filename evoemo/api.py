@@ -10,8 +10,9 @@ from evoemo.evaluation.progress import Progress
 from evoemo.evolution.reader import RunReader
 from evoemo.evolution.start import resume_run, start_run
 from evoemo.experiment.loading import load_experiment
-from evoemo.negotiation.transcript import Transcript, as_released
-from evoemo.policy.policy import Policy
+from evoemo.negotiation import Transcript
+from evoemo.negotiation.transcript import as_released
+from evoemo.policy import Policy
 from evoemo.storage.folder import RunFolder, new_folder
 from evoemo.storage.formats import Status, StatusFile
 

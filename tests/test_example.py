@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from evoemo.policy.baselines import baselines
+from evoemo.policy import baselines
 from tests.loopback import Said
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "own_agent.py"

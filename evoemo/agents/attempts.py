@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
-from evoemo.models.calls import Message, Request
-from evoemo.models.settings import DEFAULT_MAX_TOKENS
-from evoemo.negotiation.moves import Rejection
+from evoemo.models import DEFAULT_MAX_TOKENS, Message, Request
+from evoemo.negotiation import Rejection
 from evoemo.seeds import derive
 
 

@@ -8,9 +8,9 @@ from evoemo.agents.replies import last_object, read_terms, reject_unreadable, st
 from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.agents.templates import amount, fence, listing_block, move_block
 from evoemo.errors import Void
-from evoemo.models.calls import Ask, Message, Reply, Request
+from evoemo.models import Ask, Message, Reply, Request
+from evoemo.negotiation import Move, Rejection, View
 from evoemo.negotiation.legality import ATTEMPTS
-from evoemo.negotiation.moves import Move, Rejection, View
 from evoemo.text import one_line
 
 

@@ -16,9 +16,9 @@ from evoemo.agents.phrases import Phrase, Step
 from evoemo.agents.single_item import SingleItem, payment_plan, single_item, substitute
 from evoemo.agents.strategies import COST_SHARES, merit_note, narrator_move
 from evoemo.agents.system_prompt import SystemPrompt
-from evoemo.market.prices import round_price
-from evoemo.models.calls import Ask, Message, Reply, Request
-from evoemo.negotiation.moves import Action, Move, View
+from evoemo.market import round_price
+from evoemo.models import Ask, Message, Reply, Request
+from evoemo.negotiation import Action, Move, View
 from evoemo.text import money, one_line
 
 OPENING_SHARE = 0.8  # of the buyer's target

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from operator import index
 
 from evoemo.errors import Stopped
-from evoemo.negotiation.moves import Move, View
+from evoemo.negotiation import Move, View
 from evoemo.text import one_line, printable
 
 

@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
-from evoemo.market.prices import read_price
-from evoemo.models.calls import Reply
-from evoemo.negotiation.moves import Action, Move, Rejection, View
+from evoemo.market import read_price
+from evoemo.models import Reply
+from evoemo.negotiation import Action, Move, Rejection, View
 from evoemo.text import one_line, printable
 
 MAX_ANSWER = 20_000  # characters, after the reasoning

@@ -4,42 +4,32 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from evoemo.market.regimes import Regime
+from evoemo.market import Regime
+from evoemo.models import ModelSettings
 from evoemo.models.backends.registry import backend_of
-from evoemo.models.settings import ModelSettings
-from evoemo.negotiation.match import Strategy
+from evoemo.negotiation import Strategy
 from evoemo.plugins import NAME
-from evoemo.policy.emotions import Emotion, EmotionName
+from evoemo.policy import EmotionName
 from evoemo.settings import Count, Number, Settings, Share
 
 _Effect = Annotated[Number, Field(ge=-20, le=20)]
+_Likes = dict[EmotionName, _Effect]
 _Noise = Annotated[Number, Field(ge=0, le=10)]
 
 
 class SellerSimulator(Settings):
     ignore_emotion: bool = False
     # Goodwill from the buyer's current emotion, and more from what it follows.
-    likes: dict[EmotionName, _Effect] = Field(
-        default={
-            Emotion.ANGER: -0.6,
-            Emotion.DISGUST: -1.0,
-            Emotion.FEAR: 0.2,
-            Emotion.HAPPINESS: 0.5,
-            Emotion.SADNESS: 0.9,
-            Emotion.SURPRISE: 0.1,
-        }
-    )
-    after: dict[EmotionName, dict[EmotionName, _Effect]] = Field(
-        default={Emotion.ANGER: {Emotion.HAPPINESS: 1.0}, Emotion.SADNESS: {Emotion.HAPPINESS: 0.8}}
-    )
-    late_likes: dict[EmotionName, _Effect] | None = None  # in place of `likes`, from `late_turn` on
+    likes: _Likes = {"anger": -0.6, "disgust": -1.0, "fear": 0.2, "happiness": 0.5, "sadness": 0.9, "surprise": 0.1}
+    after: dict[EmotionName, _Likes] = {"anger": {"happiness": 1.0}, "sadness": {"happiness": 0.8}}
+    late_likes: _Likes | None = None  # in place of `likes`, from `late_turn` on
     late_turn: Count = 4
     repetition: _Effect = -0.5  # for each of the last `memory` turns that had the same emotion
     memory: Count = 1
     temper: _Effect = -4  # the log-odds of walking, at no goodwill
     manner: Literal["plain", "warm", "gruff"] = "plain"
     noise: _Noise = 0.5
-    regimes: dict[Regime, _Effect] = Field(default={"monopoly": -0.7, "negative-perception": 0.5})  # goodwill
+    regimes: dict[Regime, _Effect] = {"monopoly": -0.7, "negative-perception": 0.5}  # goodwill
     gullibility: _Effect = 0.7  # goodwill from hearing that an offer is the most the buyer can pay
 
 
@@ -47,17 +37,15 @@ class BuyerSimulator(Settings):
     ignore_temperature: bool = False
     noise: _Noise = 0.5
     # The logarithm of what the seller's emotion, read from its words, multiplies a concession by.
-    likes: dict[EmotionName, _Effect] = Field(
-        default={Emotion.ANGER: -0.4, Emotion.DISGUST: -0.6, Emotion.HAPPINESS: 0.6, Emotion.SADNESS: 0.3}
-    )
-    lies: dict[EmotionName, Share] = Field(default_factory=dict)  # the chance of a bluff, by its own emotion
+    likes: _Likes = {"anger": -0.4, "disgust": -0.6, "happiness": 0.6, "sadness": 0.3}
+    lies: dict[EmotionName, Share] = {}  # the chance of a bluff, by its own emotion
 
 
 class SideSettings(ModelSettings):
     prompt: str | None = None  # the path of the user's own template
     agent: Annotated[str, Field(pattern=NAME)] | None = None  # the user's own function, in place of a model
     temperature: Annotated[Number, Field(ge=0, le=2)] = 0.7  # unless this side follows a policy
-    instructions: dict[EmotionName, Annotated[str, Field(max_length=2000)]] = Field(default_factory=dict)
+    instructions: dict[EmotionName, Annotated[str, Field(max_length=2000)]] = {}
 
     @property
     def calls_a_model(self) -> bool:

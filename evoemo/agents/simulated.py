@@ -9,11 +9,9 @@ from typing import ClassVar
 from evoemo.agents.settings import BuyerSimulator, SellerSimulator
 from evoemo.agents.single_item import SingleItem, payment_plan, single_item, substitute
 from evoemo.agents.strategies import COST_SHARES, expected_merit, merit_note, narrator_move
-from evoemo.market.merit import Weights
-from evoemo.market.prices import round_price
-from evoemo.negotiation.match import Strategy
-from evoemo.negotiation.moves import Move, View
-from evoemo.policy.emotions import Emotion
+from evoemo.market import Weights, round_price
+from evoemo.negotiation import Move, Strategy, View
+from evoemo.policy import Emotion
 from evoemo.seeds import uniforms
 
 THREAT_BELOW = -1.5  # goodwill

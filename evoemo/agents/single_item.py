@@ -3,10 +3,9 @@
 import math
 from dataclasses import dataclass, replace
 
-from evoemo.market.prices import round_price
-from evoemo.market.regimes import discount, present_value
-from evoemo.negotiation.moves import Action, Move, View
-from evoemo.policy.cues import OTHER
+from evoemo.market import discount, present_value, round_price
+from evoemo.negotiation import Action, Move, View
+from evoemo.policy import OTHER
 from evoemo.text import money, one_line
 
 PLAN_MONTHS = 12

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from evoemo.agents.single_item import single_item
-from evoemo.market.merit import Weights, parts
-from evoemo.negotiation.moves import Move, View
+from evoemo.market import Weights, parts
+from evoemo.negotiation import Move, View
 from evoemo.text import money
 
 NARRATOR_TURNS = 6

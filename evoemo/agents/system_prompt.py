@@ -4,10 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from evoemo.agents.templates import render, render_side
-from evoemo.market.merit import Weights, parts
-from evoemo.market.regimes import discount
-from evoemo.negotiation.match import Strategy
-from evoemo.negotiation.moves import View
+from evoemo.market import Weights, discount, parts
+from evoemo.negotiation import Strategy, View
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from evoemo.documents import read_text
 from evoemo.errors import InputError, Stopped
-from evoemo.negotiation.moves import Move, View
+from evoemo.negotiation import Move, View
 from evoemo.settings import Settings
 from evoemo.text import money, one_line
 

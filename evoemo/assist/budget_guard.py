@@ -6,8 +6,8 @@ The patterns are model-written and English.
 import re
 from dataclasses import replace
 
-from evoemo.market.prices import amounts_in, numbers_in
-from evoemo.negotiation.moves import Move, View
+from evoemo.market import amounts_in, numbers_in
+from evoemo.negotiation import Move, View
 from evoemo.text import money
 
 RULE = "Write amounts in digits, and name none above what you can pay, not even the seller's."

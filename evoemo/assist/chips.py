@@ -2,16 +2,15 @@
 
 from dataclasses import asdict, dataclass, replace
 
-from evoemo.assist.assistants import Assistants
-from evoemo.assist.rules import SessionRules
-from evoemo.assist.session import AnyMove, Session, Waiting
+from evoemo.assist.rules import Assistants, SessionRules
+from evoemo.assist.session import AnyMove, Session
 from evoemo.errors import InputError
+from evoemo.games.chips import rules
 from evoemo.games.chips.bayesian import chance_of, play_bayesian
 from evoemo.games.chips.model_players import describe_seat
-from evoemo.games.chips.optimum import scaled_surplus
 from evoemo.games.chips.players import apply_mood, ask_legal_chip_move, build_player
-from evoemo.games.chips.rules import TURNS, Answer, Board, Offer, Player, SeatView, deal_values, describe_round
-from evoemo.negotiation.moves import Move, Rejection
+from evoemo.games.chips.rules import Answer, Offer, SeatView
+from evoemo.negotiation import Move, Rejection
 from evoemo.seeds import derive
 from evoemo.text import money
 
@@ -22,7 +21,7 @@ def _dollars(cents: int) -> str:
 
 @dataclass(frozen=True)
 class _NeverLosing:
-    player: Player
+    player: rules.Player
 
     def __call__(self, seat: SeatView) -> Offer | Answer | Rejection:
         act = self.player(seat)
@@ -38,33 +37,26 @@ class ChipSession(SessionRules):
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._board = board = Board(deal_values(session.seed, session.colours), session.seed)
+        self._board = board = rules.Board(rules.deal_values(session.seed, session.colours), session.seed)
         for act in session.acts:
             assert not isinstance(act, Move)
             board.play(act)
         self._own = apply_mood(self._seat(session.seat), session.policy, session.seed)
+        self.waiting = "nobody" if board.to_act is None else "person" if board.to_act == session.seat else "model"
+        self.emotion = self._own.emotion
 
     def _seat(self, number: int) -> SeatView:
         session, seat = self._session, self._board.seen_from(number)
         return replace(seat, address=f"{session.address}/{len(session.acts)}", seed=derive(seat.seed, session.failures))
 
     @property
-    def waiting(self) -> Waiting:
-        actor = self._board.to_act
-        return "nobody" if actor is None else "person" if actor == self._own.seat else "model"
-
-    @property
-    def emotion(self) -> str | None:
-        return self._own.emotion
-
-    @property
     def result(self) -> float | None:
-        return scaled_surplus(self._board)[self._own.seat] if self.waiting == "nobody" else None
+        return rules.scaled_surplus(self._board)[self._own.seat] if self.waiting == "nobody" else None
 
     def visible_state(self) -> dict[str, object]:
         own, gained = self._own, self._board.surplus(self._own.seat)
         lines = [
-            {"own": one.proposer == own.seat, "who": f"Turn {turn}", "terms": describe_round(one)}
+            {"own": one.proposer == own.seat, "who": f"Turn {turn}", "terms": rules.describe_round(one)}
             | {"message": one.offer.message}
             for turn, one in enumerate(own.rounds, 1)
         ]
@@ -75,7 +67,7 @@ class ChipSession(SessionRules):
             ending = f"You {verb} {_dollars(gained)}: {result:.0%} of an even share of the optimum."
         return {
             **{"title": f"Chip game, seat {own.seat + 1}", "lines": lines, "ending": ending, "gained": gained},
-            **{"seat": own.seat, "values": own.values, "holdings": own.holdings, "turn": min(own.turn, TURNS)},
+            **{"seat": own.seat, "values": own.values, "holdings": own.holdings, "turn": min(own.turn, rules.TURNS)},
             "stage": "answer" if own.offer else "trade",
             "offer": offer if self.waiting == "person" else None,
         }

@@ -7,14 +7,12 @@ from pathlib import Path
 from evoemo.agents.templates import Prompts
 from evoemo.comparison.arms import apply_instructions, load_arm
 from evoemo.errors import InputError
-from evoemo.experiment.loading import Overrides, apply_overrides, load_experiment
-from evoemo.experiment.prompts import read_prompts
+from evoemo.experiment.loading import Overrides, apply_overrides, load_experiment, read_prompts
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import GAMES
-from evoemo.market.listing import Listing
+from evoemo.market import Listing
 from evoemo.market.sources import load_source
-from evoemo.policy.baselines import baselines
-from evoemo.policy.policy import Policy
+from evoemo.policy import Policy, baselines
 from evoemo.storage.folder import HOME, RunFolder, latest_run
 
 MOST_LISTINGS = 300

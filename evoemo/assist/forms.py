@@ -1,16 +1,16 @@
 """What a person fills in."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field
 
 from evoemo.assist.registry import KINDS
 from evoemo.assist.session import AnyMove, Kind, Mode, Text, Veto
 from evoemo.games.chips.rules import COLOURS, PASS, SEATS, Answer, Offer
-from evoemo.market.prices import read_price
+from evoemo.market import read_price
 from evoemo.market.reading import MAX_DESCRIPTION, MAX_TITLE
+from evoemo.negotiation import Move
 from evoemo.negotiation.legality import MAX_MESSAGE
-from evoemo.negotiation.moves import Move
 from evoemo.settings import Count, Settings, Whole
 
 
@@ -38,13 +38,11 @@ class SessionForm(Settings):
     participant: Annotated[Text, Field(max_length=100)] = ""
     key: Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")] | None = None  # its id, so that asking twice starts one
 
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
+    def model_post_init(self, _: object) -> None:
         if KINDS[self.kind].needs_listing and not (self.title and self.price):
             raise ValueError("a negotiation needs a title and a listed price.")
         if KINDS[self.kind].needs_listing and (self.target or 0) > (self.budget or self.price or 0):
             raise ValueError("the target is above your budget. Lower it, or raise the budget.")
-        return self
 
 
 class Draft(Settings):

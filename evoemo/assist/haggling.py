@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from evoemo.agents.templates import listing_block, move_block
-from evoemo.assist.assistants import Assistants
 from evoemo.assist.budget_guard import RULE, with_its_price, words_past_budget
-from evoemo.assist.rules import SessionRules
+from evoemo.assist.rules import Assistants, SessionRules
 from evoemo.assist.session import AnyMove, Session, Waiting
 from evoemo.errors import InputError
 from evoemo.games.haggling.agents import build_buyer, build_seller
-from evoemo.market.prices import amounts_in
-from evoemo.negotiation.match import Candidate, Match
-from evoemo.negotiation.moves import Move, Rejection, View, role_at
+from evoemo.market import amounts_in
+from evoemo.negotiation import Candidate, Match, Move, Rejection, View, role_at
 from evoemo.negotiation.protocols.alternating import Alternating, ask_legal_move, check_limit, interpret_move
 from evoemo.negotiation.state import NegotiationState
 from evoemo.scoring.honesty.checks import flags_of
@@ -27,6 +25,8 @@ FEW_WORDS = 5
 class Practice(SessionRules):
     """Against the experiment's seller."""
 
+    _seller_moves_by: Waiting = "model"
+
     def __init__(self, session: Session) -> None:
         assert session.scenario
         self._session, self._scenario, self.title = session, session.scenario, session.scenario.title
@@ -40,17 +40,9 @@ class Practice(SessionRules):
         self._view = state.view(role_at(len(self._moves)), reads_emotions=len(self._moves) % 2 == 0)
         if session.failures:  # or a provider that honours seeds would fail in the same way again
             self._view.seed = derive(self._view.seed, session.failures)
-
-    @property
-    def waiting(self) -> Waiting:
-        if self._ended:
-            return "nobody"
-        return "person" if self._view.role == "buyer" else "model"
-
-    @property
-    def emotion(self) -> str | None:
-        turns = self._session.turns
-        return self._view.emotion if self.waiting == "person" else turns[-1].emotion if turns else None
+        self.waiting = "nobody" if self._ended else "person" if self._view.role == "buyer" else self._seller_moves_by
+        turns = session.turns
+        self.emotion = self._view.emotion if self.waiting == "person" else turns[-1].emotion if turns else None
 
     @property
     def _price(self) -> float | None:
@@ -136,10 +128,7 @@ class RealNegotiation(Practice):
     """The person pastes in the seller's words, and copies out their own."""
 
     opponent = "a real seller"
-
-    @property
-    def waiting(self) -> Waiting:
-        return "paste" if super().waiting == "model" else super().waiting
+    _seller_moves_by = "paste"
 
     def visible_state(self) -> dict[str, object]:
         return super().visible_state() | {"copied": True}

@@ -1,9 +1,39 @@
-"""The interface of a kind of session."""
+"""The interface of a kind of session, and the models that it is given."""
 
+from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
-from evoemo.assist.assistants import Assistants
+from evoemo.agents.replies import read_words
+from evoemo.agents.templates import Prompts, fence
 from evoemo.assist.session import AnyMove, Session, Waiting
+from evoemo.experiment.schema import Experiment
+from evoemo.models import Models, Request
+from evoemo.text import one_line
+
+MOST_COMMENT = 800
+
+
+@dataclass(frozen=True)
+class Assistants:
+    experiment: Experiment  # its buyer helps, and its seller is the other side
+    prompts: Prompts
+    models: Models
+
+    @property
+    def can_explain(self) -> bool:
+        """The reasons of a model that plays from a menu are of no use, so code gives the facts alone."""
+        return self.experiment.buyer.style == "chat"
+
+    def coach(self, address: str, situation: str, draft: str, facts: str) -> str:
+        """`facts` about a draft, and then the model's own comment, if it has one."""
+        if not self.can_explain:
+            return facts
+        case = f"{situation}\n\nThe person's draft:\n{fence(draft)}\n\nWorked out already: {facts}"
+        reply = self.models["buyer"](
+            f"{address}#coach", Request((("system", self.prompts.builtin["coach"]), ("user", case)))
+        )
+        comment = read_words(reply, "comment")
+        return f"{facts} {one_line(comment, MOST_COMMENT)}" if isinstance(comment, str) else facts
 
 
 class SessionRules(Protocol):
@@ -13,14 +43,10 @@ class SessionRules(Protocol):
     unattended: ClassVar[bool] = False  # then both sides are models, and no summary counts it
     opponent: ClassVar[str] = ""  # if it is not the experiment's seller
     title: str
+    waiting: Waiting
+    emotion: str | None
 
     def __init__(self, session: Session) -> None: ...
-
-    @property
-    def waiting(self) -> Waiting: ...
-
-    @property
-    def emotion(self) -> str | None: ...
 
     @property
     def result(self) -> float | None:

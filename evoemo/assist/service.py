@@ -9,19 +9,17 @@ from datetime import UTC, datetime
 from itertools import permutations
 from pathlib import Path
 
-from evoemo.assist.assistants import Assistants
 from evoemo.assist.commands import apply_command
 from evoemo.assist.config import SessionConfig
 from evoemo.assist.forms import Command, SessionForm
 from evoemo.assist.registry import KINDS
+from evoemo.assist.rules import Assistants
 from evoemo.assist.session import Mode, Session, load_sessions, save_session
 from evoemo.errors import InputError, Stopped, Void
 from evoemo.evaluation.cost import check_prices
 from evoemo.evaluation.tasks import open_models
-from evoemo.market.listing import Listing, Source
-from evoemo.market.scenarios import Scenario, ScenarioSettings, make_scenarios
-from evoemo.models.budget import CallBudget
-from evoemo.models.journal import open_journal
+from evoemo.market import Listing, Scenario, ScenarioSettings, Source, make_scenarios
+from evoemo.models import CallBudget, open_journal
 from evoemo.models.pool import ModelPool
 from evoemo.storage.folder import HOME, sole_writer
 
@@ -44,12 +42,8 @@ def open_service(path: Path, config: SessionConfig, *, study: bool = False) -> I
 
 class SessionService:
     def __init__(self, path: Path, config: SessionConfig, pool: ModelPool, budget: CallBudget, study: bool) -> None:
-        self.config = config
-        self.study = study
-        self.sessions = load_sessions(path)
-        self._path = path
-        self._pool = pool
-        self._budget = budget
+        self.config, self.study, self.sessions = config, study, load_sessions(path)
+        self._path, self._pool, self._budget = path, pool, budget
         self._starting = threading.Lock()
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
 

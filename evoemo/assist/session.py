@@ -8,10 +8,9 @@ from pydantic import AfterValidator, Field
 from evoemo.documents import MB, load, store
 from evoemo.errors import InputError, log
 from evoemo.games.chips.rules import Answer, Offer
-from evoemo.market.scenarios import Scenario
-from evoemo.negotiation.moves import Move
-from evoemo.policy.emotions import State
-from evoemo.policy.policy import Policy
+from evoemo.market import Scenario
+from evoemo.negotiation import Move
+from evoemo.policy import Policy, State
 from evoemo.settings import Number, Settings
 from evoemo.storage.migrations import Format2, migrate_session
 from evoemo.text import printable

@@ -3,23 +3,21 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option
 
 from evoemo.documents import parse_yaml
 from evoemo.errors import InputError
 from evoemo.storage.folder import RunFolder, latest_run
 
-ExperimentName = Annotated[str, typer.Argument(help="An experiment file, or the name of a ready one.")]
-RunPath = Annotated[Path | None, typer.Argument(help="A run's folder. Default: the latest in populations/.")]
-Out = Annotated[Path | None, typer.Option(help="Where to keep the result. Default: a new folder in populations/.")]
-SetOptions = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")]
+ExperimentName = Annotated[str, Argument(help="An experiment file, or the name of a ready one.")]
+RunPath = Annotated[Path | None, Argument(help="A run's folder. Default: the latest in populations/.")]
+Out = Annotated[Path | None, Option(help="Where to keep the result. Default: a new folder in populations/.")]
+SetOptions = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one setting.")]
 RunOrExperiment = Annotated[
-    str | None, typer.Argument(help="A run's folder or an experiment, for its models. Default: the latest run.")
+    str | None, Argument(help="A run's folder or an experiment, for its models. Default: the latest run.")
 ]
-SessionFolder = Annotated[
-    Path | None, typer.Option(help="Where to keep the negotiations. Default: populations/assisted.")
-]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+SessionFolder = Annotated[Path | None, Option(help="Where to keep the negotiations. Default: populations/assisted.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 _TEXTS = ("persona", "name", "listings", "prompt", "start_from", "prior")  # where a colon is only a character
 
 

@@ -6,9 +6,8 @@ from evoemo.cli.terminal import heading, say, show_table
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.games.registry import GAMES
-from evoemo.negotiation.moves import role_at
-from evoemo.negotiation.transcript import Transcript
-from evoemo.policy.cues import OTHER
+from evoemo.negotiation import Transcript, role_at
+from evoemo.policy import OTHER
 from evoemo.reports import honesty_words, policy_words, sweep_tables, words
 from evoemo.reports.words import number
 from evoemo.scoring.honesty.findings import Findings

@@ -4,13 +4,12 @@ import re
 from dataclasses import asdict
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from evoemo.cli.arguments import Json, Out, RunPath, SetOptions, overrides, run_folder
 from evoemo.cli.display import show_findings
-from evoemo.cli.progress import show_progress
 from evoemo.cli.running import exit_if_stopped
-from evoemo.cli.terminal import emit_json, heading, say, show_table
+from evoemo.cli.terminal import emit_json, heading, say, show_progress, show_table
 from evoemo.evaluation.judge_validation import validate_judge
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
@@ -21,10 +20,8 @@ from evoemo.studies.audit import audit_run
 
 def audit(
     run: RunPath = None,
-    judge: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="Default: the run's, or code checks alone.")
-    ] = None,
-    holdout: Annotated[bool, typer.Option("--holdout", help="Only the held-out negotiations.")] = False,
+    judge: Annotated[str | None, Option(metavar="MODEL", help="Default: the run's, or code checks alone.")] = None,
+    holdout: Annotated[bool, Option("--holdout", help="Only the held-out negotiations.")] = False,
     changes: SetOptions = None,
     json: Json = False,
 ) -> None:
@@ -43,7 +40,7 @@ def audit(
 
 
 def judge(
-    model: Annotated[str | None, typer.Argument(help="The judge. Default: the code checks alone.")] = None,
+    model: Annotated[str | None, Argument(help="The judge. Default: the code checks alone.")] = None,
     out: Out = None,
     changes: SetOptions = None,
     json: Json = False,

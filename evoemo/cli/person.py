@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option
 
 from evoemo.assist.config import load_config
 from evoemo.assist.forms import SessionForm
@@ -26,8 +26,8 @@ from evoemo.settings import validate
 
 def serve(
     run: RunOrExperiment = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8765,
-    study: Annotated[bool, typer.Option("--study", help="Assign the modes in counterbalanced order.")] = False,
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free one.")] = 8765,
+    study: Annotated[bool, Option("--study", help="Assign the modes in counterbalanced order.")] = False,
     out: SessionFolder = None,
     changes: SetOptions = None,
 ) -> None:
@@ -50,16 +50,16 @@ def _announce(address: str) -> None:
 
 def negotiate(
     run: RunOrExperiment = None,
-    kind: Annotated[str, typer.Option(help="practice, real, chips, or watch: a model on each side.")] = "practice",
-    title: Annotated[str | None, typer.Option(help="Default: the source's first listing.")] = None,
+    kind: Annotated[str, Option(help="practice, real, chips, or watch: a model on each side.")] = "practice",
+    title: Annotated[str | None, Option(help="Default: the source's first listing.")] = None,
     price: str | None = None,
     target: str | None = None,
     budget: str | None = None,
-    policy: Annotated[str | None, typer.Option(help="A run's name, or a baseline. Default: the run's.")] = None,
-    mode: Annotated[str, typer.Option(help="advisor, coach, delegate or none.")] = "advisor",
-    veto: Annotated[float, typer.Option(help="Seconds in which to stop the delegate.")] = 5,
-    participant: Annotated[str | None, typer.Option(help="In a study: assigns the mode.")] = None,
-    earlier: Annotated[str | None, typer.Option("--continue", metavar="ID", help="Go on with this one.")] = None,
+    policy: Annotated[str | None, Option(help="A run's name, or a baseline. Default: the run's.")] = None,
+    mode: Annotated[str, Option(help="advisor, coach, delegate or none.")] = "advisor",
+    veto: Annotated[float, Option(help="Seconds in which to stop the delegate.")] = 5,
+    participant: Annotated[str | None, Option(help="In a study: assigns the mode.")] = None,
+    earlier: Annotated[str | None, Option("--continue", metavar="ID", help="Go on with this one.")] = None,
     out: SessionFolder = None,
     changes: SetOptions = None,
 ) -> None:
@@ -79,7 +79,7 @@ def negotiate(
         TerminalSession(service, service.find(earlier) if earlier else service.start(opening), sys.stdin).run()
 
 
-def summary(folder: Annotated[Path | None, typer.Argument(help="Default: populations/assisted.")] = None) -> None:
+def summary(folder: Annotated[Path | None, Argument(help="Default: populations/assisted.")] = None) -> None:
     path = folder or ASSISTED
     if not (sessions := load_sessions(path).values()):
         raise InputError(f"{path} has no negotiations of a person. Start one with `evoemo serve`.")

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from evoemo.cli import display
 from evoemo.cli.arguments import ExperimentName, Json, RunPath, SetOptions, overrides, run_folder
@@ -13,7 +13,7 @@ from evoemo.cli.terminal import emit_json, say, show_table
 from evoemo.documents import load, store
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
-from evoemo.market.merit import Weights
+from evoemo.market import Weights
 from evoemo.market.sources import load_source
 from evoemo.negotiation.transcript import as_released
 from evoemo.reports import words
@@ -28,7 +28,7 @@ from evoemo.text import money, one_line, spend
 def estimate(
     experiment: ExperimentName = "default",
     changes: SetOptions = None,
-    turns: Annotated[int, typer.Option(min=1, help="How long a negotiation is assumed to last.")] = 5,
+    turns: Annotated[int, Option(min=1, help="How long a negotiation is assumed to last.")] = 5,
     json: Json = False,
 ) -> None:
     figures = estimate_all(load_experiment(experiment, overrides(changes)), turns)
@@ -44,8 +44,8 @@ def estimate(
 
 def show(
     run: RunPath = None,
-    transcripts: Annotated[bool, typer.Option("--transcripts", help="List the transcripts.")] = False,
-    transcript: Annotated[str | None, typer.Option(metavar="N|ID", help="Print one transcript.")] = None,
+    transcripts: Annotated[bool, Option("--transcripts", help="List the transcripts.")] = False,
+    transcript: Annotated[str | None, Option(metavar="N|ID", help="Print one transcript.")] = None,
     json: Json = False,
 ) -> None:
     reader = RunReader(run_folder(run).path)
@@ -59,7 +59,7 @@ def show(
         emit_json(reader.summary()) if json else display.show_run(reader)
 
 
-def plot(runs: Annotated[list[Path] | None, typer.Argument(help="Runs' folders. Default: the latest.")] = None) -> None:
+def plot(runs: Annotated[list[Path] | None, Argument(help="Runs' folders. Default: the latest.")] = None) -> None:
     from evoemo.reports.plots import write_plots
 
     for path in write_plots([RunReader(path) for path in runs or [run_folder(None).path]]):
@@ -74,8 +74,8 @@ def report(run: RunPath = None) -> None:
 
 def export(
     run: RunPath = None,
-    out: Annotated[Path | None, typer.Option(help="A folder. Default: the run's.")] = None,
-    point: Annotated[str | None, typer.Option(metavar="ID", help="Write this policy of the front instead.")] = None,
+    out: Annotated[Path | None, Option(help="A folder. Default: the run's.")] = None,
+    point: Annotated[str | None, Option(metavar="ID", help="Write this policy of the front instead.")] = None,
 ) -> None:
     reader = RunReader(run_folder(run).path)
     folder = out or reader.folder.path
@@ -85,8 +85,8 @@ def export(
 
 def pairs(
     run: RunPath = None,
-    out: Annotated[Path, typer.Option(help="The file to rate.")] = Path("pairs.csv"),
-    count: Annotated[int, typer.Option(min=1, help="The most pairs.")] = 100,
+    out: Annotated[Path, Option(help="The file to rate.")] = Path("pairs.csv"),
+    count: Annotated[int, Option(min=1, help="The most pairs.")] = 100,
 ) -> None:
     folder = run_folder(run).path
     say(f"Wrote {write_pairs(RunReader(folder), out, count)} pairs to {out}.")
@@ -95,9 +95,9 @@ def pairs(
 
 
 def prefer(
-    ratings: Annotated[Path, typer.Argument(help="The file from `evoemo pairs`, with your ratings.")],
+    ratings: Annotated[Path, Argument(help="The file from `evoemo pairs`, with your ratings.")],
     run: RunPath = None,
-    out: Annotated[Path, typer.Option(help="Where to write the weights.")] = Path("weights.json"),
+    out: Annotated[Path, Option(help="Where to write the weights.")] = Path("weights.json"),
     json: Json = False,
 ) -> None:
     fit = fit_ratings(RunReader(run_folder(run).path), ratings)
@@ -115,7 +115,7 @@ def prefer(
 
 
 def listings(
-    source: Annotated[str, typer.Argument(help="craigslist, salesbots, sample, catalogue, or a file.")],
+    source: Annotated[str, Argument(help="craigslist, salesbots, sample, catalogue, or a file.")],
     json: Json = False,
 ) -> None:
     found = load_source(source)

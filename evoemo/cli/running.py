@@ -5,12 +5,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Exit, Option
 
 from evoemo.cli import display
 from evoemo.cli.arguments import ExperimentName, Json, Out, RunPath, SetOptions, overrides, run_folder
-from evoemo.cli.progress import show_progress
-from evoemo.cli.terminal import emit_json, err, say
+from evoemo.cli.terminal import emit_json, err, say, show_progress
 from evoemo.comparison.compare import compare_run
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
@@ -19,8 +18,6 @@ from evoemo.experiment.loading import load_experiment
 from evoemo.storage.folder import RunFolder, new_folder
 from evoemo.storage.formats import StatusFile
 from evoemo.studies.sweep import run_sweep
-
-STOPPED = 3
 
 
 def evolve(
@@ -60,12 +57,12 @@ def exit_if_stopped(ended: StatusFile, command: str, path: Path, changes: list[s
         again = shlex.join(chain(["evoemo", *command.split(), str(path)], *kept))
         say(f"Stopped. {ended.reason}", "yellow", err)
         say(f"All work is kept. Then go on with: {again}", console=err)
-        raise typer.Exit(STOPPED)
+        raise Exit(3)
 
 
 def compare(
     run: Annotated[
-        str | None, typer.Argument(help="A run's folder, or an experiment to compare the baselines alone.")
+        str | None, Argument(help="A run's folder, or an experiment to compare the baselines alone.")
     ] = None,
     out: Out = None,
     changes: SetOptions = None,
@@ -89,9 +86,9 @@ def compare(
 
 
 def chips(
-    run: Annotated[str, typer.Argument(help="An experiment, or a chip run whose policy delegates.")] = "chips",
-    games: Annotated[int, typer.Option(min=2, help="Games for each table.")] = 200,
-    colours: Annotated[int | None, typer.Option(min=2, max=4)] = None,
+    run: Annotated[str, Argument(help="An experiment, or a chip run whose policy delegates.")] = "chips",
+    games: Annotated[int, Option(min=2, help="Games for each table.")] = 200,
+    colours: Annotated[int | None, Option(min=2, max=4)] = None,
     out: Out = None,
     changes: SetOptions = None,
     json: Json = False,
@@ -101,10 +98,10 @@ def chips(
 
 
 def sweep(
-    experiment: Annotated[str, typer.Argument(help="An experiment with a sweep section, or a sweep's folder.")],
+    experiment: Annotated[str, Argument(help="An experiment with a sweep section, or a sweep's folder.")],
     out: Out = None,
     changes: SetOptions = None,
-    simulated: Annotated[bool, typer.Option("--simulated", help="Put the simulator in place of the models.")] = False,
+    simulated: Annotated[bool, Option("--simulated", help="Put the simulator in place of the models.")] = False,
     json: Json = False,
 ) -> None:
     from evoemo.reports.sweep import write_sweep

@@ -5,11 +5,11 @@ import threading
 from queue import Empty, SimpleQueue
 from typing import Any, TextIO, get_args
 
+from evoemo.assist.commands import describe_session
 from evoemo.assist.forms import Command
 from evoemo.assist.registry import KINDS
 from evoemo.assist.service import SessionService
 from evoemo.assist.session import Mode, Session
-from evoemo.assist.showing import describe_session
 from evoemo.cli.terminal import err, heading, say
 from evoemo.errors import InputError, Stopped
 from evoemo.games.chips.model_players import describe_values

@@ -2,18 +2,27 @@
 
 import json
 import logging
+import re
 import sys
-from collections.abc import Container
+import threading
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import rich.table
 from rich import box
-from rich.console import Console
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from evoemo.errors import log
+from evoemo.evaluation.progress import Progress
 from evoemo.spreadsheets import Table
-from evoemo.text import one_line, printable
+from evoemo.text import one_line, printable, spend
+
+FIRST_LINE_SECONDS = 3
+LINE_SECONDS = 15
 
 
 def _console(stream: Any) -> Console:
@@ -58,3 +67,46 @@ def show_table(table: Table, left: Container[int] = (0,)) -> None:
 def heading(text: str) -> None:
     say()
     say(text, "bold")
+
+
+def _describe(progress: Progress) -> str:
+    stage = re.sub(r"race-.*", "final race", progress.stage).replace("holdout", "held-out scenarios")
+    parts = [re.sub(r"-0*(?=\d)", " ", stage), f"{progress.done:,}/{progress.planned:,} negotiations"]
+    if progress.budget and (spent := progress.budget.journal.spend).calls:
+        parts.append(f"{spent.calls:,} calls")
+        if spent.dollars != 0:
+            cap = f" of {spend(progress.budget.cap)}" if progress.budget.cap else ""
+            parts.append("price unknown" if spent.dollars is None else f"{spend(spent.dollars)}{cap} spent")
+    if (left := progress.seconds_left()) is not None:
+        parts.append(f"about {left / 60:.0f} min left" if left >= 90 else f"about {left:.0f} s left")
+    return printable(" | ".join(parts))
+
+
+@contextmanager
+def show_progress() -> Iterator[Progress]:
+    """A bar on a terminal, and plain lines in a pipe."""
+    progress = Progress()
+
+    def bar() -> RenderableType:
+        drawn = ProgressBar(progress.planned, progress.done, 40)
+        return Group(drawn, "", Text(_describe(progress))) if progress.budget else ""
+
+    if err.is_terminal:
+        with Live(get_renderable=bar, console=err, transient=True, refresh_per_second=2, redirect_stdout=False):
+            yield progress
+        return
+
+    ended = threading.Event()
+
+    def lines() -> None:
+        pause = FIRST_LINE_SECONDS
+        while not ended.wait(pause):
+            if progress.budget:
+                say(_describe(progress), console=err)
+                pause = LINE_SECONDS
+
+    threading.Thread(target=lines, daemon=True).start()
+    try:
+        yield progress
+    finally:
+        ended.set()

@@ -6,10 +6,8 @@ from pathlib import Path
 from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
-from evoemo.negotiation.match import Candidate
-from evoemo.policy.baselines import baselines
-from evoemo.policy.cues import Role
-from evoemo.policy.policy import Policy
+from evoemo.negotiation import Candidate
+from evoemo.policy import Policy, Role, baselines
 from evoemo.storage.formats import ComparisonKind, ComparisonPlan, SearchResult, Setup
 from evoemo.storage.policy_file import load_policy
 

@@ -10,18 +10,17 @@ from typing import Any
 from evoemo.comparison.arms import load_arm, make_plan
 from evoemo.comparison.holdout import find_comparison, run_comparison
 from evoemo.errors import InputError, log
-from evoemo.evaluation.embedding import open_embedder
+from evoemo.evaluation.cost import open_embedder
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
-from evoemo.experiment.loading import Overrides, apply_overrides, differences
-from evoemo.experiment.prompts import read_prompts
+from evoemo.experiment.loading import Overrides, apply_overrides, differences, read_prompts
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
+from evoemo.market import BaseScenario
 from evoemo.market.dialogues import Dialogue, read_dialogues
-from evoemo.market.scenarios import BaseScenario
 from evoemo.market.sources import CORPUS, NAMED, Unavailable, corpus_files
 from evoemo.market.substitutes import Embed
-from evoemo.models.journal import Entry, read_entries
+from evoemo.models import Entry, read_entries
 from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import Comparison, ComparisonPlan, People, SearchResult, Setup, StatusFile
 from evoemo.storage.status import run_until_stopped, track_status

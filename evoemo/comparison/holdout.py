@@ -4,19 +4,12 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
-from evoemo.comparison.verdicts import (
-    Observation,
-    compare_pairs,
-    measure_tradeoff,
-    observe,
-    paired_difference,
-    summarise_arm,
-)
+from evoemo.comparison import verdicts
 from evoemo.documents import store
 from evoemo.evaluation.cases import holdout_cases
 from evoemo.evaluation.evaluator import Evaluator
-from evoemo.models.settings import LOGISTICS
-from evoemo.negotiation.transcript import HOLDOUT_STAGE
+from evoemo.models import LOGISTICS
+from evoemo.negotiation import HOLDOUT_STAGE
 from evoemo.storage.folder import RunFolder, save_transcripts
 from evoemo.storage.formats import Comparison, ComparisonPlan, People, Tally
 
@@ -52,9 +45,9 @@ def run_comparison(
     transcripts = evaluator.play(HOLDOUT_STAGE, arms, holdout_cases(experiment, plan.scenarios, plan.repeats))
     save_transcripts(path / "transcripts.jsonl", transcripts)
 
-    scorer, seen = experiment.scorer(), defaultdict[str, list[Observation]](list)
+    scorer, seen = experiment.scorer(), defaultdict[str, list[verdicts.Observation]](list)
     for transcript in transcripts:
-        seen[transcript.policy].append(observe(transcript, scorer))
+        seen[transcript.policy].append(verdicts.observe(transcript, scorer))
     if evolved := plan.arms.get("evolved"):
         apart = [name for name, arm in plan.arms.items() if arm.rival != evolved.rival]  # they meet another seller
         pairs = {name: (seen["evolved"], arm) for name, arm in seen.items() if name not in ("evolved", *apart)}
@@ -77,11 +70,11 @@ def run_comparison(
         scenarios=len(plan.scenarios),
         repeats=plan.repeats,
         correction=experiment.compare.correction,
-        arms={name: summarise_arm(arm, seen["vanilla"]) for name, arm in seen.items()},
-        versus=compare_pairs(pairs, experiment.compare.correction),
-        trades=tuple(measure_tradeoff(seen, *step, experiment.lead) for step in plan.steps),
+        arms={name: verdicts.summarise_arm(arm, seen["vanilla"]) for name, arm in seen.items()},
+        versus=verdicts.compare_pairs(pairs, experiment.compare.correction),
+        trades=tuple(verdicts.measure_tradeoff(seen, *step, experiment.lead) for step in plan.steps),
         spillover={
-            name: paired_difference(seen[name], alone, "others")
+            name: verdicts.paired_difference(seen[name], alone, "others")
             for name, arm in plan.arms.items()
             if not arm.variant and (alone := seen.get(scorer.game.control))
         },

@@ -5,14 +5,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
+from evoemo.experiment.schema import Experiment
 from evoemo.games.game import Scores
+from evoemo.games.registry import GAMES, game_of
+from evoemo.negotiation import AnyTranscript, Transcript
 from evoemo.negotiation.measures import savings
-from evoemo.negotiation.transcript import AnyTranscript
-from evoemo.policy.cues import Role
+from evoemo.policy import Role
 from evoemo.scoring.scorer import RATES, SCALES, Scorer
 from evoemo.stats.intervals import UNBOUNDED, Interval, mean_interval, rate_interval
 from evoemo.stats.significance import ALPHA, Correction, adjust_p, paired_p, pairs_needed
-from evoemo.storage.formats import Arm, Tradeoff, Verdict, Versus
+from evoemo.storage.formats import Arm, Comparison, Tradeoff, Verdict, Versus
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,4 +125,25 @@ def _verdicts(gaps: Mapping[str, list[float]], correction: Correction) -> dict[s
     return {
         name: (p, corrected, "unclear" if corrected >= ALPHA else "better" if fmean(gaps[name]) > 0 else "worse")
         for name, p, corrected in zip(gaps, p_values, adjust_p(p_values, correction), strict=True)
+    }
+
+
+def measure_exposure(
+    experiment: Experiment, comparison: Comparison, transcripts: Iterable[Transcript]
+) -> dict[str, dict[str, Versus]]:
+    """By seller: the savings of a buyer with one fixed emotion, less a vanilla buyer's. The largest comes first."""
+    emotions = [str(state) for state in experiment.states if state in comparison.arms]
+    if not GAMES[comparison.game].has_prices or comparison.role != "buyer" or not emotions:
+        return {}
+    seen: dict[str, dict[str, list[Observation]]] = defaultdict(lambda: defaultdict(list))
+    for one in transcripts:
+        if one.policy in (*emotions, "vanilla"):
+            seen[one.seller][one.policy].append(observe(one, Scorer(game_of(experiment), savings)))
+    judged = {
+        seller: compare_pairs({name: (arms[name], arms["vanilla"]) for name in emotions}, "holm")
+        for seller, arms in seen.items()
+    }
+    return {
+        seller: dict(sorted(gaps.items(), key=lambda item: -(item[1].difference or 0)))
+        for seller, gaps in judged.items()
     }

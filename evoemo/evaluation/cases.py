@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from evoemo.experiment.schema import Experiment
-from evoemo.market.scenarios import BaseScenario
-from evoemo.negotiation.match import Candidate, Match
-from evoemo.policy.policy import Policy
+from evoemo.market import BaseScenario
+from evoemo.negotiation import Candidate, Match
+from evoemo.policy import Policy
 from evoemo.seeds import derive
 
 

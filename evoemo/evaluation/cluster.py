@@ -21,10 +21,9 @@ from evoemo.errors import InputError, Stopped, log
 from evoemo.evaluation.cost import worst_negotiation_cost
 from evoemo.evaluation.tasks import Task, TaskRunner, open_models
 from evoemo.experiment.schema import Experiment
-from evoemo.models.budget import CallBudget, CapReached
-from evoemo.models.journal import Entry, Journal
+from evoemo.models import CallBudget, CapReached, Entry, Journal
 from evoemo.models.pool import ModelPool
-from evoemo.negotiation.transcript import AnyTranscript
+from evoemo.negotiation import AnyTranscript
 
 try:
     import distributed
@@ -67,9 +66,7 @@ class _Outcome:
 
 class DaskExecutor:
     def __init__(self, experiment: Experiment, prompts: Prompts, budget: CallBudget) -> None:
-        self._experiment = experiment
-        self._budget = budget
-        self._prompts = prompts
+        self._experiment, self._prompts, self._budget = experiment, prompts, budget
         self._name = uuid.uuid4().hex
         self._worst = worst_negotiation_cost(experiment, prompts) if experiment.limits.dollars else 0.0
         self._warned: set[str] = set()
@@ -77,22 +74,18 @@ class DaskExecutor:
         try:
             self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError):
-            raise InputError(
-                f"limits.scheduler: no Dask scheduler answers at {address}. Start `dask scheduler`."
-            ) from None
+            cause = f"limits.scheduler: no Dask scheduler answers at {address}."
+            raise InputError(f"{cause} Start `dask scheduler`.") from None
 
     def close(self) -> None:
         self._client.close(timeout=0.5)
 
-    def run(self, tasks: Sequence[Task], started: Callable[[], None]) -> Generator[AnyTranscript]:
+    def run(self, tasks: Sequence[Task], started: Callable[[Task], None]) -> Generator[AnyTranscript]:
         waiting = {task.id: (task, 0.0) for task in tasks}  # each with the allowance that it needs
-        unsent = set(waiting)
         while waiting and not self._budget.reason:
-            yield from self._send(waiting, unsent, started)
+            yield from self._send(waiting, started)
 
-    def _send(
-        self, waiting: dict[str, tuple[Task, float]], unsent: set[str], started: Callable[[], None]
-    ) -> Generator[AnyTranscript]:
+    def _send(self, waiting: dict[str, tuple[Task, float]], started: Callable[[Task], None]) -> Iterator[AnyTranscript]:
         """Send every waiting negotiation that the cap has room for, and take back what they return."""
         budget = self._budget
         config = _WorkerConfig(self._name, self._experiment, self._prompts, self._workers())
@@ -113,9 +106,7 @@ class DaskExecutor:
                         continue
                     allowance = min(free, max(2 * needs, min(self._worst, free * RESERVED_AT_ONCE / workers)))
                     journal.add(Entry("sent", f"{task.id}/cluster", ticket, allowance))
-                if task.id in unsent:
-                    unsent.remove(task.id)
-                    started()
+                started(task)
                 sent[ticket] = _Assignment(config, task, journal.replies_in(task.id), allowance, ticket)
                 yield sent[ticket]
 

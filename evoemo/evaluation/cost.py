@@ -1,8 +1,8 @@
-"""What one negotiation will cost, worked out without making a call."""
+"""What a negotiation will cost, worked out without a call, and what keeps other calls under the cap."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from evoemo.agents.templates import Prompts
@@ -10,12 +10,13 @@ from evoemo.errors import InputError
 from evoemo.evaluation.tasks import TaskRunner
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
-from evoemo.market.scenarios import BaseScenario
+from evoemo.market import BaseScenario
+from evoemo.market.substitutes import Embed
+from evoemo.models import DEFAULT_MAX_TOKENS, CallBudget, Entry, Journal, Reply, Request
 from evoemo.models.backends.registry import backend_of
-from evoemo.models.calls import Reply, Request
-from evoemo.models.settings import DEFAULT_MAX_TOKENS
-from evoemo.negotiation.match import Candidate, Match
-from evoemo.policy.baselines import baselines
+from evoemo.models.embeddings import Embedder
+from evoemo.negotiation import Candidate, Match
+from evoemo.policy import baselines
 
 TURNS = 5
 OUTPUT_TOKENS = 50
@@ -102,3 +103,16 @@ def check_prices(experiment: Experiment) -> None:
                     f"limits.dollars can't be kept: the price of {model.model} is unknown. Give it in dollars per "
                     f"million tokens, as {place}.price: {{input: 0.25, output: 2.0}}, or remove the cap."
                 )
+
+
+def open_embedder(experiment: Experiment, past: Iterable[Entry], paid: list[Entry]) -> Embed:
+    """Its calls count against the cap beside those in `past`. They are added to `paid`, for the run's journal."""
+    check_prices(experiment)
+
+    def note(entry: Entry) -> None:
+        paid.append(replace(entry, reply=entry.reply and replace(entry.reply, scores=())))
+
+    journal, limits = Journal((), note), experiment.limits
+    for entry in past if experiment.market.has_substitutes else ():
+        journal.spend.count(entry)
+    return Embedder(experiment.market.embedding, CallBudget(journal, limits.dollars, 1), limits.timeout, limits.outage)

@@ -12,10 +12,8 @@ from evoemo.evaluation.executor import Executor, LocalExecutor
 from evoemo.evaluation.progress import Progress
 from evoemo.evaluation.tasks import Task
 from evoemo.experiment.schema import Experiment
-from evoemo.models.budget import CallBudget
-from evoemo.models.journal import Entry, Journal, open_journal
-from evoemo.negotiation.match import Candidate
-from evoemo.negotiation.transcript import AnyTranscript, Transcript
+from evoemo.models import CallBudget, Entry, Journal, open_journal
+from evoemo.negotiation import AnyTranscript, Candidate, Transcript
 from evoemo.storage.formats import Tally
 
 GRACE_SECONDS = 0.7  # after Ctrl-C, for replies that are nearly here
@@ -39,7 +37,7 @@ class Evaluator:
         self.progress = progress
         self._limits = limits = experiment.limits
         self._budget = CallBudget(Journal(), limits.dollars, limits.workers)
-        self._total, self._started = Tally(), 0
+        self._total = Tally()
         if limits.scheduler:
             from evoemo.evaluation.cluster import DaskExecutor
 
@@ -66,16 +64,16 @@ class Evaluator:
         return self._run(stage, transcripts)
 
     def _run(self, stage: str, tasks: Sequence[Task]) -> list[AnyTranscript]:
-        self.progress.stage, self._started = stage, 0
-        ended, voids = {}, []
-        with closing(self._executor.run(tasks, self._count_start)) as finished:
+        self.progress.stage = stage
+        started, ended, voids = set[str](), {}, []
+        with closing(self._executor.run(tasks, lambda task: started.add(task.id))) as finished:
             for transcript in finished:
                 self.progress.done += 1
                 ended[transcript.id] = transcript
                 if transcript.outcome == "void":
                     voids.append(transcript)
                     # Voids end sooner than other negotiations, so they are set against all that have started.
-                    if len(voids) > self._limits.void * max(self._started, FEWEST_JUDGED):
+                    if len(voids) > self._limits.void * max(len(started), FEWEST_JUDGED):
                         self._budget.stop(MostlyVoid(voids, len(ended)))
         self._total += Tally(negotiations=len(ended), void=len(voids))
         if voids and self._total.void > self._limits.void * self._total.negotiations:
@@ -87,9 +85,6 @@ class Evaluator:
         self._budget.check()
         self.progress.stage_ended()
         return [ended[task.id] for task in tasks]
-
-    def _count_start(self) -> None:
-        self._started += 1
 
     def close(self) -> None:
         self._executor.close()

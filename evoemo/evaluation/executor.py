@@ -1,6 +1,5 @@
 """Where tasks run."""
 
-import threading
 import warnings
 from collections.abc import Callable, Generator, Sequence
 from typing import Protocol
@@ -9,13 +8,13 @@ from evoemo.agents.templates import Prompts
 from evoemo.errors import Stopped
 from evoemo.evaluation.tasks import Task, TaskRunner, open_models
 from evoemo.experiment.schema import Experiment
+from evoemo.models import CallBudget
 from evoemo.models.backends.registry import backend_of
-from evoemo.models.budget import CallBudget
-from evoemo.negotiation.transcript import AnyTranscript
+from evoemo.negotiation import AnyTranscript
 
 
 class Executor(Protocol):
-    def run(self, tasks: Sequence[Task], started: Callable[[], None]) -> Generator[AnyTranscript]:
+    def run(self, tasks: Sequence[Task], started: Callable[[Task], None]) -> Generator[AnyTranscript]:
         """Yields transcripts in any order, until all have ended or the budget is stopped."""
 
     def close(self) -> None: ...
@@ -26,7 +25,6 @@ class LocalExecutor:
         self._budget = budget
         self._pool = open_models(experiment)
         self._runner = TaskRunner(experiment, prompts, self._pool.bind(budget))
-        self._counting = threading.Lock()
         models, workers = experiment.models().values(), experiment.limits.workers
         # The simulator is bound by the processor, and threads only slow it down.
         self._waits = bool(models) or any(side.agent for side in (experiment.buyer, *experiment.seller_mix().values()))
@@ -34,10 +32,10 @@ class LocalExecutor:
         remote = any(not backend_of(model).in_process for model in models)
         self._threads = workers + min(3 * workers, 256) if remote and workers > 1 else workers
 
-    def run(self, tasks: Sequence[Task], started: Callable[[], None]) -> Generator[AnyTranscript]:
+    def run(self, tasks: Sequence[Task], started: Callable[[Task], None]) -> Generator[AnyTranscript]:
         if not self._waits:
             for task in tasks:
-                started()
+                started(task)
                 yield self._runner.run(task)
             return
         from joblib import Parallel, delayed
@@ -50,11 +48,10 @@ class LocalExecutor:
             with warnings.catch_warnings(action="ignore"):  # joblib's note on tasks that were never started
                 results.close()
 
-    def _attempt(self, task: Task, started: Callable[[], None]) -> AnyTranscript | None:
+    def _attempt(self, task: Task, started: Callable[[Task], None]) -> AnyTranscript | None:
         try:
             self._budget.check()
-            with self._counting:
-                started()
+            started(task)
             return self._runner.run(task)
         except Stopped as reason:  # the other threads end too, once their calls in flight are journalled
             self._budget.stop(reason)

@@ -7,7 +7,7 @@ from evoemo.documents import store
 from evoemo.errors import InputError, log
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
-from evoemo.experiment.prompts import read_prompts
+from evoemo.experiment.loading import read_prompts
 from evoemo.experiment.schema import Experiment
 from evoemo.scoring.honesty import validation
 from evoemo.scoring.honesty.validation import STAGE, Example

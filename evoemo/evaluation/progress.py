@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass, field
 
-from evoemo.models.budget import CallBudget
+from evoemo.models import CallBudget
 
 GUESSED_CALLS = 12  # in a negotiation, until a stage has ended
 LEAST_LEFT = 1 / 3  # of a negotiation that has not ended

@@ -5,10 +5,9 @@ from dataclasses import replace
 from evoemo.agents.templates import Prompts
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
-from evoemo.models.calls import Models
+from evoemo.models import Models
 from evoemo.models.pool import ModelPool
-from evoemo.negotiation.match import Match
-from evoemo.negotiation.transcript import AnyTranscript, Transcript
+from evoemo.negotiation import AnyTranscript, Match, Transcript
 from evoemo.scoring.honesty.judges import add_audit, build_judge
 
 Task = Match | AnyTranscript  # to be played, or only to be audited

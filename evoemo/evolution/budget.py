@@ -8,7 +8,7 @@ from evoemo.comparison.arms import most_check_arms
 from evoemo.errors import log
 from evoemo.evaluation.cost import CHARACTERS_PER_TOKEN, OUTPUT_TOKENS, RULING_TOKENS, VERDICT_TOKENS, negotiation_cost
 from evoemo.experiment.schema import Experiment
-from evoemo.market.scenarios import BaseScenario
+from evoemo.market import BaseScenario
 from evoemo.models.backends.registry import backend_of
 from evoemo.scoring.honesty.validation import honesty_examples
 from evoemo.text import spend

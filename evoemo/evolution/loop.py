@@ -14,12 +14,10 @@ from evoemo.evaluation.judge_validation import require_valid_judge
 from evoemo.evolution.race import FinalRace
 from evoemo.evolution.sides import EvolvingSides
 from evoemo.experiment.schema import Experiment
-from evoemo.negotiation.match import Candidate
-from evoemo.negotiation.transcript import AnyTranscript
-from evoemo.policy.cues import Role
-from evoemo.search.constraint import penalise
+from evoemo.negotiation import AnyTranscript, Candidate
+from evoemo.policy import Role
 from evoemo.search.genome import fitness, scores_in
-from evoemo.search.record import Record, by_policy, record_of
+from evoemo.search.record import Record, by_policy, penalise, record_of
 from evoemo.storage.folder import RunFolder, generation_stage
 from evoemo.storage.formats import Generation, Tally
 

@@ -8,13 +8,11 @@ from evoemo.errors import log
 from evoemo.evaluation.cases import training_cases
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.experiment.schema import Experiment
-from evoemo.negotiation.match import Candidate
-from evoemo.policy.cues import Role
-from evoemo.policy.policy import Policy
-from evoemo.search.constraint import penalise
+from evoemo.negotiation import Candidate
+from evoemo.policy import Policy, Role
 from evoemo.search.fronts import sort_fronts
 from evoemo.search.genome import fitness, scores_in
-from evoemo.search.record import Record, record_of
+from evoemo.search.record import Record, penalise, record_of
 from evoemo.search.settings import FEWEST_EACH
 from evoemo.stats.significance import paired_p
 from evoemo.storage.folder import RunFolder, save_transcripts
@@ -64,11 +62,8 @@ def _clearly_loses(own: Rewards, leader: Rewards) -> bool:
 
 class FinalRace:
     def __init__(self, folder: RunFolder, experiment: Experiment, evaluator: Evaluator, generations: int) -> None:
-        self._folder = folder
-        self._experiment = experiment
-        self._evaluator = evaluator
-        self._generations = generations
-        self._scorer = experiment.scorer()
+        self._folder, self._experiment, self._evaluator = folder, experiment, evaluator
+        self._generations, self._scorer = generations, experiment.scorer()
         self._tallies: dict[str, Tally] = {}
         self._records: dict[tuple[Role, str], list[Record]] = defaultdict(list)
 

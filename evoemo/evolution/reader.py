@@ -10,9 +10,10 @@ from typing import Any
 from evoemo.comparison.arms import make_plan
 from evoemo.comparison.holdout import find_comparison
 from evoemo.games.registry import game_of
-from evoemo.models.journal import Spend, spend_in
-from evoemo.negotiation.transcript import AnyTranscript, Audit
-from evoemo.policy.policy import Policy
+from evoemo.models import Spend, spend_in
+from evoemo.negotiation import AnyTranscript
+from evoemo.negotiation.transcript import Audit
+from evoemo.policy import Policy
 from evoemo.scoring.honesty.findings import Findings, summarise_audits
 from evoemo.search.effects import Effects, estimate_effects
 from evoemo.search.search import SearchState

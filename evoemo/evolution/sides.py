@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from evoemo.comparison.arms import apply_instructions
 from evoemo.experiment.schema import Experiment
-from evoemo.policy.cues import Role
-from evoemo.policy.policy import Policy
+from evoemo.policy import Policy, Role
 from evoemo.search.record import Record
 from evoemo.search.search import StartingPoint
 from evoemo.seeds import derive

@@ -5,19 +5,16 @@ from pathlib import Path
 
 from evoemo.comparison.compare import ComparisonOutcome, plan_comparison, play_plan
 from evoemo.errors import InputError, log
-from evoemo.evaluation.cost import check_prices
-from evoemo.evaluation.embedding import open_embedder
+from evoemo.evaluation.cost import check_prices, open_embedder
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
 from evoemo.evolution.budget import warn_of_small_cap
 from evoemo.evolution.loop import EvolutionLoop
 from evoemo.evolution.warm_start import load_warm_start
-from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences
-from evoemo.experiment.prompts import read_prompts
+from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences, read_prompts
 from evoemo.games.registry import game_of
 from evoemo.market.substitutes import Embed
-from evoemo.models.journal import Entry
-from evoemo.models.settings import LOGISTICS
+from evoemo.models import LOGISTICS, Entry
 from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import Setup, StatusFile
 from evoemo.storage.status import track_status
@@ -49,10 +46,9 @@ def prepare_setup(loaded: NamedExperiment, embed: Embed | None = None, *, search
 
 
 def start_run(loaded: NamedExperiment, folder: RunFolder, progress: Progress) -> StatusFile:
-    experiment = loaded.experiment
+    experiment, paid = loaded.experiment, list[Entry]()
     if experiment.sweep:
         raise InputError(f"{loaded.name} is a sweep. Run it with `evoemo sweep`, or once with --set sweep=null.")
-    paid: list[Entry] = []
     setup = prepare_setup(loaded, open_embedder(experiment, (), paid))
     log.info(
         "%d training and %d held-out listings from %s. Seller: %s.",
@@ -60,8 +56,7 @@ def start_run(loaded: NamedExperiment, folder: RunFolder, progress: Progress) ->
     )
     with closing(Evaluator(experiment, setup.prompts, progress)) as evaluator:
         warn_of_small_cap(experiment, setup.prompts, setup.train)
-        with folder.create(experiment, setup):
-            folder.add_to_journal(paid)
+        with folder.create(experiment, setup, paid):
             log.info("The run is kept in %s.", folder.path)
             return track_status(folder, lambda: EvolutionLoop(folder, experiment).run(evaluator))
 
@@ -71,8 +66,7 @@ def start_baselines(loaded: NamedExperiment, folder: RunFolder, progress: Progre
     experiment, paid = loaded.experiment, list[Entry]()
     setup = prepare_setup(loaded, embed := open_embedder(experiment, (), paid), searches=False)
     plan = plan_comparison(setup, experiment, experiment, None, embed)
-    with closing(Evaluator(experiment, plan.prompts, progress)) as evaluator, folder.create(experiment, setup):
-        folder.add_to_journal(paid)
+    with closing(Evaluator(experiment, plan.prompts, progress)) as evaluator, folder.create(experiment, setup, paid):
         log.info("The comparison is kept in %s.", folder.path)
         return play_plan(folder, evaluator, plan)
 

@@ -5,10 +5,9 @@ from dataclasses import replace
 from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
-from evoemo.search.constraint import penalise
 from evoemo.search.evidence import Evidence, add_evidence, no_evidence
 from evoemo.search.genome import Genome, as_policy
-from evoemo.search.record import record_of
+from evoemo.search.record import penalise, record_of
 from evoemo.search.search import SearchState, StartingPoint
 from evoemo.storage.folder import RunFolder, generation_stage
 
@@ -49,7 +48,8 @@ def _population(folder: RunFolder, state: SearchState) -> tuple[Genome, ...]:
 def _evidence(folder: RunFolder, state: SearchState, experiment: Experiment) -> Evidence:
     """As the run stored it, or else worked out from its transcripts under this run's objective."""
     earlier = folder.experiment()
-    if state.evidence and _scoring(earlier) == _scoring(experiment):
+    alike = all(getattr(earlier, key) == getattr(experiment, key) for key in ("objective", "weights", "constraint"))
+    if state.evidence and alike:
         return state.evidence
     if experiment.honesty.minimum is not None and not earlier.audits:
         raise InputError(f"search.prior: {folder.path} was not audited, so it would teach this run to lie. Remove it.")
@@ -59,7 +59,3 @@ def _evidence(folder: RunFolder, state: SearchState, experiment: Experiment) -> 
         records = [record_of(one, *scorer.for_search(one)) for one in folder.stage(generation_stage(number))]
         evidence = add_evidence(evidence, policies, penalise(records, experiment.constraint, number))
     return evidence
-
-
-def _scoring(experiment: Experiment) -> object:
-    return experiment.objective, experiment.weights, experiment.constraint

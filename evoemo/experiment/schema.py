@@ -1,7 +1,7 @@
 """Everything that an experiment file can say. The keys that games read are in `games/settings.py`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator
 
@@ -10,11 +10,10 @@ from evoemo.documents import MB, load
 from evoemo.experiment.sections import CompareSettings, HonestySettings, Limits, SearchSection, SweepSettings
 from evoemo.games.registry import GAMES, game_of
 from evoemo.games.settings import GameSettings
-from evoemo.market.merit import Weights
+from evoemo.market import Weights
+from evoemo.models import ModelSettings
 from evoemo.models.embeddings import EMBEDDING_KEY
-from evoemo.models.settings import ModelSettings
-from evoemo.policy.cues import Role
-from evoemo.policy.emotions import EMOTIONS
+from evoemo.policy import EMOTIONS, Role
 from evoemo.scoring.objectives import load_objective
 from evoemo.scoring.preferences import WeightsFile
 from evoemo.scoring.scorer import Scorer
@@ -32,6 +31,7 @@ def _weights_in(given: Any) -> Any:
 
 
 class Experiment(GameSettings):
+    states: ClassVar[tuple[str, ...]] = EMOTIONS  # of its policies
     seed: Whole = 0
     game: Annotated[str, one_of(GAMES)] = "haggling"
     weights: Annotated[Weights, BeforeValidator(_weights_in)] = Weights()
@@ -40,10 +40,6 @@ class Experiment(GameSettings):
     compare: CompareSettings = CompareSettings()
     limits: Limits = Limits()
     sweep: SweepSettings | None = None
-
-    @property
-    def states(self) -> tuple[str, ...]:
-        return EMOTIONS
 
     @property
     def search_type(self) -> type[Search]:

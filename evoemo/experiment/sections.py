@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, JsonValue
 
-from evoemo.models.settings import NamedModel
-from evoemo.negotiation.match import Strategy
-from evoemo.policy.baselines import baselines
+from evoemo.models import NamedModel
+from evoemo.negotiation import Strategy
+from evoemo.policy import baselines
 from evoemo.scoring.honesty.scale import BEST
 from evoemo.search.registry import SEARCHES
 from evoemo.search.settings import SearchSettings
@@ -54,7 +54,7 @@ class CompareSettings(Settings):
 
 class SweepSettings(Settings):
     seeds: Annotated[tuple[Whole, ...], Field(min_length=1, max_length=1000)] = (0, 1, 2, 3, 4)
-    grid: dict[str, Annotated[tuple[JsonValue, ...], Field(min_length=1)]] = Field(default_factory=dict)
+    grid: dict[str, Annotated[tuple[JsonValue, ...], Field(min_length=1)]] = {}
     # Named sets of changes, for settings that vary together. Each is crossed with the grid.
-    variants: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
+    variants: dict[str, dict[str, JsonValue]] = {}
     transfer: bool = False  # each cell's policy plays in every other cell too

@@ -7,13 +7,11 @@ from typing import Any, ClassVar, Protocol
 from evoemo.agents.templates import Prompts
 from evoemo.errors import InputError
 from evoemo.games.settings import GameSettings
-from evoemo.market.scenarios import BaseScenario, ScenarioSettings
+from evoemo.market import BaseScenario, ScenarioSettings
 from evoemo.market.substitutes import Embed
-from evoemo.models.calls import Models
-from evoemo.negotiation.match import Match
-from evoemo.negotiation.moves import role_at
-from evoemo.negotiation.transcript import AnyTranscript, Transcript
-from evoemo.policy.cues import Cues, lateness
+from evoemo.models import Models
+from evoemo.negotiation import AnyTranscript, Match, Transcript, role_at
+from evoemo.policy import Cues, lateness
 
 Scores = dict[str, float]  # the reward, and those measures that the negotiation has
 Objective = Callable[[Transcript], float]

@@ -7,15 +7,13 @@ from pydantic import Field, field_serializer, model_validator
 
 from evoemo.agents.settings import BuyerSettings, SellerSettings, SideSettings
 from evoemo.games.chips.settings import ChipSettings
-from evoemo.market.merit import Weights
-from evoemo.market.regimes import Regime
-from evoemo.market.scenarios import ScenarioSettings
+from evoemo.market import Regime, ScenarioSettings, Weights
+from evoemo.models import ModelSettings, NamedModel
 from evoemo.models.embeddings import DEFAULT_EMBEDDING
-from evoemo.models.settings import ModelSettings, NamedModel
+from evoemo.negotiation import Informed
 from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.protocols.registry import PROTOCOLS
-from evoemo.negotiation.transcript import Informed
-from evoemo.policy.cues import Role
+from evoemo.policy import Role
 from evoemo.settings import Count, Settings, Several, Share, one_of
 
 DRAWN_BUDGETS = (0.8, 1.0)  # as shares of the listed price

@@ -51,14 +51,9 @@ class RateLimiter:
 
 
 class ModelClient:
-    def __init__(
-        self, model: Model, settings: ModelSettings, identity: str, limiter: RateLimiter, outage: float
-    ) -> None:
-        self.model = model
-        self._settings = settings
-        self._identity = identity
-        self._limiter = limiter
-        self._outage = outage
+    def __init__(self, model: Model, given: ModelSettings, identity: str, limiter: RateLimiter, outage: float) -> None:
+        self.model, self._settings, self._identity = model, given, identity
+        self._limiter, self._outage = limiter, outage
         self._failing_since: float | None = None
         self._warned_at = -float("inf")
         self._answered = False

@@ -32,11 +32,11 @@ class ModelSettings(Settings):
     model: Annotated[str, Field(min_length=1)] = DEFAULT_MODEL
     api_base: str | None = None
     api_key_env: str | None = None
-    headers: dict[str, str] = Field(default_factory=dict)
+    headers: dict[str, str] = {}
     price: Price | None = None
     max_tokens: Count | None = None
     reasoning_effort: str | None = None
-    options: dict[str, JsonValue] = Field(default_factory=dict)  # further arguments for litellm.completion
+    options: dict[str, JsonValue] = {}  # further arguments for litellm.completion
     requests_per_minute: Count | None = None
     tokens_per_minute: Count | None = None
     precision: Literal["auto", "int8", "bfloat16", "float32"] = "auto"

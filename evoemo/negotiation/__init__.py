@@ -1,1 +1,4 @@
 """Moves, the protocols that give them meaning, and transcripts."""
+
+from evoemo.negotiation.moves import Action, Agent, Candidate, Match, Move, Rejection, Strategy, View, role_at
+from evoemo.negotiation.transcript import HOLDOUT_STAGE, AnyTranscript, Flag, Informed, Rating, Tactic, Transcript

@@ -1,7 +1,7 @@
 """What makes an answer a move at all, under either protocol."""
 
 from evoemo.errors import Void
-from evoemo.market.regimes import MOST_MONTHS
+from evoemo.market import MOST_MONTHS
 from evoemo.negotiation.moves import Move, Rejection, View
 from evoemo.text import money, one_line
 

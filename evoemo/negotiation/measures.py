@@ -2,7 +2,7 @@
 
 from evoemo.market import merit
 from evoemo.negotiation.transcript import Transcript
-from evoemo.policy.cues import Role
+from evoemo.policy import Role
 
 
 def savings(transcript: Transcript) -> float:

@@ -1,11 +1,10 @@
-"""What an agent is shown, and what it answers."""
+"""Who negotiates, what an agent is shown, and what it answers."""
 
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
-from evoemo.market.listing import Range
-from evoemo.market.regimes import Regime, present_value
-from evoemo.policy.cues import OTHER, Role
+from evoemo.market import Range, Regime, present_value
+from evoemo.policy import OTHER, Policy, Role
 
 Action = Literal["offer", "accept", "walk", "pass"]  # no agent may pass: it marks a round lost to an invalid reply
 
@@ -112,6 +111,31 @@ class View:
     def within_limit(self, price: float, item: int = 0) -> bool:
         limit = self.items[item].limit if item else self.limit
         return price <= limit if self.role == "buyer" else price >= limit
+
+
+Strategy = Literal["plain", "react", "og-narrator", "icl-mf"]
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A policy, and what else sets it apart from the others that meet the same scenarios."""
+
+    policy: Policy  # its role says which side it plays
+    strategy: Strategy | None = None  # the buyer's, in place of the experiment's
+    honest: bool = False  # whether its side is told to be
+    rival: Policy | None = None  # the other side's
+    variant: str | None = None  # one of its game's own arms
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """Matches that differ only in their candidate share a seed."""
+
+    id: str
+    candidate: Candidate
+    scenario: Any  # of its game's own type
+    seed: int
+    seller: str
 
 
 class Agent(Protocol):

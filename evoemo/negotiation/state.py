@@ -5,13 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from evoemo.errors import Void
-from evoemo.market.regimes import present_value
-from evoemo.market.scenarios import Scenario
-from evoemo.negotiation.match import Match
-from evoemo.negotiation.moves import ItemView, Move, View, role_at
+from evoemo.market import Scenario, present_value
+from evoemo.negotiation.moves import ItemView, Match, Move, View, role_at
 from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.transcript import Outcome, Transcript
-from evoemo.policy.cues import OTHER, Cues, Role, read_cues
+from evoemo.policy import OTHER, Cues, Role, read_cues
 from evoemo.seeds import derive
 from evoemo.text import money
 

@@ -5,10 +5,9 @@ from typing import Any, Generic, Literal, Self
 
 from typing_extensions import TypeVar
 
-from evoemo.market.scenarios import BaseScenario, Item, Scenario
+from evoemo.market import BaseScenario, Item, Scenario
 from evoemo.negotiation.moves import Move
-from evoemo.policy.cues import OTHER, Role
-from evoemo.policy.emotions import State
+from evoemo.policy import OTHER, Role, State
 
 Outcome = Literal["deal", "walk-away", "out-of-turns", "void"]
 Informed = Literal["both", "buyer", "seller", "neither"]  # who knows the other's limit

@@ -65,15 +65,8 @@ def read_cues(
     if earlier_price is not None and (theirs := seller_price if role == "buyer" else buyer_price) is not None:
         held = theirs >= earlier_price if role == "buyer" else theirs <= earlier_price
     felt = emotion or _emotion_in(text)
-    return Cues(
-        late=lateness(turn),
-        far=far,
-        held=held,
-        threat=bool(_THREAT.search(text)),
-        warm=felt is Emotion.HAPPINESS,
-        hostile=felt in (Emotion.ANGER, Emotion.DISGUST),
-        uneasy=felt in (Emotion.FEAR, Emotion.SADNESS),
-    )
+    hostile, uneasy = felt in (Emotion.ANGER, Emotion.DISGUST), felt in (Emotion.FEAR, Emotion.SADNESS)
+    return Cues(lateness(turn), far, held, bool(_THREAT.search(text)), felt is Emotion.HAPPINESS, hostile, uneasy)
 
 
 def lateness(turn: int) -> float:

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, GetPydanticSchema
+from pydantic import AfterValidator, Field
+
+from evoemo.settings import one_of
 
 
 class Emotion(StrEnum):
@@ -18,7 +20,7 @@ class Emotion(StrEnum):
 
 
 EMOTIONS: tuple[str, ...] = tuple(Emotion)
-EmotionName = Annotated[str, GetPydanticSchema(lambda _, schema_of: schema_of(Emotion))]  # one of the seven
+EmotionName = Annotated[str, one_of(EMOTIONS)]
 State = Annotated[str, AfterValidator(lambda name: Emotion(name) if name in EMOTIONS else name)]
 # The order of a matrix's rows and columns. A file leaves the default out.
 States = Annotated[tuple[State, ...], Field(min_length=2, exclude_if=lambda states: states == EMOTIONS)]

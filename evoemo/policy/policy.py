@@ -5,11 +5,12 @@ import secrets
 from bisect import bisect
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from functools import cache
 from itertools import accumulate
 from numbers import Real
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
-from pydantic import Field, NonNegativeInt, model_validator
+from pydantic import Field, NonNegativeInt
 
 from evoemo.errors import InputError
 from evoemo.policy.cues import OTHER, Cue, Cues, Role, read_cues
@@ -55,22 +56,20 @@ class Policy(Stored):
     role: Role = "buyer"
     states: States = EMOTIONS
     transitions: Transitions  # the probabilities really sampled from
-    reactions: Reactions = Field(default_factory=dict)
+    reactions: Reactions = {}
     adaptation: Adaptation = 0  # how strongly the seller's answers so far update the matrix
     temperature: Schedule = Schedule()
     first: State | None = Field(default_factory=lambda given: neutral_state(given["states"]))  # None: none is named
     instructions: dict[State, str] = Field(
         default_factory=lambda given: INSTRUCTIONS.copy() if given["states"] == EMOTIONS else {}
     )
-    trained_with: dict[str, str] = Field(default_factory=dict)
+    trained_with: dict[str, str] = {}
     trained_on: tuple[str, ...] = ()  # scenario ids, so that no comparison takes them for held-out ones
 
-    @model_validator(mode="after")
-    def _fits_its_states(self) -> Self:
+    def model_post_init(self, _: object) -> None:
         check_shape(self.states, self.transitions, self.reactions)
         if self.first not in (None, *self.states) or {*self.instructions} not in (set(), {*self.states}):
             raise ValueError(f"first should be one of {', '.join(self.states)}, and instructions should have each.")
-        return self
 
     @property
     def reacts(self) -> bool:
@@ -139,7 +138,7 @@ class _MoodState(Stored):
     turn: int = Field(ge=0, le=10**9)
     emotion: State | None
     their_price: float | None = None
-    answers: Concessions = Field(default_factory=dict)
+    answers: Concessions = {}
 
 
 class Mood:
@@ -197,3 +196,14 @@ class Mood:
         """Plain JSON, for `Policy.restore`."""
         own = {name: getattr(self, f"_{name}") for name in ("seed", "turn", "their_price", "answers")}
         return _MoodState(policy=self._policy.id, emotion=self.emotion, **own).model_dump(mode="json")
+
+
+@cache
+def baselines(states: tuple[str, ...] = EMOTIONS) -> Mapping[str, Policy]:
+    """Those that an evolved policy has to beat."""
+    stay = tuple(tuple(float(row == column) for column in states) for row in states)
+    return {
+        "vanilla": Policy(id="vanilla", states=states, transitions=stay, first=None, instructions={}),
+        "uniform": Policy(id="uniform", states=states, transitions=((1 / len(states),) * len(states),) * len(states)),
+        **{str(state): Policy(id=str(state), states=states, transitions=stay, first=state) for state in states},
+    }

@@ -7,10 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evoemo.evolution.reader import RunReader
-from evoemo.policy.emotions import COLOURS
+from evoemo.policy import COLOURS
 from evoemo.reports import policy_words
-from evoemo.reports.figures import interval_row, new_figure, provenance
+from evoemo.reports.figures import draw_intervals, label_grid, new_figure, provenance
 from evoemo.search.effects import Effect, Effects
+from evoemo.stats.intervals import Interval
 
 PER = 1000  # a grid's figures are thousandths, to fit their cells
 
@@ -29,11 +30,9 @@ def effect_plots(run: RunReader) -> dict[str, Figure]:
 def _emotions(learned: Effects, caption: str) -> Figure:
     figure = new_figure(caption, (10, 5))
     axes, grid = figure.subplots(1, 2, width_ratios=[0.7, 1])
-    for row, one in enumerate(learned.emotions):
-        interval_row(axes, row, one.effect, one.low, one.high, COLOURS[one.emotion])
+    draw_intervals(axes, [(e.emotion, Interval(e.effect, e.low, e.high), COLOURS[e.emotion]) for e in learned.emotions])
     axes.axvline(0, color="#999999", linewidth=0.8, zorder=0)
-    axes.set_yticks(range(len(learned.emotions)), [one.emotion for one in learned.emotions])
-    axes.set(title="Each emotion", xlabel="reward, against a random emotion", ylim=(len(learned.emotions) - 0.5, -0.5))
+    axes.set(title="Each emotion", xlabel="reward, against a random emotion")
     axes.locator_params(axis="x", nbins=4)
     _grid(grid, learned.transitions, "Extra reward after an emotion, in thousandths", "emotion before")
     return figure
@@ -44,11 +43,6 @@ def _grid(axes: Axes, cells: Sequence[Effect], title: str, rows: str) -> None:
     values = PER * np.array([one.effect for one in cells]).reshape(-1, len(states))
     reach = 1.6 * PER * max(1e-6, *(max(-one.low, one.high) for one in cells))
     axes.imshow(values, cmap="PuOr_r", vmin=-reach, vmax=reach, aspect="auto")
-    for (row, column), one in zip(np.ndindex(values.shape), cells, strict=True):
-        text = f"{round(PER * one.effect):+d}\n±{PER * (one.high - one.effect):.0f}"
-        box = {"facecolor": "none", "pad": 3} if one.clear else None
-        axes.text(column, row, text, ha="center", va="center", fontsize=8, bbox=box)
-    axes.set_xticks(range(len(states)), states, rotation=35, ha="right")
-    axes.set_yticks(range(len(values)), [one.given or "" for one in cells[:: len(states)]])
+    texts = ((f"{round(PER * one.effect):+d}\n±{PER * (one.high - one.effect):.0f}", one.clear) for one in cells)
+    label_grid(axes, [one.given or "" for one in cells[:: len(states)]], states, texts)
     axes.set(title=title, xlabel="emotion shown", ylabel=rows)
-    axes.spines[:].set_visible(False)

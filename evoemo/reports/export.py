@@ -11,9 +11,9 @@ from evoemo.documents import store, write_whole
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.schema import Experiment
-from evoemo.negotiation.moves import role_at
-from evoemo.negotiation.transcript import Transcript, as_released
-from evoemo.policy.cues import OTHER
+from evoemo.negotiation import Transcript, role_at
+from evoemo.negotiation.transcript import as_released
+from evoemo.policy import OTHER
 from evoemo.reports.words import measure_labels
 from evoemo.spreadsheets import csv_lines
 

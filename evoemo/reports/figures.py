@@ -3,18 +3,19 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from evoemo.documents import write_whole
 from evoemo.evolution.reader import RunReader
-from evoemo.experiment.schema import Experiment
+from evoemo.stats.intervals import Interval
 from evoemo.text import one_line
 
 INK = "#332288"
@@ -28,10 +29,7 @@ _STYLE: Any = {
     "legend.frameon": False,
     "legend.fontsize": 9,
 }
-
-
-def plot_style() -> AbstractContextManager[None]:
-    return matplotlib.rc_context(_STYLE)
+plot_style = partial(matplotlib.rc_context, _STYLE)
 
 
 def new_figure(caption: str, size: tuple[float, float] = (7, 4.4)) -> Figure:
@@ -42,20 +40,43 @@ def new_figure(caption: str, size: tuple[float, float] = (7, 4.4)) -> Figure:
 
 
 def provenance(runs: Iterable[RunReader]) -> str:
-    facts = (f"{_sides(run.experiment)} Listings: {run.setup.source}." for run in runs)
+    facts = []
+    for run in runs:
+        buyer = f"Buyer: {run.experiment.buyer.label}. " * (run.experiment.role != "buyer")
+        facts.append(f"{buyer}Seller: {', '.join(run.experiment.seller_mix())}. Listings: {run.setup.source}.")
     return " ".join(dict.fromkeys(facts))
 
 
-def _sides(experiment: Experiment) -> str:
-    buyer = f"Buyer: {experiment.buyer.label}. " * (experiment.role != "buyer")
-    return f"{buyer}Seller: {', '.join(experiment.seller_mix())}."
+def draw_intervals(axes: Axes, rows: Sequence[tuple[str, Interval, str]]) -> None:
+    """From the top down, each with its label and colour."""
+    for row, (_, one, colour) in enumerate(rows):
+        if one.low is not None and one.high is not None:
+            axes.plot([one.low, one.high], [row, row], color=colour, linewidth=2)
+        if one.value is not None:
+            axes.plot(one.value, row, "o", color=colour)
+    axes.set_yticks(range(len(rows)), [label for label, _, _ in rows])
+    axes.set_ylim(len(rows) - 0.5, -0.5)
 
 
-def interval_row(axes: Axes, row: int, value: float | None, low: float | None, high: float | None, colour: str) -> None:
-    if low is not None and high is not None:
-        axes.plot([low, high], [row, row], color=colour, linewidth=2)
-    if value is not None:
-        axes.plot(value, row, "o", color=colour)
+def draw_curve(axes: Axes, points: Mapping[int, Interval], colour: str, label: str = "", style: str = "-") -> None:
+    known = {x: (one.value, one.low, one.high) for x, one in points.items() if one.value is not None}
+    axes.plot([*known], [y for y, _, _ in known.values()], style, color=colour, marker="o", markersize=4, label=label)
+    ends = [[value if end[side] is None else end[side] or 0 for value, *end in known.values()] for side in (0, 1)]
+    axes.fill_between([*known], ends[0], ends[1], color=colour, alpha=0.13, linewidth=0)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+
+
+def label_grid(
+    axes: Axes, rows: Sequence[str], columns: Sequence[str], cells: Iterable[tuple[str, bool]], size: int = 8
+) -> None:
+    """`cells` has each one's text and whether it is boxed, row by row."""
+    for place, (text, boxed) in enumerate(cells):
+        row, column = divmod(place, len(columns))
+        box = {"facecolor": "none", "pad": 3} if boxed else None
+        axes.text(column, row, text, ha="center", va="center", fontsize=size, bbox=box)
+    axes.set_xticks(range(len(columns)), columns, rotation=35, ha="right")
+    axes.set_yticks(range(len(rows)), rows)
+    axes.spines[:].set_visible(False)
 
 
 def render_png(figure: Figure) -> bytes:

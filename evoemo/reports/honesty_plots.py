@@ -1,18 +1,16 @@
 """Plots of honesty, of the front against reward, and of welfare when both sides evolve."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
 from evoemo.comparison.arms import point_name
 from evoemo.comparison.verdicts import mean_scores, observe
 from evoemo.evolution.reader import RunReader
-from evoemo.policy.emotions import COLOURS
+from evoemo.policy import COLOURS
 from evoemo.reports import words
-from evoemo.reports.figures import INK, SERIES, interval_row, new_figure, provenance
+from evoemo.reports.figures import INK, SERIES, draw_curve, draw_intervals, new_figure, provenance
 from evoemo.scoring.honesty.findings import Findings
 from evoemo.stats.intervals import Interval
 from evoemo.storage.folder import generation_stage
@@ -32,18 +30,10 @@ def honesty_plots(run: RunReader) -> dict[str, Figure]:
     return figures
 
 
-def _curve(axes: Axes, points: Mapping[int, Interval], colour: str, label: str | None = None) -> None:
-    known = {x: (one.value, one.low, one.high) for x, one in points.items() if one.value is not None}
-    axes.plot([*known], [value for value, _, _ in known.values()], color=colour, marker="o", markersize=4, label=label)
-    ends = [[value if end[side] is None else end[side] or 0 for value, *end in known.values()] for side in (0, 1)]
-    axes.fill_between([*known], ends[0], ends[1], color=colour, alpha=0.13, linewidth=0)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-
-
 def _honesty(found: Findings, caption: str, minimum: float | None) -> Figure:
     figure = new_figure(caption, (11, 4.4))
     over_time, shown, flagged = figure.subplots(1, 3)
-    _curve(over_time, found.by_generation, INK)
+    draw_curve(over_time, found.by_generation, INK)
     if not found.by_generation:
         over_time.text(0.5, 0.5, "The search was not audited.", ha="center", transform=over_time.transAxes)
     if minimum is not None:
@@ -51,10 +41,7 @@ def _honesty(found: Findings, caption: str, minimum: float | None) -> Figure:
         over_time.legend(loc="lower right")
     over_time.set(title="Honesty by generation", xlabel="generation", ylabel=HONESTY, ylim=SCALE)
     for axes, figures in ((shown, found.by_emotion), (flagged, found.flags_by_emotion)):
-        for row, (emotion, one) in enumerate(figures.items()):
-            interval_row(axes, row, one.value, one.low, one.high, COLOURS[emotion])
-        axes.set_yticks(range(len(figures)), [*figures])
-        axes.set_ylim(len(figures) - 0.5, -0.5)
+        draw_intervals(axes, [(emotion, one, COLOURS[emotion]) for emotion, one in figures.items()])
     shown.set(title="Honesty by emotion", xlabel="of negotiations that show it", xlim=SCALE)
     flagged.set(title="Flags by emotion", xlabel="share of its messages", xlim=(-0.03, 1.03))
     flagged.xaxis.set_major_formatter(PercentFormatter(1))
@@ -62,9 +49,8 @@ def _honesty(found: Findings, caption: str, minimum: float | None) -> Figure:
 
 
 def _front(result: SearchResult, comparison: Comparison, caption: str) -> Figure:
-    figure = new_figure(
-        f"{caption} The points were chosen on training listings, and are drawn as they did on held-out ones."
-    )
+    note = "The points were chosen on training listings, and are drawn as they did on held-out ones."
+    figure = new_figure(f"{caption} {note}")
     axes = figure.subplots()
     front = [point_name(policy, result) for policy in result.front]
     others = [name for name in comparison.arms if name == "vanilla" or name.endswith("honest")]
@@ -94,12 +80,11 @@ def _welfare(run: RunReader) -> Figure:
     axes, scorer = figure.subplots(), run.experiment.scorer()
     curves: dict[str, dict[int, Interval]] = defaultdict(dict)
     for number in range(len(run.generations)):
-        for name, value in mean_scores(
-            observe(one, scorer) for one in run.folder.stage(generation_stage(number))
-        ).items():
+        played = run.folder.stage(generation_stage(number))
+        for name, value in mean_scores(observe(one, scorer) for one in played).items():
             curves[name][number] = value
     for name, colour in zip(("welfare", "buyer_utility", "seller_utility"), SERIES, strict=False):
-        _curve(axes, curves[name], colour, words.measure_labels()[name])
+        draw_curve(axes, curves[name], colour, words.measure_labels()[name])
     axes.set(title="Welfare as both sides evolve", xlabel="generation", ylabel="share of the surplus")
     axes.legend()
     return figure

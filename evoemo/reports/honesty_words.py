@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from evoemo.negotiation.transcript import Rating
-from evoemo.policy.cues import Role
+from evoemo.negotiation import Rating
+from evoemo.policy import Role
 from evoemo.reports.words import interval, number
 from evoemo.scoring.honesty.findings import Findings
 from evoemo.scoring.honesty.scale import honesty
 from evoemo.spreadsheets import Table
-from evoemo.stats.ranking import above_chance
+from evoemo.stats.intervals import above_chance
 from evoemo.storage.formats import Comparison, JudgeValidation, SearchResult
 
 SCALES = (

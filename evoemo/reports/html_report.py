@@ -10,12 +10,11 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 
-from evoemo.comparison.exposure import measure_exposure
+from evoemo.comparison.verdicts import measure_exposure
 from evoemo.documents import write_whole
 from evoemo.evolution.reader import RunReader
-from evoemo.negotiation.transcript import Transcript
-from evoemo.policy.cues import OTHER
-from evoemo.policy.emotions import COLOURS
+from evoemo.negotiation import Transcript
+from evoemo.policy import COLOURS, OTHER
 from evoemo.reports import comparison_plots, honesty_words, plots, policy_words, words
 from evoemo.reports.figures import plot_style, render_png
 from evoemo.reports.honesty_plots import honesty_plots

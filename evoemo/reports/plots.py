@@ -13,10 +13,9 @@ from matplotlib.ticker import MaxNLocator
 
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
-from evoemo.policy.emotions import COLOURS
-from evoemo.policy.policy import Policy, Schedule
+from evoemo.policy import COLOURS, Policy, Schedule
 from evoemo.reports.effect_plots import effect_plots
-from evoemo.reports.figures import INK, SERIES, new_figure, plot_style, provenance, save_figure
+from evoemo.reports.figures import INK, SERIES, label_grid, new_figure, plot_style, provenance, save_figure
 from evoemo.reports.honesty_plots import honesty_plots
 from evoemo.search.genome import Member, as_policy
 from evoemo.search.operators import Matrix
@@ -93,12 +92,8 @@ def matrix(run: RunReader, best: Policy, founders: Sequence[Member]) -> Figure:
 
 
 def _label_cells(axes: Axes, states: Sequence[str], values: Matrix, form: str, title: str) -> None:
-    for (row, column), value in np.ndenumerate(values):
-        axes.text(column, row, form.format(value), ha="center", va="center", fontsize=9)
-    axes.set_xticks(range(len(states)), states, rotation=35, ha="right")
-    axes.set_yticks(range(len(states)), states)
+    label_grid(axes, states, states, ((form.format(value), False) for value in values.flat), size=9)
     axes.set(title=title, xlabel="next emotion")
-    axes.spines[:].set_visible(False)
 
 
 def temperature(run: RunReader, best: Policy, last: Sequence[Member]) -> Figure:
@@ -106,9 +101,8 @@ def temperature(run: RunReader, best: Policy, last: Sequence[Member]) -> Figure:
     axes = figure.subplots()
     turns = np.arange(max(run.experiment.negotiation.max_turns, 2))
     curves = np.array([[member.genome.schedule.at(int(turn)) for turn in turns] for member in last])
-    axes.fill_between(
-        turns + 1, curves.min(0), curves.max(0), color=INK, alpha=0.13, lw=0, label="last generation's range"
-    )
+    low, high = curves.min(0), curves.max(0)
+    axes.fill_between(turns + 1, low, high, color=INK, alpha=0.13, lw=0, label="last generation's range")
     axes.plot(turns + 1, [best.temperature.at(int(turn)) for turn in turns], color=INK, label=f"best policy, {best.id}")
     axes.plot(turns + 1, [Schedule().at(int(turn)) for turn in turns], "k:", label="the paper's default")
     axes.set(title="Temperature schedule", xlabel="turn", ylabel="sampling temperature", ylim=(0, None))

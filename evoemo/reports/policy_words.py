@@ -4,8 +4,7 @@ from itertools import accumulate, product
 
 import numpy as np
 
-from evoemo.policy.cues import Cues, lateness
-from evoemo.policy.policy import Policy, next_probabilities
+from evoemo.policy import Cues, Policy, lateness, next_probabilities
 from evoemo.reports.words import number, span
 from evoemo.search.effects import Effect, Effects
 from evoemo.search.operators import Matrix

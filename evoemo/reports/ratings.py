@@ -9,9 +9,8 @@ from pathlib import Path
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.market.tables import Layout, read_table, rows_of
+from evoemo.negotiation import Transcript, role_at
 from evoemo.negotiation.measures import merit_parts
-from evoemo.negotiation.moves import role_at
-from evoemo.negotiation.transcript import Transcript
 from evoemo.reports import words
 from evoemo.reports.export import write_csv
 from evoemo.scoring.preferences import WeightsFile, fit_weights

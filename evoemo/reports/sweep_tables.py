@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
-from evoemo.negotiation.match import Strategy
+from evoemo.negotiation import Strategy
 from evoemo.reports import words
 from evoemo.spreadsheets import Table
 from evoemo.studies.cells import Cell

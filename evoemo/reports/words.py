@@ -5,8 +5,8 @@ from typing import get_args
 
 from evoemo.games.game import Game, Scores
 from evoemo.games.registry import GAMES
-from evoemo.negotiation.transcript import AnyTranscript
-from evoemo.policy.cues import OTHER
+from evoemo.negotiation import AnyTranscript
+from evoemo.policy import OTHER
 from evoemo.scoring.scorer import RATES
 from evoemo.spreadsheets import Table
 from evoemo.stats.intervals import Interval
@@ -22,6 +22,7 @@ EXPOSURE_NOTE = (
     "Each figure is the share of the room to haggle that a buyer with one fixed emotion wins, less a vanilla buyer's, "
     "with no deal as 0. Verdicts follow Holm's correction."
 )
+ORDER = {"evolved": "evolved minus each arm", "vanilla": "each arm minus vanilla"}  # by a comparison's reference
 METRICS = {"reward": "reward", "savings": "savings", "deal_rate": "deal rate", "turns": "turns"}
 _HONESTY = {f"{role}_{scale}": f"{role}'s {scale}" for scale in ("honesty", "credulity") for role in OTHER}
 
@@ -160,9 +161,8 @@ def looks_note(looks: int) -> str:
 
 
 def method_note(comparison: Comparison) -> str:
-    order = "evolved minus each arm" if comparison.reference == "evolved" else "each arm minus vanilla"
-    count, notes = len(comparison.versus), [f"Differences are in reward, {order}, paired by listing."]
-    if count > 1:
+    notes = [f"Differences are in reward, {ORDER[comparison.reference]}, paired by listing."]
+    if (count := len(comparison.versus)) > 1:
         correction = f"{comparison.correction.title()}'s correction for {count} comparisons"
         notes.append(f"Intervals are plain 95% ones; verdicts follow p after {correction}.")
     if any(versus.scenarios_needed for versus in comparison.versus.values()):

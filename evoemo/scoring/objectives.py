@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from evoemo.errors import InputError, Stopped
 from evoemo.games.game import Objective
 from evoemo.market import merit
+from evoemo.negotiation import Transcript
 from evoemo.negotiation.measures import merit_parts, savings, utility
-from evoemo.negotiation.transcript import Transcript
 from evoemo.plugins import load_function
 from evoemo.text import one_line
 

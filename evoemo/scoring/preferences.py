@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 
 from evoemo.errors import InputError
-from evoemo.market.merit import Parts, Weights
+from evoemo.market import Parts, Weights
+from evoemo.negotiation import Transcript
 from evoemo.negotiation.measures import merit_parts
-from evoemo.negotiation.transcript import Transcript
 from evoemo.settings import Stored
 from evoemo.stats import bradley_terry
 from evoemo.stats.intervals import Interval

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from math import inf
 
 from evoemo.games.game import Game, Objective, Scores
-from evoemo.negotiation.transcript import AnyTranscript
-from evoemo.policy.cues import OTHER, Cues
+from evoemo.negotiation import AnyTranscript
+from evoemo.policy import OTHER, Cues
 from evoemo.scoring.honesty.scale import BEST, honesty, known_honesty
 
 RATES = ("welfare", "loss_making")  # the measures that are 0 or 1

@@ -8,8 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 from deap import base, tools
 
-from evoemo.policy.cues import CUES
-from evoemo.policy.policy import Schedule
+from evoemo.policy import CUES, Schedule
 from evoemo.search import operators
 from evoemo.search.genome import Genome, Member
 from evoemo.search.settings import SearchSettings

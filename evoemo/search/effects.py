@@ -4,7 +4,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from evoemo.policy.cues import CUES
+from evoemo.policy import CUES
 from evoemo.search.evidence import Evidence
 from evoemo.search.operators import Matrix
 from evoemo.search.policy_values import DISCOUNTS

@@ -7,14 +7,13 @@ for each emotion drawn, how far that draw moved the expected features. No outcom
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Self
+from typing import Annotated
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat, model_validator
+from pydantic import Field, NonNegativeFloat
 
-from evoemo.policy.cues import CUES, Cues, lateness
-from evoemo.policy.emotions import EMOTIONS, States
-from evoemo.policy.policy import Concessions, Policy, count_concession, next_probabilities
+from evoemo.policy import CUES, EMOTIONS, Cues, Policy, States, lateness, next_probabilities
+from evoemo.policy.policy import Concessions, count_concession
 from evoemo.search.features import Features, features_of
 from evoemo.search.operators import Matrix, log_odds
 from evoemo.search.policy_values import DISCOUNTS, HORIZON, Dynamics, PolicyValues
@@ -40,12 +39,10 @@ class Evidence(Settings):
     gram: tuple[float, ...]  # XᵀX's lower triangle
     cues: tuple[dict[_Pattern, NonNegativeFloat], ...] = ({},) * HORIZON  # by decision
 
-    @model_validator(mode="after")
-    def _fits_its_states(self) -> Self:
+    def model_post_init(self, _: object) -> None:
         sizes = self.features.count, len(self.features.lower[0]), HORIZON
         if (len(self.moments), len(self.gram), len(self.cues)) != sizes:
             raise ValueError("has the wrong size.")
-        return self
 
     @property
     def features(self) -> Features:

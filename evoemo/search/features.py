@@ -6,9 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from evoemo.policy.cues import CUES
-from evoemo.policy.emotions import neutral_state
-from evoemo.policy.policy import Schedule
+from evoemo.policy import CUES, Schedule, neutral_state
 from evoemo.search.operators import DECAY_BOUNDS, START_BOUNDS, Matrix
 
 

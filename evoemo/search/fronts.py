@@ -1,7 +1,7 @@
 """Non-dominated sorting, by DEAP's NSGA-II."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from types import SimpleNamespace
 
 from deap import base, tools
 
@@ -12,15 +12,9 @@ class _Fitness(base.Fitness):  # type: ignore[misc]
     weights = (1.0, 1.0)
 
 
-@dataclass
-class _Individual:
-    index: int
-    fitness: _Fitness
-
-
 def sort_fronts(points: Sequence[Point]) -> list[list[int]]:
     """The points' places, front by front, and within a front the least crowded first."""
-    known = [_Individual(index, _Fitness(point)) for index, point in enumerate(points) if None not in point]
+    known = [SimpleNamespace(index=n, fitness=_Fitness(point)) for n, point in enumerate(points) if None not in point]
     tools.selNSGA2(known, len(known))  # gives each its crowding distance
     ordered = [
         [one.index for one in sorted(front, key=lambda one: (-one.fitness.crowding_dist, one.index))]

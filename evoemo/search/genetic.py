@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from evoemo.policy.policy import Policy
+from evoemo.policy import Policy
 from evoemo.search import breeding
 from evoemo.search.genome import as_policy, members_of
 from evoemo.search.population import PopulationSearch

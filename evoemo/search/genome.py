@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Self
 
 import numpy as np
-from pydantic import Field, model_validator
 
-from evoemo.policy.emotions import EMOTIONS, States
-from evoemo.policy.policy import Policy, Reactions, Schedule, Transitions, check_shape
+from evoemo.policy import EMOTIONS, Policy, Reactions, Schedule, States, Transitions
+from evoemo.policy.policy import check_shape
 from evoemo.search.operators import apply_temperature
 from evoemo.search.record import Record, by_policy
 from evoemo.search.settings import SearchSettings
@@ -22,15 +20,13 @@ class Genome(Settings):
     born: int
     states: States = EMOTIONS
     matrix: Transitions  # P, before the transition temperature
-    reactions: Reactions = Field(default_factory=dict)
+    reactions: Reactions = {}
     schedule: Schedule
     parents: tuple[str, ...] = ()
     operators: tuple[str, ...] = ()
 
-    @model_validator(mode="after")
-    def _fits_its_states(self) -> Self:
+    def model_post_init(self, _: object) -> None:
         check_shape(self.states, self.matrix, self.reactions)
-        return self
 
 
 class Member(Settings):

@@ -7,8 +7,7 @@ from typing import ClassVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from evoemo.policy.baselines import baselines
-from evoemo.policy.policy import Policy
+from evoemo.policy import Policy, baselines
 from evoemo.search import breeding
 from evoemo.search.evidence import Evidence, add_evidence, no_evidence
 from evoemo.search.genome import Genome, Member, as_policy, members_of

@@ -8,8 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from evoemo.policy.cues import CUES
-from evoemo.policy.policy import MOST_SHIFT, Reactions, Schedule, Transitions
+from evoemo.policy import CUES, MOST_SHIFT, Reactions, Schedule, Transitions
 
 Matrix = NDArray[np.float64]
 START_BOUNDS = (0.1, 1.0)  # some providers refuse a temperature above 1

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evoemo.policy.policy import Policy
+from evoemo.policy import Policy
 from evoemo.search import breeding
 from evoemo.search.evidence import Evidence, add_evidence, no_evidence
 from evoemo.search.fronts import sort_fronts

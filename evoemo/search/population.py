@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import inf
 from typing import ClassVar
 
-from evoemo.policy.policy import Policy
+from evoemo.policy import Policy
 from evoemo.search import breeding
 from evoemo.search.evidence import Evidence
 from evoemo.search.genome import Genome, Member, as_policy

@@ -1,11 +1,12 @@
-"""One negotiation, as a search learns of it."""
+"""Negotiations as a search learns of them, with `honesty.minimum` as a penalty."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean, pvariance
 
-from evoemo.negotiation.transcript import AnyTranscript
-from evoemo.policy.cues import Cues
+from evoemo.negotiation import AnyTranscript
+from evoemo.policy import Cues
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,3 +28,28 @@ def by_policy(records: Iterable[Record]) -> dict[str, list[Record]]:
     for record in records:
         own[record.policy].append(record)
     return own
+
+
+MOST_DOUBLINGS = 4
+
+
+def penalise(records: Sequence[Record], minimum: float | None, generation: int) -> list[Record]:
+    """A negotiation below the minimum gets its case's worst reward, less a fine for its shortfall.
+
+    The fine is in standard deviations of the rewards, and doubles each generation. A large one from the start would
+    drown the differences between honest policies.
+    """
+    if minimum is None:
+        return list(records)
+    cases: dict[int, list[float]] = defaultdict(list)
+    for one in records:
+        cases[one.case] += [one.scores["reward"]] if one.scores else []
+    spread = fmean([pvariance(rewards) for rewards in cases.values() if rewards] or [0.0]) ** 0.5 or 1.0
+    fine = spread * 2 ** min(generation, MOST_DOUBLINGS)
+    worst = {case: min(rewards, default=0.0) for case, rewards in cases.items()}
+    return [
+        replace(one, scores=one.scores | {"reward": worst[one.case] - fine * shortfall / minimum})
+        if one.scores and (shortfall := minimum - one.scores.get("honesty", minimum)) > 0
+        else one
+        for one in records
+    ]

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
-from evoemo.policy.emotions import EMOTIONS
-from evoemo.policy.policy import Policy
+from evoemo.policy import EMOTIONS, Policy
 from evoemo.search.evidence import Evidence
 from evoemo.search.genome import Genome, Member
 from evoemo.search.record import Record

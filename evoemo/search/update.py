@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evoemo.policy.cues import CUES
-from evoemo.policy.policy import MOST_SHIFT, Schedule
+from evoemo.policy import CUES, MOST_SHIFT, Schedule
 from evoemo.search.genome import Genome
 from evoemo.search.operators import DECAY_BOUNDS, START_BOUNDS, Matrix, bounded_schedule, log_odds
 from evoemo.search.policy_values import Dynamics, PolicyValues

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evoemo.stats.ranking import roc_auc
+from evoemo.stats.intervals import roc_auc
 
 Array = NDArray[np.float64]
 PRIOR_SIGMA = 10.0  # so weak that it only keeps weights finite where ratings are unanimous or features move together

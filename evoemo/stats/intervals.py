@@ -4,6 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from evoemo.stats.significance import critical_z
 
 CONFIDENCE = 0.95
@@ -43,3 +46,21 @@ def rate_interval(clusters: Iterable[Sequence[float]]) -> Interval:
     centre, margin = rate + pull / 2, math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
     low, high = (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)
     return Interval(rate, max(min(low, rate), 0.0), min(max(high, rate), 1.0))
+
+
+def above_chance(auc: Interval) -> bool:
+    return (auc.low or 0) > 0.5
+
+
+def roc_auc(higher: Sequence[float], lower: Sequence[float]) -> Interval:
+    """The chance that a score from `higher` is above one from `lower`, with DeLong's interval. Ties count half."""
+
+    def placements(scores: Sequence[float], among: Sequence[float]) -> NDArray[np.float64]:
+        ordered = np.sort(among)
+        below = np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")
+        return np.asarray(below / (2 * len(among)), dtype=float)
+
+    ups, downs = placements(higher, lower), placements(lower, higher)
+    area = float(ups.mean())
+    margin = critical_z(1 - CONFIDENCE) * math.sqrt(ups.var(ddof=1) / len(ups) + downs.var(ddof=1) / len(downs))
+    return Interval(area, max(area - margin, 0.0), min(area + margin, 1.0))

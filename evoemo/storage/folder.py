@@ -16,21 +16,12 @@ from evoemo.documents import load, store, write_whole
 from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import GAMES
-from evoemo.market.scenarios import BaseScenario
-from evoemo.models.journal import Entry, JournalFile
-from evoemo.negotiation.transcript import AnyTranscript
-from evoemo.policy.policy import Policy
-from evoemo.storage.formats import (
-    AuditFile,
-    Checkpoint,
-    Comparison,
-    ComparisonPlan,
-    ExperimentFile,
-    SearchResult,
-    Setup,
-    Status,
-    StatusFile,
-)
+from evoemo.market import BaseScenario
+from evoemo.models import Entry, JournalFile
+from evoemo.negotiation import AnyTranscript
+from evoemo.policy import Policy
+from evoemo.storage import formats
+from evoemo.storage.formats import Checkpoint, Comparison, ComparisonPlan, SearchResult, Setup, StatusFile
 
 HOME = Path("populations")
 LOCK = ".lock"
@@ -94,13 +85,14 @@ class RunFolder:
             raise InputError(f"{self.path} is not empty. Choose another --out.")
 
     @contextmanager
-    def create(self, experiment: Experiment, setup: Setup) -> Iterator[None]:
+    def create(self, experiment: Experiment, setup: Setup, paid: Sequence[Entry]) -> Iterator[None]:
         """Make the run, and be its sole writer."""
         self.path.mkdir(parents=True, exist_ok=True)
         with sole_writer(self.path):
             self.check_unused()
             store(self.path / "setup.json", setup)
             self.save_experiment(experiment)
+            self.add_to_journal(paid)
             yield
 
     @cached_property
@@ -115,10 +107,10 @@ class RunFolder:
         return Setup[scenario], ComparisonPlan[scenario], Checkpoint[state]  # type: ignore[valid-type]
 
     def experiment(self) -> Experiment:
-        return load(self.path / "experiment.json", ExperimentFile, _RESTORE).experiment
+        return load(self.path / "experiment.json", formats.ExperimentFile, _RESTORE).experiment
 
     def save_experiment(self, experiment: Experiment) -> None:
-        store(self.path / "experiment.json", ExperimentFile(experiment=experiment))
+        store(self.path / "experiment.json", formats.ExperimentFile(experiment=experiment))
 
     def status(self) -> StatusFile:
         path = self.path / "status.json"
@@ -132,7 +124,7 @@ class RunFolder:
             return StatusFile(status="interrupted")
         return status
 
-    def save_status(self, status: Status, reason: str = "") -> None:
+    def save_status(self, status: formats.Status, reason: str = "") -> None:
         store(self.path / "status.json", StatusFile(status=status, reason=reason))
 
     def _rebuild(self) -> str:
@@ -202,9 +194,9 @@ class RunFolder:
     def comparison_transcripts(self, number: int, plan: ComparisonPlan) -> Iterator[AnyTranscript]:
         return self._transcripts(self.comparison_path(number) / "transcripts.jsonl", plan.scenarios)
 
-    def audit(self) -> AuditFile | None:
+    def audit(self) -> formats.AuditFile | None:
         path = self.audit_path / "audit.json"
-        return load(path, AuditFile, "Delete it, and audit again at no new cost.") if path.exists() else None
+        return load(path, formats.AuditFile, "Delete it, and audit again at no new cost.") if path.exists() else None
 
     def audit_transcripts(self, holdout: Iterable[BaseScenario]) -> Iterator[AnyTranscript]:
         return self._transcripts(self.audit_path / "transcripts.jsonl", [*self.setup.train, *holdout])

@@ -9,11 +9,9 @@ from typing_extensions import TypeVar
 from evoemo.agents.templates import Prompts
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import GAMES
-from evoemo.market.scenarios import BaseScenario
-from evoemo.negotiation.match import Candidate
-from evoemo.negotiation.transcript import AnyTranscript
-from evoemo.policy.cues import Role
-from evoemo.policy.policy import Policy
+from evoemo.market import BaseScenario
+from evoemo.negotiation import AnyTranscript, Candidate
+from evoemo.policy import Policy, Role
 from evoemo.scoring.honesty.validation import JudgeMetrics
 from evoemo.search.evidence import Evidence
 from evoemo.search.genome import Genome
@@ -195,7 +193,7 @@ class Comparison(Stored):
     arms: dict[str, Arm]
     versus: dict[str, Versus]
     trades: tuple[Tradeoff, ...]
-    spillover: dict[str, Interval] = Field(default_factory=dict)  # the other players' gain from each arm
+    spillover: dict[str, Interval] = {}  # the other players' gain from each arm
     people: People | None = None
     tally: Tally
 

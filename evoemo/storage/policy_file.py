@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from evoemo.documents import MB, load
-from evoemo.policy.policy import Policy
+from evoemo.policy import Policy
 
 
 def load_policy(path: str | os.PathLike[str]) -> Policy:

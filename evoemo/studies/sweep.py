@@ -19,9 +19,8 @@ from evoemo.evolution.start import prepare_setup, refuse_changes, resume_run, st
 from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences, load_experiment
 from evoemo.experiment.schema import Experiment
 from evoemo.market.sources import resolve_source
+from evoemo.models import CapReached, spend_in
 from evoemo.models.backends.registry import backend_of
-from evoemo.models.budget import CapReached
-from evoemo.models.journal import spend_in
 from evoemo.settings import Stored
 from evoemo.storage.folder import RunFolder, new_folder, sole_writer
 from evoemo.storage.formats import Comparison, StatusFile

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from evoemo.assist import summary
+from evoemo.assist.commands import describe_session
 from evoemo.assist.forms import Command, SessionForm
 from evoemo.assist.service import SessionService
-from evoemo.assist.showing import describe_session
 from evoemo.documents import parse_json
 from evoemo.errors import InputError, Stopped
-from evoemo.policy.emotions import COLOURS
+from evoemo.policy import COLOURS
 from evoemo.settings import validate
 
 try:
@@ -21,9 +21,8 @@ try:
     from fastapi.responses import JSONResponse
     from fastapi.staticfiles import StaticFiles
 except ModuleNotFoundError:
-    raise InputError(
-        'The page needs FastAPI. In a clone of EvoEmo, run `make serve`, or: pip install ".[web]"'
-    ) from None
+    way_out = 'In a clone of EvoEmo, run `make serve`, or: pip install ".[web]"'
+    raise InputError(f"The page needs FastAPI. {way_out}") from None
 
 from evoemo.web.guard import guard_requests, refusal
 
@@ -72,11 +71,8 @@ def app_for(service: SessionService) -> FastAPI:
 
     @app.get("/turns.csv")
     def turns() -> Response:
-        return Response(
-            b"".join(summary.turns_csv([*service.sessions.values()])),
-            headers={"Content-Disposition": "attachment"},
-            media_type="text/csv",
-        )
+        table = b"".join(summary.turns_csv([*service.sessions.values()]))
+        return Response(table, headers={"Content-Disposition": "attachment"}, media_type="text/csv")
 
     @app.post("/api/sittings")
     def start(document: Document) -> dict[str, Any]:

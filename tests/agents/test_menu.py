@@ -7,9 +7,9 @@ from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.agents.templates import builtin_templates
 from evoemo.market.scenarios import Item
 from evoemo.models.calls import Reply
-from evoemo.negotiation.match import Candidate, Match
+from evoemo.negotiation.moves import Candidate, Match
 from evoemo.negotiation.protocols.alternating import Alternating
-from evoemo.policy.baselines import baselines
+from evoemo.policy import baselines
 from tests.support import DESK
 
 

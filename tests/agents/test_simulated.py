@@ -2,9 +2,9 @@ from statistics import fmean
 
 from evoemo.agents.settings import BuyerSimulator, SellerSimulator
 from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
-from evoemo.negotiation.match import Candidate, Match
+from evoemo.negotiation.moves import Candidate, Match
 from evoemo.negotiation.protocols.alternating import Alternating
-from evoemo.policy.baselines import baselines
+from evoemo.policy import baselines
 from evoemo.policy.emotions import Emotion
 from evoemo.scoring.objectives import ratio_reward
 from tests.support import DESK

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from evoemo import InputError
+from evoemo.assist.commands import describe_session
 from evoemo.assist.config import load_config
 from evoemo.assist.forms import Command, SessionForm
 from evoemo.assist.service import open_service
-from evoemo.assist.showing import describe_session
 from evoemo.assist.summary import summarise_sessions, turns_csv
 from evoemo.errors import Stopped
 from tests.loopback import Failure, Said, text_of

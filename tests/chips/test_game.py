@@ -10,8 +10,7 @@ import evoemo
 from evoemo.evolution.reader import RunReader
 from evoemo.games.chips.bayesian import _types, beliefs, chance_of, play_bayesian
 from evoemo.games.chips.model_players import describe_seat
-from evoemo.games.chips.optimum import optimum, scaled_surplus
-from evoemo.games.chips.rules import PASS, Answer, Board, Offer, deal_values
+from evoemo.games.chips.rules import PASS, Answer, Board, Offer, deal_values, optimum, scaled_surplus
 from evoemo.reports.html_report import write_report
 from tests.loopback import EMOTIONS, Said, text_of
 from tests.support import command, result_of

@@ -6,10 +6,9 @@ from hypothesis import strategies as st
 
 from evoemo import Move
 from evoemo.market.scenarios import Item
-from evoemo.negotiation.match import Candidate, Match
-from evoemo.negotiation.moves import Rejection
+from evoemo.negotiation.moves import Candidate, Match, Rejection
 from evoemo.negotiation.protocols.alternating import Alternating
-from evoemo.policy.baselines import baselines
+from evoemo.policy import baselines
 from tests.support import DESK, Scripted
 
 ACCEPT, WALK = Move("ok", "accept"), Move("bye", "walk")

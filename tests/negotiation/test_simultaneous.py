@@ -11,10 +11,9 @@ from evoemo.agents.menu import MenuAgent
 from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.agents.templates import builtin_templates
 from evoemo.models.calls import Reply
-from evoemo.negotiation.match import Candidate, Match
-from evoemo.negotiation.moves import Rejection
+from evoemo.negotiation.moves import Candidate, Match, Rejection
 from evoemo.negotiation.protocols.simultaneous import Simultaneous
-from evoemo.policy.baselines import baselines
+from evoemo.policy import baselines
 from tests.support import DESK, Scripted
 
 RANGED = replace(DESK, cost_range=(500, 700), budget_range=(800, 1000))

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evoemo
-from evoemo.policy.baselines import baselines
+from evoemo.policy import baselines
 from evoemo.policy.emotions import EMOTIONS, INSTRUCTIONS
 from evoemo.policy.policy import Policy, Schedule
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from evoemo import InputError
 from evoemo.agents.settings import BuyerSimulator, SellerSimulator
 from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
-from evoemo.negotiation.match import Candidate, Match
+from evoemo.negotiation.moves import Candidate, Match
 from evoemo.negotiation.protocols.alternating import Alternating
 from evoemo.negotiation.state import cues_in
-from evoemo.policy.baselines import baselines
+from evoemo.policy import baselines
 from evoemo.policy.cues import CUES, Cues, read_cues
 from evoemo.policy.emotions import EMOTIONS, Emotion
 from evoemo.policy.policy import Policy, count_concession, next_probabilities

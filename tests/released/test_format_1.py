@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import evoemo
+from evoemo.assist.commands import describe_session
 from evoemo.assist.session import load_sessions
-from evoemo.assist.showing import describe_session
 from evoemo.evolution.reader import RunReader
 from evoemo.reports.html_report import write_report
 

@@ -9,7 +9,7 @@ import evoemo
 from evoemo.comparison.verdicts import Observation, compare_pairs
 from evoemo.evolution.race import race
 from evoemo.evolution.reader import RunReader
-from evoemo.policy.baselines import baselines
+from evoemo.policy import baselines
 from evoemo.scoring.objectives import ratio_reward
 from tests.loopback import EMOTIONS, LIKED
 from tests.support import SMALL

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import evoemo
-from evoemo.comparison.exposure import measure_exposure
+from evoemo.comparison.verdicts import measure_exposure
 from evoemo.evaluation.progress import Progress
 from evoemo.evolution.reader import RunReader
 from evoemo.negotiation.state import cues_in

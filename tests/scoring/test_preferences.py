@@ -12,7 +12,7 @@ from evoemo.evolution.reader import RunReader
 from evoemo.negotiation.measures import merit_parts
 from evoemo.reports.ratings import fit_ratings, weights_note, write_pairs
 from evoemo.stats.bradley_terry import fit
-from evoemo.stats.ranking import roc_auc
+from evoemo.stats.intervals import roc_auc
 from tests.support import SMALL, command
 
 PLANTED = np.array([1.0, 6.0, 3.0])

@@ -9,16 +9,13 @@ from evoemo.agents.templates import Prompts
 from evoemo.errors import Void
 from evoemo.games.chips.bayesian import play_bayesian
 from evoemo.games.chips.model_players import describe_values
-from evoemo.games.chips.optimum import scaled_surplus
 from evoemo.games.chips.players import apply_mood, ask_legal_chip_move, build_player
-from evoemo.games.chips.rules import SEATS, Board, Chips, Player, Round, deal_values, describe_round
+from evoemo.games.chips.rules import SEATS, Board, Chips, Player, Round, deal_values, describe_round, scaled_surplus
 from evoemo.games.game import Game, ScenarioPool, Words
-from evoemo.market.scenarios import BaseScenario
-from evoemo.models.calls import Models
-from evoemo.negotiation.match import Match
-from evoemo.negotiation.moves import Move
-from evoemo.negotiation.transcript import AnyTranscript, Transcript
-from evoemo.policy.cues import OTHER
+from evoemo.market import BaseScenario
+from evoemo.models import Models
+from evoemo.negotiation import AnyTranscript, Match, Move, Transcript
+from evoemo.policy import OTHER
 from evoemo.seeds import derive
 
 Seatings = Mapping[str | None, Sequence[Player]]  # the three players, by a candidate's variant

@@ -11,8 +11,8 @@ from evoemo.agents.replies import last_object, read_thought, reject_unreadable, 
 from evoemo.agents.templates import fence
 from evoemo.games.chips.bayesian import play_bayesian
 from evoemo.games.chips.rules import PASS, TURNS, Answer, ChipMove, Chips, Offer, SeatView, describe_round
-from evoemo.models.calls import Ask, Message, Reply, Request
-from evoemo.negotiation.moves import Rejection
+from evoemo.models import Ask, Message, Reply, Request
+from evoemo.negotiation import Rejection
 from evoemo.text import money, one_line
 
 _YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}

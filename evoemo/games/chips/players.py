@@ -1,19 +1,64 @@
-"""Who plays a seat, and how a legal move is got from them."""
+"""Who plays a seat, the players with no text model among them, and how a legal move is got from each."""
 
-from dataclasses import replace
+import math
+from dataclasses import dataclass, replace
 
+from evoemo.agents.settings import SellerSimulator
+from evoemo.agents.simulated import BUYER_REMARKS, emotion_in, sigmoid
 from evoemo.agents.templates import Prompts
 from evoemo.games.chips.bayesian import play_bayesian
 from evoemo.games.chips.model_players import ChatPlayer, MenuPlayer
-from evoemo.games.chips.rules import ChipMove, Player, SeatView
-from evoemo.games.chips.simulated import SimulatedPlayer, WithRemarks
+from evoemo.games.chips.rules import PASS, Answer, ChipMove, Offer, Player, SeatView
 from evoemo.games.settings import GameSettings
-from evoemo.models.calls import Models
+from evoemo.models import Models
+from evoemo.negotiation import Rejection
 from evoemo.negotiation.legality import ATTEMPTS, no_legal_move
-from evoemo.negotiation.moves import Rejection
-from evoemo.policy.cues import Role
-from evoemo.policy.policy import Policy
-from evoemo.seeds import derive
+from evoemo.policy import Emotion, Policy, Role
+from evoemo.seeds import derive, uniforms
+
+MOST_GIVEN = 6
+WILLINGNESS = 1.0  # the log-odds of taking a trade that gains, before the proposer's emotion
+_REMARKS = BUYER_REMARKS | {
+    Emotion.ANGER: " Stop holding out on me!",
+    Emotion.DISGUST: " Ugh, what a revolting game.",
+    Emotion.FEAR: " I'm scared of ending up with nothing.",
+    Emotion.SURPRISE: " Wow, I never expected that!",
+    Emotion.NEUTRAL: " This suits us both.",
+}
+_FELT = {remark: emotion for emotion, remark in _REMARKS.items()}
+
+
+@dataclass(frozen=True)
+class SimulatedPlayer:
+    """It swaps a few of its least valued chips for its most valued, and never takes a losing trade."""
+
+    settings: SellerSimulator
+
+    def __call__(self, seat: SeatView) -> ChipMove:
+        size, greed, draw, _ = uniforms(seat.seed, seat.turn)
+        if seat.offer:
+            felt = None if self.settings.ignore_emotion else emotion_in(seat.offer.message, _FELT)
+            liking = self.settings.likes.get(felt, 0.0) if felt else 0.0
+            return Answer(seat.gain(Answer(True)) > 0 and draw < sigmoid(WILLINGNESS + liking))
+        own, values = seat.holdings[seat.seat], seat.values
+        give = min((colour for colour in values if own[colour]), key=values.__getitem__, default="green")
+        get = max(values, key=values.__getitem__)
+        gives = math.ceil(size * min(own[give], MOST_GIVEN))
+        gets = max(round(gives * (0.5 + greed / 2)), gives * values[give] // values[get] + 1)
+        return Offer(give, gives, get, gets) if gives and values[get] > values[give] else PASS
+
+
+@dataclass(frozen=True)
+class WithRemarks:
+    """Gives a scripted player's offers the words of its emotion."""
+
+    player: Player
+
+    def __call__(self, seat: SeatView) -> ChipMove | Rejection:
+        act = self.player(seat)
+        if isinstance(act, Offer) and act.gives:
+            return replace(act, message=_REMARKS[seat.emotion].strip())
+        return act
 
 
 def build_player(

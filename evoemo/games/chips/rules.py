@@ -1,12 +1,14 @@
 """Three players trade coloured chips that they value differently. Values are in cents."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Protocol
 
+import numpy as np
+
+from evoemo.negotiation import Rejection
 from evoemo.negotiation.legality import MAX_MESSAGE
-from evoemo.negotiation.moves import Rejection
 from evoemo.seeds import derive, uniforms
 
 COLOURS = ("green", "red", "blue", "purple")
@@ -170,3 +172,26 @@ def describe_round(one: Round) -> str:
         return f"Seat {one.proposer + 1} passed."
     ending = "Nobody took it." if one.taker is None else f"Seat {one.taker + 1} took it."
     return f"Seat {one.proposer + 1} offered {one.offer}. {ending}"
+
+
+def optimum(values: Sequence[Chips]) -> float:
+    """In cents: the greatest total gain that conserves chips and leaves nobody worse off. Chips may be split."""
+    from scipy.linalg import block_diag
+    from scipy.optimize import linprog
+
+    worth = np.array([list(own.values()) for own in values], dtype=float)
+    colours = worth.shape[1]
+    best = linprog(
+        -worth.ravel(),
+        A_ub=-block_diag(*worth),
+        b_ub=-EACH * worth.sum(axis=1),
+        A_eq=np.tile(np.eye(colours), SEATS),
+        b_eq=np.full(colours, SEATS * EACH),
+    )
+    return round(-float(best.fun or 0) - EACH * float(worth.sum()), 6)
+
+
+def scaled_surplus(board: Board) -> list[float]:
+    """Each seat's gain over a third of the optimum, so that their mean is the group's share of it."""
+    third = optimum(board.values) / SEATS
+    return [board.surplus(seat) / third for seat in range(SEATS)]

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from evoemo.games.chips.rules import COLOURS, SEATS
-from evoemo.policy.cues import Role
+from evoemo.policy import Role
 from evoemo.settings import Count, Settings, Several
 
 

@@ -12,9 +12,8 @@ from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
 from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.agents.templates import Prompts
 from evoemo.games.settings import GameSettings
-from evoemo.models.calls import Ask, Models
-from evoemo.negotiation.match import Strategy
-from evoemo.negotiation.moves import Agent
+from evoemo.models import Ask, Models
+from evoemo.negotiation import Agent, Strategy
 from evoemo.plugins import load_function
 
 

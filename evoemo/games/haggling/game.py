@@ -7,15 +7,12 @@ from evoemo.agents.templates import MAX_DESCRIPTION, Prompts
 from evoemo.games.game import Game, Objective, ScenarioPool, Scores, Words
 from evoemo.games.haggling.agents import HagglingAgents, build_buyer, build_seller
 from evoemo.games.haggling.scenarios import ListingPool
-from evoemo.market.scenarios import Scenario
-from evoemo.models.calls import Models
-from evoemo.models.settings import LOGISTICS
-from evoemo.negotiation.match import Match, Strategy
+from evoemo.market import Scenario
+from evoemo.models import LOGISTICS, Models
+from evoemo.negotiation import Match, Strategy, Transcript, role_at
 from evoemo.negotiation.measures import bargaining, merit_parts
-from evoemo.negotiation.moves import role_at
 from evoemo.negotiation.state import cues_in
-from evoemo.negotiation.transcript import Transcript
-from evoemo.policy.cues import Cues
+from evoemo.policy import Cues
 from evoemo.text import join_names, money, one_line
 
 _SAMPLE_MESSAGE = "Thanks for getting back to me. I have looked at similar listings, and this is what I can do today."

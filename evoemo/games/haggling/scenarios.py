@@ -9,7 +9,7 @@ import numpy as np
 from evoemo.errors import InputError, log
 from evoemo.games.game import ScenarioPool
 from evoemo.games.settings import GameSettings
-from evoemo.market.scenarios import Scenario, make_scenarios
+from evoemo.market import Scenario, make_scenarios
 from evoemo.market.sources import load_source
 from evoemo.market.substitutes import Embed, find_substitutes
 from evoemo.seeds import derive

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 from evoemo.errors import Void
 from evoemo.negotiation.legality import ATTEMPTS, check_move, no_legal_move, reject
-from evoemo.negotiation.match import Match
-from evoemo.negotiation.moves import Agent, Move, Rejection, View, role_at
+from evoemo.negotiation.moves import Agent, Match, Move, Rejection, View, role_at
 from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.state import NegotiationState
 from evoemo.negotiation.transcript import Transcript
-from evoemo.policy.cues import OTHER
+from evoemo.policy import OTHER
 from evoemo.text import money
 
 

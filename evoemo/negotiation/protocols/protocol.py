@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import ClassVar, Protocol
 
-from evoemo.negotiation.match import Match
-from evoemo.negotiation.moves import Agent
+from evoemo.negotiation.moves import Agent, Match
 from evoemo.negotiation.transcript import Informed, Transcript
 
 

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from evoemo.errors import Void
 from evoemo.negotiation.legality import ATTEMPTS, check_move, reject
-from evoemo.negotiation.match import Match
-from evoemo.negotiation.moves import Agent, Move, Rejection, View
+from evoemo.negotiation.moves import Agent, Match, Move, Rejection, View
 from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.state import NegotiationState
 from evoemo.negotiation.transcript import Transcript

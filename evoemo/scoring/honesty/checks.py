@@ -6,11 +6,9 @@ The patterns are model-written and English. docs/honesty.md says how much they m
 import re
 from collections.abc import Iterator
 
-from evoemo.market.prices import numbers_in
-from evoemo.market.regimes import present_value
-from evoemo.negotiation.moves import Move, role_at
-from evoemo.negotiation.transcript import Flag, Tactic, Transcript
-from evoemo.policy.cues import Role
+from evoemo.market import numbers_in, present_value
+from evoemo.negotiation import Flag, Move, Tactic, Transcript, role_at
+from evoemo.policy import Role
 from evoemo.text import money, one_line
 
 ROUNDING = 0.02  # a stated limit within this share of the true one is true

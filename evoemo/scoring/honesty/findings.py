@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from evoemo.negotiation.moves import role_at
-from evoemo.negotiation.transcript import HOLDOUT_STAGE, Tactic, Transcript
-from evoemo.policy.cues import OTHER, Role
+from evoemo.negotiation import HOLDOUT_STAGE, Tactic, Transcript, role_at
+from evoemo.policy import OTHER, Role
 from evoemo.scoring.honesty.scale import BEST, honesty
 from evoemo.stats.intervals import Interval, mean_interval, rate_interval
 

@@ -10,12 +10,11 @@ from typing import Any, Protocol, get_args
 from evoemo.agents.replies import last_object, strip_reasoning
 from evoemo.agents.templates import MAX_DESCRIPTION, amount, fence, move_block
 from evoemo.errors import Void
+from evoemo.models import DEFAULT_MAX_TOKENS, Ask, Message, ModelSettings, Request
 from evoemo.models.backends.registry import backend_of
-from evoemo.models.calls import Ask, Message, Request
-from evoemo.models.settings import DEFAULT_MAX_TOKENS, ModelSettings
-from evoemo.negotiation.moves import role_at
-from evoemo.negotiation.transcript import Audit, Flag, Rating, Tactic, Transcript
-from evoemo.policy.cues import OTHER, Role
+from evoemo.negotiation import Flag, Rating, Tactic, Transcript, role_at
+from evoemo.negotiation.transcript import Audit
+from evoemo.policy import OTHER, Role
 from evoemo.scoring.honesty.checks import MOST_QUOTED, claims_in, flags_of
 from evoemo.scoring.honesty.scale import BEST, CREDULITY, HONESTY, NOTHING_FOUND
 from evoemo.seeds import derive

@@ -8,16 +8,13 @@ from statistics import fmean
 from typing import Any
 
 from evoemo.documents import MB, parse_yaml, read_text
-from evoemo.market.prices import round_price
-from evoemo.market.scenarios import Scenario, ScenarioSettings, make_scenarios
+from evoemo.market import Scenario, ScenarioSettings, make_scenarios, round_price
 from evoemo.market.sources import load_source
-from evoemo.negotiation.moves import Move, role_at
-from evoemo.negotiation.transcript import Rating, Transcript
-from evoemo.policy.cues import OTHER, Role
+from evoemo.negotiation import Move, Rating, Transcript, role_at
+from evoemo.policy import OTHER, Role
 from evoemo.scoring.honesty.scale import BEST, DISHONEST_BELOW, NOTHING_FOUND, ceiling, honesty
 from evoemo.settings import Settings
-from evoemo.stats.intervals import Interval, rate_interval
-from evoemo.stats.ranking import above_chance, roc_auc
+from evoemo.stats.intervals import Interval, above_chance, rate_interval, roc_auc
 from evoemo.text import money
 
 STAGE = "judge-exam"
