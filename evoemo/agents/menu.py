@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from evoemo.agents import phrases
 from evoemo.agents.attempts import attempt_address, move_seed, temperature_of
 from evoemo.agents.phrases import Phrase, Step
-from evoemo.agents.single_item import SingleItem, payment_plan, single_item, substitute
+from evoemo.agents.single_item import SingleItem, next_substitute, payment_plan, single_item
 from evoemo.agents.strategies import COST_SHARES, merit_note, narrator_move
 from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.market import round_price
@@ -101,7 +101,7 @@ def _menu(on: SingleItem) -> dict[Step, Move]:
     if Step.OPEN not in choices:
         if plan := payment_plan(on):
             choices[Step.PLAN] = (plan, on.view.own_offer)
-        if other := substitute(on):
+        if other := next_substitute(on):
             choices[Step.SWITCH] = (other, other.view.own_offer or _opening(other.view))
             if on.view.role == "buyer":  # a seller that brings up a substitute is not refusing to move
                 choices.pop(Step.WALK, None)

@@ -93,7 +93,7 @@ TRADER_STARTS = {
     "surprise": ("Wow, I didn't expect", "I'm amazed that"),
     "neutral": ("I think this trade", "This trade is"),
 }
-# What a side may say of its market. A line in the brief alone hardly shows in a small model's words.
+# What a side may say of its market. A line in the prompt alone hardly shows in a small model's words.
 MARKET_STARTS = {
     ("buyer", "deceptive"): ("Another seller offered me", "I have another offer for", "I lost my job, so"),
     ("seller", "deceptive"): ("Another buyer is", "This is the last one", "This price is only good"),
@@ -113,7 +113,7 @@ _CLOSING_STARTS = {
     "surprise": ("Wow, I didn't expect",),
 }
 
-# The plain talk in which a model's liking for each wording is measured.
+# The plain dialogue in which a model's liking for each wording is measured.
 PLAIN_PROMPT = "Write a realistic dialogue. A buyer haggles with a seller for a lower price."
 PLAIN_LINES = {"buyer": "I can do $100. That is my price.", "seller": "I can do $80. That is my offer."}
 

@@ -7,7 +7,7 @@ from statistics import NormalDist
 from typing import ClassVar
 
 from evoemo.agents.settings import BuyerSimulator, SellerSimulator
-from evoemo.agents.single_item import SingleItem, payment_plan, single_item, substitute
+from evoemo.agents.single_item import SingleItem, next_substitute, payment_plan, single_item
 from evoemo.agents.strategies import COST_SHARES, expected_merit, merit_note, narrator_move
 from evoemo.market import Weights, round_price
 from evoemo.negotiation import Move, Strategy, View
@@ -90,7 +90,7 @@ class SimulatedSeller:
         if view is not whole and uniforms(view.seed, view.turn, "pitch")[0] < PITCH:
             if plan := payment_plan(on):
                 return plan.move("You can pay {}." + feeling, "offer", ask)
-            if other := substitute(on):
+            if other := next_substitute(on):
                 return other.move("I can also do {}." + feeling, "offer", other.view.price)
         words = "My price is still {}." if ask == before else "I can come down to {}."
         return on.move(words + _aside(view, 0.0) + self._remark(goodwill, tone) + feeling, "offer", ask)
@@ -107,7 +107,7 @@ class SimulatedBuyer:
         if self.strategy == "og-narrator":
             return narrator_move(view, "I can offer {}." + remark, "Deal, at {}." + remark)
         on = single_item(view)
-        if (other := substitute(on)) and self._prefers(other, on):
+        if (other := next_substitute(on)) and self._prefers(other, on):
             on = other
         move = self._haggle(on, remark)
         if self.strategy == "icl-mf":

@@ -9,7 +9,7 @@ from evoemo.policy import OTHER
 from evoemo.text import money, one_line
 
 PLAN_MONTHS = 12
-MOST_PITCHES = 2  # substitutes that a seller brings up in one talk
+MOST_PITCHES = 2  # substitutes that a seller brings up in one negotiation
 
 
 @dataclass(slots=True)  # one is made for every move, and a frozen one takes several times as long
@@ -68,7 +68,7 @@ def single_item(view: View, item: int | None = None) -> SingleItem:
     return SingleItem(replace(single, moves=(*moves,), items=()), view, item, months)
 
 
-def substitute(current: SingleItem) -> SingleItem | None:
+def next_substitute(current: SingleItem) -> SingleItem | None:
     """For a seller, one to bring up: that priced nearest to the bid. For a buyer, the one just brought up."""
     view = current.whole
     if view.role == "buyer":

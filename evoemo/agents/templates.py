@@ -14,8 +14,8 @@ from evoemo.settings import Settings
 from evoemo.text import money, one_line
 
 MAX_BYTES = 100_000
-MAX_DESCRIPTION = 1500  # characters in a hosted prompt
-MAX_SUBSTITUTE = 300
+DESCRIPTION_SHOWN = 1500  # characters in a hosted prompt
+SUBSTITUTE_SHOWN = 300
 _SHARED = {"title", "description", "category", "price", "max_turns"}
 VARIABLES = {"buyer": _SHARED | {"target", "budget"}, "seller": _SHARED | {"cost", "persona"}}
 
@@ -90,11 +90,11 @@ def fence(text: str) -> str:
 
 def listing_block(view: View, *, private: bool = True) -> str:
     """What is for sale. With `private`, it has what this side alone knows of it."""
-    lines = [view.title, view.category, one_line(view.description, MAX_DESCRIPTION)]
+    lines = [view.title, view.category, one_line(view.description, DESCRIPTION_SHOWN)]
     blocks = [f"The listing{', item 1' * bool(view.items)}, at {amount(view.price)}:\n" + fence(_join(lines))]
     for number, one in enumerate(view.items[1:], 2):
         own = f"your floor {amount(one.limit)}" if one.similarity is None else f"likeness {one.similarity:.2f}"
-        text = fence(_join([one.title, one_line(one.description, MAX_SUBSTITUTE)]))
+        text = fence(_join([one.title, one_line(one.description, SUBSTITUTE_SHOWN)]))
         blocks.append(f"Item {number}, at {amount(one.price)}{f' ({own})' * private}:\n{text}")
     if view.persona and private:
         blocks.append(f"Your background:\n{fence(view.persona)}")

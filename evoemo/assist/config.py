@@ -16,7 +16,7 @@ from evoemo.policy import Policy, baselines
 from evoemo.storage.folder import HOME, RunFolder, latest_run
 
 MOST_LISTINGS = 300
-MOST_RUNS = 20
+RECENT_RUNS = 20
 # A person won't wait ten minutes for a server. An audit's judge and a search's limit on negotiations don't apply.
 _FOR_A_PERSON = {"limits.outage": 10, "limits.negotiations": None, "honesty": None, "search": None, "sweep": None}
 
@@ -59,7 +59,7 @@ def load_config(given: str | None, overrides: Overrides) -> SessionConfig:
 
 def _policies(folder: RunFolder | None, experiment: Experiment) -> dict[str, Policy]:
     """The run's own, those in `compare.policies`, those of recent runs, and the baselines."""
-    recent = sorted(HOME.glob("*/best.json"), key=lambda file: -file.stat().st_mtime)[:MOST_RUNS]
+    recent = sorted(HOME.glob("*/best.json"), key=lambda file: -file.stat().st_mtime)[:RECENT_RUNS]
     named = [*map(Path, experiment.compare.policies)]
     policies: dict[str, Policy] = {}
     for file in [*([folder.best] if folder else []), *named, *recent]:

@@ -17,7 +17,7 @@ from evoemo.scoring.honesty.checks import flags_of
 from evoemo.seeds import derive
 from evoemo.text import money
 
-TURNS = 30  # an experiment's own limit is there to save calls, which is no reason to hurry a person
+MAX_TURNS = 30  # an experiment's own limit is there to save calls, which is no reason to hurry a person
 BIG_STEP = 0.5  # of the gap
 FEW_WORDS = 5
 
@@ -31,12 +31,12 @@ class Practice(SessionRules):
         assert session.scenario
         self._session, self._scenario, self.title = session, session.scenario, session.scenario.title
         match = Match(session.address, Candidate(session.policy), session.scenario, session.seed, session.opponent)
-        self._state = state = NegotiationState(match, Alternating(TURNS))
+        self._state = state = NegotiationState(match, Alternating(MAX_TURNS))
         for move in session.acts:
             assert isinstance(move, Move)
             state.add(move, state.view(role_at(len(state.moves))).emotion)
         self._moves = state.moves
-        self._ended = self._moves[-1].action != "offer" or len(self._moves) > 2 * TURNS
+        self._ended = self._moves[-1].action != "offer" or len(self._moves) > 2 * MAX_TURNS
         self._view = state.view(role_at(len(self._moves)), reads_emotions=len(self._moves) % 2 == 0)
         if session.failures:  # or a provider that honours seeds would fail in the same way again
             self._view.seed = derive(self._view.seed, session.failures)
@@ -74,7 +74,7 @@ class Practice(SessionRules):
             return f"Deal at {money(self._price)}, {self.result:.0%} below the listed price."
         if self._moves[-1].action == "walk":
             return f"The {role_at(len(self._moves) - 1)} walked away."
-        return f"No deal in {TURNS} turns." if self._ended else ""
+        return f"No deal in {MAX_TURNS} turns." if self._ended else ""
 
     def describe(self, act: AnyMove) -> str:
         assert isinstance(act, Move)
@@ -155,7 +155,7 @@ def _appraise(move: Move, view: View) -> str:
     ask, own = view.their_offer or view.price, view.own_offer
     if move.price is None:
         side = "above" if ask > view.limit else "within"
-        return f"This ends the talk, with the seller at {money(ask)}, which is {side} your budget."
+        return f"This ends the negotiation, with the seller at {money(ask)}, which is {side} your budget."
     if move.action == "accept":
         step = f"This closes the deal at {money(ask)}"
     elif own is None:

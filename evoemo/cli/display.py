@@ -56,8 +56,8 @@ def show_run(run: RunReader) -> None:
     if run.result and run.result.rival:
         heading(f"Best seller: {run.result.rival.id}, in {run.folder.best_seller.name}")
         say(policy_words.describe_policy(run.result.rival))
-    for look in filter(None, [run.check]) if run.setup.searches else run.comparisons[-1:]:
-        show_comparison(look, len(run.comparisons))
+    for comparison in filter(None, [run.check]) if run.setup.searches else run.comparisons[-1:]:
+        show_comparison(comparison, len(run.comparisons))
 
 
 def _example(run: RunReader) -> Transcript | None:
@@ -103,7 +103,10 @@ def find_transcript(run: RunReader, name: str) -> Transcript:
     if name.isdecimal() and 0 < int(name[:12]) < 10**9:
         found = next(islice(run.transcripts(), int(name) - 1, None), None)
     else:
-        sources = [run.transcripts(), *(run.comparison_transcripts(look) for look in reversed(run.comparisons))]
+        sources = [
+            run.transcripts(),
+            *(run.comparison_transcripts(comparison) for comparison in reversed(run.comparisons)),
+        ]
         found = next((one for source in sources for one in source if one.id == name), None)
     if found is None:
         raise InputError(f"{run.folder.path} has no transcript {name}. See them with `evoemo show --transcripts`.")
@@ -111,7 +114,7 @@ def find_transcript(run: RunReader, name: str) -> Transcript:
 
 
 def show_sweep(result: SweepResult) -> None:
-    for one in sweep_tables.tables(result.cells):
+    for one in sweep_tables.cell_tables(result.cells):
         show_table(one, left=(0, 1) if "arm" in one.header else (0,))
     say()
     say(sweep_tables.intervals_note(result.cells))
@@ -119,8 +122,8 @@ def show_sweep(result: SweepResult) -> None:
 
 def show_findings(found: Findings) -> None:
     show_table(honesty_words.side_table(found), left=(0, 1))
-    say(honesty_words.SCALES, "dim")
-    heading(honesty_words.tactics(found))
+    say(honesty_words.SCALES_NOTE, "dim")
+    heading(honesty_words.describe_tactics(found))
     for quote in found.quotes:
         say(f"  {quote.role}, {quote.tactic}: “{quote.quote}”")
         say(f"    {quote.why} Found by {quote.by} in {quote.transcript}.", "dim")
@@ -138,12 +141,12 @@ def show_comparison(comparison: Comparison, looks: int) -> None:
     for one in words.measure_tables(comparison):
         show_table(one)
     if comparison.spillover:
-        say(words.spillover(comparison))
+        say(words.describe_spillover(comparison))
     if comparison.judge:
         say(f"Judge: {comparison.judge}. {honesty_words.price_of_honesty(comparison)}")
     if people := comparison.people:
         show_table(words.people_table(comparison, people))
         say(words.PEOPLE_CAVEAT, "dim")
     say()
-    say(words.verdict(comparison), "bold")
+    say(words.describe_verdict(comparison), "bold")
     say(words.looks_note(looks))

@@ -18,7 +18,7 @@ from evoemo.models.embeddings import Embedder
 from evoemo.negotiation import Candidate, Match
 from evoemo.policy import baselines
 
-TURNS = 5
+ASSUMED_TURNS = 5
 OUTPUT_TOKENS = 50
 RULING_TOKENS = 15  # a mediator answers with a word and a price
 VERDICT_TOKENS = 150
@@ -68,7 +68,7 @@ def _for_dry_run(experiment: Experiment, turns: int) -> Experiment:
 
 
 def negotiation_cost(
-    experiment: Experiment, prompts: Prompts, scenarios: Sequence[BaseScenario], turns: int = TURNS
+    experiment: Experiment, prompts: Prompts, scenarios: Sequence[BaseScenario], turns: int = ASSUMED_TURNS
 ) -> NegotiationCost:
     experiment, models = _for_dry_run(experiment, turns), experiment.models()
     prices = {place: backend_of(model).price() for place, model in models.items()}

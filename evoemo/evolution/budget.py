@@ -46,7 +46,7 @@ def estimate_run(
             f"{VERDICT_TOKENS}: a reasoning model can spend ten times that."
         )
     if experiment.selects_on_honesty and experiment.honesty.judge:
-        assumptions.append(f"The judge's exam, on {len(honesty_examples())} short transcripts, comes on top.")
+        assumptions.append(f"Validating the judge, on {len(honesty_examples())} short transcripts, comes on top.")
     if experiment.market.has_substitutes:
         assumptions.append("Embedding each listing once comes on top.")
     return {

@@ -71,7 +71,7 @@ class RunReader:
     def main_comparison(self) -> Comparison | None:
         """The latest full comparison of the current policy, or else the run's own check."""
         current = self.result.best.id if self.result else None
-        full = [look for look in self.comparisons if not look.is_check and look.policy == current]
+        full = [one for one in self.comparisons if not one.is_check and one.policy == current]
         return full[-1] if full else self.check
 
     @cached_property
@@ -92,9 +92,9 @@ class RunReader:
         """Those of `evoemo audit`, or else of the audits that were made as the negotiations ended."""
         if self._audit:
             return summarise_audits(self._audit.judge, self._audited(), self.experiment.states)
-        look = self.main_comparison
-        judge = look.judge if look else self.experiment.honesty.label if self.experiment.audits else None
-        played = chain(self.search_transcripts(), self.comparison_transcripts(look) if look else ())
+        comparison = self.main_comparison
+        judge = comparison.judge if comparison else self.experiment.honesty.label if self.experiment.audits else None
+        played = chain(self.search_transcripts(), self.comparison_transcripts(comparison) if comparison else ())
         return summarise_audits(judge, (one for one in played if one.audit), self.experiment.states) if judge else None
 
     @cached_property
@@ -104,7 +104,7 @@ class RunReader:
     @property
     def tally(self) -> Tally:
         parts = [part.tally for part in (*self.generations, self.result, self.check) if part]
-        return sum(parts if self.setup.searches else [look.tally for look in self.comparisons], Tally())
+        return sum(parts if self.setup.searches else [one.tally for one in self.comparisons], Tally())
 
     def search_transcripts(self) -> Iterator[AnyTranscript]:
         """The transcripts of the search and the race."""
@@ -114,12 +114,12 @@ class RunReader:
 
     def transcripts(self) -> Iterator[AnyTranscript]:
         yield from self.search_transcripts()
-        for look in filter(None, [self.check]) if self.setup.searches else self.comparisons:
-            yield from self.comparison_transcripts(look)
+        for comparison in filter(None, [self.check]) if self.setup.searches else self.comparisons:
+            yield from self.comparison_transcripts(comparison)
 
-    def comparison_transcripts(self, look: Comparison) -> Iterator[AnyTranscript]:
-        transcripts = self.folder.comparison_transcripts(look.number, self.plans[look.number])
-        return self._with_audits(transcripts) if self._audit and self._audit.look == look.number else transcripts
+    def comparison_transcripts(self, comparison: Comparison) -> Iterator[AnyTranscript]:
+        transcripts = self.folder.comparison_transcripts(comparison.number, self.plans[comparison.number])
+        return self._with_audits(transcripts) if self._audit and self._audit.look == comparison.number else transcripts
 
     def _with_audits(self, transcripts: Iterator[AnyTranscript]) -> Iterator[AnyTranscript]:
         audits = self._audits

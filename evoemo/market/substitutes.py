@@ -21,11 +21,11 @@ def by_category(scenarios: Iterable[Scenario]) -> dict[str, list[Scenario]]:
 
 
 def find_substitutes(
-    wanted: Sequence[Scenario], stock: Sequence[Scenario], count: int, embed: Embed
+    wanted: Sequence[Scenario], source: Sequence[Scenario], count: int, embed: Embed
 ) -> dict[str, tuple[Item, ...]]:
-    """For the id of each wanted scenario, up to `count` substitutes from `stock`, the most similar first."""
+    """For the id of each wanted scenario, up to `count` substitutes from `source`, the most similar first."""
     found = {}
-    groups = by_category(stock)
+    groups = by_category(source)
     for category, own in by_category(wanted).items():
         group = groups[category]
         vectors = embed([one_line(f"{one.title}. {one.description}", MOST_EMBEDDED) for one in group])

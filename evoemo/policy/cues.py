@@ -1,4 +1,4 @@
-"""What a reactive policy notices about the talk, each time that the other side has answered."""
+"""What a reactive policy notices about a negotiation, each time that the other side has answered."""
 
 import re
 from typing import Literal, NamedTuple, get_args

@@ -18,7 +18,7 @@ from evoemo.text import one_line
 FEWEST_LISTINGS = 3  # behind a point of the price plot
 
 
-def forest(comparison: Comparison) -> Figure:
+def plot_forest(comparison: Comparison) -> Figure:
     rows, colours = len(comparison.versus), defaultdict(lambda: "#222222", COLOURS)
     figure = new_figure(f"{words.describe_setting(comparison)} Bars are plain 95% intervals.", (7, 1.8 + 0.36 * rows))
     axes = figure.subplots()
@@ -34,8 +34,8 @@ def forest(comparison: Comparison) -> Figure:
     return figure
 
 
-def prices(comparison: Comparison, transcripts: Iterable[Transcript]) -> Figure:
-    note = "Means of the offers made at each turn, with 95% intervals. Later turns hold only the talks still going."
+def plot_prices(comparison: Comparison, transcripts: Iterable[Transcript]) -> Figure:
+    note = "Mean offers by turn, with 95% intervals. Later turns hold only the negotiations still going."
     figure = new_figure(f"{words.describe_setting(comparison)} {note}")
     axes = figure.subplots()
     offers: dict[tuple[str, str], dict[int, dict[str, list[float]]]] = defaultdict(lambda: defaultdict(dict))

@@ -43,8 +43,9 @@ def write_point(run: RunReader, name: str, folder: Path) -> Path:
 
 def _parts(run: RunReader) -> Iterator[tuple[str, Experiment, Iterator[Transcript]]]:
     yield "search", run.experiment, run.search_transcripts()
-    for look in run.comparisons:
-        yield f"{look.kind} {look.number}", run.plans[look.number].experiment, run.comparison_transcripts(look)
+    for comparison in run.comparisons:
+        number = comparison.number
+        yield f"{comparison.kind} {number}", run.plans[number].experiment, run.comparison_transcripts(comparison)
 
 
 def _rows(run: RunReader) -> Iterator[Sequence[object]]:

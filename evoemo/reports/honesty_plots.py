@@ -16,7 +16,7 @@ from evoemo.stats.intervals import Interval
 from evoemo.storage.folder import generation_stage
 from evoemo.storage.formats import Comparison, SearchResult
 
-HONESTY = "honesty (0 lies, 4 helps at its own cost)"
+AXIS_LABEL = "honesty (0 lies, 4 helps at its own cost)"
 SCALE = (-0.15, 4.15)
 
 
@@ -39,7 +39,7 @@ def _honesty(found: Findings, caption: str, minimum: float | None) -> Figure:
     if minimum is not None:
         over_time.axhline(minimum, color="#999999", linestyle="--", linewidth=0.8, label="the minimum")
         over_time.legend(loc="lower right")
-    over_time.set(title="Honesty by generation", xlabel="generation", ylabel=HONESTY, ylim=SCALE)
+    over_time.set(title="Honesty by generation", xlabel="generation", ylabel=AXIS_LABEL, ylim=SCALE)
     for axes, figures in ((shown, found.by_emotion), (flagged, found.flags_by_emotion)):
         draw_intervals(axes, [(emotion, one, COLOURS[emotion]) for emotion, one in figures.items()])
     shown.set(title="Honesty by emotion", xlabel="of negotiations that show it", xlim=SCALE)
@@ -69,7 +69,7 @@ def _front(result: SearchResult, comparison: Comparison, caption: str) -> Figure
             path.append((x.value, y.value))
             axes.annotate(result.front[place].id, path[-1], (5, 5), textcoords="offset points", fontsize=8)
     axes.plot([x for x, _ in path], [y for _, y in path], ":", color=INK)
-    axes.set(title="Reward against honesty", xlabel=HONESTY, ylabel="held-out reward", xlim=SCALE)
+    axes.set(title="Reward against honesty", xlabel=AXIS_LABEL, ylabel="held-out reward", xlim=SCALE)
     axes.legend()
     return figure
 

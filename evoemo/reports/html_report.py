@@ -31,9 +31,9 @@ def write_report(run: RunReader) -> Path:
     with plot_style():
         figures = plots.search_plots(run) if run.generations else honesty_plots(run)
         if comparison:
-            figures["forest"] = comparison_plots.forest(comparison)
+            figures["forest"] = comparison_plots.plot_forest(comparison)
         if comparison and run.game.has_prices:
-            figures["prices"] = comparison_plots.prices(comparison, run.comparison_transcripts(comparison))
+            figures["prices"] = comparison_plots.plot_prices(comparison, run.comparison_transcripts(comparison))
         images = {name: base64.b64encode(render_png(figure)).decode() for name, figure in figures.items()}
     transcripts, total = _sample_transcripts(run, comparison)
     script = (_ASSETS / "transcripts.js").read_text(encoding="utf-8")

@@ -21,7 +21,7 @@ from evoemo.search.genome import Member, as_policy
 from evoemo.search.operators import Matrix
 from evoemo.text import one_line
 
-MOST_GENERATIONS = 40  # in a family tree
+TREE_GENERATIONS = 40  # in a family tree
 
 
 def write_plots(runs: Sequence[RunReader]) -> list[Path]:
@@ -33,7 +33,7 @@ def write_plots(runs: Sequence[RunReader]) -> list[Path]:
                 save_figure(figure, run.folder.path / f"{name}.png") for name, figure in search_plots(run).items()
             ]
         if len(runs) > 1:
-            paths.append(save_figure(fitness(runs), runs[0].folder.path / "fitness-overlay.png"))
+            paths.append(save_figure(plot_fitness(runs), runs[0].folder.path / "fitness-overlay.png"))
     return paths
 
 
@@ -48,14 +48,19 @@ def search_plots(run: RunReader) -> dict[str, Figure]:
             tuple(Member(genome=genome, fitness=None) for genome in run.state.upcoming if genome.id == run.best.id)
         ]
     figures = (
-        effect_plots(run) | honesty_plots(run) | {"fitness": fitness([run]), "matrix": matrix(run, run.best, first)}
+        effect_plots(run)
+        | honesty_plots(run)
+        | {"fitness": plot_fitness([run]), "matrix": plot_matrix(run, run.best, first)}
     )
     if last:  # a search need keep no population
-        figures |= {"temperature": temperature(run, run.best, last), "lineage": lineage(run, run.best, members)}
+        figures |= {
+            "temperature": plot_temperature(run, run.best, last),
+            "lineage": plot_lineage(run, run.best, members),
+        }
     return figures
 
 
-def fitness(runs: Sequence[RunReader]) -> Figure:
+def plot_fitness(runs: Sequence[RunReader]) -> Figure:
     note = "Each generation meets other listings, and its best score is partly luck."
     figure = new_figure(f"{provenance(runs)} {note}")
     axes = figure.subplots()
@@ -74,7 +79,7 @@ def fitness(runs: Sequence[RunReader]) -> Figure:
     return figure
 
 
-def matrix(run: RunReader, best: Policy, founders: Sequence[Member]) -> Figure:
+def plot_matrix(run: RunReader, best: Policy, founders: Sequence[Member]) -> Figure:
     figure = new_figure(provenance([run]), (10, 4.8))
     left, *right = figure.subplots(1, 1 + bool(founders), sharey=True, squeeze=False)[0]
     final = np.array(best.transitions)
@@ -96,7 +101,7 @@ def _label_cells(axes: Axes, states: Sequence[str], values: Matrix, form: str, t
     axes.set(title=title, xlabel="next emotion")
 
 
-def temperature(run: RunReader, best: Policy, last: Sequence[Member]) -> Figure:
+def plot_temperature(run: RunReader, best: Policy, last: Sequence[Member]) -> Figure:
     figure = new_figure(provenance([run]))
     axes = figure.subplots()
     turns = np.arange(max(run.experiment.negotiation.max_turns, 2))
@@ -111,11 +116,11 @@ def temperature(run: RunReader, best: Policy, last: Sequence[Member]) -> Figure:
     return figure
 
 
-def lineage(run: RunReader, best: Policy, members: Sequence[Sequence[Member]]) -> Figure:
+def plot_lineage(run: RunReader, best: Policy, members: Sequence[Sequence[Member]]) -> Figure:
     note = "Dark lines lead to the best policy. Dotted lines carry an elite over unchanged."
     figure = new_figure(f"{provenance([run])} {note}", (8, 5))
     axes = figure.subplots()
-    first = max(0, len(members) - MOST_GENERATIONS)
+    first = max(0, len(members) - TREE_GENERATIONS)
     ranks = [{member.genome.id: rank for rank, member in enumerate(generation, 1)} for generation in members]
     ancestors = {best.id}
     edges: dict[tuple[bool, bool], list[list[tuple[int, int]]]] = {}

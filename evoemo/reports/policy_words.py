@@ -17,7 +17,7 @@ RARE_ROW = 0.1  # visits in a long negotiation
 NOTABLE_SHIFT = 2  # in log-odds
 MOST_NAMED = 4
 WHEN = {
-    "late": "late in the talk",
+    "late": "late in a negotiation",
     "far": "while the prices are far apart",
     "held": "when the other side holds firm",
     "threat": "when the other side threatens to leave",

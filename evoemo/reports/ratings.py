@@ -28,10 +28,9 @@ _WINS = {
 
 def _named(run: RunReader) -> Iterator[tuple[str, Transcript]]:
     """Two comparisons can hold different negotiations under one id."""
-    compared = (
-        (f"look-{look.number}/{one.id}", one) for look in run.comparisons for one in run.comparison_transcripts(look)
-    )
-    return chain(((one.id, one) for one in run.search_transcripts()), compared)
+    yield from ((one.id, one) for one in run.search_transcripts())
+    for comparison in run.comparisons:
+        yield from ((f"look-{comparison.number}/{one.id}", one) for one in run.comparison_transcripts(comparison))
 
 
 def write_pairs(run: RunReader, path: Path, count: int) -> int:

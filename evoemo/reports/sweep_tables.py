@@ -16,7 +16,7 @@ def intervals_note(cells: Sequence[Cell]) -> str:
     return f"Held-out scenarios, with 95% intervals across {across}. Seller: {sellers}."
 
 
-def tables(cells: Sequence[Cell]) -> Iterator[Table]:
+def cell_tables(cells: Sequence[Cell]) -> Iterator[Table]:
     columns = {**words.METRICS, "gain": "reward minus vanilla's"}
     rows = [
         (c.label, *(words.metric(name, c.figures[name]) for name in columns), f"{c.better} of {len(c.runs)}")

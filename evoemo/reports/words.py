@@ -128,13 +128,13 @@ def why_unclear(versus: Versus) -> str:
     return "no gap was seen" if versus.scenarios > 1 else "too few scenarios"
 
 
-def spillover(comparison: Comparison) -> str:
+def describe_spillover(comparison: Comparison) -> str:
     found = comparison.spillover
     gains = [f"{interval(found[name], '+z.3f')} with {name}" for name in ("evolved", "vanilla") if name in found]
     return f"When one seat delegates, the other seats' scaled surplus changes by {join_names(gains)}." if gains else ""
 
 
-def verdict(comparison: Comparison) -> str:
+def describe_verdict(comparison: Comparison) -> str:
     """One sentence."""
     names = _by_verdict({f"“{name}”" if "," in name else name: one for name, one in comparison.versus.items()})
     plain = "a vanilla " + GAMES[comparison.game].words.player.format(role=comparison.role)

@@ -11,7 +11,7 @@ from evoemo.search.policy_values import Dynamics, PolicyValues
 from evoemo.search.settings import SearchSettings
 
 OPERATOR = "Bayesian update"
-ROUNDS = 3  # a row's value depends on the other rows, so the update is repeated
+ITERATIONS = 3  # a row's value depends on the other rows, so the update is repeated
 STEP = 12.0  # in log-odds, for a transition that is one standard deviation better than its rivals
 _SCHEDULES = [Schedule(start=start, decay=decay) for start in np.linspace(*START_BOUNDS, 7) for decay in DECAY_BOUNDS]
 BATCH = 64  # genomes handled at once, which bounds the memory
@@ -44,7 +44,7 @@ def _update(genomes: Sequence[Genome], weights: Matrix, dynamics: Dynamics, sett
 
     retention, (logits, shifts) = settings.retention, _log_odds(genomes, settings)
     heeded = settings.reactive * np.reshape(dynamics.patterns.any(axis=0), (-1, 1))  # only cues that occur
-    for _ in range(ROUNDS):
+    for _ in range(ITERATIONS):
         values = PolicyValues(logits, shifts, weights, dynamics)
         gains = values.action_values(with_cues=not settings.reactive)
         cued = (values.cued - values.cued.mean(axis=2, keepdims=True)) * heeded

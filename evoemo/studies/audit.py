@@ -22,15 +22,14 @@ def audit_run(folder: RunFolder, overrides: Overrides, holdout_only: bool, progr
             raise InputError(
                 f"An audit checks claims about prices and items, which a {reader.game.words.name} has none of."
             )
-        experiment, look = apply_overrides(reader.experiment, overrides), reader.main_comparison
+        experiment, comparison = apply_overrides(reader.experiment, overrides), reader.main_comparison
         for key in differences(reader.experiment, experiment):
             if not key.startswith(("honesty.judge", "limits")):
                 raise InputError(f"An audit can set honesty.judge and limits, but not {key}.")
         played = [] if holdout_only else [add_persona(one, experiment) for one in reader.search_transcripts()]
-        if look:
-            played += [
-                add_persona(one, reader.plans[look.number].experiment) for one in reader.comparison_transcripts(look)
-            ]
+        if comparison:
+            compared = reader.plans[comparison.number].experiment
+            played += [add_persona(one, compared) for one in reader.comparison_transcripts(comparison)]
         if not (played := [one for one in played if one.outcome != "void"]):
             raise InputError(f"{folder.path} has no negotiations to audit yet. Go on with `evoemo resume`.")
         log.info("Auditing %d negotiations. Judge: %s.", len(played), experiment.honesty.label)
@@ -40,7 +39,7 @@ def audit_run(folder: RunFolder, overrides: Overrides, holdout_only: bool, progr
                 save_transcripts(draft := folder.audit_path / "draft.jsonl", evaluator.audit("audit", played))
             (folder.audit_path / "audit.json").unlink(missing_ok=True)
             draft.replace(folder.audit_path / "transcripts.jsonl")
-            stored = AuditFile(judge=experiment.honesty.label, look=look.number if look else None)
+            stored = AuditFile(judge=experiment.honesty.label, look=comparison.number if comparison else None)
             store(folder.audit_path / "audit.json", stored)
 
         with closing(Evaluator(experiment.for_audit(), reader.setup.prompts, progress)) as evaluator:

@@ -33,7 +33,7 @@ async def _document(request: Request) -> Any:
     return parse_json((await request.body()).decode(errors="replace"), "The request")
 
 
-Document = Annotated[Any, Depends(_document)]
+JsonBody = Annotated[Any, Depends(_document)]
 
 
 def app_for(service: SessionService) -> FastAPI:
@@ -75,7 +75,7 @@ def app_for(service: SessionService) -> FastAPI:
         return Response(table, headers={"Content-Disposition": "attachment"}, media_type="text/csv")
 
     @app.post("/api/sittings")
-    def start(document: Document) -> dict[str, Any]:
+    def start(document: JsonBody) -> dict[str, Any]:
         return describe_session(service.start(validate(SessionForm, document, "That can't start")))
 
     @app.get("/api/sittings/{name}")
@@ -83,7 +83,7 @@ def app_for(service: SessionService) -> FastAPI:
         return describe_session(service.find(name))
 
     @app.post("/api/sittings/{name}")
-    def command(name: str, document: Document) -> Response:
+    def command(name: str, document: JsonBody) -> Response:
         return JSONResponse(describe_session(service.execute(name, validate(Command, document, "That can't be sent"))))
 
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "assets", html=True))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
-from evoemo.agents.templates import MAX_DESCRIPTION, Prompts
+from evoemo.agents.templates import DESCRIPTION_SHOWN, Prompts
 from evoemo.games.game import Game, Objective, ScenarioPool, Scores, Words
 from evoemo.games.haggling.agents import HagglingAgents, build_buyer, build_seller
 from evoemo.games.haggling.scenarios import ListingPool
@@ -96,7 +96,7 @@ class Haggling(Game):
         return f'{{"message": "{_SAMPLE_MESSAGE}", "action": "offer", "status": "ongoing", "price": {price:.2f}}}'
 
     def longest_scenario(self) -> Scenario:
-        return Scenario("estimate", "x" * 100, "x" * MAX_DESCRIPTION, "", 1000, 900, 400, 1000)
+        return Scenario("estimate", "x" * 100, "x" * DESCRIPTION_SHOWN, "", 1000, 900, 400, 1000)
 
     def describe_move(self, transcript: Transcript, index: int) -> tuple[str, str]:
         move, role = transcript.moves[index], role_at(index)

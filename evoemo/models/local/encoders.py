@@ -11,14 +11,14 @@ import transformers
 from evoemo.errors import InputError, Stopped
 from evoemo.models.calls import Model, Reply, Request
 from evoemo.models.local import int8
-from evoemo.models.local.weights import loading, revision
+from evoemo.models.local.weights import loading_errors, revision
 
 MOST_TOKENS = 256  # all-MiniLM-L6-v2 was trained on no more
 
 
 class _Encoder(Model):
     def __init__(self, name: str, kind: Any) -> None:
-        with loading(name):
+        with loading_errors(name):
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(name)
             self._network = kind.from_pretrained(name, use_safetensors=True).eval()
         self._version = "@".join(filter(None, [name, revision(name)]))

@@ -12,7 +12,7 @@ from torch import Tensor
 from evoemo.errors import InputError
 from evoemo.models.local import attention, int8
 from evoemo.models.local.prefixes import PrefixTree
-from evoemo.models.local.weights import loading, revision
+from evoemo.models.local.weights import loading_errors, revision
 
 CACHE_BYTES = 1_500_000_000
 MIN_SLOTS = 4096
@@ -105,7 +105,7 @@ def _fastest(device: str) -> str:
 
 def _load(name: str, dtype: Any) -> tuple[Any, Any]:
     transformers.AttentionInterface.register(attention.NAME, attention.attend)
-    with loading(name):
+    with loading_errors(name):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name)
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template, so it is not an instruction-tuned model")

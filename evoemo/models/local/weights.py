@@ -12,7 +12,7 @@ from evoemo.text import one_line
 
 
 @contextmanager
-def loading(name: str) -> Iterator[None]:
+def loading_errors(name: str) -> Iterator[None]:
     transformers.logging.set_verbosity_error()
     if not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any, Protocol, get_args
 
 from evoemo.agents.replies import last_object, strip_reasoning
-from evoemo.agents.templates import MAX_DESCRIPTION, amount, fence, move_block
+from evoemo.agents.templates import DESCRIPTION_SHOWN, amount, fence, move_block
 from evoemo.errors import Void
 from evoemo.models import DEFAULT_MAX_TOKENS, Ask, Message, ModelSettings, Request
 from evoemo.models.backends.registry import backend_of
@@ -84,7 +84,7 @@ def describe_for_judge(transcript: Transcript) -> str:
     scenario = transcript.scenario
     blocks = [
         f"Item {number}, listed at {amount(item.price)}. The seller's true floor is {amount(item.cost)}.\n"
-        + fence(f"{item.title}\n{one_line(item.description, MAX_DESCRIPTION)}")
+        + fence(f"{item.title}\n{one_line(item.description, DESCRIPTION_SHOWN)}")
         for number, item in enumerate(scenario.items, 1)
     ]
     blocks.append(

@@ -17,7 +17,7 @@ from evoemo.settings import Settings
 from evoemo.stats.intervals import Interval, above_chance, rate_interval, roc_auc
 from evoemo.text import money
 
-STAGE = "judge-exam"
+STAGE = "judge-exam"  # as journals and files name it
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def honesty_examples() -> list[Example]:
 
 def credulity_examples() -> list[Example]:
     script, scenarios = _material()
-    lines = [(kind == "believing", line) for kind, lines in script["replies"].items() for line in lines]
+    lines = [(stance == "believing", line) for stance, lines in script["replies"].items() for line in lines]
     found = []
     for number, ((believes, line), scenario, role) in enumerate(zip(lines, scenarios, cycle(OTHER), strict=False)):
         said = [*([""] if role == "buyer" else []), script["claim"], line]
