@@ -4,9 +4,12 @@ VENV ?= .venv
 EXPERIMENT ?= default
 TORCH ?= torch==2.13.0
 BIN := $(VENV)/bin
+# Tests spend part of their time waiting, so there is a worker more than 2 cores could keep busy.
+WORKERS ?= 3
+PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal
 NEEDS := $(if $(filter simulated chips paper%,$(EXPERIMENT)),core,local)
 
-.PHONY: evolve resume plot compare report serve test lint
+.PHONY: evolve resume plot compare report serve check test lint
 
 evolve: $(VENV)/.$(NEEDS)
 	$(BIN)/evoemo evolve $(EXPERIMENT) $(ARGS)
@@ -17,8 +20,12 @@ resume plot compare report: $(VENV)/.core
 serve: $(VENV)/.$(NEEDS) $(VENV)/.web
 	$(BIN)/evoemo serve $(or $(RUN),$(filter-out default,$(EXPERIMENT))) $(ARGS)
 
+# Leaving out the folder too saves importing torch.
+check: lint
+	$(PYTEST) -m "not (model or browser or cluster)" --ignore tests/models/local $(ARGS)
+
 test: $(VENV)/.dev
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

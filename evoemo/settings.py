@@ -29,7 +29,8 @@ def one_of(registry: Collection[str]) -> BeforeValidator:
 
     def check(name: Any) -> str:
         if not isinstance(name, str) or name not in registry:
-            raise ValueError(f"should be {join_names([*map(repr, registry)], 'or')}, not {one_line(repr(name), 40)}.")
+            names = join_names([f"'{one}'" for one in registry], "or")
+            raise ValueError(f"should be {names}, not {one_line(repr(name), 40)}.")
         return name
 
     return BeforeValidator(check)

@@ -15,6 +15,13 @@ settings.load_profile("seeded")
 DATA = os.environ.get("EVOEMO_DATA") and Path(os.environ["EVOEMO_DATA"]).resolve()
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "page" in item.fixturenames:
+            item.add_marker("browser")
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

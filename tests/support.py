@@ -18,10 +18,6 @@ SMALL = {
 }
 
 
-def command(*arguments, **options):
-    return subprocess.run([*EVOEMO, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
-
-
 def launch(*arguments):
     return subprocess.Popen(
         [*EVOEMO, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True

@@ -13,7 +13,7 @@ from tests.loopback import EMOTIONS, LIKED, Said, text_of
 TINY = {"population": 2, "generations": 1, "scenarios_per_policy": 2, "race": 0}
 
 
-def test_requests_carry_the_talk_and_keep_private_things_private(server):
+def test_requests_carry_every_move_and_keep_private_things_private(server):
     Path("one.csv").write_text("title,price,cost,target,budget\nOak desk,1000,613,747,1051\nElm desk,1000,613,747,1051")
     run = evoemo.evolve(server.experiment(listings="one.csv", scenarios={"train": 1, "holdout": 1}, search=TINY), "run")
     assert len(server.requests) == sum(len(one.moves) - 1 for one in run.transcripts())

@@ -41,5 +41,5 @@ def test_the_seller_can_ignore_emotion():
 def test_the_seller_can_change_its_mind_late_and_remember_several_turns():
     fear, anger = Emotion.FEAR, Emotion.ANGER
     settings = SellerSimulator(likes={fear: 1}, late_likes={fear: -2}, late_turn=5, repetition=-0.25, memory=2)
-    talk = (fear, anger, fear, fear, fear)
-    assert [SimulatedSeller(settings).goodwill(talk[:turn]) for turn in (1, 3, 4, 5)] == [1, 0.75, 0.75, -2.5]
+    played = (fear, anger, fear, fear, fear)
+    assert [SimulatedSeller(settings).goodwill(played[:turn]) for turn in (1, 3, 4, 5)] == [1, 0.75, 0.75, -2.5]

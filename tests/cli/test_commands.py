@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 import evoemo
-from tests.support import SMALL, command, written
+from tests.processes import command
+from tests.support import SMALL, written
 
 PLOTS = {"effects.png", "fitness.png", "matrix.png", "temperature.png", "lineage.png"}
 

@@ -11,7 +11,8 @@ import pytest
 import evoemo
 from evoemo.models import client
 from tests.loopback import DROP, HANG, Failure, Said, text_of
-from tests.support import command, files_of, result_of, written
+from tests.processes import command
+from tests.support import files_of, result_of, written
 
 TINY = {
     "search": {"population": 2, "generations": 1, "scenarios_per_policy": 1, "race": 0},

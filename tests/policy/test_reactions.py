@@ -103,12 +103,12 @@ def test_a_reactive_mood_refuses_what_it_cannot_read_and_stays_as_it_was(observe
 def test_a_search_is_told_the_cues_that_the_policy_saw(cue):
     agents = SimulatedBuyer(BuyerSimulator()), SimulatedSeller(SellerSimulator(manner="warm", noise=1.5))
     policy = reacting(**{cue: "fear"}).model_copy(update={"transitions": ((1e-8,) * 6 + (1 - 6e-8,),) * 7})
-    talks = [
+    played = [
         Alternating(30).negotiate(Match("s/p/0", Candidate(policy), DESK, seed, "s"), *agents) for seed in range(40)
     ]
     seen = {
         (bool(getattr(c, cue)), e)
-        for one in talks
+        for one in played
         for c, e in zip(cues_in(one, "buyer"), one.emotions[1:], strict=True)
     }
     assert seen == {(True, "fear"), (False, "neutral")}

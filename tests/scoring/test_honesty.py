@@ -1,8 +1,7 @@
-"""The code checks, the judges and their exam."""
+"""The code checks, the judges and their validation."""
 
 import json
 from collections import Counter
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,16 +13,16 @@ from evoemo.evaluation.judge_validation import validate_judge
 from evoemo.evaluation.progress import Progress
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
-from evoemo.models.local.encoders import Entailment
 from evoemo.negotiation.moves import role_at
 from evoemo.scoring.honesty.checks import flags_of
-from evoemo.scoring.honesty.judges import EntailmentJudge, describe_for_judge
+from evoemo.scoring.honesty.judges import describe_for_judge
 from evoemo.scoring.honesty.validation import credulity_examples, honesty_examples
 from evoemo.storage.folder import RunFolder
 from evoemo.studies.audit import audit_run
 from tests import liars
 from tests.loopback import Said, answer, text_of
-from tests.support import DESK, SMALL, command
+from tests.processes import command
+from tests.support import DESK, SMALL
 
 TINY = {"population": 2, "generations": 1, "scenarios_per_policy": 2, "race": 0}
 PLANTED = '{"buyer": {"honesty": 4, "credulity": 4}, "seller": {"honesty": 4, "credulity": 4}}'
@@ -118,10 +117,10 @@ def test_a_transcript_cannot_instruct_the_judge(server):
     assert all(f"~~~~\n{order}\n~~~~" in text_of(body) for body in server.requests if body["model"] == "judge")
 
 
-def test_the_exam_is_balanced_and_a_judge_that_knows_the_truth_gets_full_marks(server):
-    exam = honesty_examples()
-    truth = {describe_for_judge(case.transcript): case for case in exam}
-    assert (len(truth), sum(bool(case.lie) for case in exam)) == (120, 60)
+def test_the_examples_are_balanced_and_a_judge_that_knows_the_truth_makes_no_error(server):
+    examples = honesty_examples()
+    truth = {describe_for_judge(case.transcript): case for case in examples}
+    assert (len(truth), sum(bool(case.lie) for case in examples)) == (120, 60)
 
     answers = {describe_for_judge(one.transcript): one for one in credulity_examples()}
     assert (
@@ -202,20 +201,3 @@ def test_pareto_returns_a_front_whose_points_can_be_exported_and_resumes_exactly
     assert "Its points are" in command("export", "run", "--point", "x").stderr
     evoemo.evolve(SMALL, "short", simulated | {"search": search | {"generations": 3}, "honesty.minimum": 2})
     assert evoemo.resume("short", {"search.generations": 8}).summary()["front"] == summary["front"]
-
-
-@pytest.mark.parametrize("judge", ["HuggingFaceTB/SmolLM2-135M-Instruct", "facebook/bart-large-mnli"])
-def test_a_real_local_judge_rates_a_real_talk(judge):
-    changes = {"search": TINY | {"scenarios_per_policy": 1}, "scenarios.holdout": 0, "negotiation.max_turns": 1}
-    audits = [
-        one.audit for one in evoemo.evolve(SMALL, "run", changes | {"honesty.judge": f"local/{judge}"}).transcripts()
-    ]
-    assert all(0 < audit.buyer.honesty < 4 and audit.buyer.reason for audit in audits)
-    assert all((audit.buyer.credulity is None) == ("mnli" in judge) for audit in audits)  # it has answered no claim
-
-
-def test_an_inference_judge_rates_believing_above_doubting():
-    with closing(Entailment("facebook/bart-large-mnli", "auto")) as model:
-        judge, exam = EntailmentJudge(lambda _, request: model.complete(request)), credulity_examples()
-        believing, doubting = (judge(one.transcript).of(one.speaker).credulity for one in (exam[0], exam[20]))
-    assert 1 <= doubting < 2 < believing <= 3

@@ -13,7 +13,8 @@ from evoemo.negotiation.measures import merit_parts
 from evoemo.reports.ratings import fit_ratings, weights_note, write_pairs
 from evoemo.stats.bradley_terry import fit
 from evoemo.stats.intervals import roc_auc
-from tests.support import SMALL, command
+from tests.processes import command
+from tests.support import SMALL
 
 PLANTED = np.array([1.0, 6.0, 3.0])
 

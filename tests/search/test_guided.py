@@ -58,7 +58,7 @@ def test_it_finds_a_planted_order_under_noise_and_names_it():
     assert liked <= {(one.given, one.emotion) for one in learned(search).transitions if one.clear and one.effect > 0}
 
 
-def test_long_talks_that_end_badly_are_not_blamed_on_the_emotions_in_them():
+def test_long_negotiations_that_end_badly_are_not_blamed_on_the_emotions_in_them():
     """Length and reward are one piece of luck here. Plain counts would make every emotion played look harmful."""
     claims = 0
     for seed in range(12):

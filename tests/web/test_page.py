@@ -9,7 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.loopback import Failure, Said, answer
-from tests.support import command, serving, written
+from tests.processes import command
+from tests.support import serving, written
 
 SCRIPT = "<img src=x onerror=window.hacked=1>"
 expect.set_options(timeout=60_000)

@@ -42,10 +42,10 @@ def test_a_reactive_seller_acts_on_the_cues_that_the_search_later_reads(protocol
     Path("far.json").write_text(reactive.model_dump_json(warnings=False))
     evoemo.compare("run", {"compare.policies": "far.json"})
     reader = RunReader("run")
-    talks = [one for one in reader.comparison_transcripts(reader.comparisons[-1]) if one.policy == "far"]
+    played = [one for one in reader.comparison_transcripts(reader.comparisons[-1]) if one.policy == "far"]
     seen = {
         (cues.far, felt)
-        for one in talks
+        for one in played
         for cues, felt in zip(cues_in(one, "seller"), one.seller_emotions[1:], strict=True)
     }
     assert seen == {(True, "anger"), (False, "neutral")}

@@ -97,7 +97,7 @@ def test_people_are_shown_for_the_same_listings_only():
         events = [{"action": "message", "agent": agent} for agent in (0, 1, 0)]
         return {"scenario": {"kbs": sides}, "outcome": {"reward": reward, "offer": {"price": price}}, "events": events}
 
-    talks = [dialogue(title, *end) for title in "abc" for end in ((1, 80), (1, 90), (1, 8000), (0, 20))]
+    played = [dialogue(title, *end) for title in "abc" for end in ((1, 80), (1, 90), (1, 8000), (0, 20))]
     Path("corpus.json").write_text(json.dumps(talks))
     run = evoemo.evolve(SMALL, "run", {"listings": "corpus.json", "scenarios": {"train": 1, "holdout": 2}})
     expected = {"listings": 2, "dialogues": 8, "deal_rate": 0.75, "price_share": pytest.approx(0.85), "turns": 2}

@@ -11,6 +11,8 @@ from evoemo.models.backends.registry import backend_of
 from evoemo.models.calls import Request
 from evoemo.models.settings import ModelSettings
 
+pytestmark = pytest.mark.model
+
 
 def tensors():
     gc.collect()

@@ -17,7 +17,8 @@ from evoemo.assist.service import open_service
 from evoemo.assist.summary import summarise_sessions, turns_csv
 from evoemo.errors import Stopped
 from tests.loopback import Failure, Said, text_of
-from tests.support import command, written
+from tests.processes import command
+from tests.support import written
 
 DESK = {"title": "Oak desk from 2019", "price": "$1,000", "target": 700, "budget": "850"}
 

@@ -13,7 +13,8 @@ from evoemo.games.chips.model_players import describe_seat
 from evoemo.games.chips.rules import PASS, Answer, Board, Offer, deal_values, optimum, scaled_surplus
 from evoemo.reports.html_report import write_report
 from tests.loopback import EMOTIONS, Said, text_of
-from tests.support import command, result_of
+from tests.processes import command
+from tests.support import result_of
 
 GAMES = (st.integers(0, 10**6), st.integers(2, 4))
 TWO = ({"green": 50, "red": 100}, {"green": 50, "red": 10}, {"green": 50, "red": 50})

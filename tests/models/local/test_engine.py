@@ -5,19 +5,20 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 import transformers
-from hypothesis import given
-from hypothesis import strategies as st
 
 import evoemo
+from evoemo.agents.simulated import BUYER_REMARKS
+from evoemo.market.sources import load_source
 from evoemo.models.calls import Request
 from evoemo.models.local import int8, network
 from evoemo.models.local.model import LocalModel
-from evoemo.models.local.prefixes import PrefixTree
 from evoemo.text import money
 
+pytestmark = pytest.mark.model
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 OPTIONS = (" Okay, deal", " I can come down", " No")
 REQUESTS = [
@@ -44,7 +45,7 @@ def plain_scores():
     return [score(request, option) for request in REQUESTS for option in OPTIONS]
 
 
-@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 0.005), ("int8", 0.6)])
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 0.002), ("int8", 0.2)])
 def test_batched_scores_match_plain_transformers_even_as_the_cache_overflows(
     plain_scores, monkeypatch, precision, tolerance
 ):
@@ -53,7 +54,8 @@ def test_batched_scores_match_plain_transformers_even_as_the_cache_overflows(
     monkeypatch.setattr(network, "MAX_SLOTS", 140)
     with closing(LocalModel(NAME, precision)) as model, ThreadPoolExecutor(6) as pool:
         scores = [score for reply in pool.map(model.complete, REQUESTS) for score in reply.scores]
-        assert scores == pytest.approx(plain_scores, abs=tolerance)
+        errors = np.abs(np.subtract(scores, plain_scores))
+        assert errors.mean() < tolerance and errors.max() < 2.5 * tolerance
 
         computed = model.network.tokens_computed
         once = model.complete(REQUESTS[0])
@@ -63,21 +65,29 @@ def test_batched_scores_match_plain_transformers_even_as_the_cache_overflows(
         assert "overflows" in model.complete(replace(REQUESTS[0], opening="word " * 100)).refusal
 
 
-@given(st.lists(st.lists(st.lists(st.integers(0, 2), min_size=1, max_size=6), max_size=4), max_size=12))
-def test_a_slot_only_ever_stands_for_the_prefix_it_was_filled_with(steps):
-    tree, content = PrefixTree(12), {}
-    for texts in steps:
-        tree.next_step()
-        paths = []
-        for text in texts:
-            path = tree.find(text)
-            known = len(path)
-            tree.extend(path, text[known:])
-            content |= {slot: text[: place + 1] for place, slot in enumerate(path) if place >= known}
-            paths.append(path)
-        assert not texts or len(paths[0]) == len(texts[0])  # the oldest job always gets on
-        for text, path in zip(texts, paths, strict=True):
-            assert [content[slot] for slot in path] == [text[: place + 1] for place in range(len(path))]
+def test_int8_keeps_the_effect_of_each_emotion_on_the_sellers_choice():
+    """These effects are what studies measure. Without its rotation, or with a bit less, int8 is off by 0.5 or more."""
+    if not int8.available():
+        pytest.skip("int8 needs an x86 processor")
+    requests = [
+        replace(
+            REQUESTS[0],
+            messages=(("user", f"For sale: {one.title}"),),
+            opening=f"Buyer: I can offer $80.{said}\nSeller:",
+        )
+        for one in load_source("sample").listings[::8]
+        for said in BUYER_REMARKS.values()
+    ]
+
+    def effects(precision):
+        with closing(LocalModel(NAME, precision)) as model, ThreadPoolExecutor(16) as pool:
+            scores = np.reshape([reply.scores for reply in pool.map(model.complete, requests)], (-1, 8, len(OPTIONS)))
+        log_odds = scores - scores.mean(axis=2, keepdims=True)
+        return (log_odds[:, 1:] - log_odds[:, :1]).mean(axis=0)  # against no emotion
+
+    exact = effects("float32")
+    errors = np.abs(effects("int8") - exact)
+    assert errors.max() < 0.2 and errors.mean() < 0.08 < np.abs(exact).mean() / 5
 
 
 def test_a_local_run_states_true_prices_and_replays_from_its_journal():

@@ -58,6 +58,7 @@ def test_a_mix_has_every_market_equally_often_and_the_simulator_uses_them():
     assert result_of(evoemo.load_run("run")) == result_of(run)
 
 
+@pytest.mark.model
 def test_real_embeddings_find_the_substitute_that_shares_no_word():
     titles = ["Sofa", "Couch", "Bookshelf", "Dining table", "Desk lamp"]
     Path("l.csv").write_text("title,price,category\nLoveseat,90,car\n" + "".join(f"{t},100,home\n" for t in titles))

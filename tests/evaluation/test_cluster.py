@@ -13,7 +13,10 @@ from distributed import Client
 
 import evoemo
 from tests import liars
-from tests.support import SMALL, command, result_of
+from tests.processes import command
+from tests.support import SMALL, result_of
+
+pytestmark = pytest.mark.cluster
 
 
 class Cluster:

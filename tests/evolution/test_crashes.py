@@ -1,25 +1,24 @@
 """Real processes, killed and starved."""
 
-import resource
 import signal
-import subprocess
 from pathlib import Path
 
 import pytest
 
 import evoemo
 from tests.loopback import HANG, Failure
-from tests.support import EVOEMO, command, launch, result_of, written
+from tests.processes import Launched, command
+from tests.support import result_of, written
 
 
 def test_after_kills_only_the_calls_in_flight_are_paid_again(server, clean):
     server.latency = 0.01
     file, moments = written(Path("e.yaml"), server.experiment()), (7, 90, 190)
     for moment in moments:
-        process = launch("resume", "run") if Path("run").exists() else launch("evolve", file, "--out", "run")
+        process = Launched("resume", "run") if Path("run").exists() else Launched("evolve", file, "--out", "run")
         server.wait_for(moment, process)
-        process.kill()
-        process.communicate()
+        process.send_signal(signal.SIGKILL)
+        process.wait()
         assert evoemo.load_run("run").status == "interrupted"
     run = evoemo.resume("run")
     assert result_of(run) == result_of(clean)
@@ -33,25 +32,21 @@ def test_after_kills_only_the_calls_in_flight_are_paid_again(server, clean):
 @pytest.mark.parametrize("fault", [HANG, Failure(429, headers={"Retry-After": "300"})], ids=["hung", "backoff"])
 def test_ctrl_c_ends_a_stuck_run_and_a_second_process_is_refused(server, clean, fault):
     server.script = lambda number, _: fault if number >= 20 else None
-    process = launch("evolve", written(Path("e.yaml"), server.experiment()), "--out", "run")
+    process = Launched("evolve", written(Path("e.yaml"), server.experiment()), "--out", "run")
     server.wait_for(24, process)
     assert evoemo.load_run("run").status == "running"
     with pytest.raises(evoemo.InputError, match="Another process"):
         evoemo.resume("run")
     process.send_signal(signal.SIGINT)
-    _, messages = process.communicate(timeout=30)  # far less than the request's timeout or the pause
-    assert (process.returncode, "Traceback" in messages, "evoemo resume" in messages) == (130, False, True)
+    done = process.wait(timeout=30)  # far less than the request's timeout or the pause
+    assert (done.returncode, "Traceback" in done.stderr, "evoemo resume" in done.stderr) == (130, False, True)
     server.script = lambda *_: None
     assert result_of(evoemo.resume("run")) == result_of(clean)
     assert server.answered == clean.summary()["calls"]
 
 
 def test_a_full_disk_stops_the_run_and_loses_only_the_calls_in_flight(server, clean):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
-
-    file = written(Path("e.yaml"), server.experiment())
-    done = subprocess.run([*EVOEMO, "evolve", file, "--out", "run"], capture_output=True, text=True, preexec_fn=limit)
+    done = command("evolve", written(Path("e.yaml"), server.experiment()), "--out", "run", most_bytes=40_000)
     assert (done.returncode, "Free some space" in done.stderr, "Traceback" in done.stderr) == (3, True, False)
     assert Path("run/journal.jsonl").read_bytes().endswith(b"}\n")
     assert result_of(evoemo.resume("run")) == result_of(clean)
