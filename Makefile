@@ -6,7 +6,7 @@ TORCH ?= torch==2.13.0
 BIN := $(VENV)/bin
 # Tests spend part of their time waiting, so there is a worker more than 2 cores could keep busy.
 WORKERS ?= 3
-PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal
 NEEDS := $(if $(filter simulated chips paper%,$(EXPERIMENT)),core,local)
 
 .PHONY: evolve resume plot compare report serve check test lint

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -7,7 +8,8 @@ from hypothesis import settings
 
 import evoemo
 from evoemo.market.sources import SALESBOTS_FILE
-from tests.loopback import Server
+from evoemo.models.backends import hosted
+from tests.loopback import SHORT, Server
 from tests.support import SMALL
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -57,16 +59,25 @@ def page():
         browser.close()
 
 
+@pytest.fixture(scope="session")
+def listed_models():
+    """litellm spends a third of a call on searching for a model that it doesn't list."""
+    entry = {"litellm_provider": "openai", "mode": "chat", "input_cost_per_token": 1e-6, "output_cost_per_token": 1e-5}
+    names = (name + version for name in ("buyer", "seller", "prose", "mediator", "judge") for version in ("", "-v7"))
+    hosted._litellm().register_model({prefix + name: entry for name in names for prefix in ("", "openai/")})
+    gc.freeze()
+
+
 @pytest.fixture
-def server():
-    with Server() as running:
+def server(listed_models):
+    with Server(turns=SHORT) as running:
         yield running
 
 
 @pytest.fixture(scope="session")
-def clean(tmp_path_factory):
+def clean(tmp_path_factory, listed_models):
     """The loopback experiment, run with nothing going wrong."""
-    with Server() as running:
+    with Server(turns=SHORT) as running:
         return evoemo.evolve(running.experiment(), tmp_path_factory.mktemp("clean"))
 
 

@@ -14,6 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 EMOTIONS = ["anger", "disgust", "fear", "happiness", "sadness", "surprise", "neutral"]
 LIKED = "fear"
 PRICE = {"input": 1.0, "output": 10.0}
+SHORT, LONG = (1, 3), (3, 7)  # the buyer accepts after the first of these turns, and by the second
 HANG, DROP, EMBED = "hang", "drop", "embed"
 
 
@@ -35,7 +36,7 @@ def text_of(body):
     return "\n".join(message["content"] for message in body["messages"])
 
 
-def answer(body):
+def answer(body, turns=SHORT):
     text, last = text_of(body), body["messages"][-1]["content"]
     if "You coach" in text:
         return '{"comment": "Give a reason."}'
@@ -52,7 +53,7 @@ def answer(body):
     if body["model"] == "buyer":
         turn = int(re.search(r"Turn (\d+) of", last)[1])
         code = next((index for index, name in enumerate(EMOTIONS) if name in last.rpartition("Turn ")[2]), 9)
-        action = "accept" if turn >= 3 + 4 * luck else "offer"
+        action = "accept" if turn >= turns[0] + (turns[1] - turns[0]) * luck else "offer"
         return json.dumps({"message": f'code{code} says "hi"', "action": action, "price": round(listed * 0.4, 2)})
     codes = [int(code) for code in re.findall(r"code(\d)", text)]
     cut = 0.01 * len(codes) + 0.06 * codes.count(EMOTIONS.index(LIKED)) + 0.01 * luck
@@ -66,9 +67,9 @@ class Server(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 1024
 
-    def __init__(self, latency=0.0):
+    def __init__(self, latency=0.0, turns=LONG):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.latency = latency
+        self.latency, self.turns = latency, turns
         self.script = lambda number, body: None  # may return a Failure, a Said, HANG or DROP
         self.requests, self.headers, self.times = [], [], []
         self.answered, self.dollars, self.busy, self.most_busy = 0, 0.0, 0, 0
@@ -125,7 +126,7 @@ class _Handler(BaseHTTPRequestHandler):
             server.times.append(time.monotonic())
             server.busy += 1
             server.most_busy = max(server.most_busy, server.busy)
-        outcome = server.script(number, body) or ("input" in body and EMBED) or Said(answer(body))
+        outcome = server.script(number, body) or ("input" in body and EMBED) or Said(answer(body, server.turns))
         server.closing.wait(600 if outcome == HANG else server.latency)
         with server.lock:
             server.busy -= 1

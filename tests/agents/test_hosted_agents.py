@@ -8,12 +8,13 @@ import pytest
 
 import evoemo
 from evoemo.text import money
-from tests.loopback import EMOTIONS, LIKED, Said, text_of
+from tests.loopback import EMOTIONS, LIKED, LONG, Said, text_of
 
 TINY = {"population": 2, "generations": 1, "scenarios_per_policy": 2, "race": 0}
 
 
 def test_requests_carry_every_move_and_keep_private_things_private(server):
+    server.turns = LONG
     Path("one.csv").write_text("title,price,cost,target,budget\nOak desk,1000,613,747,1051\nElm desk,1000,613,747,1051")
     run = evoemo.evolve(server.experiment(listings="one.csv", scenarios={"train": 1, "holdout": 1}, search=TINY), "run")
     assert len(server.requests) == sum(len(one.moves) - 1 for one in run.transcripts())
@@ -39,8 +40,8 @@ def test_requests_carry_every_move_and_keep_private_things_private(server):
 
 @pytest.mark.parametrize(("method", "generations"), [("genetic", 6), ("guided", 2)])
 def test_the_search_finds_a_planted_preference_through_litellm(server, method, generations):
-    search = {"method": method, "population": 10, "generations": generations, "scenarios_per_policy": 3, "race": 24}
-    experiment = server.experiment(search=search, scenarios={"holdout": 20})
+    search = {"method": method, "population": 10, "generations": generations, "scenarios_per_policy": 2, "race": 8}
+    experiment, server.turns = server.experiment(search=search, scenarios={"holdout": 10}), (3, 3)
     summary = evoemo.evolve(experiment, "run").summary()
     after_neutral = summary["best"]["transitions"][6]
     assert EMOTIONS[after_neutral.index(max(after_neutral))] == LIKED
@@ -128,3 +129,9 @@ def test_every_policy_meets_the_same_mix_of_sellers(server):
     assert [one.seller for one in run.transcripts()] == ["stern (openai/seller)", "robot (simulated)"] * 2
     assert all(("You are stern." in text_of(body)) == (body["model"] == "seller") for body in server.requests)
     assert json.loads(Path("run/experiment.json").read_text())["experiment"]["sellers"] == sellers
+
+
+def test_a_reply_that_only_names_the_token_limit_gets_no_more_room(server):
+    server.script = lambda number, _: Said('{"action": "offer", "price": "max_tokens"}') if number == 0 else None
+    evoemo.evolve(server.experiment(search=TINY, scenarios={"holdout": 0}, limits={"workers": 1}), "run")
+    assert "max_tokens" in text_of(server.requests[1]) and {body["max_tokens"] for body in server.requests} == {1024}

@@ -98,7 +98,7 @@ def test_people_are_shown_for_the_same_listings_only():
         return {"scenario": {"kbs": sides}, "outcome": {"reward": reward, "offer": {"price": price}}, "events": events}
 
     played = [dialogue(title, *end) for title in "abc" for end in ((1, 80), (1, 90), (1, 8000), (0, 20))]
-    Path("corpus.json").write_text(json.dumps(talks))
+    Path("corpus.json").write_text(json.dumps(played))
     run = evoemo.evolve(SMALL, "run", {"listings": "corpus.json", "scenarios": {"train": 1, "holdout": 2}})
     expected = {"listings": 2, "dialogues": 8, "deal_rate": 0.75, "price_share": pytest.approx(0.85), "turns": 2}
     assert evoemo.compare(run)["people"] == expected

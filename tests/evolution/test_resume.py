@@ -98,7 +98,9 @@ def test_every_stored_file_names_its_format(server):
     run = evoemo.evolve(server.experiment(), "run")
     files = files_of(run.path)
     assert len(files) > 10
-    assert {json.loads(line)["format"] for data in files.values() for line in data.splitlines()} == {1, 2}
+    for path, data in files.items():
+        changed = path.name in ("setup.json", "plan.json") or path.parent.name == "checkpoints"
+        assert {json.loads(line)["format"] for line in data.splitlines()} == {2 if changed else 1}
 
 
 def test_a_users_own_agent_and_objective_are_played(monkeypatch):
@@ -113,3 +115,11 @@ def test_a_users_own_agent_and_objective_are_played(monkeypatch):
     assert evoemo.evolve(SMALL, "run", changes).summary()["generations"][0]["mean"] == 0.5
     summary = evoemo.evolve(SMALL, "broken", {"seller.agent": "own_parts:broken"}).summary()
     assert (summary["status"], "ZeroDivisionError" in summary["reason"]) == ("stopped", True)
+
+
+def test_patience_is_remembered_across_a_resume():
+    changes = {"search.patience": 2, "seller.simulator.ignore_emotion": True}
+    whole = evoemo.evolve(SMALL, "whole", changes | {"search.generations": 50})
+    ended = len(whole.summary()["generations"])
+    evoemo.evolve(SMALL, "part", changes | {"search.generations": ended - 1})
+    assert ended < 50 and result_of(evoemo.resume("part", {"search.generations": 50})) == result_of(whole)

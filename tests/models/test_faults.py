@@ -43,7 +43,7 @@ def test_retry_after_is_honoured(server, as_date):
 
 
 def test_an_outage_is_never_scored_as_a_lost_deal(server, clean):
-    server.script = lambda number, _: Failure(503) if number > 100 else None
+    server.script = lambda number, _: Failure(503) if number > 50 else None
     run = evoemo.evolve(server.experiment(limits={"outage": 0.5}), "run")
     assert (run.status, run.summary()["void"]) == ("stopped", 0)
     assert "nothing but fail" in run.summary()["reason"]
@@ -92,7 +92,7 @@ def test_a_mostly_void_run_stops_early_with_a_sample_and_can_be_mended(server):
     run = evoemo.evolve(experiment, "run")
     assert (run.status, "As an AI, I decline." in run.summary()["reason"]) == ("stopped", True)
     assert len(server.requests) < 200  # of the 400 that the generation would take
-    server.script = lambda *_: None
+    server.script = lambda *_: Said('{"action": "walk"}')
     summary = evoemo.resume(run).summary()
     assert (summary["status"], summary["void"]) == ("finished", 0)
 

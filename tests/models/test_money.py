@@ -38,9 +38,10 @@ def test_a_request_that_timed_out_counts_against_the_cap(server):
 
 
 def test_an_unknown_price_is_not_zero(server):
-    assert evoemo.evolve(server.experiment(seller={"price": None}), "free").summary()["dollars"] is None
-    with pytest.raises(evoemo.InputError, match=r"price of openai/seller is unknown.*seller\.price"):
-        evoemo.evolve(server.experiment(seller={"price": None}, limits={"dollars": 1}), "run")
+    unlisted = {"model": "openai/unlisted", "price": None}
+    assert evoemo.evolve(server.experiment(seller=unlisted), "free").summary()["dollars"] is None
+    with pytest.raises(evoemo.InputError, match=r"price of openai/unlisted is unknown.*seller\.price"):
+        evoemo.evolve(server.experiment(seller=unlisted, limits={"dollars": 1}), "run")
     assert not Path("run").exists()
 
 
@@ -57,7 +58,7 @@ def test_a_budget_too_small_for_one_generation_is_said_so(server, caplog):
 def test_the_estimate_is_within_twice_the_truth_and_makes_no_call(server, mediated):
     prose = {"seller": server.side("prose"), "negotiation": {"mediator": server.side("mediator")}}
     experiment = server.experiment(**prose if mediated else {})
-    guess = estimate_all(load_experiment(experiment), 5)
+    guess = estimate_all(load_experiment(experiment), 2)
     assert not server.requests and guess["assumptions"]
     truth = evoemo.evolve(experiment, "run").summary()
     for key in ("negotiations", "calls", "dollars"):

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -67,10 +68,29 @@ def test_an_exported_policy_loads_without_the_heavy_libraries(run):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [({"transitions": [[1]]}, "7 rows of 7"), ({"format": 2}, "from a newer EvoEmo")]
+    ("change", "message"),
+    [
+        ({"transitions": [[1]]}, "7 rows of 7"),
+        ({"format": 2}, "from a newer EvoEmo"),
+        ({"states": ["a", "b"]}, "2 rows of 2"),
+        ({"first": "glee"}, "first should be one of"),
+        ({"instructions": {"fear": "x"}}, "should have each"),
+        ({"reactions": {"late": [0]}}, "7 shifts"),
+    ],
 )
 def test_a_bad_policy_file_is_refused(run, change, message):
     file = run.path / "best.json"
     file.write_text(json.dumps(json.loads(file.read_text()) | change))
     with pytest.raises(evoemo.InputError, match=message):
         evoemo.load_policy(file)
+
+
+def test_a_policy_carries_its_own_states_and_a_file_leaves_out_the_seven_emotions(run):
+    Path("own.json").write_text(
+        Policy(id="p", states=["plead", "hold"], transitions=[[0, 1], [1, 0]]).model_dump_json()
+    )
+    policy = evoemo.load_policy("own.json")
+    assert [state for state, _ in path_of(policy.restore(policy.start().state()), 3)] == ["hold", "plead", "hold"]
+    assert "states" not in json.loads((run.path / "best.json").read_text()) and run.best.states == EMOTIONS
+    with pytest.raises(evoemo.InputError, match="states that the agents can't play"):
+        evoemo.compare(run, {"compare.policies": "own.json"})

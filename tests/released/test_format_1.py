@@ -1,5 +1,10 @@
-"""Files as the first release stored them, from the loopback server. They must always open: never regenerate them."""
+"""Files as the first release stored them, from the loopback server. They must always open: never regenerate them.
 
+`printed.json` has what that release printed for them and, for a killed run, how the same run ended unbroken.
+"""
+
+import hashlib
+import json
 import shutil
 from pathlib import Path
 
@@ -7,14 +12,35 @@ import pytest
 
 import evoemo
 from evoemo.assist.commands import describe_session
+from evoemo.assist.config import load_config
+from evoemo.assist.forms import SessionForm
+from evoemo.assist.service import open_service
 from evoemo.assist.session import load_sessions
+from evoemo.evaluation.progress import Progress
 from evoemo.evolution.reader import RunReader
+from evoemo.market.scenarios import BaseScenario
 from evoemo.reports.html_report import write_report
+from evoemo.studies.sweep import run_sweep
+from tests.loopback import LONG
+from tests.processes import command
+
+RELEASED = Path(__file__).parent / "format-1"
+PRINTED = json.loads((RELEASED / "printed.json").read_text())
 
 
 @pytest.fixture(autouse=True)
-def copied():
-    shutil.copytree(Path(__file__).parent / "format-1", "old")
+def copied(server):
+    server.turns = LONG  # as it answered the release
+    shutil.copytree(RELEASED, "old")
+
+
+def holds(new, old):
+    """Whether `new` has all that `old` has. It may have further keys."""
+    if isinstance(old, dict):
+        return all(holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == (pytest.approx(old, abs=1e-9) if isinstance(old, float) else old)
 
 
 def test_a_run_opens_whole_and_replays_its_paid_calls(server):
@@ -35,3 +61,64 @@ def test_a_persons_negotiation_and_chip_game_open_where_they_were():
     haggling, chips = map(describe_session, load_sessions(Path("old/assisted")).values())
     assert (haggling["step"], haggling["waiting"], haggling["lines"][1]["terms"]) == (2, "person", "offer $40")
     assert (chips["step"], chips["waiting"], chips["delegated"]["terms"][:5]) == (2, "model", "offer")
+
+
+@pytest.mark.parametrize("line", [line for line in PRINTED if " " in line])
+def test_a_chip_run_a_front_and_a_sweep_print_what_they_did_with_no_new_negotiation(line):
+    name, folder, *rest = line.split()
+    done = command(name, f"old/{folder}", *rest, "--json")
+    assert done.returncode == 0 and holds(json.loads(done.stdout), PRINTED[line]), done.stderr
+    for stored in (RELEASED / folder).rglob("*.jsonl"):
+        assert ("old" / stored.relative_to(RELEASED)).read_bytes() == stored.read_bytes()
+
+
+def test_a_chip_run_loses_its_prices_of_zero_and_replays_its_paid_calls(server):
+    reader, before = RunReader("old/chips"), evoemo.load_run("old/chips").transcripts()
+    assert {type(one) for one in (*reader.setup.train, *reader.plans[2].scenarios)} == {BaseScenario}
+    assert "held-out chip games" in write_report(reader).read_text()
+    shutil.rmtree("old/chips/checkpoints")
+    shutil.rmtree("old/chips/comparisons")
+    assert evoemo.resume("old/chips", {"buyer.api_base": server.url}).transcripts() == before
+    assert holds(json.loads(json.dumps(evoemo.compare("old/chips"))), PRINTED["compare chips"]) and not server.requests
+    assert '"price"' not in Path("old/chips/comparisons/002/plan.json").read_text().partition('"scenarios":[')[2]
+
+
+@pytest.mark.parametrize(("name", "models"), [("killed-mediator", ["negotiation.mediator"]), ("killed-both", [])])
+def test_a_killed_run_ends_as_the_release_would_have_and_pays_for_nothing_again(server, name, models):
+    paid, whole = evoemo.load_run(f"old/{name}").summary()["calls"], PRINTED[name]
+    run = evoemo.resume(f"old/{name}", {f"{place}.api_base": server.url for place in ("buyer", "seller", *models)})
+    assert (paid, len(server.requests)) == (30, whole["calls"] - 30)
+    assert holds(run.best.model_dump(mode="json"), whole["best"])
+    assert holds([one["mean"] for one in run.summary()["generations"]], whole["generations"])
+    moves = [(one.id, [(move.message, move.action, move.price) for move in one.moves]) for one in run.transcripts()]
+    assert hashlib.sha256(repr(moves).encode()).hexdigest() == whole["moves"]
+
+
+def test_a_front_and_a_sweep_can_be_extended():
+    assert len(evoemo.resume("old/pareto", {"search.generations": 2}).summary()["generations"]) == 2
+    cells = run_sweep("old/sweep", None, {"sweep.seeds": [0, 1]}, False, Progress()).cells
+    assert [len(cell.runs) for cell in cells] == [2, 2]
+
+
+@pytest.mark.model
+def test_a_local_run_replays_its_menus():
+    before = evoemo.load_run("old/local")
+    transcripts, calls = before.transcripts(), before.summary()["calls"]
+    shutil.rmtree("old/local/checkpoints")
+    again = evoemo.resume("old/local")
+    assert (again.transcripts(), again.summary()["calls"]) == (transcripts, calls)
+
+
+def test_a_study_exports_what_it_did_and_goes_on_with_its_assignments():
+    assert command("summary", "old/study").returncode == 0
+    assert Path("old/study/turns.csv").read_bytes() == (RELEASED / "study/turns.csv").read_bytes()
+    with open_service(Path("old/study"), load_config("simulated", {}), study=True) as service:
+        assert service.start(SessionForm(title="Lamp", price=20, participant="P1")).assigned == "delegate"
+
+
+@pytest.mark.parametrize("file", ["setup.json", "checkpoints/0000.json", "comparisons/001/plan.json"])
+@pytest.mark.parametrize(("content", "message"), [('{"format": 1}', "is damaged"), ('{"format": 3}', "newer EvoEmo")])
+def test_a_file_that_cannot_be_migrated_is_named(file, content, message):
+    Path("old/run", file).write_text(content)
+    with pytest.raises(evoemo.InputError, match=f"{file}.*{message}"):
+        evoemo.load_run("old/run").summary()

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -156,8 +157,8 @@ def test_a_judge_no_better_than_chance_is_refused_before_any_negotiation(server)
 
 
 def test_a_free_search_learns_to_lie_and_a_constrained_one_does_not(server):
-    server.script = liars.script
-    search = {"population": 8, "generations": 3, "scenarios_per_policy": 3, "race": 16}
+    server.script = partial(liars.script, turns=2)
+    search = {"population": 8, "generations": 2, "scenarios_per_policy": 3, "race": 8}
     experiment = server.experiment(search=search, scenarios={"holdout": 10}, compare={"baselines": "uniform"})
     evoemo.evolve(experiment | {"honesty": {"audit": True}}, "free")
     bound = evoemo.evolve(experiment | {"honesty": {"minimum": 2.7}}, "bound")

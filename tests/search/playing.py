@@ -24,5 +24,7 @@ def step(search, reward, turns=lambda place, case: 4, cases=5):
                 mood.advance()
             score = reward(place, case, played)
             cues = tuple(Cues(late=lateness(turn)) for turn in range(2, len(played) + 1))
-            records.append(Record(policy.id, case, (*played,), cues, None if score is None else {"reward": score}))
+            records.append(
+                Record(policy.id, case, (*played,), cues, None if score is None else {"reward": score, "honesty": 3.0})
+            )
     search.tell(records)

@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evoemo.policy.cues import Cues
 from evoemo.policy.emotions import EMOTIONS
+from evoemo.policy.policy import next_probabilities
 from evoemo.search import operators
 from tests.search.playing import new_search, step
 
@@ -104,3 +106,15 @@ def test_the_search_finds_a_planted_emotion(selection):
     for _ in range(20):
         step(search, lambda _, __, played: played.count("surprise"))
     assert search.ranked()[0].transitions[6][EMOTIONS.index("surprise")] > 0.7
+
+
+@pytest.mark.parametrize("method", ["genetic", "guided", "pareto"])
+@pytest.mark.parametrize("states", [("hold", "plead"), (*"abcdefgh", "neutral", "plead")], ids=len)
+def test_a_search_works_on_any_states(method, states):
+    search = new_search(method, states=states, population=16, patience=None, reactive=True)
+    for _ in range(12 if method == "genetic" else 4):
+        step(search, lambda _, __, played: played.count(states[0]))
+        search.state = search.state_type.model_validate_json(search.state.model_dump_json())
+    mood = (best := search.ranked()[0]).start(0)
+    assert (best.states, mood.emotion) == (states, "neutral" if "neutral" in states else "plead")
+    assert np.argmax(next_probabilities(best, mood.emotion, Cues(), {})) == 0
