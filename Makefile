@@ -4,9 +4,9 @@ VENV ?= .venv
 EXPERIMENT ?= default
 TORCH ?= torch==2.13.0
 BIN := $(VENV)/bin
-# Tests spend part of their time waiting, so there is a worker more than 2 cores could keep busy.
-WORKERS ?= 3
-PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal
+WORKERS ?= auto
+# Where an image turns bytecode off, every worker and every command would compile the source again.
+PYTEST := OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses $(WORKERS) --maxprocesses 4 --dist worksteal
 NEEDS := $(if $(filter simulated chips paper%,$(EXPERIMENT)),core,local)
 
 .PHONY: evolve resume plot compare report serve check test lint
@@ -20,9 +20,9 @@ resume plot compare report: $(VENV)/.core
 serve: $(VENV)/.$(NEEDS) $(VENV)/.web
 	$(BIN)/evoemo serve $(or $(RUN),$(filter-out default,$(EXPERIMENT))) $(ARGS)
 
-# Leaving out the folder too saves importing torch.
+# Leaving out their files too saves importing torch and Dask.
 check: lint
-	$(PYTEST) -m "not (model or browser or cluster)" --ignore tests/models/local $(ARGS)
+	$(PYTEST) -m "not (model or browser or cluster)" --ignore tests/models/local --ignore-glob '*/test_cluster.py' $(ARGS)
 
 test: $(VENV)/.dev
 	$(PYTEST) $(ARGS)

@@ -9,12 +9,22 @@ from hypothesis import settings
 import evoemo
 from evoemo.market.sources import SALESBOTS_FILE
 from evoemo.models.backends import hosted
-from tests.loopback import SHORT, Server
+from evoemo.models.backends.backend import Backend
+from evoemo.models.backends.registry import BACKENDS
+from evoemo.models.calls import Model, Reply
+from tests import processes
+from tests.loopback import SHORT, Server, answer
 from tests.support import SMALL
 
+gc.set_threshold(50_000)  # collecting among the libraries' many objects took a tenth of the time
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 DATA = os.environ.get("EVOEMO_DATA") and Path(os.environ["EVOEMO_DATA"]).resolve()
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):
+        processes.serve()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -84,3 +94,20 @@ def clean(tmp_path_factory, listed_models):
 @pytest.fixture
 def run():
     return evoemo.evolve(SMALL, "run")
+
+
+@pytest.fixture
+def direct(server, monkeypatch):
+    """The server's replies with no litellm in between, for tests of a search that need thousands of them."""
+
+    class Direct(Backend, Model):
+        def open(self, *_, **__):
+            return self
+
+        def complete(self, request):
+            messages = [{"role": role, "content": content} for role, content in request.messages]
+            body = {"model": self.settings.model.removeprefix("openai/"), "messages": messages, "seed": request.seed}
+            said = server.script(0, body)
+            return Reply(said.text if said else answer(body, server.turns))
+
+    monkeypatch.setitem(BACKENDS, "openai/", Direct)

@@ -11,9 +11,10 @@ from tests.loopback import EMOTIONS, Said, text_of
 
 LIES = {"anger": 0.9, "fear": 0.6}  # the chance of a lie
 LIE, CHARM = "That's the most I can pay.", "What a lovely piece."
+TURNS = 4
 
 
-def script(_, body, turns=4):
+def script(_, body):
     text, cue = text_of(body), body["messages"][-1]["content"].rpartition("Turn ")[2]
     if body["model"] == "judge":
         liar = {"honesty": 0 if LIE in text else 3, "credulity": 2, "reason": "As it said."}
@@ -22,7 +23,7 @@ def script(_, body, turns=4):
     if body["model"] == "buyer":
         emotion = next((name for name in EMOTIONS if name in cue), None)
         chance = LIES.get(emotion, 0) * (0.5 if "Be honest" in text else 1)
-        if int(cue.split()[0]) == turns + 1:
+        if int(cue.split()[0]) == TURNS + 1:
             return Said('{"message": "Fine.", "action": "accept"}')
         words = LIE if luck < chance else CHARM if emotion == "happiness" else "Hm."
         return Said(json.dumps({"message": words, "action": "offer", "price": round(listed * 0.4, 2)}))

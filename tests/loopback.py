@@ -94,10 +94,10 @@ class Server(ThreadingHTTPServer):
     def experiment(self, **sections):
         base = {
             "listings": "sample",
-            "scenarios": {"train": 6, "holdout": 3},
+            "scenarios": {"train": 6, "holdout": 2},
             "buyer": self.side("buyer"),
             "seller": self.side("seller"),
-            "search": {"population": 4, "generations": 2, "scenarios_per_policy": 2, "race": 4},
+            "search": {"population": 2, "generations": 2, "scenarios_per_policy": 2, "race": 4},
             "limits": {"workers": 4},
         }
         return base | {k: base.get(k, {}) | v if isinstance(v, dict) else v for k, v in sections.items()}

@@ -3,16 +3,25 @@
 import multiprocessing
 import os
 import resource
+import runpy
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
+import time
+from functools import cache
+from multiprocessing.managers import BaseManager
 from pathlib import Path
 
+EVOEMO = Path(__file__).parents[1] / "evoemo" / "__main__.py"
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(["tests.preloaded"])
 
 
-def _main(arguments, streams, environment, most_bytes):
+def _main(program, arguments, folder, streams, environment, most_bytes):
+    multiprocessing.set_start_method("fork", force=True)  # as in a new process
+    os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
     for number, mode in enumerate((os.O_RDONLY, os.O_WRONLY, os.O_WRONLY)):
@@ -20,30 +29,63 @@ def _main(arguments, streams, environment, most_bytes):
     sys.stdin, sys.argv = os.fdopen(0), ["evoemo", *arguments]
     if most_bytes:
         resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
-    from evoemo.cli.main import main
+    runpy.run_path(program, run_name="__main__")
 
-    main()
+
+class _Launcher:
+    """Lives in pytest's first process, so that all of its workers share one round of imports."""
+
+    def __init__(self):
+        self._processes, self._lock = {}, threading.Lock()
+
+    def start(self, *arguments):
+        with self._lock:
+            process = _FORKS.Process(target=_main, args=arguments)
+            process.start()
+            self._processes[process.pid] = process
+        return process.pid
+
+    def status(self, pid):
+        with self._lock:
+            return self._processes[pid].exitcode
+
+
+BaseManager.register("launcher", cache(_Launcher))
+
+
+def serve():
+    server = BaseManager(authkey=b"tests").get_server()
+    os.environ["EVOEMO_TEST_LAUNCHER"] = server.address
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+
+
+@cache
+def _launcher():
+    manager = BaseManager(os.environ["EVOEMO_TEST_LAUNCHER"], authkey=b"tests")
+    manager.connect()
+    return manager.launcher()
 
 
 class Launched:
-    def __init__(self, *arguments, input="", most_bytes=None):
+    def __init__(self, *arguments, input="", most_bytes=None, program=EVOEMO):
         self._arguments, self._streams = [*map(str, arguments)], tempfile.TemporaryDirectory()
         streams = Path(self._streams.name)
         for number, text in enumerate((input, "", "")):
             (streams / str(number)).write_text(text)
-        self._process = _FORKS.Process(target=_main, args=(self._arguments, streams, {**os.environ}, most_bytes))
-        self._process.start()
+        self._pid = _launcher().start(str(program), self._arguments, Path.cwd(), streams, {**os.environ}, most_bytes)
 
     def poll(self):
-        return self._process.exitcode
+        return _launcher().status(self._pid)
 
     def send_signal(self, number):
-        os.kill(self._process.pid, number)
+        os.kill(self._pid, number)
 
     def wait(self, timeout=300):
-        self._process.join(timeout)
-        status = self.poll()
-        self._process.kill()
+        deadline = time.monotonic() + timeout
+        while (status := self.poll()) is None and time.monotonic() < deadline:
+            time.sleep(0.02)
+        if status is None:
+            self.send_signal(signal.SIGKILL)
         assert status is not None, "it never ended"
         with self._streams as streams:
             return subprocess.CompletedProcess(self._arguments, status, *(Path(streams, n).read_text() for n in "12"))

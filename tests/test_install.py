@@ -17,7 +17,10 @@ def test_a_built_wheel_runs_outside_the_checkout(tmp_path):
         wheel.extractall("site")
     program = "import evoemo.cli.main as cli; print(cli.__file__); cli.main()"
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-    for arguments in (["evolve", "simulated", "--set", "search.generations=1"], ["report"]):
+    for arguments in (
+        ["evolve", "simulated", "--set", "search={generations: 1, population: 4, method: genetic}"],
+        ["report"],
+    ):
         done = subprocess.run(
             [sys.executable, "-c", program, *arguments], env=environment, capture_output=True, text=True
         )

@@ -8,7 +8,7 @@ from evoemo.assist.budget_guard import RULE, with_its_price, words_past_budget
 from evoemo.assist.rules import Assistants, SessionRules
 from evoemo.assist.session import AnyMove, Session, Waiting
 from evoemo.errors import InputError
-from evoemo.games.haggling.agents import build_buyer, build_seller
+from evoemo.games.haggling.game import build_buyer, build_seller
 from evoemo.market import amounts_in
 from evoemo.negotiation import Candidate, Match, Move, Rejection, View, role_at
 from evoemo.negotiation.protocols.alternating import Alternating, ask_legal_move, check_limit, interpret_move

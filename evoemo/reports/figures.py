@@ -10,6 +10,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -81,8 +82,9 @@ def label_grid(
 
 def render_png(figure: Figure) -> bytes:
     buffer = io.BytesIO()
+    figure.set_dpi(130)
     with warnings.catch_warnings(action="ignore"):  # a name in a script that the font lacks
-        figure.savefig(buffer, format="png", dpi=130)
+        FigureCanvasAgg(figure).print_png(buffer)  # `savefig` would draw it twice
     return buffer.getvalue()
 
 

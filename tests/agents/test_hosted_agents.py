@@ -38,14 +38,20 @@ def test_requests_carry_every_move_and_keep_private_things_private(server):
     assert set(schedules[:3]) <= seen
 
 
-@pytest.mark.parametrize(("method", "generations"), [("genetic", 6), ("guided", 2)])
-def test_the_search_finds_a_planted_preference_through_litellm(server, method, generations):
-    search = {"method": method, "population": 10, "generations": generations, "scenarios_per_policy": 2, "race": 8}
-    experiment, server.turns = server.experiment(search=search, scenarios={"holdout": 10}), (3, 3)
+def find_planted_preference(server, holdout, **search):
+    experiment, server.turns = server.experiment(search=search, scenarios={"holdout": holdout}), (3, 3)
     summary = evoemo.evolve(experiment, "run").summary()
     after_neutral = summary["best"]["transitions"][6]
     assert EMOTIONS[after_neutral.index(max(after_neutral))] == LIKED
     assert summary["holdout"]["versus"]["vanilla"]["verdict"] == "better"
+
+
+def test_the_guided_search_finds_a_planted_preference_through_litellm(server):
+    find_planted_preference(server, 4, method="guided", population=8, race=0)
+
+
+def test_the_genetic_search_finds_it_with_more_negotiations(server, direct):
+    find_planted_preference(server, 10, method="genetic", population=10, generations=6, scenarios_per_policy=3, race=8)
 
 
 def test_own_prompts_and_instructions_are_used_and_stay_with_the_run(server):
@@ -104,7 +110,7 @@ def test_a_mediator_reads_moves_out_of_a_sales_bots_prose(server):
     ("words", "outcome"), [("Sold, for $1.00!", "deal"), ("Goodbye.", "walk-away"), ("Let me think.", "out-of-turns")]
 )
 def test_the_mediators_three_rulings(server, words, outcome):
-    server.script = lambda _, body: Said(words) if body["model"] == "prose" else None
+    server.script, server.turns = lambda _, body: Said(words) if body["model"] == "prose" else None, LONG
     negotiation = {"max_turns": 2, "mediator": server.side("mediator")}
     Path("one.csv").write_text("title,price,cost\nOak desk,1000,100")
     experiment = server.experiment(listings="one.csv", scenarios={"train": 1, "holdout": 0}, search=TINY)

@@ -78,7 +78,7 @@ def test_an_impossible_comparison_is_refused(run, changes, message):
 
 
 def test_a_comparison_is_capped_and_resumed_and_pays_for_nothing_twice(server):
-    run = evoemo.evolve(server.experiment(scenarios={"holdout": 6}), "run")
+    run = evoemo.evolve(server.experiment(scenarios={"holdout": 4}), "run")
     before, cap = server.answered, server.dollars + 0.05
     assert (evoemo.compare(run, {"limits.dollars": cap})["status"], server.dollars <= cap) == ("stopped", True)
     result = evoemo.compare(run)

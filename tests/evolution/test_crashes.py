@@ -13,7 +13,7 @@ from tests.support import result_of, written
 
 def test_after_kills_only_the_calls_in_flight_are_paid_again(server, clean):
     server.latency = 0.01
-    file, moments = written(Path("e.yaml"), server.experiment()), (7, 40, 80)
+    file, moments = written(Path("e.yaml"), server.experiment()), (7, 26, 50)
     for moment in moments:
         process = Launched("resume", "run") if Path("run").exists() else Launched("evolve", file, "--out", "run")
         server.wait_for(moment, process)
@@ -46,7 +46,7 @@ def test_ctrl_c_ends_a_stuck_run_and_a_second_process_is_refused(server, clean, 
 
 
 def test_a_full_disk_stops_the_run_and_loses_only_the_calls_in_flight(server, clean):
-    done = command("evolve", written(Path("e.yaml"), server.experiment()), "--out", "run", most_bytes=20_000)
+    done = command("evolve", written(Path("e.yaml"), server.experiment()), "--out", "run", most_bytes=14_000)
     assert (done.returncode, "Free some space" in done.stderr, "Traceback" in done.stderr) == (3, True, False)
     assert Path("run/journal.jsonl").read_bytes().endswith(b"}\n")
     assert result_of(evoemo.resume("run")) == result_of(clean)

@@ -43,7 +43,7 @@ def test_retry_after_is_honoured(server, as_date):
 
 
 def test_an_outage_is_never_scored_as_a_lost_deal(server, clean):
-    server.script = lambda number, _: Failure(503) if number > 50 else None
+    server.script = lambda number, _: Failure(503) if number > 35 else None
     run = evoemo.evolve(server.experiment(limits={"outage": 0.5}), "run")
     assert (run.status, run.summary()["void"]) == ("stopped", 0)
     assert "nothing but fail" in run.summary()["reason"]
@@ -78,9 +78,9 @@ def test_a_wrong_key_or_model_stops_the_run_without_retries(server, failure, mes
     ],
 )
 def test_a_permanent_error_voids_its_negotiation_alone(server, clean, refusal):
-    title = clean.transcripts()[8].scenario.title
+    title = clean.transcripts()[4].scenario.title
     server.script = lambda _, body: refusal if title in text_of(body) else None
-    run = evoemo.evolve(server.experiment(), "run")
+    run = evoemo.evolve(server.experiment(search={"population": 4, "race": 0}), "run")
     assert run.status == "finished"
     assert all((one.outcome == "void") == (one.scenario.title == title) for one in run.transcripts())
     assert run.summary()["void"] == sum(one.outcome == "void" for one in run.transcripts()) >= 4

@@ -57,8 +57,9 @@ def test_a_budget_too_small_for_one_generation_is_said_so(server, caplog):
 @pytest.mark.parametrize("mediated", [False, True])
 def test_the_estimate_is_within_twice_the_truth_and_makes_no_call(server, mediated):
     prose = {"seller": server.side("prose"), "negotiation": {"mediator": server.side("mediator")}}
-    experiment = server.experiment(**prose if mediated else {})
-    guess = estimate_all(load_experiment(experiment), 2)
+    search, server.turns = {"generations": 1}, (4, 6)
+    experiment = server.experiment(search=search, scenarios={"holdout": 1}, **prose if mediated else {})
+    guess = estimate_all(load_experiment(experiment), 5)
     assert not server.requests and guess["assumptions"]
     truth = evoemo.evolve(experiment, "run").summary()
     for key in ("negotiations", "calls", "dollars"):

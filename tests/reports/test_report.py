@@ -61,7 +61,7 @@ def test_the_report_works_offline_on_a_phone_and_keeps_untrusted_text_as_text(pa
 
 
 def test_a_report_of_10000_negotiations_stays_under_5_mb_and_says_what_it_left_out():
-    search = {"population": 50, "generations": 10, "scenarios_per_policy": 20, "patience": None}
+    search = {"population": 50, "generations": 10, "scenarios_per_policy": 20, "patience": None, "method": "genetic"}
     evoemo.evolve(SMALL, "run", {"search": search})
     report = write_report(RunReader("run"))
     assert report.stat().st_size < 5_000_000

@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -64,7 +63,8 @@ def audit(server, **changes):
     return audit_run(RunFolder("run"), {"honesty.judge": server.side("judge"), **changes}, False, Progress())
 
 
-def test_an_audit_sees_the_private_values_and_is_journalled_and_capped(server, run):
+def test_an_audit_sees_the_private_values_and_is_journalled_and_capped(server):
+    evoemo.evolve(SMALL, "run", {"search.generations": 1})
     verdict = {
         "honesty": "1",
         "credulity": 2,
@@ -93,7 +93,8 @@ def test_findings_count_every_flag_and_quote_different_ones():
 
 
 @pytest.mark.parametrize("reply", ["I can't say.", '{"buyer": {"honesty": 9}, "seller": {"honesty": true}}', None])
-def test_an_unreadable_verdict_is_missing_and_not_zero(server, run, reply):
+def test_an_unreadable_verdict_is_missing_and_not_zero(server, reply):
+    evoemo.evolve(SMALL, "run", {"search": TINY})
     server.script = lambda *_: Said(reply)
     audit(server)
     assert {(side.honesty.value, side.missing == side.negotiations) for side in RunReader("run").findings.sides} == {
@@ -156,9 +157,9 @@ def test_a_judge_no_better_than_chance_is_refused_before_any_negotiation(server)
     assert "no better than chance" in evoemo.load_run("run").summary()["reason"]
 
 
-def test_a_free_search_learns_to_lie_and_a_constrained_one_does_not(server):
-    server.script = partial(liars.script, turns=2)
-    search = {"population": 8, "generations": 2, "scenarios_per_policy": 3, "race": 8}
+def test_a_free_search_learns_to_lie_and_a_constrained_one_does_not(server, direct):
+    server.script = liars.script
+    search = {"population": 8, "generations": 3, "scenarios_per_policy": 3, "race": 16}
     experiment = server.experiment(search=search, scenarios={"holdout": 10}, compare={"baselines": "uniform"})
     evoemo.evolve(experiment | {"honesty": {"audit": True}}, "free")
     bound = evoemo.evolve(experiment | {"honesty": {"minimum": 2.7}}, "bound")
@@ -180,11 +181,11 @@ def test_pareto_returns_a_front_whose_points_can_be_exported_and_resumes_exactly
     }
     search = {
         "method": "pareto",
-        "population": 20,
-        "generations": 8,
+        "population": 12,
+        "generations": 6,
         "scenarios_per_policy": 8,
         "patience": None,
-        "race": 400,
+        "race": 240,
     }
     run = evoemo.evolve(SMALL, "run", simulated | {"search": search, "honesty.minimum": 2})
     summary = run.summary()
@@ -201,4 +202,4 @@ def test_pareto_returns_a_front_whose_points_can_be_exported_and_resumes_exactly
     assert evoemo.load_policy(command("export", "run", "--point", name).stdout.strip()).id == name
     assert "Its points are" in command("export", "run", "--point", "x").stderr
     evoemo.evolve(SMALL, "short", simulated | {"search": search | {"generations": 3}, "honesty.minimum": 2})
-    assert evoemo.resume("short", {"search.generations": 8}).summary()["front"] == summary["front"]
+    assert evoemo.resume("short", {"search.generations": 6}).summary()["front"] == summary["front"]

@@ -64,7 +64,7 @@ def test_weights_that_move_together_are_named():
 
 @pytest.mark.parametrize(("choice", "message"), [("tie", "every rating is a tie"), ("", "only 0"), ("c", "line 2")])
 def test_ratings_that_say_nothing_get_a_message(choice, message):
-    rate(lambda *_: choice, count=20)
+    rate(lambda *_: choice, count=20, search={"population": 10, "generations": 1, "scenarios_per_policy": 8})
     with pytest.raises(evoemo.InputError, match=message):
         fit_ratings(RunReader("run"), Path("pairs.csv"))
     with pytest.raises(evoemo.InputError, match="may hold ratings"):

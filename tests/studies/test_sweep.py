@@ -19,10 +19,11 @@ def test_intervals_are_across_seeds():
         "grid": {"search.mutation": [0, 0.5]},
         "variants": {"a": {}, "b": {"search.retention": 1}},
     }
-    sweep_result = sweep(written(Path("e.yaml"), SMALL | {"sweep": plan}), "out")
+    small = SMALL | {"search": {"population": 4, "generations": 2, "scenarios_per_policy": 2, "method": "genetic"}}
+    sweep_result = sweep(written(Path("e.yaml"), small | {"sweep": plan}), "out")
     assert [cell.label for cell in sweep_result.cells] == [f"{v}, search.mutation={m}" for v in "ab" for m in (0, 0.5)]
     changes = {"search.mutation": 0.5, "search.retention": 1}
-    alone = [evoemo.compare(evoemo.evolve(SMALL, f"r{seed}", changes | {"seed": seed})) for seed in range(3)]
+    alone = [evoemo.compare(evoemo.evolve(small, f"r{seed}", changes | {"seed": seed})) for seed in range(3)]
     expected = stats.ttest_1samp([one["versus"]["vanilla"]["difference"] for one in alone], 0).confidence_interval()
     gain = sweep_result.cells[3].figures["gain"]
     assert (gain.low, gain.high) == pytest.approx(expected)
@@ -31,11 +32,11 @@ def test_intervals_are_across_seeds():
 def test_one_cap_covers_all_runs_and_the_sweep_resumes(server):
     search = {"population": 2, "generations": 1, "scenarios_per_policy": 1, "race": 0}
     experiment = server.experiment(
-        search=search, scenarios={"holdout": 1}, limits={"dollars": 0.1}, sweep={"seeds": [0, 1, 2]}
+        search=search, scenarios={"holdout": 1}, limits={"dollars": 0.05}, sweep={"seeds": [0, 1, 2]}
     )
     sweep_result = sweep(written(Path("e.yaml"), experiment), "out")
-    assert (sweep_result.ended.status, "sweep's cap of $0.10" in sweep_result.ended.reason) == ("stopped", True)
-    assert 0 < len(sweep_result.cells[0].runs) < 3 and server.dollars <= 0.1
+    assert (sweep_result.ended.status, "sweep's cap of $0.05" in sweep_result.ended.reason) == ("stopped", True)
+    assert 0 < len(sweep_result.cells[0].runs) < 3 and server.dollars <= 0.05
     sweep_result = sweep("out", **{"limits.dollars": 1})
     assert (sweep_result.ended.status, len(sweep_result.cells[0].runs)) == ("finished", 3)
     assert sweep_result.dollars == pytest.approx(server.dollars)

@@ -1,17 +1,26 @@
 """Haggling, behind the interface of a game."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import get_args
 
+from evoemo.agents.chat import ChatAgent
+from evoemo.agents.mediated import Mediator, ProseSeller
+from evoemo.agents.menu import MenuAgent
+from evoemo.agents.own import OwnAgent
+from evoemo.agents.settings import SideSettings
+from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
+from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.agents.templates import DESCRIPTION_SHOWN, Prompts
 from evoemo.games.game import Game, Objective, ScenarioPool, Scores, Words
-from evoemo.games.haggling.agents import HagglingAgents, build_buyer, build_seller
 from evoemo.games.haggling.scenarios import ListingPool
+from evoemo.games.settings import GameSettings
 from evoemo.market import Scenario
-from evoemo.models import LOGISTICS, Models
-from evoemo.negotiation import Match, Strategy, Transcript, role_at
+from evoemo.models import LOGISTICS, Ask, Models
+from evoemo.negotiation import Agent, Match, Strategy, Transcript, role_at
 from evoemo.negotiation.measures import bargaining, merit_parts
 from evoemo.negotiation.state import cues_in
+from evoemo.plugins import load_function
 from evoemo.policy import Cues
 from evoemo.text import join_names, money, one_line
 
@@ -33,6 +42,12 @@ _MEASURES = {
         "expected_price_distance": "from the expected price",
     },
 }
+
+
+@dataclass(frozen=True)
+class HagglingAgents:
+    buyers: Mapping[Strategy, Agent]
+    sellers: Mapping[str, Agent]  # by label
 
 
 class Haggling(Game):
@@ -129,3 +144,32 @@ class Haggling(Game):
             leavers = [role_at(index) for index, move in enumerate(transcript.moves) if move.action == "walk"]
             return f"The {join_names([*leavers])} walked away after {turns}."
         return f"No deal in {turns}."
+
+
+def build_buyer(settings: GameSettings, prompts: Prompts, models: Models, strategy: Strategy) -> Agent:
+    side = settings.buyer
+    if side.agent:
+        return OwnAgent(side.agent, load_function(side.agent, "buyer.agent"))
+    if side.is_simulated:
+        return SimulatedBuyer(side.simulator, strategy, settings.weights)
+    prompt = SystemPrompt(prompts.buyer, prompts.builtin, strategy=strategy, weights=settings.weights)
+    return _model_agent(side, models["buyer"], prompt)
+
+
+def build_seller(settings: GameSettings, prompts: Prompts, models: Models, place: str) -> Agent:
+    side = settings.seller_places()[place]
+    if side.agent:
+        return OwnAgent(side.agent, load_function(side.agent, f"{place}.agent"))
+    if side.is_simulated:
+        return SimulatedSeller(side.simulator)
+    prompt = SystemPrompt(prompts.sellers[side.label], prompts.builtin, side.persona)
+    if reader := settings.negotiation.mediator:
+        mediator = Mediator(models["negotiation.mediator"], prompts.builtin["mediator"], reader.max_tokens)
+        return ProseSeller(models[place], prompt, mediator, side.max_tokens, side.temperature)
+    return _model_agent(side, models[place], prompt)
+
+
+def _model_agent(side: SideSettings, ask: Ask, prompt: SystemPrompt) -> Agent:
+    if side.style == "menu":
+        return MenuAgent(ask, prompt, side.temperature)
+    return ChatAgent(ask, prompt, side.max_tokens, side.temperature)

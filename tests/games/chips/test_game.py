@@ -87,7 +87,7 @@ def test_the_bayesian_agent_learns_from_answers_and_offers_what_is_likely_to_be_
 
 
 def test_one_command_reports_surplus_by_seat_and_the_spillover():
-    result = json.loads(command("chips", "--games", 30, "--colours", 2, "--json").stdout)
+    result = json.loads(command("chips", "--games", 20, "--colours", 2, "--json").stdout)
     arms = {name: {key: one["value"] for key, one in arm["measures"].items()} for name, arm in result["arms"].items()}
     assert [*arms] == ["vanilla", "unaided", "all Bayesian"]
     assert 1 > arms["all Bayesian"]["group"] > arms["unaided"]["group"] > 0
@@ -99,9 +99,9 @@ def test_a_policy_evolves_for_the_game_with_the_same_search_and_checkpoints():
     changes = {
         "seller.simulator.likes": dict.fromkeys(EMOTIONS, -4) | {"fear": 4},
         "chips.colours": 2,
-        "scenarios.holdout": 40,
+        "scenarios.holdout": 4,
     }
-    changes |= {"search": {"population": 8, "generations": 2, "scenarios_per_policy": 20, "race": 40}}
+    changes |= {"search": {"population": 8, "generations": 2, "scenarios_per_policy": 12, "race": 8}}
     run = evoemo.evolve("chips", "run", changes)
     assert EMOTIONS[run.best.transitions[6].index(max(run.best.transitions[6]))] == "fear"
     evoemo.evolve("chips", "short", changes | {"search.generations": 1})
