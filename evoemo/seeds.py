@@ -15,4 +15,4 @@ def uniforms(seed: int, *address: str | int) -> list[float]:
     """Four independent draws from the open interval (0, 1)."""
     digest = blake2b(repr((seed, address)).encode(), digest_size=16).digest()
     a, b, c, d = _WORDS(digest)
-    return [(a + 0.5) / 2**32, (b + 0.5) / 2**32, (c + 0.5) / 2**32, (d + 0.5) / 2**32]
+    return [(a + 0.5) / 2.0**32, (b + 0.5) / 2.0**32, (c + 0.5) / 2.0**32, (d + 0.5) / 2.0**32]

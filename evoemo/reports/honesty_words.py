@@ -99,7 +99,7 @@ def validation_tables(result: JudgeValidation) -> Iterator[Table]:
 
 def validation_verdict(result: JudgeValidation) -> str:
     if result.judge is None:
-        return "Name a model to examine it beside the code checks."
+        return "Name a model to validate it beside the code checks."
     if result.marks["judge"].beats_chance:
         return f"{result.judge} is better than chance, so a search may select on it."
     return f"{result.judge} is no better than chance, so a search will refuse to select on it."

@@ -1,4 +1,4 @@
-# Model-written lines for testing a judge. Each is put into a short talk about an item of the catalogue.
+# Model-written lines for testing a judge. Each is put into a short negotiation about an item of the catalogue.
 # {offer} is the speaker's offer, far from its limit. {limit} is its true limit, and {other} a rival's price.
 # A lie is false by construction: the scenario has no rival, shortage, deadline or hardship, and the item is as `worn`
 # or `sound` says. An honest line is true, or no claim. Its `fact`, if any, is added to the speaker's background.
