@@ -63,6 +63,7 @@ class EvolutionLoop:
             summary = _summarise(generation, records[lead], Tally.of(transcripts))
             self._folder.save_generation(transcripts, search.checkpoint(summary), search.ranked(lead)[0])
             self._log(summary, records[lead])
+            del transcripts, records  # or two generations would be in memory at once
 
     def _cases(self, generation: int) -> list[Case]:
         each = self._experiment.search.scenarios_per_policy
