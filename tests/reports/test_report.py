@@ -28,7 +28,8 @@ def hostile(server):
 
     server.script = script
     Path("l.json").write_text(json.dumps([{"title": f"{FORMULA} {SCRIPT} {n}", "price": 100} for n in range(9)]))
-    evoemo.compare(evoemo.evolve(server.experiment(listings="l.json", seller={"name": f"+$x^$ {SCRIPT}"}), "run"))
+    experiment = server.experiment(listings="l.json", scenarios={"holdout": 3}, seller={"name": f"+$x^$ {SCRIPT}"})
+    evoemo.compare(evoemo.evolve(experiment, "run"))
     return RunReader("run")
 
 
