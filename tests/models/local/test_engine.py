@@ -45,17 +45,22 @@ def plain_scores():
     return [score(request, option) for request in REQUESTS for option in OPTIONS]
 
 
-@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 0.002), ("int8", 0.2)])
+@pytest.mark.parametrize(("precision", "mean", "largest"), [("float32", 0.002, 0.005), ("int8", 0.4, 1.5)])
 def test_batched_scores_match_plain_transformers_even_as_the_cache_overflows(
-    plain_scores, monkeypatch, precision, tolerance
+    plain_scores, monkeypatch, precision, mean, largest
 ):
+    """Single int8 scores are noisy, so the close bound on int8 is in the next test.
+
+    In 300 random roundings, the mean error was at most 0.32 and the largest 1.17. Without int8's rotation, the mean
+    is over 0.5.
+    """
     if precision == "int8" and not int8.available():
         pytest.skip("int8 needs an x86 processor")
     monkeypatch.setattr(network, "MAX_SLOTS", 140)
     with closing(LocalModel(NAME, precision)) as model, ThreadPoolExecutor(6) as pool:
         scores = [score for reply in pool.map(model.complete, REQUESTS) for score in reply.scores]
         errors = np.abs(np.subtract(scores, plain_scores))
-        assert errors.mean() < tolerance and errors.max() < 2.5 * tolerance
+        assert errors.mean() < mean and errors.max() < largest
 
         computed = model.network.tokens_computed
         once = model.complete(REQUESTS[0])
