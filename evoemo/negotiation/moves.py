@@ -79,6 +79,10 @@ class View:
     buyer_emotions: tuple[str | None, ...] = ()
 
     @property
+    def simultaneous(self) -> bool:
+        return self.sealed  # its released name, for users' agents
+
+    @property
     def item(self) -> int:
         """The one that was last spoken of."""
         return self.moves[-1].item or 0
