@@ -43,7 +43,8 @@ class EvolutionLoop:
                     require_valid_judge(folder, experiment, evaluator)
                     evaluator.progress.done = done
                 folder.result_file.unlink(missing_ok=True)
-                self._evolve(evaluator)
+                while not search.finished:
+                    self._run_generation(evaluator)
                 evaluator.progress.planned = self._planned()
                 self.result = FinalRace(folder, experiment, evaluator, search.generation).run(search.ranked)
                 store(folder.result_file, self.result)
@@ -52,18 +53,16 @@ class EvolutionLoop:
             if self.has_work():
                 run_comparison(folder, evaluator, make_plan(folder.setup, experiment, self.result))
 
-    def _evolve(self, evaluator: Evaluator) -> None:
+    def _run_generation(self, evaluator: Evaluator) -> None:
         search, lead = self._search, self._experiment.lead
-        while not search.finished:
-            generation = search.generation
-            policies, rivals = search.ask()
-            cases = [case.pair(policies, rivals) for case in self._cases(generation)]
-            transcripts = evaluator.play(generation_stage(generation), [*map(Candidate, policies)], cases)
-            search.tell(records := self._score(transcripts, generation))
-            summary = _summarise(generation, records[lead], Tally.of(transcripts))
-            self._folder.save_generation(transcripts, search.checkpoint(summary), search.ranked(lead)[0])
-            self._log(summary, records[lead])
-            del transcripts, records  # or two generations would be in memory at once
+        generation = search.generation
+        policies, rivals = search.ask()
+        cases = [case.pair(policies, rivals) for case in self._cases(generation)]
+        transcripts = evaluator.play(generation_stage(generation), [*map(Candidate, policies)], cases)
+        search.tell(records := self._score(transcripts, generation))
+        summary = _summarise(generation, records[lead], Tally.of(transcripts))
+        self._folder.save_generation(transcripts, search.checkpoint(summary), search.ranked(lead)[0])
+        self._log(summary, records[lead])
 
     def _cases(self, generation: int) -> list[Case]:
         each = self._experiment.search.scenarios_per_policy
