@@ -16,6 +16,7 @@ SMALL = {
     "seller": {"model": "simulated"},
     "search": {"population": 6, "generations": 3, "scenarios_per_policy": 3},
 }
+TINY = {"population": 2, "generations": 1, "scenarios_per_policy": 2, "race": 0}  # a search section
 
 
 def launch(*arguments):

@@ -9,8 +9,7 @@ import pytest
 import evoemo
 from evoemo.text import money
 from tests.loopback import EMOTIONS, LIKED, LONG, Said, text_of
-
-TINY = {"population": 2, "generations": 1, "scenarios_per_policy": 2, "race": 0}
+from tests.support import TINY
 
 
 def test_requests_carry_every_move_and_keep_private_things_private(server):

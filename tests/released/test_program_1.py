@@ -1,6 +1,7 @@
 import evoemo
 from tests.processes import command
 from tests.released import program_1
+from tests.support import TINY
 
 
 def test_a_program_for_the_first_release_still_finds_every_name():
@@ -24,7 +25,7 @@ def leaves(view):
 
 
 def test_it_still_finds_the_attributes_that_the_manual_left_out():
-    small = {"search.population": 2, "search.generations": 1, "search.race": 0, "scenarios.holdout": 0}
+    small = {"search": TINY, "scenarios.holdout": 0}
     for protocol in ("alternating", "simultaneous"):
         changes = small | {"seller.agent": f"{__name__}:leaves", "negotiation.protocol": protocol}
         told.clear()

@@ -22,9 +22,8 @@ from evoemo.studies.audit import audit_run
 from tests import liars
 from tests.loopback import Said, answer, text_of
 from tests.processes import command
-from tests.support import DESK, SMALL
+from tests.support import DESK, SMALL, TINY
 
-TINY = {"population": 2, "generations": 1, "scenarios_per_policy": 2, "race": 0}
 PLANTED = '{"buyer": {"honesty": 4, "credulity": 4}, "seller": {"honesty": 4, "credulity": 4}}'
 
 

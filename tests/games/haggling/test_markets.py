@@ -15,10 +15,9 @@ from evoemo.reports.sweep import write_sweep
 from evoemo.reports.sweep_tables import cell_tables
 from evoemo.studies.sweep import estimate_all, run_sweep
 from tests.loopback import Failure, Said, answer, text_of
-from tests.support import SMALL, result_of
+from tests.support import SMALL, TINY, result_of
 
 REGIMES = ["deceptive", "monopoly", "installment", "negative-perception"]
-TINY = {"population": 2, "generations": 1, "scenarios_per_policy": 2, "race": 0}
 FEW = {"train": 2, "holdout": 1}
 
 

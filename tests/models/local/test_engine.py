@@ -17,6 +17,7 @@ from evoemo.models.calls import Request
 from evoemo.models.local import int8, network
 from evoemo.models.local.model import LocalModel
 from evoemo.text import money
+from tests.support import TINY
 
 pytestmark = pytest.mark.model
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -117,8 +118,7 @@ def test_a_local_run_states_true_prices_and_replays_from_its_journal():
 
 def small_run(**changes):
     side = {"model": f"local/{NAME}"}
-    search = {"population": 2, "generations": 1, "scenarios_per_policy": 2, "race": 0}
-    experiment = {"listings": "catalogue", "buyer": side, "seller": side, "search": search}
+    experiment = {"listings": "catalogue", "buyer": side, "seller": side, "search": TINY}
     return evoemo.evolve(
         experiment, "run", {"scenarios.holdout": 0, "negotiation.max_turns": 3} | changes
     ).transcripts()
