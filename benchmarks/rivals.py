@@ -18,7 +18,7 @@ from evoemo.search.registry import SEARCHES
 from evoemo.search.search import StartingPoint
 
 N = len(EMOTIONS)
-GENES = N + N * N + 2
+GENES = N + (N + 1) * N + 2
 
 
 def ours(world, budget, **search):
@@ -39,10 +39,11 @@ def ours(world, budget, **search):
 
 
 def _policy(name, genes, sharpness):
-    """From genes of about ±1. Seven are shared by all rows, which lets a rival find a good emotion in one step."""
-    logits = sharpness * (genes[:N] + genes[N:-2].reshape(N, N))
+    """From genes of about ±1. The rows and the opening share seven, so a rival can find a good emotion in one step."""
+    opening, *logits = sharpness * (genes[:N] + genes[N:-2].reshape(N + 1, N))
     schedule = bounded_schedule(0.55 + 0.45 * genes[-2], 0.15 + 0.15 * genes[-1])
-    return Policy(id=str(name), transitions=softmax(logits, axis=1).tolist(), temperature=schedule)
+    first = EMOTIONS[np.argmax(opening)]
+    return Policy(id=str(name), first=first, transitions=softmax(logits, axis=1).tolist(), temperature=schedule)
 
 
 def _halving(world, policies, budget):
@@ -63,11 +64,9 @@ def random_search(world, budget, each, sharpness):
     return _halving(world, [_policy(n, rng.normal(size=GENES), sharpness) for n in range(budget // each)], budget)
 
 
-def bandit(world, budget, rule, head_start=False):
-    """Over the seven fixed emotions. Like every policy they open neutral, unless they are given a head start."""
+def bandit(world, budget, rule):
+    """Over the seven fixed emotions. It has a head start: each is shown from the first turn."""
     arms = [baselines()[emotion] for emotion in EMOTIONS]
-    if not head_start:
-        arms = [Policy(id=arm.id, transitions=[row] * N) for arm, row in zip(arms, np.eye(N).tolist(), strict=True)]
     if rule == "halving":
         return _halving(world, arms, budget)
     rng, rewards = np.random.default_rng(world.seed), [[] for _ in arms]
@@ -112,8 +111,7 @@ def tpe(world, budget, trials, sharpness):
 RIVALS = {
     "genetic": partial(ours, method="genetic"),
     "random search": random_search,
-    "bandit": bandit,
-    "bandit, with a head start": partial(bandit, head_start=True),
+    "bandit, with a head start": bandit,
     "CMA-ES": cma,
     "TPE": tpe,
 }

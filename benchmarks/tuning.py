@@ -11,11 +11,12 @@ from pathlib import Path
 
 from joblib import Parallel, delayed
 
+from benchmarks.families import FAMILIES
 from benchmarks.rivals import RIVALS
-from benchmarks.worlds import FAMILIES, World
+from benchmarks.worlds import World
 
 FILE = Path(__file__).with_name("tuned.json")
-TUNED_AT = {100: 200, 200: 200, 500: 500, 1000: 500, 2500: 2500}  # the budget whose settings each budget takes
+BUDGETS = (100, 250, 500)
 MOST_SETTINGS = 24
 TRUTH = range(200)
 GRIDS = {
@@ -29,9 +30,8 @@ GRIDS = {
         "transition_temperature": [0.1, 0.2, 0.5],
     },
     "random search": {"each": [5, 10, 25], "sharpness": [3, 10]},
-    "bandit": {"rule": ["halving", "thompson"]},
     "bandit, with a head start": {"rule": ["halving", "thompson"]},
-    "CMA-ES": {"population": [16, 32], "each": [1, 3], "sharpness": [1, 2, 4]},
+    "CMA-ES": {"population": [8, 16, 32], "each": [1, 3], "sharpness": [1, 2, 4]},
     "TPE": {"trials": [20, 40, 80], "sharpness": [4, 10]},
 }
 
@@ -43,7 +43,7 @@ def reward(name, settings, budget, seed):
 
 def tuned(name, budget):
     grid = [dict(zip(GRIDS[name], values, strict=True)) for values in product(*GRIDS[name].values())]
-    grid = [one for one in grid if one.get("population", 0) * one.get("scenarios_per_policy", 0) <= budget / 2]
+    grid = [one for one in grid if one.get("population", 0) * one.get("scenarios_per_policy", 1) <= budget / 2]
     tried = random.Random(0).sample(grid, min(len(grid), MOST_SETTINGS))
     scored = sorted(((reward(name, one, budget, 0), one) for one in tried), key=lambda pair: -pair[0])
     return max(scored[:3], key=lambda pair: pair[0] + sum(reward(name, pair[1], budget, seed) for seed in (1, 2)))[1]
@@ -52,7 +52,7 @@ def tuned(name, budget):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=-1)
-    cases = list(product(GRIDS, sorted(set(TUNED_AT.values()))))
+    cases = list(product(GRIDS, BUDGETS))
     chosen = Parallel(parser.parse_args().jobs, verbose=10)(delayed(tuned)(*case) for case in cases)
     table = {f"{name} at {budget}": one for (name, budget), one in zip(cases, chosen, strict=True)}
     FILE.write_text("{\n" + ",\n".join(f'  "{key}": {json.dumps(one)}' for key, one in table.items()) + "\n}\n")

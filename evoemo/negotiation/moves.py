@@ -5,6 +5,7 @@ from typing import Any, Literal, Protocol
 
 from evoemo.market import Range, Regime, present_value
 from evoemo.policy import OTHER, Policy, Role
+from evoemo.seeds import derive
 
 Action = Literal["offer", "accept", "walk", "pass"]  # no agent may pass: it marks a round lost to an invalid reply
 
@@ -140,6 +141,11 @@ class Match:
     scenario: Any  # of its game's own type
     seed: int
     seller: str
+    named_draws: bool = False  # as in runs that were begun before format 3, whose journals rely on it
+
+    def emotion_seed(self, policy: Policy, purpose: str = "emotions") -> int:
+        """The same for every policy, so that two which play alike show the same emotions."""
+        return derive(self.seed, purpose, *[policy.id] * self.named_draws)
 
 
 class Agent(Protocol):

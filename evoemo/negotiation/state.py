@@ -23,7 +23,7 @@ class NegotiationState:
         self._heard = {"buyer": self.moves[:], "seller": self.moves[:]}
         self._shown: dict[Role, list[str | None]] = {"buyer": [], "seller": []}
         self._moods = {
-            policy.role: policy.start(derive(match.seed, purpose, policy.id), listed_price=scenario.price)
+            policy.role: policy.start(match.emotion_seed(policy, purpose), listed_price=scenario.price)
             for purpose, policy in (("emotions", candidate.policy), ("rival's emotions", candidate.rival))
             if policy
         }
