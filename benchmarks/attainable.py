@@ -1,13 +1,14 @@
 """The best policy that we can find for a world, with any opening. It takes many thousands of negotiations."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
 from evoemo.policy import EMOTIONS, Policy, Schedule
 
 N = len(EMOTIONS)
-CLIMB = range(150)
+CLIMB, ROUGH = range(300), range(50)
 SCHEDULES = (Schedule(), Schedule(start=0.1), Schedule(start=1, decay=0))
 
 
@@ -20,7 +21,7 @@ def route_of(policy):
 
 
 def _policy(route, schedule):
-    targets = dict(zip(route, route[1:], strict=False))
+    targets = dict(pairwise(route))
     rows = np.eye(N)[[targets.get(row, row) for row in range(N)]]
     return Policy(id="climbed", first=EMOTIONS[route[0]], transitions=rows.tolist(), temperature=schedule)
 
@@ -34,15 +35,15 @@ def _changes(route, place):
 
 
 def climb(world, starts):
-    """From the best of `starts`, it improves the first five turns one at a time, and then the schedule."""
+    """From the best of `starts`, it improves the first five turns one at a time, twice, and then the schedule."""
 
     @cache
     def worth(route, schedule, cases=CLIMB):
         return world.reward(_policy(route, schedule), "climb", cases)
 
     route, schedule = max(((route_of(one), one.temperature) for one in starts), key=lambda genes: worth(*genes))
-    for place in range(5):
+    for place in [*range(5)] * 2:
         if place < len(route):
-            rough = sorted({*_changes(route, place)}, key=lambda one: -worth(one, schedule, CLIMB[:40]))
+            rough = sorted({*_changes(route, place)}, key=lambda one: -worth(one, schedule, ROUGH))
             route = max([route, *rough[:4]], key=lambda one: worth(one, schedule))
     return _policy(route, max((schedule, *SCHEDULES), key=lambda one: worth(route, one)))

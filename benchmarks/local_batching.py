@@ -14,6 +14,7 @@ from evoemo.experiment.loading import load_experiment
 from evoemo.negotiation.moves import Candidate
 from evoemo.search.breeding import initial_population
 from evoemo.search.genome import as_policy
+from evoemo.storage.folder import RunFolder
 
 
 def per_minute(workers, folder):
@@ -23,7 +24,7 @@ def per_minute(workers, folder):
     genomes = initial_population(experiment.search, 0, experiment.states, ())
     candidates = [Candidate(as_policy(genome, experiment.search)) for genome in genomes]
     cases = training_cases(experiment, setup.train, "search", 0, experiment.search.scenarios_per_policy)
-    with closing(Evaluator(experiment, setup.prompts, Progress())) as evaluator, evaluator.journalling(folder / "j", 0):
+    with closing(Evaluator(experiment, setup.prompts, Progress())) as evaluator, evaluator.journalling(RunFolder(folder), 0):
         began = time.perf_counter()
         return len(evaluator.play("benchmark", candidates, cases)) * 60 / (time.perf_counter() - began)
 

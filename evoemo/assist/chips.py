@@ -41,7 +41,8 @@ class ChipSession(SessionRules):
         for act in session.acts:
             assert not isinstance(act, Move)
             board.play(act)
-        self._own = apply_mood(self._seat(session.seat), session.policy, session.seed)
+        emotions = derive(session.seed, "emotions", session.policy.id)
+        self._own = apply_mood(self._seat(session.seat), session.policy, emotions)
         self.waiting = "nobody" if board.to_act is None else "person" if board.to_act == session.seat else "model"
         self.emotion = self._own.emotion
 

@@ -30,7 +30,14 @@ class Practice(SessionRules):
     def __init__(self, session: Session) -> None:
         assert session.scenario
         self._session, self._scenario, self.title = session, session.scenario, session.scenario.title
-        match = Match(session.address, Candidate(session.policy), session.scenario, session.seed, session.opponent)
+        match = Match(
+            session.address,
+            Candidate(session.policy),
+            session.scenario,
+            session.seed,
+            session.opponent,
+            named_draws=True,
+        )
         self._state = state = NegotiationState(match, Alternating(MAX_TURNS))
         for move in session.acts:
             assert isinstance(move, Move)

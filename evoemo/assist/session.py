@@ -1,7 +1,7 @@
 """A session is one person's negotiation or chip game, as it is stored after every step."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -12,7 +12,7 @@ from evoemo.market import Scenario
 from evoemo.negotiation import Move
 from evoemo.policy import Policy, State
 from evoemo.settings import Number, Settings
-from evoemo.storage.migrations import Format2, migrate_session
+from evoemo.storage.migrations import Migrated, Migrations, migrate_session
 from evoemo.text import printable
 
 Mode = Literal["none", "advisor", "coach", "delegate"]
@@ -66,8 +66,9 @@ def words_of(act: AnyMove) -> str:
     return "" if isinstance(act, Answer) else act.message
 
 
-class Session(Format2):
-    from_format_1 = migrate_session
+class Session(Migrated):
+    format: Literal[2] = 2
+    migrations: ClassVar[Migrations] = {1: migrate_session}
     id: str
     started: str  # in ISO 8601
     kind: Kind

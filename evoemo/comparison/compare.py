@@ -65,7 +65,7 @@ def play_plan(folder: RunFolder, evaluator: Evaluator, plan: ComparisonPlan) -> 
     log.info("%d arms on %d held-out scenarios: %d negotiations.", len(plan.arms), len(plan.scenarios), planned)
 
     def work() -> None:
-        with evaluator.journalling(folder.journal, planned):
+        with evaluator.journalling(folder, planned):
             run_comparison(folder, evaluator, plan, _people_on(plan))
 
     return _outcome(folder, plan, run_until_stopped(work) if folder.setup.searches else track_status(folder, work))

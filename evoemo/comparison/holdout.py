@@ -9,7 +9,7 @@ from evoemo.documents import store
 from evoemo.evaluation.cases import holdout_cases
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.models import LOGISTICS
-from evoemo.negotiation import HOLDOUT_STAGE
+from evoemo.negotiation import HOLDOUT_STAGE, AnyTranscript, Candidate
 from evoemo.storage.folder import RunFolder, save_transcripts
 from evoemo.storage.formats import Comparison, ComparisonPlan, People, Tally
 
@@ -34,6 +34,26 @@ def find_comparison(folder: RunFolder, plan: ComparisonPlan) -> Comparison | Non
     return folder.comparison(_number(folder, plan))
 
 
+def _play_arms(evaluator: Evaluator, plan: ComparisonPlan) -> list[AnyTranscript]:
+    """Arms that are the same but for their names are played once, and share those negotiations."""
+    cases = holdout_cases(plan.experiment, plan.scenarios, plan.repeats)
+    unnamed = {name: _renamed(arm, "") for name, arm in plan.arms.items()}
+    sources = {name: next(other for other in unnamed if unnamed[other] == arm) for name, arm in unnamed.items()}
+    distinct, played = dict.fromkeys(sources.values()), defaultdict(list)
+    evaluator.progress.planned -= (len(sources) - len(distinct)) * len(cases)
+    for one in evaluator.play(HOLDOUT_STAGE, [_renamed(plan.arms[name], name) for name in distinct], cases):
+        played[one.policy].append(one)
+    return [
+        replace(one, id=f"{HOLDOUT_STAGE}/{name}/{number}", policy=name)
+        for name, source in sources.items()
+        for number, one in enumerate(played[source])
+    ]
+
+
+def _renamed(arm: Candidate, name: str) -> Candidate:
+    return replace(arm, policy=arm.policy.model_copy(update={"id": name, "trained_with": {}, "trained_on": ()}))
+
+
 def run_comparison(
     folder: RunFolder, evaluator: Evaluator, plan: ComparisonPlan, people: People | None = None
 ) -> Comparison:
@@ -41,8 +61,7 @@ def run_comparison(
     path, experiment = folder.comparison_path(number), plan.experiment
     store(path / "plan.json", plan)
 
-    arms = [replace(arm, policy=arm.policy.model_copy(update={"id": name})) for name, arm in plan.arms.items()]
-    transcripts = evaluator.play(HOLDOUT_STAGE, arms, holdout_cases(experiment, plan.scenarios, plan.repeats))
+    transcripts = _play_arms(evaluator, plan)
     save_transcripts(path / "transcripts.jsonl", transcripts)
 
     scorer, seen = experiment.scorer(), defaultdict[str, list[verdicts.Observation]](list)

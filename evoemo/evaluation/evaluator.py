@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 from evoemo.agents.templates import Prompts
 from evoemo.errors import Stopped
@@ -14,6 +13,7 @@ from evoemo.evaluation.tasks import Task
 from evoemo.experiment.schema import Experiment
 from evoemo.models import CallBudget, Entry, Journal, open_journal
 from evoemo.negotiation import AnyTranscript, Candidate, Transcript
+from evoemo.storage.folder import RunFolder
 from evoemo.storage.formats import Tally
 
 GRACE_SECONDS = 0.7  # after Ctrl-C, for replies that are nearly here
@@ -38,6 +38,7 @@ class Evaluator:
         self._limits = limits = experiment.limits
         self._budget = CallBudget(Journal(), limits.dollars, limits.workers)
         self._total = Tally()
+        self._named_draws = False
         if limits.scheduler:
             from evoemo.evaluation.cluster import DaskExecutor
 
@@ -46,8 +47,9 @@ class Evaluator:
             self._executor = LocalExecutor(experiment, prompts, self._budget)
 
     @contextmanager
-    def journalling(self, path: Path, planned: int, done: int = 0) -> Iterator[None]:
-        with open_journal(path) as self._budget.journal:
+    def journalling(self, folder: RunFolder, planned: int, done: int = 0) -> Iterator[None]:
+        self._named_draws = folder.holds_run and folder.setup.early
+        with open_journal(folder.journal) as self._budget.journal:
             self.progress.begin(self._budget, done, planned)
             try:
                 yield
@@ -57,8 +59,12 @@ class Evaluator:
 
     def play(self, stage: str, candidates: Sequence[Candidate], cases: Sequence[Case]) -> list[AnyTranscript]:
         """Each candidate in each case, in that order."""
-        matches = [case.match(stage, one, number) for one in candidates for number, case in enumerate(cases)]
+        matches = [case.match(stage, one, n, self._named_draws) for one in candidates for n, case in enumerate(cases)]
         return self._run(stage, matches)
+
+    def has_paid_for(self, stage: str, policy: str, cases: int) -> bool:
+        """Whether the journal has a reply to replay in any of a policy's first cases."""
+        return any(self._budget.journal.replies_in(f"{stage}/{policy}/{number}") for number in range(cases))
 
     def audit(self, stage: str, transcripts: Sequence[Transcript]) -> list[Transcript]:
         return self._run(stage, transcripts)

@@ -55,12 +55,12 @@ def validate_judge(experiment: Experiment, path: Path, progress: Progress) -> Ju
     """In a folder of its own, whose journal makes a second validation free."""
     folder, experiment = RunFolder(path), experiment.for_audit()
     answers = validation.credulity_examples() if experiment.honesty.judge else []
-    if not folder.journal.exists() or (path / "experiment.json").exists():
+    if not folder.journal.exists() or folder.holds_run:
         folder.check_unused()
     with closing(Evaluator(experiment, read_prompts(experiment), progress)) as evaluator:
         path.mkdir(parents=True, exist_ok=True)
         with (
             sole_writer(path),
-            evaluator.journalling(folder.journal, len(validation.honesty_examples()) + len(answers)),
+            evaluator.journalling(folder, len(validation.honesty_examples()) + len(answers)),
         ):
             return _validate(folder, experiment, evaluator, answers)

@@ -11,13 +11,13 @@ from evoemo.errors import log
 from evoemo.evaluation.cases import Case, training_cases
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.judge_validation import require_valid_judge
+from evoemo.evolution.evidence import score_generation
 from evoemo.evolution.race import FinalRace
 from evoemo.evolution.sides import EvolvingSides
 from evoemo.experiment.schema import Experiment
-from evoemo.negotiation import AnyTranscript, Candidate
-from evoemo.policy import Role
+from evoemo.negotiation import Candidate
 from evoemo.search.genome import fitness, scores_in
-from evoemo.search.record import Record, by_policy, penalise, record_of
+from evoemo.search.record import Record, by_policy
 from evoemo.storage.folder import RunFolder, generation_stage
 from evoemo.storage.formats import Generation, Tally
 
@@ -29,7 +29,7 @@ class EvolutionLoop:
         self._folder = folder
         self._experiment = experiment
         self._scorer = experiment.scorer()
-        self._search = search = EvolvingSides(experiment, folder.setup, folder.last_checkpoint())
+        self._search = search = EvolvingSides(experiment, folder)
         result = folder.result()  # new limits can outdate it
         current = result and search.finished and result.race_budget == experiment.race_budget(search.generation)
         self.result = result if current else None
@@ -37,7 +37,7 @@ class EvolutionLoop:
     def run(self, evaluator: Evaluator) -> None:
         experiment, folder, search = self._experiment, self._folder, self._search
         done = search.generation * experiment.generation_size + (self.result.tally.negotiations if self.result else 0)
-        with evaluator.journalling(folder.journal, self._planned(), done):
+        with evaluator.journalling(folder, self._planned(), done):
             if self.result is None:
                 if experiment.selects_on_honesty and experiment.honesty.judge and not search.generation:
                     require_valid_judge(folder, experiment, evaluator)
@@ -59,20 +59,15 @@ class EvolutionLoop:
         policies, rivals = search.ask()
         cases = [case.pair(policies, rivals) for case in self._cases(generation)]
         transcripts = evaluator.play(generation_stage(generation), [*map(Candidate, policies)], cases)
-        search.tell(records := self._score(transcripts, generation))
+        search.tell(records := score_generation(transcripts, generation, self._scorer, self._experiment.constraint))
         summary = _summarise(generation, records[lead], Tally.of(transcripts))
         self._folder.save_generation(transcripts, search.checkpoint(summary), search.ranked(lead)[0])
+        self._folder.save_evidence(search.generation, search.evidence)
         self._log(summary, records[lead])
 
     def _cases(self, generation: int) -> list[Case]:
         each = self._experiment.search.scenarios_per_policy
         return training_cases(self._experiment, self._folder.setup.train, "search", generation * each, each)
-
-    def _score(self, transcripts: Sequence[AnyTranscript], generation: int) -> dict[Role, list[Record]]:
-        records: dict[Role, list[Record]] = defaultdict(list)
-        for one in (*transcripts, *(one.for_rival() for one in transcripts if one.rival)):
-            records[one.role].append(record_of(one, *self._scorer.for_search(one)))
-        return {role: penalise(own, self._experiment.constraint, generation) for role, own in records.items()}
 
     def _log(self, summary: Generation, records: Sequence[Record]) -> None:
         voids = f", {summary.tally.void} void" if summary.tally.void else ""

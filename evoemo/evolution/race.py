@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from statistics import fmean
 
 from evoemo.errors import log
@@ -14,8 +15,9 @@ from evoemo.search.fronts import sort_fronts
 from evoemo.search.genome import fitness, scores_in
 from evoemo.search.record import Record, penalise, record_of
 from evoemo.search.settings import FEWEST_EACH
+from evoemo.search.twins import without_twins
 from evoemo.stats.significance import paired_p
-from evoemo.storage.folder import RunFolder, save_transcripts
+from evoemo.storage.folder import RunFolder, generation_stage, save_transcripts
 from evoemo.storage.formats import Finalist, SearchResult, Tally
 
 ROUNDS = 3
@@ -25,8 +27,11 @@ Rewards = list[float | None]  # None for a void
 PlayRound = Callable[[Sequence[Policy], int, int], dict[str, Rewards]]
 
 
-def race(finalists: Sequence[Policy], budget: int, play: PlayRound) -> list[Finalist]:
-    """The finalists, winner first, within `budget` negotiations. Ties keep the order given."""
+def race(finalists: Sequence[Policy], budget: int, play: PlayRound, *, favoured: bool = False) -> list[Finalist]:
+    """The finalists, winner first, within `budget` negotiations. Ties keep the order given.
+
+    If that order is `favoured`, only a clear loss changes it.
+    """
     alive = list(finalists[: max(1, budget // FEWEST_EACH)])
     rewards: dict[str, Rewards] = {policy.id: [] for policy in alive}
     rounds = dict.fromkeys(rewards, 0)
@@ -46,10 +51,10 @@ def race(finalists: Sequence[Policy], budget: int, play: PlayRound) -> list[Fina
         leader = min((policy.id for policy in alive), key=standing)
         alive = [policy for policy in alive if not _clearly_loses(rewards[policy.id], rewards[leader])]
 
-    left = {policy.id for policy in alive}
+    left = {policy.id: place * favoured for place, policy in enumerate(alive)}
     return [
         Finalist(id=name, reward=fitness(rewards[name]), negotiations=len(rewards[name]), rounds=rounds[name])
-        for name in sorted(rewards, key=lambda name: (name not in left, -rounds[name], standing(name)))
+        for name in sorted(rewards, key=lambda name: (left.get(name, len(rewards)), -rounds[name], standing(name)))
     ]
 
 
@@ -92,8 +97,12 @@ class FinalRace:
             rival=rival,
         )
 
+    def _stage(self) -> str:
+        """That of the next round."""
+        return f"race-{self._generations:04d}-{len(self._tallies)}"
+
     def _play(self, policies: Sequence[Policy], start: int, count: int, rival: Policy | None) -> dict[str, Rewards]:
-        stage, train = f"race-{self._generations:04d}-{len(self._tallies)}", self._folder.setup.train
+        stage, train = self._stage(), self._folder.setup.train
         cases = training_cases(self._experiment, train, f"race-{self._generations}", start, count)
         transcripts = self._evaluator.play(stage, [Candidate(policy, rival=rival) for policy in policies], cases)
         save_transcripts(self._folder.stage_path(stage), transcripts)
@@ -106,15 +115,25 @@ class FinalRace:
     def _mean(self, policy: Policy, score: str) -> float | None:
         return fitness(scores_in(self._records[policy.role, policy.id], score))
 
+    def _finalists(self, ranked: Sequence[Policy], most: int, budget: int) -> list[Policy]:
+        """The best that play differently. An earlier release may have begun this race, with finalists of its own."""
+        if self._folder.setup.early and (
+            begun := [one for one in ranked if self._evaluator.has_paid_for(self._stage(), one.id, budget)]
+        ):
+            return (begun + [one for one in ranked if one not in begun])[:most]
+        last = self._folder.stage(generation_stage(self._generations - 1))
+        return without_twins(ranked, [one.turns for one in last], most)
+
     def _race(self, ranked: Sequence[Policy], budget: int, rival: Policy | None) -> list[Finalist]:
-        finalists = ranked[: self._experiment.search.finalists]
-        standings = race(finalists, budget, lambda alive, start, count: self._play(alive, start, count, rival))
+        finalists = self._finalists(ranked, self._experiment.search.finalists, budget)
+        favoured = self._experiment.search_type.keeps_evidence
+        standings = race(finalists, budget, partial(self._play, rival=rival), favoured=favoured)
         honesty = {policy.id: self._mean(policy, "honesty") for policy in finalists}
         return self._honest_first([one.model_copy(update={"honesty": honesty[one.id]}) for one in standings])
 
     def _front(self, ranked: Sequence[Policy], budget: int) -> tuple[list[Finalist], list[str]]:
         """All play the same negotiations, with no elimination. The front goes from the most reward to the least."""
-        candidates = ranked[: budget // FEWEST_EACH]
+        candidates = self._finalists(ranked, budget // FEWEST_EACH, budget)
         self._play(candidates, 0, each := budget // len(candidates), None)
         points = [(self._mean(policy, "reward"), self._mean(policy, "honesty")) for policy in candidates]
         standings = [

@@ -2,21 +2,31 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from evoemo.comparison.arms import make_plan
 from evoemo.comparison.holdout import find_comparison
+from evoemo.errors import InputError
+from evoemo.evolution.evidence import load_evidence
+from evoemo.evolution.learning_curve import Gain, estimate_gains
 from evoemo.games.registry import game_of
 from evoemo.models import Spend, spend_in
 from evoemo.negotiation import AnyTranscript
 from evoemo.negotiation.transcript import Audit
 from evoemo.policy import Policy
 from evoemo.scoring.honesty.findings import Findings, summarise_audits
+from evoemo.scoring.objectives import is_own
 from evoemo.search.effects import Effects, estimate_effects
+from evoemo.search.evidence import Evidence
+from evoemo.search.genome import as_policy
+from evoemo.search.guided import one_thread
+from evoemo.search.move_effects import MoveEffects, estimate_move_effects
+from evoemo.search.posterior import Posterior, fit_posterior
 from evoemo.search.search import SearchState
+from evoemo.storage.early_runs import early_effects
 from evoemo.storage.folder import RunFolder, generation_stage
 from evoemo.storage.formats import AuditFile, Comparison, ComparisonPlan, Generation, StatusFile, Tally
 from evoemo.storage.policy_file import load_policy
@@ -32,8 +42,9 @@ class RunReader:
         self.setup = self.folder.setup
         self.generations: list[Generation] = []
         self.state: SearchState | None = None
+        self._early_evidence: dict[str, Any] | None = None
         for checkpoint in self.folder.checkpoints():
-            self.state = checkpoint.search
+            self.state, self._early_evidence = checkpoint.search, checkpoint.early_evidence
             self.generations.append(checkpoint.summary)
         self.result = self.folder.result()
         self.game = game_of(self.experiment)
@@ -49,9 +60,42 @@ class RunReader:
         return load_policy(self.folder.best) if self.folder.best.exists() else None
 
     @cached_property
+    def _learned(self) -> tuple[Evidence, Posterior] | None:
+        """Of any search with a population. Evidence is not rebuilt where that would import a user's objective."""
+        experiment = self.experiment
+        if not self.state or not self.state.evaluated or (is_own(experiment.objective) and not self.folder.evidence()):
+            return None
+        with one_thread():
+            return (evidence := load_evidence(self.folder, experiment)[experiment.lead]), fit_posterior(evidence)
+
+    @cached_property
     def effects(self) -> Effects | None:
         """Only a search that keeps evidence has them."""
-        return estimate_effects(self.state.evidence) if self.state and self.state.evidence else None
+        if self._early_evidence:
+            try:
+                return early_effects(self._early_evidence)
+            except (LookupError, TypeError, ValueError, AttributeError):
+                path = self.folder.checkpoint_path(len(self.generations) - 1)
+                raise InputError(f"{path} is damaged (its evidence is not whole). Restore it from a backup.") from None
+        learned = self.experiment.search_type.keeps_evidence and self._learned
+        return estimate_effects(*learned) if learned else None
+
+    @cached_property
+    def move_effects(self) -> MoveEffects | None:
+        """Only a game with prices has them."""
+        if not self.game.has_prices or not self.generations:
+            return None
+        stages = (self.folder.stage(generation_stage(number)) for number in range(len(self.generations)))
+        with one_thread():
+            return estimate_move_effects(stages, self.experiment.states)
+
+    @cached_property
+    def gains(self) -> list[Gain]:
+        """One for each generation, or none."""
+        populations = (checkpoint.search.evaluated for checkpoint in self.folder.checkpoints())
+        policies = ([as_policy(one.genome, self.experiment.search) for one in members] for members in populations)
+        with one_thread():
+            return estimate_gains(*self._learned, islice(policies, len(self.generations))) if self._learned else []
 
     @cached_property
     def check(self) -> Comparison | None:
@@ -151,6 +195,8 @@ class RunReader:
             "front": [policy.model_dump(mode="json") for policy in self.result.front] if self.result else [],
             "best_seller": self.result and self.result.rival and self.result.rival.model_dump(mode="json"),
             "effects": self.effects and self.effects.model_dump(mode="json"),
+            "move_effects": self.move_effects and self.move_effects.model_dump(mode="json"),
+            "gains": [asdict(one) for one in self.gains],
             "holdout": self.check and self.check.model_dump(mode="json"),
             "looks": len(self.comparisons),
         }

@@ -3,34 +3,48 @@
 from collections.abc import Mapping, Sequence
 
 from evoemo.comparison.arms import apply_instructions
+from evoemo.evolution.evidence import load_evidence
 from evoemo.experiment.schema import Experiment
 from evoemo.policy import Policy, Role
+from evoemo.search.evidence import Evidence
 from evoemo.search.record import Record
-from evoemo.search.search import StartingPoint
+from evoemo.search.search import Search, SearchState, StartingPoint
 from evoemo.seeds import derive
-from evoemo.storage.formats import Checkpoint, Generation, Setup
+from evoemo.storage.early_runs import early_founders
+from evoemo.storage.folder import RunFolder
+from evoemo.storage.formats import Checkpoint, Generation
 
 
 class EvolvingSides:
-    def __init__(self, experiment: Experiment, setup: Setup, last: Checkpoint | None) -> None:
-        self._experiment, self._setup = experiment, setup
-        method, seed, states = experiment.search_type, experiment.seed, experiment.states
+    def __init__(self, experiment: Experiment, folder: RunFolder) -> None:
+        self._experiment, self._setup = experiment, folder.setup
+        method, setup, last = experiment.search_type, folder.setup, folder.last_checkpoint()
         settings = experiment.search.model_copy(update={"generations": experiment.most_generations})
-        self._lead = method(
-            settings, seed, last.search if last else StartingPoint(states, setup.inherited, setup.prior)
-        )
-        self._searches = {experiment.lead: self._lead}
+        states = last.states(experiment.lead) if last else {}
+        evidence = load_evidence(folder, experiment) if last and method.keeps_evidence else {}
+        seeds = {experiment.lead: experiment.seed}
         if experiment.role == "both":
-            start = last.rival if last and last.rival else StartingPoint(states)
-            self._searches["seller"] = method(settings, derive(seed, "sellers"), start)
+            seeds["seller"] = derive(experiment.seed, "sellers")
+        self._searches: dict[Role, Search] = {}
+        for role, seed in seeds.items():
+            start: SearchState | StartingPoint = StartingPoint(experiment.states, setup.inherited, setup.prior)
+            if last:
+                start = states[role].model_copy(update={"evidence": evidence.get(role)})
+            elif setup.early and method.keeps_evidence:
+                start = method.state_type(upcoming=early_founders(settings, seed, setup.inherited))
+            self._searches[role] = method(settings, seed, start)
 
     @property
     def generation(self) -> int:
-        return int(self._lead.state.generation)
+        return int(self._searches[self._experiment.lead].state.generation)
 
     @property
     def finished(self) -> bool:
         return all(search.finished for search in self._searches.values())
+
+    @property
+    def evidence(self) -> dict[Role, Evidence]:
+        return {role: search.state.evidence for role, search in self._searches.items() if search.state.evidence}
 
     def ask(self) -> tuple[list[Policy], list[Policy]]:
         """The leading side's policies, and their rivals if both sides evolve."""

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from evoemo.errors import InputError
+from evoemo.evolution.evidence import load_evidence, rebuild_evidence
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
-from evoemo.search.evidence import Evidence, add_evidence, no_evidence
-from evoemo.search.genome import Genome, as_policy
-from evoemo.search.record import penalise, record_of
+from evoemo.search.evidence import Evidence
+from evoemo.search.genome import Genome
 from evoemo.search.search import SearchState, StartingPoint
-from evoemo.storage.folder import RunFolder, generation_stage
+from evoemo.storage.folder import RunFolder
 
 
 def load_warm_start(experiment: Experiment) -> tuple[StartingPoint, set[str]]:
@@ -21,8 +21,8 @@ def load_warm_start(experiment: Experiment) -> tuple[StartingPoint, set[str]]:
         genomes = _population(folder, state)
         trained_on.update(folder.setup.trained_on)
     if search.prior:
-        folder, state = _earlier(search.prior, "prior", experiment)
-        prior = _evidence(folder, state, experiment).scale(search.prior_weight)
+        folder, _ = _earlier(search.prior, "prior", experiment)
+        prior = _evidence(folder, experiment).scale(search.prior_weight)
         trained_on.update(folder.setup.trained_on)
     return StartingPoint(experiment.states, genomes, prior), trained_on
 
@@ -45,17 +45,13 @@ def _population(folder: RunFolder, state: SearchState) -> tuple[Genome, ...]:
     return tuple(sorted({genome.id: genome for genome in genomes}.values(), key=lambda genome: genome.id != winner))
 
 
-def _evidence(folder: RunFolder, state: SearchState, experiment: Experiment) -> Evidence:
+def _evidence(folder: RunFolder, experiment: Experiment) -> Evidence:
     """As the run stored it, or else worked out from its transcripts under this run's objective."""
     earlier = folder.experiment()
     alike = all(getattr(earlier, key) == getattr(experiment, key) for key in ("objective", "weights", "constraint"))
-    if state.evidence and alike:
-        return state.evidence
+    if alike:
+        return load_evidence(folder, earlier)[earlier.lead]
     if experiment.honesty.minimum is not None and not earlier.audits:
         raise InputError(f"search.prior: {folder.path} was not audited, so it would teach this run to lie. Remove it.")
-    evidence, scorer = no_evidence(experiment.states), replace(experiment.scorer(), game=game_of(earlier))
-    for number, checkpoint in enumerate(folder.checkpoints()):
-        policies = [as_policy(member.genome, earlier.search) for member in checkpoint.search.evaluated]
-        records = [record_of(one, *scorer.for_search(one)) for one in folder.stage(generation_stage(number))]
-        evidence = add_evidence(evidence, policies, penalise(records, experiment.constraint, number))
-    return evidence
+    scorer = replace(experiment.scorer(), game=game_of(earlier))
+    return rebuild_evidence(folder, scorer, experiment.constraint)[earlier.lead]

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from evoemo.agents.settings import BuyerSettings, SellerSettings
 from evoemo.documents import MB, load
@@ -36,10 +36,21 @@ class Experiment(GameSettings):
     game: Annotated[str, one_of(GAMES)] = "haggling"
     weights: Annotated[Weights, BeforeValidator(_weights_in)] = Weights()
     honesty: HonestySettings = HonestySettings()
-    search: SearchSection = SearchSection()
     compare: CompareSettings = CompareSettings()
     limits: Limits = Limits()
     sweep: SweepSettings | None = None
+    search: SearchSection = Field(SearchSection(), validate_default=True)
+
+    @field_validator("search")
+    @classmethod
+    def _the_methods_defaults(cls, search: SearchSection, info: ValidationInfo) -> SearchSection:
+        """A sweep's runs each take their own method's opening, and share their sizes."""
+        method, sweep, given = SEARCHES[search.method], info.data.get("sweep"), search.model_fields_set
+        varied = {key.removeprefix("search.") for key in sweep.varied} if sweep else set()
+        sized = {"population", "scenarios_per_policy"} & (given | varied) or {"search", "method"} & varied
+        sizes = {} if sized else method.default_sizes(info.data.get("limits", Limits()).negotiations)
+        own: dict[str, Any] = {key: value for key, value in sizes.items() if key not in given}
+        return search.model_copy(update=own if sweep else own | {"opening": search.opening or method.opening})
 
     @property
     def search_type(self) -> type[Search]:

@@ -58,3 +58,7 @@ class SweepSettings(Settings):
     # Named sets of changes, for settings that vary together. Each is crossed with the grid.
     variants: dict[str, dict[str, JsonValue]] = {}
     transfer: bool = False  # each cell's policy plays in every other cell too
+
+    @property
+    def varied(self) -> set[str]:
+        return {*self.grid}.union(*self.variants.values())

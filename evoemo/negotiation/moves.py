@@ -141,7 +141,7 @@ class Match:
     scenario: Any  # of its game's own type
     seed: int
     seller: str
-    named_draws: bool = False  # as in runs that were begun before format 3, whose journals rely on it
+    named_draws: bool = False  # a person's sessions and runs from before format 3 are replayed with these
 
     def emotion_seed(self, policy: Policy, purpose: str = "emotions") -> int:
         """The same for every policy, so that two which play alike show the same emotions."""

@@ -101,10 +101,10 @@ def _place(role: Role, turn: int) -> int:
 def _latest(scenario: Scenario, moves: Sequence[Move], role: Role) -> tuple[float | None, float | None, str]:
     """The last ask and bid, as if they were cash for the listing itself, and what `role` was last told."""
     ask, bid = (moves[-1], moves[-2]) if len(moves) % 2 else (moves[-2], moves[-1])
-    return _comparable(scenario, ask), _comparable(scenario, bid), (ask if role == "buyer" else bid).message
+    return comparable_price(scenario, ask), comparable_price(scenario, bid), (ask if role == "buyer" else bid).message
 
 
-def _comparable(scenario: Scenario, move: Move) -> float | None:
+def comparable_price(scenario: Scenario, move: Move) -> float | None:
     if move.price is None:
         return None
     value = present_value(move.price, move.months, scenario.interest)

@@ -43,8 +43,13 @@ class _Own:
             raise Stopped(f"The objective {self.name} failed on {transcript.id} ({cause}). Mend it.") from None
 
 
+def is_own(name: str) -> bool:
+    """Whether it names a user's function."""
+    return ":" in name
+
+
 def load_objective(name: str, weights: merit.Weights) -> Objective:
-    if ":" in name:
+    if is_own(name):
         return _Own(name, load_function(name, "objective"))
     objectives: dict[str, Objective] = {
         "savings": ratio_reward,

@@ -30,6 +30,7 @@ class _Individual:
         self._genome = genome
         self.rows = [list(row) for row in genome.matrix]
         self.shifts = [list(row) for row in genome.reactions.values()]
+        self.first = genome.first
         self.genes = [genome.schedule.start, genome.schedule.decay]
         self.sequences = sequences
         self.fitness = _Fitness((fitness,))
@@ -55,21 +56,24 @@ def initial_population(
     settings: SearchSettings, seed: int, states: tuple[str, ...], inherited: Sequence[Genome]
 ) -> list[Genome]:
     """The first generation: the inherited genomes, then random ones."""
-    genomes, size = [], len(states)
+    genomes, size, evolved = [], len(states), settings.opening == "evolved"
     with _seeded(seed):
         for index in range(settings.population):
             if index < len(inherited):
                 old = inherited[index]
                 rows, genes, origin = old.matrix, [old.schedule.start, old.schedule.decay], f"imported {old.id}"
-                known = old.reactions
+                known, first = old.reactions, old.first
             else:
                 rows = tuple(tuple(operators.random_row(size)) for _ in range(size))
                 genes, origin, known = [Schedule().start, Schedule().decay], "random", {}
+                first = random.choice(states) if evolved else None
                 if index:  # blending can't move genes that all policies share
                     tools.mutGaussian(genes, 0, SCHEDULE_SIGMA, 1)
             reactions = {cue: known.get(cue, (0.0,) * size) for cue in CUES if settings.reactive}
             parts = {"states": states, "matrix": rows, "reactions": reactions, "schedule": _schedule(genes, settings)}
-            genomes.append(Genome(id=genome_id(0, index), born=0, operators=(origin,), **parts))
+            genomes.append(
+                Genome(id=genome_id(0, index), born=0, first=first if evolved else None, operators=(origin,), **parts)
+            )
     return genomes
 
 
@@ -95,12 +99,16 @@ def offspring(
                 toolbox.mate(first, second)
         for child in children:
             toolbox.mutate(child)
+            if settings.opening == "evolved" and random.random() < settings.mutation:
+                child.first = random.choice(ranked[0].genome.states)
+                child.operators.append("opening mutation")
             toolbox.update(child)
     return [
         Genome(
             id=genome_id(born, index),
             born=born,
             states=ranked[0].genome.states,
+            first=child.first,
             matrix=tuple(map(tuple, child.rows)),
             reactions=dict(zip(CUES, map(tuple, child.shifts), strict=False)),
             schedule=_schedule(child.genes, settings),
@@ -131,6 +139,8 @@ def _softmax_selection(pool: list[_Individual], count: int) -> list[_Individual]
 def _mate(first: _Individual, second: _Individual) -> None:
     tools.cxUniform(first.rows, second.rows, 0.5)
     tools.cxUniform(first.shifts, second.shifts, 0.5)
+    if first.first != second.first and random.random() < 0.5:
+        first.first, second.first = second.first, first.first
     tools.cxBlend(first.genes, second.genes, 0.25)
     for one, other in zip(first.sequences, second.sequences, strict=False):
         if min(len(one), len(other)) > 1:
@@ -145,7 +155,7 @@ def _mutate(child: _Individual, rate: float, schedule: bool) -> None:
         child.operators.append("matrix mutation")
     if operators.mutate_shifts(child.shifts, rate):
         child.operators.append("reaction mutation")
-    # Every negotiation starts neutral, so a sequence's first emotion is no gene.
+    # A sequence's first emotion follows no other, so no transition leads to it.
     last = len(child.rows) - 1
     mutated = [sequence[:1] + tools.mutUniformInt(sequence[1:], 0, last, rate)[0] for sequence in child.sequences]
     if mutated != child.sequences:

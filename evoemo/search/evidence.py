@@ -1,177 +1,195 @@
-"""All negotiations so far, as the sufficient statistics of one linear regression. Its size never grows.
+"""All negotiations so far, as the sufficient statistics of a few linear regressions. Its size never grows.
 
-Counting the emotions that were played would mislead: a negotiation that goes badly is long, and so holds more of every
-emotion. A negotiation's features are therefore what its policy plays on average after the seller's first answer, plus,
-for each emotion drawn, how far that draw moved the expected features. No outcome can lean on either part.
+Negotiations are compared only within a case, and turns only with the same turn of their case. That takes out the
+listing, the seller and any noise that policies share.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, NonNegativeFloat
 
-from evoemo.policy import CUES, EMOTIONS, Cues, Policy, States, lateness, next_probabilities
-from evoemo.policy.policy import Concessions, count_concession
-from evoemo.search.features import Features, features_of
-from evoemo.search.operators import Matrix, log_odds
-from evoemo.search.policy_values import DISCOUNTS, HORIZON, Dynamics, PolicyValues
-from evoemo.search.record import Record, by_policy
+from evoemo.negotiation.responses import MOVES, Response, Turn
+from evoemo.policy import CUES, EMOTIONS, Cues, Policy, States, lateness
+from evoemo.search.features import HORIZON, SIGNS, Features, features_of
+from evoemo.search.operators import Matrix
+from evoemo.search.record import DEAL_TERMS, Record
 from evoemo.settings import Settings
 
+SCORES = ("reward", "honesty")
+SITUATION = len(Response().situation) + len(SIGNS)
+RESULT = 3 + DEAL_TERMS
 GUESSED_SURVIVAL = 0.8  # one imagined negotiation stands in until there are real ones
-MOST_PATTERNS = 64
-ALIKE = 0.5  # rewards are told apart in steps of this many standard deviations
-_Pattern = Annotated[str, Field(pattern=rf"^([01](\.\d+)? ){{{len(CUES) - 1}}}[01]$")]
+KEPT_CUES = 32  # negotiations
+AT_ONCE = 500  # negotiations, which bounds the memory
+_CueRows = Annotated[tuple[Cues, ...], Field(max_length=HORIZON)]
 
 
-def _pattern(cues: Cues) -> str:
-    return " ".join(f"{strength:g}" for strength in cues)
+def centre(table: Matrix, groups: Matrix) -> tuple[Matrix, int]:
+    """Each row less the mean of its group, and the degrees of freedom that are left."""
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    totals = np.zeros((len(sizes), table.shape[1]))
+    np.add.at(totals, group, table)
+    centred = table - (totals / sizes[:, None])[group]
+    return np.where(np.abs(centred) > 1e-12 * np.abs(table), centred, 0), len(table) - len(sizes)  # equal rows give 0
+
+
+class Sums(Settings):
+    """ZᵀZ for a table Z whose groups of rows were each centred."""
+
+    freedom: NonNegativeFloat = 0  # rows, less one for each group
+    products: tuple[float, ...] = ()  # the lower triangle; none before the first row
+
+    def matrix(self, columns: int) -> Matrix:
+        matrix = np.zeros((columns, columns))
+        if self.products:
+            lower = np.tril_indices(columns)
+            matrix[lower] = matrix.T[lower] = np.array(self.products)
+        return matrix
+
+    def add(self, table: Matrix, groups: Matrix) -> "Sums":
+        centred, freedom = centre(table, groups)
+        products = (self.matrix(table.shape[1]) + centred.T @ centred)[np.tril_indices(table.shape[1])]
+        return Sums.model_construct(freedom=self.freedom + freedom, products=(*products.tolist(),))
+
+    def scale(self, weight: float) -> "Sums":
+        return Sums(freedom=weight * self.freedom, products=tuple(weight * value for value in self.products))
 
 
 class Evidence(Settings):
     states: States = EMOTIONS
     negotiations: NonNegativeFloat = 0
-    freedom: NonNegativeFloat = 0  # distinct negotiations, less one for each case's mean
-    squares: NonNegativeFloat = 0  # yᵀy
-    moments: tuple[float, ...]  # Xᵀy
-    gram: tuple[float, ...]  # XᵀX's lower triangle
-    cues: tuple[dict[_Pattern, NonNegativeFloat], ...] = ({},) * HORIZON  # by decision
+    # A row for each turn: its features, the situation, the move that was made, and the negotiation's result.
+    own: Sums = Sums()
+    other: Sums = Sums()
+    final: Sums = Sums()  # a row for each negotiation: the sum of its turns' features, its result and its scores
+    reached: Annotated[tuple[NonNegativeFloat, ...], Field(min_length=HORIZON, max_length=HORIZON)] = (0,) * HORIZON
+    cues: tuple[_CueRows, ...] = ()  # of some of the latest negotiations
 
     def model_post_init(self, _: object) -> None:
-        sizes = self.features.count, len(self.features.lower[0]), HORIZON
-        if (len(self.moments), len(self.gram), len(self.cues)) != sizes:
-            raise ValueError("has the wrong size.")
+        for sums, columns in (
+            (self.own, self.turn_columns),
+            (self.other, self.turn_columns),
+            (self.final, self.columns),
+        ):
+            if len(sums.products) not in (0, math.comb(columns + 1, 2)):
+                raise ValueError("has the wrong size.")
 
     @property
     def features(self) -> Features:
-        return features_of(self.states)
+        return features_of(len(self.states))
 
-    def gram_matrix(self) -> Matrix:
-        matrix = np.zeros_like(self.features.units)
-        matrix[self.features.lower] = matrix.T[self.features.lower] = self.gram
-        return matrix
+    @property
+    def columns(self) -> int:
+        return self.features.count + RESULT + len(SCORES)
 
-    def dynamics(self) -> Dynamics:
-        counts = [Counter(seen) for seen in self.cues]
-        for t, seen in enumerate(counts):
-            seen[_pattern(Cues(late=lateness(t + 2)))] += GUESSED_SURVIVAL ** (t + 1)  # type: ignore[assignment]
-        names = [name for name, _ in sum(counts, Counter[str]()).most_common(MOST_PATTERNS)]
-        table = np.array([[seen[name] for name in names] for seen in counts]) + 1e-12
-        return Dynamics(
-            self.features,
-            reach=np.array([seen.total() for seen in counts]) / (self.negotiations + 1),
-            patterns=np.array([name.split() for name in names], dtype=float),
-            shares=table / table.sum(axis=1, keepdims=True),
-        )
+    @property
+    def turn_columns(self) -> int:
+        return self.features.count + SITUATION + len(MOVES) + RESULT
+
+    @property
+    def reach(self) -> Matrix:
+        """[turn]: the share of negotiations that come to it."""
+        return np.asarray((self.reached + GUESSED_SURVIVAL ** np.arange(HORIZON)) / (self.negotiations + 1))
 
     def scale(self, weight: float) -> "Evidence":
         """As if it came from `weight` times as many negotiations."""
-        return Evidence(
-            states=self.states,
-            **{name: weight * getattr(self, name) for name in ("negotiations", "freedom", "squares")},
-            moments=tuple(weight * value for value in self.moments),
-            gram=tuple(weight * value for value in self.gram),
-            cues=tuple({name: weight * count for name, count in seen.items()} for seen in self.cues),
-        )
+        sums = {name: getattr(self, name).scale(weight) for name in ("own", "other", "final")}
+        counts = {"negotiations": weight * self.negotiations, "reached": tuple(weight * one for one in self.reached)}
+        return self.model_copy(update=sums | counts)
 
 
-def no_evidence(states: tuple[str, ...]) -> Evidence:
-    features = features_of(states)
-    return Evidence(states=states, moments=(0.0,) * features.count, gram=(0.0,) * len(features.lower[0]))
+def cue_table(negotiations: Sequence[Sequence[Cues]]) -> Matrix:
+    """[negotiation, turn, cue]. The first turn has none, and a negotiation's last cues stand for any later turn's."""
+    table = np.zeros((len(negotiations), HORIZON, len(CUES)))
+    for row, cues in zip(table, negotiations, strict=True):
+        if cues := cues[: HORIZON - 1]:
+            row[1:] = cues[-1]
+            row[1 : len(cues) + 1] = cues
+    table[:, 1:, 0] = [lateness(turn) for turn in range(2, HORIZON + 1)]
+    return table
 
 
-def add_evidence(
-    evidence: Evidence, policies: Sequence[Policy], records: Sequence[Record], score: str = "reward"
-) -> Evidence:
-    """With one more generation. Policies are compared within a case, where they met the same scenario and seed."""
-    cues = [dict(seen) for seen in evidence.cues]
-    for (t, present), count in Counter(pair for one in records for pair in enumerate(one.cues[:HORIZON])).items():
-        name = _pattern(present)
-        cues[t][name] = cues[t].get(name, 0) + count
-    counted = evidence.model_copy(update={"negotiations": evidence.negotiations + len(records), "cues": (*cues,)})
-
-    dynamics, own = counted.dynamics(), by_policy(records)
-    played = [one for policy in policies for one in own[policy.id]]
-    x = _features(policies, own, dynamics)
-    y = np.array([(one.scores or {}).get(score, np.nan) for one in played])
-    cases = np.array([one.case for one in played])
-    freedom, grain = evidence.freedom, ALIKE * float(np.nan_to_num(y).std()) or 1.0
-    for rows in np.split(np.argsort(cases, kind="stable"), np.cumsum(np.unique(cases, return_counts=True)[1])[:-1]):
-        if np.isnan(y[rows]).all():
-            x[rows], y[rows] = 0, 0
-            continue
-        # Leaving voids out would flatter an emotion that causes them, so each counts as its case's worst.
-        rewards = np.nan_to_num(y[rows], nan=np.nanmin(y[rows]))
-        x[rows], y[rows] = x[rows] - x[rows].mean(axis=0), rewards - rewards.mean()
-        # Under one seed, the same emotions can give the same negotiation. Such twins would make the noise look smaller.
-        freedom += len({(played[row].emotions, round(one / grain)) for row, one in zip(rows, rewards, strict=True)}) - 1
-    sums = {
-        "freedom": freedom,
-        "squares": evidence.squares + float(y @ y),
-        "moments": tuple((evidence.moments + x.T @ y).tolist()),
-        "gram": tuple(
-            (evidence.gram + (x.T @ x)[evidence.features.lower]).round(6).tolist()
-        ),  # rounded, to halve a checkpoint
-    }
-    return counted.model_copy(update=sums)
+def add_evidence(evidence: Evidence, policies: Sequence[Policy], records: Sequence[Record]) -> Evidence:
+    """With one more generation."""
+    by_id, cases, batch = {policy.id: policy for policy in policies}, defaultdict(list), []
+    for record in sorted(records, key=lambda one: (one.case, one.policy)):
+        cases[record.case].append(record)
+    for number, own in enumerate(cases.values(), 1):
+        batch += own
+        if len(batch) >= AT_ONCE or number == len(cases):
+            evidence, batch = _add_cases(evidence, [by_id[one.policy] for one in batch], batch), []
+    return evidence
 
 
-def _features(policies: Sequence[Policy], own: dict[str, list[Record]], dynamics: Dynamics) -> Matrix:
-    """One row for each record, policy by policy."""
-    openings = list(dict.fromkeys(one.cues[0] for records in own.values() for one in records if one.cues))
-    numbers = {cues: number for number, cues in enumerate(openings)}
-    features, expected, rows = dynamics.features, [], []
-    for policy in policies:
-        values = PolicyValues(*log_odds([(policy.transitions, policy.reactions)]), features.units, dynamics)
-        expected.append(_expected(policy, values, openings, dynamics))
-        rows.append(
-            _innovations(policy, values, own[policy.id], dynamics) + features.of_schedules([policy.temperature])
-        )
-    # An opening can differ within a case, and says something of the reward. What all policies share of it is removed.
-    relative = np.array(expected) - np.mean(expected, axis=0)
-    met = [[numbers[one.cues[0]] if one.cues else -1 for one in own[policy.id]] for policy in policies]
-    return np.concatenate([row + given[opening] for row, given, opening in zip(rows, relative, met, strict=True)])
+def _add_cases(evidence: Evidence, policies: Sequence[Policy], records: Sequence[Record]) -> Evidence:
+    features, cues = evidence.features, cue_table([one.cues for one in records])
+    shown = [_shown(policy, record) for policy, record in zip(policies, records, strict=True)]
+    paths = np.array([path + [0] * (HORIZON - len(path)) for path in shown])
+    played = np.arange(HORIZON) < np.array([len(path) for path in shown])[:, None]
+    rows = features.of_emotions(paths, cues, features.units)
+    rows += features.of_schedules([policy.temperature for policy in policies])
+    results, cases = np.array([_result(one) for one in records]), np.array([one.case for one in records])
+
+    sums = {}
+    for place, side in enumerate(Turn._fields):
+        moves = [
+            (n, t, *response.situation, *cues[n, t, 1:], *response[: len(MOVES)])
+            for n, record in enumerate(records)
+            for t, turn in enumerate(_turns(record)[:HORIZON])
+            if (response := turn[place])
+        ]
+        if moves:
+            table = np.array(moves)
+            n, t = table[:, :2].T.astype(int)
+            sums[side] = getattr(evidence, side).add(
+                np.column_stack([rows[n, t], table[:, 2:], results[n]]), cases[n] * HORIZON + t
+            )
+    scores = np.array([[(one.scores or {}).get(name, np.nan) for name in SCORES] for one in records])
+    scored = _fill_voids(scores, results, cases)
+    table = np.column_stack([(rows * played[..., None]).sum(axis=1), results, scores])
+    sums["final"] = evidence.final.add(table[scored], cases[scored])
+
+    latest = [one.cues[:HORIZON] for one in records if one.cues]
+    kept = (*latest[:: 1 + len(latest) // KEPT_CUES], *evidence.cues)[:KEPT_CUES]
+    counts = {"reached": (*(evidence.reached + played.sum(axis=0)).tolist(),), "cues": kept}
+    return evidence.model_copy(update=sums | counts | {"negotiations": evidence.negotiations + len(records)})
 
 
-def _expected(policy: Policy, values: PolicyValues, openings: Sequence[Cues], dynamics: Dynamics) -> Matrix:
-    """What the policy plays on average after each first answer of the seller, and last, after none."""
-    features, first = dynamics.features, dynamics.features.first
-    rows, opening = np.zeros((len(openings) + 1, features.count)), features.states[first]
-    shown = DISCOUNTS[0] * features.showing[first, first] + dynamics.survival[0] * values.ahead[1, :, first].T
-    for row, cues in enumerate(openings):
-        odds = np.array(next_probabilities(policy, opening, cues, count_concession({}, opening, cues)))
-        rows[row] = odds @ shown + DISCOUNTS[0] * np.outer(cues, odds).ravel() @ features.cued.reshape(
-            -1, features.count
-        )
-    return rows
+def _shown(policy: Policy, record: Record) -> list[int]:
+    """A void lacks the move that failed, whose emotion may be the cause. The policy's likeliest stands in."""
+    path = [policy.states.index(emotion) for emotion in record.emotions[:HORIZON] if emotion]
+    if not record.scores:
+        path.append(int(np.argmax(policy.transitions[path[-1]])) if path else policy.opening)
+    return path[:HORIZON]
 
 
-def _innovations(policy: Policy, values: PolicyValues, records: Sequence[Record], dynamics: Dynamics) -> Matrix:
-    """How far each record's draws moved its expected features."""
-    features = dynamics.features
-    rows = np.zeros((len(records), features.count))
-    if draws := [(row, *draw) for row, record in enumerate(records) for draw in _draws(policy, record)]:
-        row, t, a, b, e, cues, odds = map(np.array, zip(*draws, strict=True))
-        surprise = np.eye(len(policy.states))[e] - odds  # [draw, e]
-        now = np.einsum("de,def->df", surprise, features.showing[a, b])
-        now += (cues[:, :, None] * surprise[:, None]).reshape(len(surprise), -1) @ features.cued.reshape(
-            -1, features.count
-        )
-        later = np.einsum("de,dfe->df", surprise, values.ahead[t + 1, :, b])
-        np.add.at(rows, row, DISCOUNTS[t, None] * now + dynamics.survival[t, None] * later)
-    return rows
+def _turns(record: Record) -> Sequence[Turn]:
+    """Of a game without prices, we know only when it ended."""
+    if not record.scores:
+        return ()
+    last = len(record.emotions)
+    return record.turns or [Turn(Response(walk=turn == last), None) for turn in range(1, last + 1)]
 
 
-def _draws(policy: Policy, record: Record) -> Iterator[tuple[int, int, int, int, Cues, Sequence[float]]]:
-    """Each decision: its number, the two emotions before, the one drawn, the cues, and the odds that it had."""
-    answers: Concessions = {}
-    index, older = policy.states.index, features_of(policy.states).first
-    for t, (last, drawn, cues) in enumerate(
-        zip(record.emotions, record.emotions[1:], record.cues[:HORIZON], strict=False)
-    ):
-        assert last and drawn
-        answers = count_concession(answers, last, cues) if policy.adaptation else answers
-        yield t, older, index(last), index(drawn), cues, next_probabilities(policy, last, cues, answers)
-        older = index(last)
+def _result(record: Record) -> tuple[float, ...]:
+    turns = max(len(record.emotions), 1)
+    return 1 / turns, math.log(turns), turns / HORIZON, *record.deal
+
+
+def _fill_voids(scores: Matrix, results: Matrix, cases: Matrix) -> NDArray[np.bool_]:
+    """Leaving voids out would flatter an emotion that causes them, so each gets its case's worst scores.
+
+    It also gets its case's mean result, so that only its emotions can explain the loss. Returns the rows to keep.
+    """
+    void = np.isnan(scores[:, 0])
+    kept = np.isin(cases, cases[~void])
+    for case in np.unique(cases[kept & np.isnan(scores).any(axis=1)]):
+        own = cases == case
+        scores[own] = np.where(np.isnan(scores[own]), np.nan_to_num(np.fmin.reduce(scores[own])), scores[own])
+        results[own & void] = results[own & ~void].mean(axis=0)
+    return np.asarray(kept)

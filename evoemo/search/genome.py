@@ -5,7 +5,7 @@ from statistics import fmean
 
 import numpy as np
 
-from evoemo.policy import EMOTIONS, Policy, Reactions, Schedule, States, Transitions
+from evoemo.policy import EMOTIONS, Policy, Reactions, Schedule, State, States, Transitions, neutral_state
 from evoemo.policy.policy import check_shape
 from evoemo.search.operators import apply_temperature
 from evoemo.search.record import Record, by_policy
@@ -19,6 +19,7 @@ class Genome(Settings):
     id: str
     born: int
     states: States = EMOTIONS
+    first: State | None = None  # the opening emotion, where that is a gene
     matrix: Transitions  # P, before the transition temperature
     reactions: Reactions = {}
     schedule: Schedule
@@ -27,6 +28,8 @@ class Genome(Settings):
 
     def model_post_init(self, _: object) -> None:
         check_shape(self.states, self.matrix, self.reactions)
+        if self.first not in (None, *self.states):
+            raise ValueError(f"first should be one of {', '.join(self.states)}.")
 
 
 class Member(Settings):
@@ -60,6 +63,7 @@ def as_policy(genome: Genome, settings: SearchSettings) -> Policy:
     return Policy(
         id=genome.id,
         states=genome.states,
+        first=genome.first or neutral_state(genome.states),
         transitions=apply_temperature(np.array(genome.matrix), settings.transition_temperature).tolist(),
         reactions=genome.reactions,
         adaptation=settings.adaptation,

@@ -1,12 +1,18 @@
 """Negotiations as a search learns of them, with `honesty.minimum` as a penalty."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean, pvariance
 
-from evoemo.negotiation import AnyTranscript
+from evoemo.market import Scenario
+from evoemo.negotiation import AnyTranscript, Transcript
+from evoemo.negotiation.measures import savings
+from evoemo.negotiation.responses import Turn, turns_in
 from evoemo.policy import Cues
+
+DEAL_TERMS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,11 +22,22 @@ class Record:
     emotions: tuple[str | None, ...]
     cues: tuple[Cues, ...]  # before each emotion but the first
     scores: dict[str, float] | None  # None if it was void
+    turns: tuple[Turn, ...] = ()  # in a game with prices, like the next
+    deal: tuple[float, ...] = (0.0,) * DEAL_TERMS  # measures of it, whose weights in the objective are learned
 
 
 def record_of(transcript: AnyTranscript, cues: tuple[Cues, ...], scores: dict[str, float] | None) -> Record:
     case = int(transcript.id.rpartition("/")[2])
-    return Record(transcript.policy, case, transcript.emotions_of(transcript.role), cues, scores)
+    record = Record(transcript.policy, case, transcript.emotions_of(transcript.role), cues, scores)
+    if not scores or not isinstance(transcript.scenario, Scenario):
+        return record
+    record = replace(record, turns=turns_in(transcript))
+    return record if transcript.price is None else replace(record, deal=_deal_terms(transcript))
+
+
+def _deal_terms(transcript: Transcript) -> tuple[float, ...]:
+    saved, haste = savings(transcript), 1 / (1 + math.log(max(transcript.turns, 1)))
+    return 1.0, saved, haste, saved * haste, transcript.turns / 10
 
 
 def by_policy(records: Iterable[Record]) -> dict[str, list[Record]]:

@@ -1,8 +1,10 @@
 """The interface of a search. It does no I/O: the caller plays what it asks for, and stores its state."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
+
+from pydantic import Field
 
 from evoemo.policy import EMOTIONS, Policy
 from evoemo.search.evidence import Evidence
@@ -18,7 +20,7 @@ class SearchState(Settings):
     generation: int = 0  # how many it has been told of
     evaluated: tuple[Member, ...] = ()  # the last generation, best first, for plots and `search.start_from`
     upcoming: tuple[Genome, ...] = ()
-    evidence: Evidence | None = None  # for the report's effects, and `search.prior`
+    evidence: Evidence | None = Field(None, exclude=True)  # it is large, so only the latest is stored, apart
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,14 @@ class Search(Protocol):
     state_type: ClassVar[type[SearchState]]
     warm_starts: ClassVar[tuple[str, ...]] = ()  # which it takes of `start_from` and `prior`
     returns_front: ClassVar[bool] = False  # of reward against honesty, in place of one winner
+    keeps_evidence: ClassVar[bool] = False  # then its ranking rests on far more negotiations than a race has
+    opening: ClassVar[str] = "neutral"  # the default of `search.opening`
     settings: SearchSettings
     seed: int
     state: Any  # a `state_type`, which `tell` replaces
 
     def __init__(self, settings: SearchSettings, seed: int, start: SearchState | StartingPoint) -> None:
-        self.settings, self.seed = settings, seed
+        self.settings, self.seed = settings.model_copy(update={"opening": settings.opening or self.opening}), seed
         self.state = start if isinstance(start, SearchState) else self.first_state(start)
 
     def first_state(self, start: StartingPoint) -> SearchState: ...
@@ -53,6 +57,11 @@ class Search(Protocol):
 
     def ranked(self) -> list[Policy]:
         """The candidates for the final race, best first, without the mostly void ones."""
+
+    @staticmethod
+    def default_sizes(budget: int | None) -> Mapping[str, int]:
+        """Its own settings, for an experiment that gives no size of a generation and this limit on negotiations."""
+        return {}
 
     @staticmethod
     def most_returned(settings: SearchSettings) -> int:

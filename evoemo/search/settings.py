@@ -24,6 +24,7 @@ class SearchSettings(Settings):
     smoothing: Positive = 0.1  # a
     transition_temperature: Annotated[Number, Field(ge=0.05, le=10)] = 0.9  # T
     schedule: Literal["evolved", "default", "constant"] = "evolved"
+    opening: Literal["evolved", "neutral"] | None = None  # None: the method's own
     reactive: bool = False
     adaptation: Adaptation = 0
     finalists: Annotated[Count, Field(le=100)] = 4  # 1 means no race

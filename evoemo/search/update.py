@@ -1,77 +1,129 @@
-"""The guided search's Bayesian update, which moves genomes toward what given weights favour, and its screening."""
+"""The guided search's Bayesian update: a local search from a bred genome, under one draw from the posterior."""
 
 from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from evoemo.policy import CUES, MOST_SHIFT, Schedule
-from evoemo.search.genome import Genome
+from evoemo.search.features import HORIZON, Paths
+from evoemo.search.genome import Genome, as_policy
 from evoemo.search.operators import DECAY_BOUNDS, START_BOUNDS, Matrix, bounded_schedule, log_odds
-from evoemo.search.policy_values import Dynamics, PolicyValues
+from evoemo.search.paths import Dynamics, follow
 from evoemo.search.settings import SearchSettings
 
 OPERATOR = "Bayesian update"
-ITERATIONS = 3  # a row's value depends on the other rows, so the update is repeated
-STEP = 12.0  # in log-odds, for a transition that is one standard deviation better than its rivals
-_SCHEDULES = [Schedule(start=start, decay=decay) for start in np.linspace(*START_BOUNDS, 7) for decay in DECAY_BOUNDS]
-BATCH = 64  # genomes handled at once, which bounds the memory
+STEPS = 5  # of the local search
+REPEATS = 8  # a genome keeps λ_b to this power of what it was
+CERTAIN = 12.0  # the log-odds of a chosen transition against each other
+STRENGTHS = (MOST_SHIFT / 2, MOST_SHIFT)  # of a reaction; both overrule a transition, and the second the first
+USUAL = 0.4  # policies play alike if they differ only in turns that fewer negotiations reach
+REACTIVE_SAMPLES = 12
+_SCHEDULES = [Schedule(start=start, decay=decay) for start in np.linspace(*START_BOUNDS, 4) for decay in DECAY_BOUNDS]
 
 
-def expected_rewards(
-    genomes: Sequence[Genome], weights: Matrix, dynamics: Dynamics, settings: SearchSettings
-) -> Matrix:
-    """Each genome's expected reward under its own row of `weights`, up to a constant."""
-    batches = (PolicyValues(*_log_odds(genomes[at], settings), weights[at], dynamics) for at in _batches(genomes))
-    schedules = dynamics.features.of_schedules([genome.schedule for genome in genomes])
-    return np.asarray(np.concatenate([batch.total for batch in batches]) + (schedules * weights).sum(axis=1))
+class Choices(NamedTuple):
+    """Policies without chance."""
+
+    targets: Paths  # [policy, row]: the emotion that follows each, and last the opening
+    shifts: Matrix  # [policy, cue, emotion]
 
 
-def update_genomes(
-    genomes: Sequence[Genome], weights: Matrix, dynamics: Dynamics, settings: SearchSettings
-) -> list[Genome]:
-    """P ← P^λ_b · exp(value), renormalised: the genome is the prior, and its row of `weights` gives the likelihood."""
-    if settings.retention == 1:
-        return list(genomes)
-    return [genome for at in _batches(genomes) for genome in _update(genomes[at], weights[at], dynamics, settings)]
+class Update:
+    """For one generation. It remembers what has a place there, so that no two places play alike."""
 
+    def __init__(self, dynamics: Dynamics, settings: SearchSettings, rng: np.random.Generator) -> None:
+        self._dynamics, self._settings, self._rng = dynamics, settings, rng
+        self._cues = dynamics.cues[:REACTIVE_SAMPLES] if settings.reactive else dynamics.cues.mean(axis=0)[None]
+        self._usual = max(int((dynamics.reach >= USUAL).sum()), 2)
+        self._schedules = dynamics.reach @ dynamics.features.of_schedules(_SCHEDULES)
+        self._taken: set[bytes] = set()
 
-def _batches(genomes: Sequence[Genome]) -> list[slice]:
-    return [slice(start, start + BATCH) for start in range(0, len(genomes), BATCH)]
+    def reserve(self, genomes: Sequence[Genome]) -> None:
+        for genome in genomes:
+            self._taken.add(self._play(self._paths(self._choices(genome))[0]))
 
+    def apply(self, candidates: Sequence[Genome], weights: Matrix) -> Genome:
+        """The candidate that ends up best under `weights`, after its update."""
+        if self._settings.retention == 1:
+            policies = [as_policy(genome, self._settings) for genome in candidates]
+            return candidates[int(self._dynamics.expected(policies, weights[:, None]).argmax())]
+        climbs = [self._climb(self._choices(genome), weights) for genome in candidates]
+        best = max(range(len(climbs)), key=lambda number: climbs[number][0])
+        _, choices, paths = climbs[best]
+        self._taken.add(self._play(paths))
+        return self._toward(candidates[best], choices, paths, weights)
 
-def _update(genomes: Sequence[Genome], weights: Matrix, dynamics: Dynamics, settings: SearchSettings) -> list[Genome]:
-    from scipy.special import log_softmax
+    def _play(self, paths: Paths) -> bytes:
+        return paths[:, : self._usual].tobytes()
 
-    retention, (logits, shifts) = settings.retention, _log_odds(genomes, settings)
-    heeded = settings.reactive * np.reshape(dynamics.patterns.any(axis=0), (-1, 1))  # only cues that occur
-    for _ in range(ITERATIONS):
-        values = PolicyValues(logits, shifts, weights, dynamics)
-        gains = values.action_values(with_cues=not settings.reactive)
-        cued = (values.cued - values.cued.mean(axis=2, keepdims=True)) * heeded
-        spread = np.sqrt(gains.var(axis=2).mean(axis=1) + cued.var(axis=2).max(axis=1))
-        step = ((1 - retention) * STEP / np.maximum(spread, 1e-12))[:, None, None]
-        logits = log_softmax(retention * logits + step * gains, axis=2).clip(-MOST_SHIFT)
-        shifts = (retention * shifts + step * cued).clip(-MOST_SHIFT, MOST_SHIFT)
-    matrices = np.exp(log_softmax(logits * settings.transition_temperature, axis=2))
-    favourites, updated = (weights @ dynamics.features.of_schedules(_SCHEDULES).T).argmax(axis=1), []
-    for n, genome in enumerate(genomes):
-        favourite = _SCHEDULES[favourites[n]] if weights[n].any() else genome.schedule
-        reactions = dict(zip(CUES, map(tuple, shifts[n].tolist()), strict=True)) if settings.reactive else {}
-        genes = {"matrix": tuple(map(tuple, matrices[n].tolist())), "reactions": reactions}
-        rest = {"schedule": _toward(genome.schedule, favourite, settings), "operators": (*genome.operators, OPERATOR)}
-        updated.append(genome.model_copy(update=genes | rest))
-    return updated
+    def _choices(self, genome: Genome) -> Choices:
+        """Drawn from its matrix, so that a mutated row can lead somewhere new."""
+        policy = as_policy(genome, self._settings)
+        logits, shifts = log_odds([(policy.transitions, policy.reactions)])
+        targets = (logits[0] + self._rng.gumbel(size=logits[0].shape)).argmax(axis=1)
+        return Choices(np.append(targets, policy.opening)[None], shifts)
 
+    def _paths(self, choices: Choices) -> Paths:
+        targets, size = choices.targets, self._dynamics.features.size
+        if self._settings.reactive:
+            return follow(targets[:, -1], CERTAIN * np.eye(size)[targets[:, :-1]], choices.shifts, self._cues)
+        own, paths = np.arange(len(targets)), [targets[:, -1]]
+        while len(paths) < HORIZON:
+            paths.append(targets[own, paths[-1]])
+        return np.stack(paths, axis=-1)[:, None]
 
-def _log_odds(genomes: Sequence[Genome], settings: SearchSettings) -> tuple[Matrix, Matrix]:
-    logits, shifts = log_odds([(genome.matrix, genome.reactions) for genome in genomes])
-    return logits / settings.transition_temperature, shifts
+    def _climb(self, current: Choices, weights: Matrix) -> tuple[float, Choices, Paths]:
+        """Steepest ascent. It ends at the best neighbour that has no place yet."""
+        visited = self._paths(current)[0]
+        for _ in range(STEPS):
+            around = self._neighbours(current, visited)
+            paths = self._paths(around)
+            values = self._dynamics.value(paths, self._cues, weights[:, None])[:, 0]
+            values = (values / (np.abs(values).max() or 1.0)).round(9) * np.abs(values).max()  # so that ties stay ties
+            if (best := int(values.argmax())) == 0:
+                break
+            current, visited = Choices(around.targets[[best]], around.shifts[[best]]), paths[best]
+        free = (int(one) for one in np.argsort(-values, kind="stable") if self._play(paths[one]) not in self._taken)
+        best = next(free, best)
+        return float(values[best]), Choices(around.targets[[best]], around.shifts[[best]]), paths[best]
 
+    def _neighbours(self, current: Choices, visited: Paths) -> Choices:
+        """Itself first. Then with a row sent to any emotion and that to any other, or with one reaction changed."""
+        size, settings = self._dynamics.features.size, self._settings
+        rows = [*np.unique(visited[:, : self._usual + 2]), *[size] * (settings.opening == "evolved")]
+        row, to, then = np.array(np.meshgrid(rows, range(size), range(size))).reshape(3, -1)
+        targets, changed = current.targets.repeat(1 + len(row), axis=0), np.arange(1, 1 + len(row))
+        targets[changed, to] = then
+        targets[changed, row] = to
+        shifts = np.broadcast_to(current.shifts, (len(targets), len(CUES), size))
+        if not settings.reactive:
+            return Choices(targets, shifts)
+        heeded = np.flatnonzero(self._cues.any(axis=(0, 1)))
+        cue, to, strength, stays = np.array([*product(heeded, range(size), (0, *STRENGTHS), (0, 1))], dtype=int).T
+        staying, reacting = current.targets.repeat(len(cue), axis=0), current.shifts.repeat(len(cue), axis=0)
+        reacting[np.arange(len(cue)), cue] = strength[:, None] * np.eye(size)[to]
+        staying[np.flatnonzero(stays), to[stays > 0]] = to[stays > 0]
+        return Choices(np.concatenate([targets, staying]), np.concatenate([shifts, reacting]))
 
-def _toward(schedule: Schedule, favourite: Schedule, settings: SearchSettings) -> Schedule:
-    if settings.schedule != "evolved":
-        return schedule
-    kept = settings.retention
-    return bounded_schedule(
-        kept * schedule.start + (1 - kept) * favourite.start, kept * schedule.decay + (1 - kept) * favourite.decay
-    )
+    def _toward(self, genome: Genome, choices: Choices, paths: Paths, weights: Matrix) -> Genome:
+        """P ← P^k · Q^(1 − k), renormalised, where Q has the choices. Rows that they never come to stay as they are."""
+        from scipy.special import softmax
+
+        settings, policy = self._settings, as_policy(genome, self._settings)
+        kept, (targets,), rows = settings.retention**REPEATS, choices.targets, np.unique(paths)
+        (logits,), (shifts,) = log_odds([(policy.transitions, policy.reactions)])
+        logits = kept * logits.clip(-CERTAIN) + (1 - kept) * CERTAIN * np.eye(len(logits))[targets[:-1]]
+        matrix = np.array(genome.matrix)
+        matrix[rows] = softmax(logits * settings.transition_temperature, axis=1)[rows]
+        shifts = (kept * shifts + (1 - kept) * choices.shifts[0]).clip(-MOST_SHIFT, MOST_SHIFT)
+        old, best = genome.schedule, _SCHEDULES[int((self._schedules @ weights).argmax())]
+        start, decay = kept * old.start + (1 - kept) * best.start, kept * old.decay + (1 - kept) * best.decay
+        genes = {
+            "first": genome.states[targets[-1]] if settings.opening == "evolved" else None,
+            "matrix": tuple(map(tuple, matrix.tolist())),
+            "reactions": dict(zip(CUES, map(tuple, shifts.tolist()), strict=True)) if settings.reactive else {},
+            "schedule": bounded_schedule(start, decay) if settings.schedule == "evolved" else old,
+        }
+        return genome.model_copy(update=genes | {"operators": (*genome.operators, OPERATOR)})

@@ -37,6 +37,12 @@ def critical_z(alpha: float) -> float:
     return NormalDist().inv_cdf(1 - alpha / 2)
 
 
+def critical_t(alpha: float, freedom: int) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, 1 - alpha / 2))
+
+
 def pairs_needed(differences: Sequence[float], comparisons: int) -> int | None:
     """About how many pairs would show a difference of this size four times in five. None if there is none."""
     if len(differences) < 2 or abs(mean := fmean(differences)) < 1e-9:

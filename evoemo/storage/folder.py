@@ -19,7 +19,8 @@ from evoemo.games.registry import GAMES
 from evoemo.market import BaseScenario
 from evoemo.models import Entry, JournalFile
 from evoemo.negotiation import AnyTranscript
-from evoemo.policy import Policy
+from evoemo.policy import Policy, Role
+from evoemo.search.evidence import Evidence
 from evoemo.storage import formats
 from evoemo.storage.formats import Checkpoint, Comparison, ComparisonPlan, SearchResult, Setup, StatusFile
 
@@ -61,15 +62,20 @@ class RunFolder:
         self.best = self.path / "best.json"
         self.result_file = self.path / "result.json"
         self.best_seller = self.path / "best-seller.json"  # when both sides evolve
+        self.evidence_file = self.path / "evidence.json"
         self.audit_path = self.path / "audit"
 
     @classmethod
     def existing(cls, path: str | os.PathLike[str]) -> "RunFolder":
         folder = cls(path)
-        if not (folder.path / "experiment.json").is_file():
+        if not folder.holds_run:
             cause = "is not a run: it has no experiment.json" if folder.path.exists() else "does not exist"
             raise InputError(f"{path} {cause}. Name a folder that `evoemo evolve` wrote.")
         return folder
+
+    @property
+    def holds_run(self) -> bool:
+        return (self.path / "experiment.json").is_file()
 
     def check_unused(self) -> None:
         if self.path.exists() and not self.path.is_dir():
@@ -152,6 +158,17 @@ class RunFolder:
         save_transcripts(self.stage_path(generation_stage(generation)), transcripts)
         store(self.checkpoint_path(generation), checkpoint)
         store(self.best, best)
+
+    def evidence(self) -> dict[Role, Evidence] | None:
+        """None unless it was made from the generations that are here."""
+        if not self.evidence_file.exists():
+            return None
+        stored = load(self.evidence_file, formats.EvidenceFile, "Delete it. It is rebuilt from the transcripts.")
+        return stored.sides if stored.generations == self._generations() else None
+
+    def save_evidence(self, generations: int, sides: dict[Role, Evidence]) -> None:
+        if sides:
+            store(self.evidence_file, formats.EvidenceFile(generations=generations, sides=sides))
 
     def save_winners(self, result: SearchResult) -> None:
         store(self.best, result.best)

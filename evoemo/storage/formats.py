@@ -1,7 +1,7 @@
 """The files of a run folder. docs/runs.md describes them."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Generic, Literal
+from typing import Annotated, Any, ClassVar, Generic, Literal
 
 from pydantic import Field, SerializeAsAny
 from typing_extensions import TypeVar
@@ -18,7 +18,16 @@ from evoemo.search.genome import Genome
 from evoemo.search.search import SearchState
 from evoemo.settings import Settings, Stored, one_of
 from evoemo.stats.intervals import Interval
-from evoemo.storage.migrations import Format2, migrate_checkpoint, migrate_plan, migrate_setup
+from evoemo.storage.migrations import (
+    Migrated,
+    Migrations,
+    mark_early,
+    migrate_checkpoint,
+    migrate_plan,
+    migrate_setup,
+    open_neutral,
+    set_evidence_aside,
+)
 
 Status = Literal["running", "finished", "stopped", "interrupted"]
 ComparisonKind = Literal["check", "comparison"]  # a run's own, or a full one
@@ -29,14 +38,17 @@ ScenarioType = TypeVar("ScenarioType", bound=BaseScenario, default=Any)  # that 
 StateType = TypeVar("StateType", bound=SearchState, default=SearchState)  # that of its search
 
 
-class ExperimentFile(Stored):
+class ExperimentFile(Migrated):
+    format: Literal[3] = 3
+    migrations: ClassVar[Migrations] = {1: open_neutral}
     experiment: Experiment
 
 
-class Setup(Format2, Generic[ScenarioType]):
+class Setup(Migrated, Generic[ScenarioType]):
     """What a run took from outside its folder when it started."""
 
-    from_format_1 = migrate_setup
+    format: Literal[3] = 3
+    migrations: ClassVar[Migrations] = {1: migrate_setup, 2: mark_early}
     name: str
     source: str
     train: tuple[ScenarioType, ...]
@@ -46,6 +58,7 @@ class Setup(Format2, Generic[ScenarioType]):
     inherited: tuple[Genome, ...] = ()
     prior: Evidence | None = None
     trained_on: tuple[str, ...] = ()  # by this run, and by those that it started from
+    early: bool = False  # whether it was begun before format 3; its journal then needs the draws of that time
 
 
 class StatusFile(Stored):
@@ -77,11 +90,22 @@ class Generation(Settings):
     measures: dict[str, float]  # means
 
 
-class Checkpoint(Format2, Generic[StateType]):
-    from_format_1 = migrate_checkpoint
+class Checkpoint(Migrated, Generic[StateType]):
+    format: Literal[3] = 3
+    migrations: ClassVar[Migrations] = {1: migrate_checkpoint, 2: set_evidence_aside}
     summary: Generation
     search: SerializeAsAny[StateType]
     rival: SerializeAsAny[StateType] | None = None  # the sellers', when both sides evolve
+    early_evidence: dict[str, Any] | None = Field(None, exclude=True)  # as it was stored before format 3
+
+    def states(self, lead: Role) -> dict[Role, StateType]:
+        return {lead: self.search, "seller": self.rival} if self.rival else {lead: self.search}
+
+
+class EvidenceFile(Settings):
+    format: Literal[3] = 3
+    generations: int  # that it was made from
+    sides: dict[Role, Evidence]
 
 
 class Finalist(Settings):
@@ -105,8 +129,9 @@ class SearchResult(Stored):
     rival: Policy | None = None  # the best seller, when both sides evolve
 
 
-class ComparisonPlan(Format2, Generic[ScenarioType]):
-    from_format_1 = migrate_plan
+class ComparisonPlan(Migrated, Generic[ScenarioType]):
+    format: Literal[3] = 3
+    migrations: ClassVar[Migrations] = {1: migrate_plan, 2: open_neutral}
     kind: ComparisonKind
     experiment: Experiment
     source: str

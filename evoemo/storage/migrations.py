@@ -1,30 +1,53 @@
-"""How files of format 1 are read as format 2. They are changed in memory, and never on disk."""
+"""How files of earlier formats are read. They are changed in memory, and never on disk."""
 
-from collections.abc import Callable
-from typing import Any, ClassVar, Literal
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
 
 from pydantic import model_validator
 
 from evoemo.settings import Settings
 
 Document = dict[str, Any]
+Migrations = Mapping[int, Callable[[Document], Document]]
 
 
-class Format2(Settings):
+class Migrated(Settings):
     """A stored file that has changed since format 1."""
 
-    format: Literal[2] = 2
-    from_format_1: ClassVar[Callable[[Document], Document]]
+    format: int
+    migrations: ClassVar[Migrations]  # by the format that each reads, in order; the last leads to today's
 
     @model_validator(mode="before")
     @classmethod
     def _migrate(cls, data: Any) -> Any:
-        if not isinstance(data, dict) or data.get("format") != 1:
+        if not isinstance(data, dict) or (stored := data.get("format")) not in [*cls.migrations]:
             return data
         try:
-            return cls.from_format_1(data) | {"format": 2}
+            for migrate in (step for source, step in cls.migrations.items() if source >= stored):
+                data = migrate(data)
         except (LookupError, TypeError, AttributeError):
             raise ValueError("a part is missing.") from None
+        return data | {"format": cls.model_fields["format"].default}
+
+
+def open_neutral(data: Document) -> Document:
+    """For a file with an experiment. Before format 3, the opening was no gene."""
+    data["experiment"]["search"]["opening"] = "neutral"
+    return data
+
+
+def mark_early(data: Document) -> Document:
+    """Its prior had only final rewards, which today's evidence has no place for."""
+    return data | {"early": True, "prior": None}
+
+
+def set_evidence_aside(data: Document) -> Document:
+    """Today's is rebuilt from the transcripts."""
+    evidence = data["search"]["evidence"]
+    for state in filter(None, [data["search"], data["rival"]]):
+        del state["evidence"]
+        state.pop("honesty", None)
+    return data | {"early_evidence": evidence}
 
 
 def migrate_setup(data: Document) -> Document:
@@ -43,8 +66,6 @@ def migrate_checkpoint(data: Document) -> Document:
     data["summary"] = data["search"]["last"] | {"tally": data.pop("tally"), "measures": data.pop("measures")}
     for state in filter(None, [data["search"], data["rival"]]):
         state |= {"generation": state.pop("last")["generation"] + 1, "best": state.pop("record")}
-        if state["honesty"] is None:
-            del state["honesty"]
     return data
 
 

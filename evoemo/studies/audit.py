@@ -35,7 +35,7 @@ def audit_run(folder: RunFolder, overrides: Overrides, holdout_only: bool, progr
         log.info("Auditing %d negotiations. Judge: %s.", len(played), experiment.honesty.label)
 
         def work() -> None:
-            with evaluator.journalling(folder.journal, len(played)):
+            with evaluator.journalling(folder, len(played)):
                 save_transcripts(draft := folder.audit_path / "draft.jsonl", evaluator.audit("audit", played))
             (folder.audit_path / "audit.json").unlink(missing_ok=True)
             draft.replace(folder.audit_path / "transcripts.jsonl")

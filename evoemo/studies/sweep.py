@@ -21,9 +21,8 @@ from evoemo.experiment.schema import Experiment
 from evoemo.market.sources import resolve_source
 from evoemo.models import CapReached, spend_in
 from evoemo.models.backends.registry import backend_of
-from evoemo.settings import Stored
 from evoemo.storage.folder import RunFolder, new_folder, sole_writer
-from evoemo.storage.formats import Comparison, StatusFile
+from evoemo.storage.formats import Comparison, ExperimentFile, StatusFile
 from evoemo.studies.cells import Cell, summarise_cell
 from evoemo.text import spend
 
@@ -33,9 +32,8 @@ _SIMULATED = dict.fromkeys(("negotiation.mediator", "honesty.judge"))
 _SIMULATED |= dict.fromkeys(("buyer.model", "seller.model", "market.embedding"), "simulated")
 
 
-class SweepFile(Stored):
+class SweepFile(ExperimentFile):
     name: str
-    experiment: Experiment
 
 
 @dataclass(frozen=True)
@@ -199,7 +197,7 @@ class _Sweeper:
                 compared = compare_run(folder, changes, self._progress)
                 ended = compared.ended
                 results[label] |= {folder.path.name: compared.comparison} if compared.comparison else {}
-            elif (folder.path / "experiment.json").exists():
+            elif folder.holds_run:
                 ended = resume_run(folder, experiment.model_dump(mode="json"), self._progress)
             else:
                 ended = start_run(NamedExperiment(name, experiment), folder, self._progress)

@@ -60,7 +60,7 @@ class ChipGame(Game):
         while (actor := board.to_act) is not None:
             step += 1
             seat = replace(board.seen_from(actor), address=f"{match.id}/{step}")
-            seat = apply_mood(seat, policy, match.seed) if actor == own else seat
+            seat = apply_mood(seat, policy, match.emotion_seed(policy)) if actor == own else seat
             try:
                 board.play(ask_legal_chip_move(players[actor], seat))
             except Void as reason:

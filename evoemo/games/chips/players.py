@@ -14,7 +14,7 @@ from evoemo.models import Models
 from evoemo.negotiation import Rejection
 from evoemo.negotiation.legality import ATTEMPTS, no_legal_move
 from evoemo.policy import Emotion, Policy, Role
-from evoemo.seeds import derive, uniforms
+from evoemo.seeds import uniforms
 
 MOST_GIVEN = 6
 WILLINGNESS = 1.0  # the log-odds of taking a trade that gains, before the proposer's emotion
@@ -74,8 +74,8 @@ def build_player(
 
 
 def apply_mood(seat: SeatView, policy: Policy, seed: int) -> SeatView:
-    """A policy moves on once for each of its own offers."""
-    mood = policy.start(derive(seed, "emotions", policy.id))
+    """A policy moves on once for each of its own offers. `seed` is that of its emotions."""
+    mood = policy.start(seed)
     for _ in range(sum(one.proposer == seat.seat for one in seat.rounds)):
         mood.advance()
     return replace(seat, emotion=mood.emotion, instruction=mood.instruction, temperature=mood.temperature)
