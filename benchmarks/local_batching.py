@@ -24,7 +24,10 @@ def per_minute(workers, folder):
     genomes = initial_population(experiment.search, 0, experiment.states, ())
     candidates = [Candidate(as_policy(genome, experiment.search)) for genome in genomes]
     cases = training_cases(experiment, setup.train, "search", 0, experiment.search.scenarios_per_policy)
-    with closing(Evaluator(experiment, setup.prompts, Progress())) as evaluator, evaluator.journalling(RunFolder(folder), 0):
+    with (
+        closing(Evaluator(experiment, setup.prompts, Progress())) as evaluator,
+        evaluator.journalling(RunFolder(folder), 0),
+    ):
         began = time.perf_counter()
         return len(evaluator.play("benchmark", candidates, cases)) * 60 / (time.perf_counter() - began)
 

@@ -16,6 +16,7 @@ from evoemo.scoring.objectives import ratio_reward
 from evoemo.search.operators import bounded_schedule
 from evoemo.search.registry import SEARCHES
 from evoemo.search.search import StartingPoint
+from evoemo.search.twins import without_twins
 
 N = len(EMOTIONS)
 GENES = N + (N + 1) * N + 2
@@ -27,15 +28,18 @@ def ours(world, budget, **search):
     settings = experiment.search.model_copy(update={"generations": experiment.most_generations})
     method, each = SEARCHES[settings.method], settings.scenarios_per_policy
     search = method(settings, world.seed, StartingPoint())
+    records = []
     while not search.finished:
         cases = range(search.state.generation * each, (search.state.generation + 1) * each)
-        search.tell([world.record(p, case) for p in search.ask() for case in cases])
-    finalists = {policy.id: policy for policy in search.ranked()[: settings.finalists]}
+        search.tell(records := [world.record(p, case) for p in search.ask() for case in cases])
+    lengths = [len(record.emotions) for record in records]
+    finalists = {policy.id: policy for policy in without_twins(search.ranked(), lengths, settings.finalists)}
 
     def play(alive, start, count):
         return {p.id: [ratio_reward(world.play(p, "race", s)) for s in range(start, start + count)] for p in alive}
 
-    return finalists[race([*finalists.values()], experiment.race_budget(search.state.generation), play)[0].id]
+    budget = experiment.race_budget(search.state.generation)
+    return finalists[race([*finalists.values()], budget, play, favoured=method.keeps_evidence)[0].id]
 
 
 def _policy(name, genes, sharpness):

@@ -10,10 +10,7 @@ seller:
 negotiation:
   max_turns: 5
 search:
-  population: 10
-  generations: 5
-  scenarios_per_policy: 4
-  finalists: 3
-  race: 18
+  generations: 12
+  race: 0
 limits:
   workers: 40

@@ -1,14 +1,8 @@
-# `default`, at a size that measures a gain in reward to about ±0.03. Follow it with `evoemo compare`.
+# The study of docs/local-study.md: three searches on the local model, each winner against vanilla and fixed fear on
+# every listing of the corpus that was not trained on. Run it with `evoemo sweep local-study`.
 listings: craigslist
-scenarios:
-  train: 60
-  holdout: 120
-negotiation:
-  max_turns: 5
-search:
-  population: 10
-  generations: 6
-  scenarios_per_policy: 8
-  race: 80
-limits:
-  workers: 40
+scenarios: {train: 60, holdout: 231}
+negotiation: {max_turns: 5}
+compare: {baselines: [fear]}
+limits: {negotiations: 400, workers: 40}
+sweep: {seeds: [0, 1, 2]}

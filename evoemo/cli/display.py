@@ -8,7 +8,7 @@ from evoemo.evolution.reader import RunReader
 from evoemo.games.registry import GAMES
 from evoemo.negotiation import Transcript, role_at
 from evoemo.policy import OTHER
-from evoemo.reports import honesty_words, policy_words, sweep_tables, words
+from evoemo.reports import effect_words, honesty_words, policy_words, sweep_tables, words
 from evoemo.reports.words import number
 from evoemo.scoring.honesty.findings import Findings
 from evoemo.spreadsheets import Table
@@ -16,7 +16,7 @@ from evoemo.storage.formats import Comparison
 from evoemo.studies.sweep import SweepResult
 from evoemo.text import one_line, spend
 
-MOST_GENERATIONS = 20
+MOST_GENERATIONS = 25
 
 
 def show_run(run: RunReader) -> None:
@@ -32,8 +32,7 @@ def show_run(run: RunReader) -> None:
     say(f"{summary['negotiations']:,} negotiations, {summary['void']} void. {spent.calls:,} model calls, {cost}.{held}")
     if run.generations:
         say()
-        rows = [(g.generation, *map(number, (g.best, g.mean, g.spread)), g.tally.void) for g in run.generations]
-        show_table(Table("", ("generation", "best", "mean", "spread", "void"), rows[-MOST_GENERATIONS:]))
+        show_table(_generation_table(run))
         if means := words.describe_scores(run.generations[-1].measures):
             say(f"The last generation's means: {means}")
     if run.result and run.result.front:
@@ -41,10 +40,16 @@ def show_run(run: RunReader) -> None:
         say(f"To export a point: evoemo export {run.folder.path} --point {run.result.front[-1].id}", "dim")
     elif run.result and run.result.race_stages:
         show_table(honesty_words.race_table(run.result))
+    if moves := run.move_effects:
+        for table in effect_words.move_tables(moves, run.experiment.lead, run.experiment.states):
+            show_table(table)
+        say(effect_words.describe_moves(moves, run.experiment.lead))
+        if moves.other or moves.own:
+            say(effect_words.moves_note(moves), "dim")
     if run.effects:
-        show_table(policy_words.effect_table(run.effects), left=(0, 3))
-        say(policy_words.clear_effects(run.effects))
-        say(policy_words.effects_note(run.effects), "dim")
+        show_table(effect_words.effect_table(run.effects), left=(0, 3))
+        say(effect_words.clear_effects(run.effects))
+        say(effect_words.effects_note(run.effects), "dim")
     if run.best:
         heading(f"Best policy{'' if run.result else ' so far'}: {run.best.id}")
         say(policy_words.describe_policy(run.best))
@@ -58,6 +63,14 @@ def show_run(run: RunReader) -> None:
         say(policy_words.describe_policy(run.result.rival))
     for comparison in filter(None, [run.check]) if run.setup.searches else run.comparisons[-1:]:
         show_comparison(comparison, len(run.comparisons))
+
+
+def _generation_table(run: RunReader) -> Table:
+    header = ("generation", "best", "mean", "spread", "void", "mean gain over uniform")
+    rows = [[g.generation, *map(number, (g.best, g.mean, g.spread)), g.tally.void] for g in run.generations]
+    for row, gain in zip(rows, run.gains, strict=False):
+        row.append(words.interval(gain.mean, "+z.3f"))
+    return Table("", header[: len(rows[0])], rows[-MOST_GENERATIONS:])
 
 
 def _example(run: RunReader) -> Transcript | None:

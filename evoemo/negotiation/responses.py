@@ -33,17 +33,17 @@ class Response(NamedTuple):
 MOVES = ("concede", "hold", "accept", "walk")
 
 
-class Turn(NamedTuple):
+class Exchange(NamedTuple):
     own: Response | None  # the move that showed the emotion; None if it was invalid
     other: Response | None  # the first that the other side made after hearing it; None if there was none
 
 
-def turns_in(transcript: Transcript) -> tuple[Turn, ...]:
+def turns_in(transcript: Transcript) -> tuple[Exchange, ...]:
     """One for each move of the policy's side."""
     responses, buys = dict(_responses(transcript)), transcript.role == "buyer"
     heard = 3 if transcript.sealed and buys else 1  # a sealed bid is answered in the next round
     own = range(2 - buys, len(transcript.moves), 2)
-    return tuple(Turn(responses.get(index), responses.get(index + heard)) for index in own)
+    return tuple(Exchange(responses.get(index), responses.get(index + heard)) for index in own)
 
 
 def _responses(transcript: Transcript) -> Iterator[tuple[int, Response]]:

@@ -1,4 +1,4 @@
-"""Plots of what the guided search has learned."""
+"""Plots of what a run has learned of each emotion."""
 
 from collections.abc import Sequence
 
@@ -8,23 +8,46 @@ from matplotlib.figure import Figure
 
 from evoemo.evolution.reader import RunReader
 from evoemo.policy import COLOURS
-from evoemo.reports import policy_words
+from evoemo.reports import effect_words
 from evoemo.reports.figures import draw_intervals, label_grid, new_figure, provenance
 from evoemo.search.effects import Effect, Effects
+from evoemo.search.move_effects import MoveEffects
 from evoemo.stats.intervals import Interval
 
 PER = 1000  # a grid's figures are thousandths, to fit their cells
 
 
 def effect_plots(run: RunReader) -> dict[str, Figure]:
+    moves = run.move_effects
+    figures = {"moves": _moves(run, moves)} if moves and (moves.other or moves.own) else {}
     if (learned := run.effects) is None:
-        return {}
-    caption = f"{provenance([run])} {policy_words.effects_note(learned)} Boxed cells are clear; the rest may be noise."
-    figures = {"effects": _emotions(learned, caption)}
+        return figures
+    caption = f"{provenance([run])} {effect_words.effects_note(learned)} Boxed cells are clear; the rest may be noise."
+    figures["effects"] = _emotions(learned, caption)
     if run.experiment.search.reactive or any(one.clear for one in learned.reactions):
         figures["reactions"] = new_figure(caption, (7, 5.2))
         _grid(figures["reactions"].subplots(), learned.reactions, "Extra reward with a cue, in thousandths", "cue")
     return figures
+
+
+def _moves(run: RunReader, found: MoveEffects) -> Figure:
+    figure = new_figure(f"{provenance([run])} {effect_words.moves_note(found)}", (10, 6))
+    states, sides = run.experiment.states, effect_words.move_sides(found, run.experiment.lead)
+    moves = {move: label for move, label in effect_words.MOVE_LABELS.items() if move in found.other | found.own}
+    panels = figure.subplots(len(sides), len(moves), sharex="col", sharey=True, squeeze=False)
+    for row, (title, side) in zip(panels, sides.items(), strict=True):
+        for axes, (move, label) in zip(row, moves.items(), strict=True):
+            known = {e.emotion: Interval(100 * e.effect, 100 * e.low, 100 * e.high) for e in side.get(move, ())}
+            draw_intervals(axes, [(state, known.get(state, Interval(None)), COLOURS[state]) for state in states])
+            for one in (one for one in side.get(move, ()) if one.clear):
+                axes.text(100 * one.effect, states.index(one.emotion), "*", ha="center", va="bottom")
+            axes.axvline(0, color="#999999", linewidth=0.8, zorder=0)
+            axes.locator_params(axis="x", nbins=4)
+            axes.set(title=label)
+        row[0].set_ylabel(title)
+    for axes in panels[-1]:
+        axes.set_xlabel("percentage points")
+    return figure
 
 
 def _emotions(learned: Effects, caption: str) -> Figure:

@@ -15,7 +15,7 @@ from evoemo.documents import write_whole
 from evoemo.evolution.reader import RunReader
 from evoemo.negotiation import Transcript
 from evoemo.policy import COLOURS, OTHER
-from evoemo.reports import comparison_plots, honesty_words, plots, policy_words, words
+from evoemo.reports import comparison_plots, effect_words, honesty_words, plots, policy_words, words
 from evoemo.reports.figures import plot_style, render_png
 from evoemo.reports.honesty_plots import honesty_plots
 from evoemo.seeds import derive
@@ -39,7 +39,7 @@ def write_report(run: RunReader) -> Path:
     script = (_ASSETS / "transcripts.js").read_text(encoding="utf-8")
     environment = Environment(loader=FileSystemLoader(_ASSETS), autoescape=True, undefined=StrictUndefined)
     environment.globals |= {"words": words, "honesty_words": honesty_words, "policy_words": policy_words}
-    environment.globals |= {"spend": spend, "colours": COLOURS, "script": script}
+    environment.globals |= {"effect_words": effect_words, "spend": spend, "colours": COLOURS, "script": script}
     page = environment.get_template("report.html").render(
         run=run,
         summary=run.summary(),

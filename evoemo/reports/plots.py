@@ -1,4 +1,4 @@
-"""Plots of a search: its fitness, its best policy, and that policy's family."""
+"""Plots of a search: its best policy and that policy's family."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,11 +15,11 @@ from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.policy import COLOURS, Policy, Schedule
 from evoemo.reports.effect_plots import effect_plots
-from evoemo.reports.figures import INK, SERIES, label_grid, new_figure, plot_style, provenance, save_figure
+from evoemo.reports.figures import INK, label_grid, new_figure, plot_style, provenance, save_figure
+from evoemo.reports.fitness_plots import fitness_plots
 from evoemo.reports.honesty_plots import honesty_plots
 from evoemo.search.genome import Member, as_policy
 from evoemo.search.operators import Matrix
-from evoemo.text import one_line
 
 TREE_GENERATIONS = 40  # in a family tree
 
@@ -33,7 +33,8 @@ def write_plots(runs: Sequence[RunReader]) -> list[Path]:
                 save_figure(figure, run.folder.path / f"{name}.png") for name, figure in search_plots(run).items()
             ]
         if len(runs) > 1:
-            paths.append(save_figure(plot_fitness(runs), runs[0].folder.path / "fitness-overlay.png"))
+            overlays = fitness_plots(runs).items()
+            paths += [save_figure(figure, runs[0].folder.path / f"{name}-overlay.png") for name, figure in overlays]
     return paths
 
 
@@ -47,36 +48,14 @@ def search_plots(run: RunReader) -> dict[str, Figure]:
         members += [
             tuple(Member(genome=genome, fitness=None) for genome in run.state.upcoming if genome.id == run.best.id)
         ]
-    figures = (
-        effect_plots(run)
-        | honesty_plots(run)
-        | {"fitness": plot_fitness([run]), "matrix": plot_matrix(run, run.best, first)}
-    )
+    figures = fitness_plots([run]) | effect_plots(run) | honesty_plots(run)
+    figures["matrix"] = plot_matrix(run, run.best, first)
     if last:  # a search need keep no population
         figures |= {
             "temperature": plot_temperature(run, run.best, last),
             "lineage": plot_lineage(run, run.best, members),
         }
     return figures
-
-
-def plot_fitness(runs: Sequence[RunReader]) -> Figure:
-    note = "Each generation meets other listings, and its best score is partly luck."
-    figure = new_figure(f"{provenance(runs)} {note}")
-    axes = figure.subplots()
-    for index, run in enumerate(runs):
-        colour = SERIES[index % len(SERIES)]
-        name = f"{one_line(run.folder.path.resolve().name, 40)}: " if len(runs) > 1 else ""
-        best, mean, spread = np.array([(g.best, g.mean, g.spread) for g in run.generations]).T
-        x, marker = np.arange(len(best)), "o" if len(best) < 40 else ""
-        axes.plot(x, best, color=colour, linestyle="--", marker=marker, markerfacecolor="white", label=f"{name}best")
-        axes.plot(x, mean, color=colour, marker=marker, label=f"{name}mean")
-        label = None if index else "mean ± 1 standard deviation of the policies"
-        axes.fill_between(x, mean - spread, mean + spread, color=colour, alpha=0.13, linewidth=0, label=label)
-    axes.set(title="Fitness by generation", xlabel="generation", ylabel="fitness (mean training reward)")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=2 if len(runs) > 1 else 3)
-    return figure
 
 
 def plot_matrix(run: RunReader, best: Policy, founders: Sequence[Member]) -> Figure:
@@ -86,7 +65,7 @@ def plot_matrix(run: RunReader, best: Policy, founders: Sequence[Member]) -> Fig
     hues = np.array([to_rgb(COLOURS[emotion]) for emotion in best.states])
     strength = np.sqrt(final)[..., None] * 0.85
     left.imshow(1 - strength + strength * hues[None])
-    _label_cells(left, best.states, final, "{:.2f}", f"Transition probabilities of {best.id}")
+    _label_cells(left, best.states, final, "{:.2f}", f"Transitions of {best.id}, which opens with {best.first}")
     for axes in right:
         change = final - np.mean([as_policy(one.genome, run.experiment.search).transitions for one in founders], axis=0)
         reach = max(float(np.abs(change).max()), 0.01) * 1.6
@@ -139,7 +118,8 @@ def plot_lineage(run: RunReader, best: Policy, members: Sequence[Sequence[Member
         axes.add_collection(LineCollection(segments, colors=colour, linestyles=style, linewidths=1.1 if leads else 0.6))
 
     points = [(n, rank, m) for n in range(first, len(members)) for rank, m in enumerate(members[n], 1)]
-    favourites = [best.states[int(np.argmax(m.genome.matrix[best.opening]))] for _, _, m in points]
+    evolved = run.experiment.search.opening == "evolved"
+    favourites = [m.genome.first or best.states[int(np.argmax(m.genome.matrix[best.opening]))] for _, _, m in points]
     size = min(60, 1000 / len(members[0]))
     axes.scatter([p[0] for p in points], [p[1] for p in points], size, [COLOURS[e] for e in favourites], zorder=3)
     if best.id in ranks[-1]:
@@ -149,5 +129,6 @@ def plot_lineage(run: RunReader, best: Policy, members: Sequence[Sequence[Member
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     handles = [Line2D([], [], marker="o", linestyle="", color=COLOURS[e], label=e) for e in best.states]
-    axes.legend(handles=handles, title="likeliest\nsecond emotion", loc="upper left", bbox_to_anchor=(1, 1))
+    shown = "opening emotion" if evolved else "likeliest\nsecond emotion"
+    axes.legend(handles=handles, title=shown, loc="upper left", bbox_to_anchor=(1, 1))
     return figure

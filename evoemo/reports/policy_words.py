@@ -1,21 +1,17 @@
-"""A policy, and what its search learned, in plain sentences."""
+"""A policy, in plain sentences."""
 
 from itertools import accumulate, product
 
 import numpy as np
 
 from evoemo.policy import Cues, Policy, lateness, next_probabilities
-from evoemo.reports.words import number, span
-from evoemo.search.effects import Effect, Effects
 from evoemo.search.operators import Matrix
-from evoemo.spreadsheets import Table
 from evoemo.text import join_names
 
 EARLY_TURNS = 5
 RAREST_PATH = 0.001
 RARE_ROW = 0.1  # visits in a long negotiation
 NOTABLE_SHIFT = 2  # in log-odds
-MOST_NAMED = 4
 WHEN = {
     "late": "late in a negotiation",
     "far": "while the prices are far apart",
@@ -54,7 +50,7 @@ def describe_policy(policy: Policy) -> str:
     usual = _top(policy, np.mean(shares, axis=0), 3)
     (path, chance), schedule = likeliest_paths(policy, 4, 1)[0], policy.temperature
     return (
-        f"{'Given no cue, it' if policy.reacts else 'It'} opens {policy.states[first]}, and turns next "
+        f"{'Given no cue, it' if policy.reacts else 'It'} opens with {policy.states[first]}, and turns next "
         f"to {_top(policy, shares[0], 2)}. Over turns 2 to {EARLY_TURNS} it mostly shows {usual}. "
         f"Its likeliest path is {' → '.join(path)} ({chance:.0%}). {_reactions(policy) or _unused(policy)}"
         f"Its temperature starts at {schedule.start:.2f} and falls {schedule.decay:.1%} a turn, to no less than "
@@ -76,43 +72,3 @@ def _reactions(policy: Policy) -> str:
     leanings = [f"{policy.states[int(np.argmax(policy.reactions[cue]))]} {WHEN[cue]}" for cue in strongest]
     adapts = "It favours the emotions that the other side has given way to. " if policy.adaptation else ""
     return f"It leans most to {join_names(leanings)}. {adapts}" if leanings else adapts
-
-
-def effect_table(learned: Effects) -> Table:
-    def alike(name: str) -> str:
-        others = learned.alike[name]
-        return "any other" if len(others) == len(learned.alike) - 1 else ", ".join(others) or "none"
-
-    rows = [(one.emotion, *_figures(one), alike(one.emotion)) for one in learned.emotions]
-    return Table("What the search learned", ("emotion", "effect", "95% interval", "can't be told from"), rows)
-
-
-def _figures(one: Effect) -> tuple[str, str]:
-    return number(one.effect, "+z.3f"), span(one.low, one.high, "+z.3f")
-
-
-def clear_effects(learned: Effects) -> str:
-    """The transitions and reactions that stand out, the largest first."""
-    sentences = []
-    for kind, cells in (("transitions", learned.transitions), ("reactions to cues", learned.reactions)):
-        clear = sorted((one for one in cells if one.clear), key=lambda one: -abs(one.effect))
-        named = [
-            f"{one.emotion} {WHEN.get(one.given or '', f'after {one.given}')} ({', '.join(_figures(one))})"
-            for one in clear[:MOST_NAMED]
-        ]
-        rest = f"The data can't tell the other {len(cells) - len(clear)} from no effect."
-        among = ", among them" if len(clear) > MOST_NAMED else ":"
-        sentences.append(
-            f"{len(clear)} of the {len(cells)} {kind} clearly add to an emotion's own effect or take from it{among} "
-            f"{join_names(named)}. {rest}"
-            if clear
-            else f"The data can't tell any of the {len(cells)} {kind} from no effect."
-        )
-    return " ".join(sentences)
-
-
-def effects_note(learned: Effects) -> str:
-    return (
-        f"An effect is the reward gained by showing an emotion for one turn, estimated from {learned.negotiations:,} "
-        "training negotiations, with a 95% credible interval."
-    )

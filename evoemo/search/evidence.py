@@ -5,15 +5,15 @@ listing, the seller and any noise that policies share.
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeFloat
 
-from evoemo.negotiation.responses import MOVES, Response, Turn
+from evoemo.negotiation.responses import MOVES, Response, Exchange
 from evoemo.policy import CUES, EMOTIONS, Cues, Policy, States, lateness
 from evoemo.search.features import HORIZON, SIGNS, Features, features_of
 from evoemo.search.operators import Matrix
@@ -29,13 +29,20 @@ AT_ONCE = 500  # negotiations, which bounds the memory
 _CueRows = Annotated[tuple[Cues, ...], Field(max_length=HORIZON)]
 
 
-def centre(table: Matrix, groups: Matrix) -> tuple[Matrix, int]:
-    """Each row less the mean of its group, and the degrees of freedom that are left."""
-    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    totals = np.zeros((len(sizes), table.shape[1]))
-    np.add.at(totals, group, table)
-    centred = table - (totals / sizes[:, None])[group]
-    return np.where(np.abs(centred) > 1e-12 * np.abs(table), centred, 0), len(table) - len(sizes)  # equal rows give 0
+def centre(table: Matrix, groups: Matrix, weights: Matrix) -> tuple[Matrix, float]:
+    """The rows for weighted least squares, each less the mean of its group, and the degrees of freedom left."""
+    names, group = np.unique(groups, return_inverse=True)
+    totals = np.zeros((len(names), table.shape[1]))
+    np.add.at(totals, group, weights[:, None] * table)
+    centred = table - totals[group] / np.bincount(group, weights)[group, None]
+    centred[np.abs(centred) <= 1e-12 * np.abs(table)] = 0  # what is left of equal values is only rounding
+    return np.sqrt(weights)[:, None] * centred, max(weights.sum() - len(names), 0.0)
+
+
+def _shares(histories: Sequence[Hashable]) -> Matrix:
+    """Under one seed, the same emotions can give the same negotiation. So rows with one history count once in all."""
+    counts = Counter(histories)
+    return np.array([1 / counts[history] for history in histories])
 
 
 class Sums(Settings):
@@ -51,8 +58,8 @@ class Sums(Settings):
             matrix[lower] = matrix.T[lower] = np.array(self.products)
         return matrix
 
-    def add(self, table: Matrix, groups: Matrix) -> "Sums":
-        centred, freedom = centre(table, groups)
+    def add(self, table: Matrix, groups: Matrix, weights: Matrix) -> "Sums":
+        centred, freedom = centre(table, groups, weights)
         products = (self.matrix(table.shape[1]) + centred.T @ centred)[np.tril_indices(table.shape[1])]
         return Sums.model_construct(freedom=self.freedom + freedom, products=(*products.tolist(),))
 
@@ -136,7 +143,7 @@ def _add_cases(evidence: Evidence, policies: Sequence[Policy], records: Sequence
     results, cases = np.array([_result(one) for one in records]), np.array([one.case for one in records])
 
     sums = {}
-    for place, side in enumerate(Turn._fields):
+    for place, side in enumerate(Exchange._fields):
         moves = [
             (n, t, *response.situation, *cues[n, t, 1:], *response[: len(MOVES)])
             for n, record in enumerate(records)
@@ -146,13 +153,14 @@ def _add_cases(evidence: Evidence, policies: Sequence[Policy], records: Sequence
         if moves:
             table = np.array(moves)
             n, t = table[:, :2].T.astype(int)
-            sums[side] = getattr(evidence, side).add(
-                np.column_stack([rows[n, t], table[:, 2:], results[n]]), cases[n] * HORIZON + t
-            )
+            shares = _shares([(cases[row], *shown[row][: turn + 1]) for row, turn in zip(n, t, strict=True)])
+            table = np.column_stack([rows[n, t], table[:, 2:], results[n]])
+            sums[side] = getattr(evidence, side).add(table, cases[n] * HORIZON + t, shares)
     scores = np.array([[(one.scores or {}).get(name, np.nan) for name in SCORES] for one in records])
     scored = _fill_voids(scores, results, cases)
     table = np.column_stack([(rows * played[..., None]).sum(axis=1), results, scores])
-    sums["final"] = evidence.final.add(table[scored], cases[scored])
+    shares = _shares([(case, *path) for case, path in zip(cases, shown, strict=True)])
+    sums["final"] = evidence.final.add(table[scored], cases[scored], shares[scored])
 
     latest = [one.cues[:HORIZON] for one in records if one.cues]
     kept = (*latest[:: 1 + len(latest) // KEPT_CUES], *evidence.cues)[:KEPT_CUES]
@@ -168,12 +176,12 @@ def _shown(policy: Policy, record: Record) -> list[int]:
     return path[:HORIZON]
 
 
-def _turns(record: Record) -> Sequence[Turn]:
+def _turns(record: Record) -> Sequence[Exchange]:
     """Of a game without prices, we know only when it ended."""
     if not record.scores:
         return ()
     last = len(record.emotions)
-    return record.turns or [Turn(Response(walk=turn == last), None) for turn in range(1, last + 1)]
+    return record.turns or [Exchange(Response(walk=turn == last), None) for turn in range(1, last + 1)]
 
 
 def _result(record: Record) -> tuple[float, ...]:

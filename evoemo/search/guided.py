@@ -35,6 +35,7 @@ class GuidedSearch(PopulationSearch):
     warm_starts: ClassVar[tuple[str, ...]] = ("start_from", "prior")
     keeps_evidence = True
     opening: ClassVar[str] = "evolved"
+    repeats: ClassVar[int] = 8  # of the update: enough to leave no chance in a policy
     _fitted: tuple[Evidence, Posterior] | None = None
 
     @staticmethod
@@ -48,7 +49,7 @@ class GuidedSearch(PopulationSearch):
         """Each random policy is updated for a draw from the prior: bold policies teach more than even-handed ones."""
         evidence, genomes = start.prior or Evidence(states=start.states), super().first_state(start).upcoming
         kept, fresh, rng = genomes[: len(start.genomes)], genomes[len(start.genomes) :], self._rng(0)
-        update = Update(Dynamics.of(evidence), self.settings, rng)
+        update = Update(Dynamics.of(evidence), self.settings, rng, self.repeats)
         update.reserve(kept)
         draws = self._posterior(evidence).sample(rng, len(fresh))
         fresh = tuple(update.apply([genome], weights) for genome, weights in zip(fresh, draws, strict=True))
@@ -104,7 +105,7 @@ class GuidedSearch(PopulationSearch):
         """A child for each row of `draws`: the best under those weights of a few that were bred and updated."""
         settings, born = self.settings, self.state.generation + 1
         bred = breeding.offspring(parents, {}, settings, len(draws) * CANDIDATES, born, self.seed)
-        update, children = Update(Dynamics.of(evidence), settings, rng), []
+        update, children = Update(Dynamics.of(evidence), settings, rng, self.repeats), []
         update.reserve(kept)
         for place, weights in enumerate(draws):
             child = update.apply(bred[place :: len(draws)], weights)

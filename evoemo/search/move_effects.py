@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from evoemo.negotiation import Transcript
-from evoemo.negotiation.responses import MOVES, Response, Turn, turns_in
+from evoemo.negotiation.responses import MOVES, Response, Exchange, turns_in
 from evoemo.search.effects import Effect
 from evoemo.search.evidence import centre
 from evoemo.search.features import HORIZON
@@ -35,7 +35,7 @@ class MoveEffects(Settings):
 
 def estimate_move_effects(generations: Iterable[Iterable[Transcript]], states: Sequence[str]) -> MoveEffects:
     columns = 2 * len(states) + len(Response().situation) + len(MOVES)
-    sums, freedom = np.zeros((len(Turn._fields), MOST_CLUSTERS, columns, columns)), np.zeros(len(Turn._fields))
+    sums, freedom = np.zeros((len(Exchange._fields), MOST_CLUSTERS, columns, columns)), np.zeros(len(Exchange._fields))
     negotiations = cases = 0
     for generation in generations:
         by_case: dict[str, list[Transcript]] = {}
@@ -45,11 +45,12 @@ def estimate_move_effects(generations: Iterable[Iterable[Transcript]], states: S
         for played in by_case.values():
             rows = np.array([row for one in played for row in _rows(one, states)]).reshape(-1, 2 + columns)
             for side in range(len(sums)):
-                table, free = centre(rows[rows[:, 0] == side, 2:], rows[rows[:, 0] == side, 1])
+                own = rows[rows[:, 0] == side]
+                table, free = centre(own[:, 2:], own[:, 1], np.ones(len(own)))
                 sums[side, cases % MOST_CLUSTERS] += table.T @ table
                 freedom[side] += free
             negotiations, cases = negotiations + len(played), cases + 1
-    sides = {name: _fit(sums[side], freedom[side], states) for side, name in enumerate(Turn._fields)}
+    sides = {name: _fit(sums[side], freedom[side], states) for side, name in enumerate(Exchange._fields)}
     return MoveEffects(negotiations=negotiations, **sides)
 
 

@@ -19,6 +19,7 @@ class ParetoSearch(GuidedSearch):
 
     warm_starts = ("start_from",)
     returns_front = True
+    repeats = 1  # the points between the ends of a front are mixtures
 
     @staticmethod
     def default_sizes(budget: int | None) -> Mapping[str, int]:

@@ -14,11 +14,12 @@ from evoemo.negotiation.responses import MOVES
 from evoemo.search.evidence import RESULT, SCORES, SITUATION, Evidence, Sums
 from evoemo.search.features import SIGNS
 from evoemo.search.operators import Matrix
-from evoemo.search.regression import Fit, Groups, regress
+from evoemo.search.regression import Regression, Groups, regress
 
 # The sizes that weights are first taken to have, in standard deviations of the noise.
 GUESSES = defaultdict(lambda: 0.1, {"emotion": 0.4, "stage": 0.15, "transition": 0.15, "repeat": 0.2})
-SITUATION_GUESS, RESULT_GUESS, MOVE_GUESS = 1.0, 3.0, 3.0
+SITUATION_GUESS, RESULT_GUESS = 1.0, 3.0
+MOVE_GUESSES = {"concede": 3.0, "hold": 0.1, "accept": 1.0, "walk": 3.0}  # holding mostly repeats what the rest say
 DIRECT = 0.5  # of those guesses, for an effect that no move carries
 NEGLIGIBLE = 1e-9  # of a sum of squares
 
@@ -57,20 +58,22 @@ def fit_posterior(evidence: Evidence, score: str = "reward") -> Posterior:
     return Posterior(mean, (covariance + covariance.T) / 2)
 
 
-def _moves(sums: Sums, columns: int, groups: Groups, result: Matrix) -> Iterator[tuple[float, float, Fit]]:
+def _moves(sums: Sums, columns: int, groups: Groups, result: Matrix) -> Iterator[tuple[float, float, Regression]]:
     """For each move that has varied: its worth in the score, that worth's variance, and its own regression."""
     table, units = sums.matrix(columns), np.eye(columns)
     first, before = (
         columns - RESULT - len(MOVES),
         [*groups, (SITUATION - len(SIGNS), SITUATION_GUESS), (len(SIGNS), 0.2)],
     )
-    worths = _fit(table, result @ units[-RESULT:], sums, [*before, (len(MOVES), MOVE_GUESS)], rounds=2)
+    worths = _fit(
+        table, result @ units[-RESULT:], sums, [*before, *((1, MOVE_GUESSES[move]) for move in MOVES)], rounds=1
+    )
     for move in range(first, first + len(MOVES)):
         if table[move, move] > NEGLIGIBLE:
             yield worths.mean[move], worths.covariance[move, move], _fit(table, units[move], sums, before)
 
 
-def _fit(table: Matrix, target: Matrix, sums: Sums, groups: Groups, rounds: int = 4) -> Fit:
+def _fit(table: Matrix, target: Matrix, sums: Sums, groups: Groups, rounds: int = 4) -> Regression:
     """Regresses a blend of the table's columns on its first ones."""
     count, moments = sum(size for size, _ in groups), table @ target
     return regress(table[:count, :count], moments[:count], float(target @ moments), sums.freedom, groups, rounds)

@@ -9,7 +9,7 @@ from statistics import fmean, pvariance
 from evoemo.market import Scenario
 from evoemo.negotiation import AnyTranscript, Transcript
 from evoemo.negotiation.measures import savings
-from evoemo.negotiation.responses import Turn, turns_in
+from evoemo.negotiation.responses import Exchange, turns_in
 from evoemo.policy import Cues
 
 DEAL_TERMS = 5
@@ -22,7 +22,7 @@ class Record:
     emotions: tuple[str | None, ...]
     cues: tuple[Cues, ...]  # before each emotion but the first
     scores: dict[str, float] | None  # None if it was void
-    turns: tuple[Turn, ...] = ()  # in a game with prices, like the next
+    turns: tuple[Exchange, ...] = ()  # in a game with prices, like the next
     deal: tuple[float, ...] = (0.0,) * DEAL_TERMS  # measures of it, whose weights in the objective are learned
 
 

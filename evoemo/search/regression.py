@@ -12,12 +12,14 @@ GUESS_WEIGHT = 1.0  # in well-measured weights; without it, a group that looks i
 
 
 @dataclass(frozen=True)
-class Fit:
+class Regression:
     mean: Matrix
     covariance: Matrix
 
 
-def regress(gram: Matrix, moments: Matrix, squares: float, freedom: float, groups: Groups, rounds: int = 4) -> Fit:
+def regress(
+    gram: Matrix, moments: Matrix, squares: float, freedom: float, groups: Groups, rounds: int = 4
+) -> Regression:
     """From XᵀX, Xᵀy and yᵀy. The scale of y changes nothing but the scale of the result."""
     from scipy.linalg.lapack import dpotrf, dtrtri
 
@@ -32,4 +34,4 @@ def regress(gram: Matrix, moments: Matrix, squares: float, freedom: float, group
         measured = np.add.reduceat(1 - (root**2).sum(axis=0) / each, starts)
         found = np.add.reduceat(mean**2, starts) / (noise or 1.0)
         variances = (found + GUESS_WEIGHT * guesses**2) / (measured + GUESS_WEIGHT)
-    return Fit(mean, noise * root.T @ root)
+    return Regression(mean, noise * root.T @ root)

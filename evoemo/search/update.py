@@ -15,7 +15,6 @@ from evoemo.search.settings import SearchSettings
 
 OPERATOR = "Bayesian update"
 STEPS = 5  # of the local search
-REPEATS = 8  # a genome keeps λ_b to this power of what it was
 CERTAIN = 12.0  # the log-odds of a chosen transition against each other
 STRENGTHS = (MOST_SHIFT / 2, MOST_SHIFT)  # of a reaction; both overrule a transition, and the second the first
 USUAL = 0.4  # policies play alike if they differ only in turns that fewer negotiations reach
@@ -33,7 +32,9 @@ class Choices(NamedTuple):
 class Update:
     """For one generation. It remembers what has a place there, so that no two places play alike."""
 
-    def __init__(self, dynamics: Dynamics, settings: SearchSettings, rng: np.random.Generator) -> None:
+    def __init__(self, dynamics: Dynamics, settings: SearchSettings, rng: np.random.Generator, repeats: int) -> None:
+        """A genome keeps λ_b to the power `repeats` of what it was."""
+        self._repeats = repeats
         self._dynamics, self._settings, self._rng = dynamics, settings, rng
         self._cues = dynamics.cues[:REACTIVE_SAMPLES] if settings.reactive else dynamics.cues.mean(axis=0)[None]
         self._usual = max(int((dynamics.reach >= USUAL).sum()), 2)
@@ -108,15 +109,16 @@ class Update:
         return Choices(np.concatenate([targets, staying]), np.concatenate([shifts, reacting]))
 
     def _toward(self, genome: Genome, choices: Choices, paths: Paths, weights: Matrix) -> Genome:
-        """P ← P^k · Q^(1 − k), renormalised, where Q has the choices. Rows that they never come to stay as they are."""
+        """P ← P^k · Q^(1 − k), renormalised, where Q has the choices. Unused rows lead to the commonest emotion."""
         from scipy.special import softmax
 
-        settings, policy = self._settings, as_policy(genome, self._settings)
-        kept, (targets,), rows = settings.retention**REPEATS, choices.targets, np.unique(paths)
+        settings, policy, (targets,) = self._settings, as_policy(genome, self._settings), choices.targets
         (logits,), (shifts,) = log_odds([(policy.transitions, policy.reactions)])
-        logits = kept * logits.clip(-CERTAIN) + (1 - kept) * CERTAIN * np.eye(len(logits))[targets[:-1]]
-        matrix = np.array(genome.matrix)
-        matrix[rows] = softmax(logits * settings.transition_temperature, axis=1)[rows]
+        kept, size = settings.retention**self._repeats, len(logits)
+        commonest = np.bincount(paths[:, 1:].ravel(), np.tile(self._dynamics.reach[1:], len(paths))).argmax()
+        chosen = np.eye(size)[np.where(np.isin(range(size), paths), targets[:-1], commonest)]
+        logits = kept * logits.clip(-CERTAIN) + (1 - kept) * CERTAIN * chosen
+        matrix = softmax(logits * settings.transition_temperature, axis=1)
         shifts = (kept * shifts + (1 - kept) * choices.shifts[0]).clip(-MOST_SHIFT, MOST_SHIFT)
         old, best = genome.schedule, _SCHEDULES[int((self._schedules @ weights).argmax())]
         start, decay = kept * old.start + (1 - kept) * best.start, kept * old.decay + (1 - kept) * best.decay

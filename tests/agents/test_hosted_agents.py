@@ -18,7 +18,7 @@ def test_requests_carry_every_move_and_keep_private_things_private(server):
     run = evoemo.evolve(server.experiment(listings="one.csv", scenarios={"train": 1, "holdout": 1}, search=TINY), "run")
     assert len(server.requests) == sum(len(one.moves) - 1 for one in run.transcripts())
     schedules = [run.best.temperature.at(turn) for turn in range(7)]
-    seen = set()
+    seen, openings = set(), set()
     for body in server.requests:
         text, last = text_of(body), body["messages"][-1]["content"]
         turn = int(re.search(r"Turn (\d+)", last)[1])
@@ -30,18 +30,19 @@ def test_requests_carry_every_move_and_keep_private_things_private(server):
         else:
             assert "$613" not in text and text.count("I could do") == turn - 1
             assert len(named) <= 1 and all(emotion in last for emotion in named)
-            assert turn > 1 or named in ([], ["neutral"])
+            openings.update(named if turn == 1 else ())
             if not named:
                 assert body["temperature"] == pytest.approx(0.7 * 0.95 ** (turn - 1))
             seen.add(body["temperature"])
     assert set(schedules[:3]) <= seen
+    assert openings == {one.emotions[0] for one in run.transcripts()} - {None}
 
 
 def find_planted_preference(server, holdout, **search):
     experiment, server.turns = server.experiment(search=search, scenarios={"holdout": holdout}), (3, 3)
     summary = evoemo.evolve(experiment, "run").summary()
-    after_neutral = summary["best"]["transitions"][6]
-    assert EMOTIONS[after_neutral.index(max(after_neutral))] == LIKED
+    second = summary["best"]["transitions"][EMOTIONS.index(summary["best"]["first"])]
+    assert EMOTIONS[second.index(max(second))] == LIKED
     assert summary["holdout"]["versus"]["vanilla"]["verdict"] == "better"
 
 
@@ -56,7 +57,7 @@ def test_the_genetic_search_finds_it_with_more_negotiations(server, direct):
 def test_own_prompts_and_instructions_are_used_and_stay_with_the_run(server):
     Path("mine.j2").write_text("Sell {{ title }} above {{ cost | money }}.")
     changes = {"seller": {"prompt": "mine.j2"}, "buyer": {"instructions": {"neutral": "Be neutral, mate."}}}
-    run = evoemo.evolve(server.experiment(search=TINY, **changes), "run")
+    run = evoemo.evolve(server.experiment(search=TINY | {"opening": "neutral"}, **changes), "run")
     Path("mine.j2").unlink()
     server.requests.clear()
     assert evoemo.resume(run, {"search.generations": 2}).best.instructions["neutral"] == "Be neutral, mate."

@@ -9,7 +9,7 @@ import evoemo
 from tests.processes import command
 from tests.support import SMALL, written
 
-PLOTS = {"effects.png", "fitness.png", "matrix.png", "temperature.png", "lineage.png"}
+PLOTS = {f"{name}.png" for name in ("effects", "moves", "fitness", "fitness-raw", "matrix", "temperature", "lineage")}
 
 
 def as_json(*arguments):
@@ -21,7 +21,13 @@ def as_json(*arguments):
 def test_evolve_ends_with_the_policy_a_transcript_a_verdict_and_plots():
     done = command("evolve", "simulated", "--set", "search.generations=2", "--set", "scenarios.holdout=2")
     assert done.returncode == 0, done.stderr
-    for words in ("Seller: simulated", "model-written", "It opens neutral", "buyer (neutral)", "It is unclear whether"):
+    for words in (
+        "Seller: simulated",
+        "model-written",
+        "It opens with",
+        "The seller's next move",
+        "than a vanilla buyer",
+    ):
         assert words in done.stdout
     assert "Generation 1: best" in done.stderr and "\x1b" not in done.stderr + done.stdout
     (folder,) = Path("populations").iterdir()
@@ -40,7 +46,8 @@ def test_show_prints_a_run_and_any_transcript(run):
 def test_several_runs_are_overlaid(run):
     evoemo.evolve(SMALL, "other", {"seed": 1})
     assert {Path(line).name for line in command("plot", "run", "other").stdout.split()} == PLOTS | {
-        "fitness-overlay.png"
+        "fitness-overlay.png",
+        "fitness-raw-overlay.png",
     }
     assert Path("run/fitness-overlay.png").read_bytes() != Path("run/fitness.png").read_bytes()
 

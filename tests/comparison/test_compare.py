@@ -82,7 +82,7 @@ def test_a_comparison_is_capped_and_resumed_and_pays_for_nothing_twice(server):
     before, cap = server.answered, server.dollars + 0.05
     assert (evoemo.compare(run, {"limits.dollars": cap})["status"], server.dollars <= cap) == ("stopped", True)
     result = evoemo.compare(run)
-    assert (result["looks"], result["versus"][LIKED]["difference"] < 0) == (2, True)
+    assert (result["looks"], result["arms"][LIKED]["gain"]["value"] > 0) == (2, True)
     reader = RunReader("run")
     new = [
         one for one in reader.comparison_transcripts(reader.comparisons[-1]) if one.policy not in ("evolved", "vanilla")

@@ -9,10 +9,11 @@ from tests.support import SMALL, files_of, result_of
 
 
 def test_an_extended_run_is_the_run_that_was_never_broken(run):
+    first = run.best
     shutil.move(run.path, "moved")
     extended = evoemo.resume("moved", {"search.generations": 6})
     assert result_of(extended) == result_of(evoemo.evolve(SMALL, "whole", {"search.generations": 6}))
-    assert extended.summary()["looks"] == 2
+    assert extended.summary()["looks"] == 1 + (extended.best != first)
 
 
 def test_the_seed_changes_the_search_and_not_the_scenarios(run):
@@ -99,8 +100,11 @@ def test_every_stored_file_names_its_format(server):
     files = files_of(run.path)
     assert len(files) > 10
     for path, data in files.items():
-        changed = path.name in ("setup.json", "plan.json") or path.parent.name == "checkpoints"
-        assert {json.loads(line)["format"] for line in data.splitlines()} == {2 if changed else 1}
+        changed = (
+            path.name in ("experiment.json", "setup.json", "plan.json", "evidence.json")
+            or path.parent.name == "checkpoints"
+        )
+        assert {json.loads(line)["format"] for line in data.splitlines()} == {3 if changed else 1}
 
 
 def test_a_users_own_agent_and_objective_are_played(monkeypatch):

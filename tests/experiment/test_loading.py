@@ -28,7 +28,7 @@ def load(text, overrides=None):
         ("search: {method: magic}", "search.method should be 'guided', 'genetic' or 'pareto', not 'magic'"),
         ("limits: {dollars: -1}", "limits.dollars should be greater than 0"),
         ("limits: {dollars: nan}", "limits.dollars should be a finite number"),
-        ("limits: {negotiations: 50}", "one generation takes 100"),
+        ("limits: {negotiations: 15}", "one generation takes 20"),
         ("seller: simulated", "seller should hold `key: value` pairs"),
         ("scenarios: {price_range: [9, 1]}", "should be [lowest, highest]"),
         ("- a", "should hold `key: value` pairs"),

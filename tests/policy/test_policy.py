@@ -64,7 +64,7 @@ def test_an_exported_policy_loads_without_the_heavy_libraries(run):
         "print({'torch', 'litellm', 'matplotlib', 'scipy'} & set(sys.modules))"
     )
     lines = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.splitlines()
-    assert lines == [INSTRUCTIONS["neutral"], "set()"]
+    assert lines == [INSTRUCTIONS[run.best.first], "set()"]
 
 
 @pytest.mark.parametrize(

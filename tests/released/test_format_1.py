@@ -117,7 +117,7 @@ def test_a_study_exports_what_it_did_and_goes_on_with_its_assignments():
 
 
 @pytest.mark.parametrize("file", ["setup.json", "checkpoints/0000.json", "comparisons/001/plan.json"])
-@pytest.mark.parametrize(("content", "message"), [('{"format": 1}', "is damaged"), ('{"format": 3}', "newer EvoEmo")])
+@pytest.mark.parametrize(("content", "message"), [('{"format": 1}', "is damaged"), ('{"format": 99}', "newer EvoEmo")])
 def test_a_file_that_cannot_be_migrated_is_named(file, content, message):
     Path("old/run", file).write_text(content)
     with pytest.raises(evoemo.InputError, match=f"{file}.*{message}"):

@@ -114,7 +114,9 @@ def test_a_search_works_on_any_states(method, states):
     search = new_search(method, states=states, population=16, patience=None, reactive=True)
     for _ in range(12 if method == "genetic" else 4):
         step(search, lambda _, __, played: played.count(states[0]))
-        search.state = search.state_type.model_validate_json(search.state.model_dump_json())
+        stored = search.state_type.model_validate_json(search.state.model_dump_json())
+        search.state = stored.model_copy(update={"evidence": search.state.evidence})
     mood = (best := search.ranked()[0]).start(0)
-    assert (best.states, mood.emotion) == (states, "neutral" if "neutral" in states else "plead")
+    neutral = "neutral" if "neutral" in states else "plead"
+    assert (best.states, mood.emotion) == (states, neutral if method == "genetic" else states[0])
     assert np.argmax(next_probabilities(best, mood.emotion, Cues(), {})) == 0

@@ -119,7 +119,7 @@ def test_a_strategy_carries_a_policy_and_its_reasoning_never_reaches_the_seller(
     run = evoemo.evolve(server.experiment(search=TINY, scenarios=FEW, buyer={"strategy": strategy}), "run")
     assert {move.reasoning for one in run.transcripts() for move in one.moves[1::2]} == {"they will cave"}
     assert not any("cave" in text_of(body) for body in server.requests if body["model"] == "seller")
-    assert "neutral" in text_of(server.requests[0])
+    assert "Speak " in text_of(server.requests[0])
     # 1.0139 × 110/150 + 0.8812 × 160/200 + 1.1049
     assert ("closed at $340. MERIT 2.55" in text_of(server.requests[0])) == (strategy == "icl-mf")
 

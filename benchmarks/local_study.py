@@ -1,0 +1,38 @@
+"""The tables of the local study, from the folder that `evoemo sweep local-study` wrote."""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+from benchmarks.searches import table
+from evoemo.comparison.verdicts import compare_pairs, observe, summarise_arm
+from evoemo.evolution.reader import RunReader
+from evoemo.reports.policy_words import likeliest_paths
+from evoemo.reports.words import interval
+from evoemo.stats.intervals import Interval
+
+BASELINES = ("vanilla", "fear")
+
+
+def verdicts(versus):
+    gaps = (versus[name] for name in BASELINES)
+    return [f"{interval(Interval(one.difference, one.low, one.high), '+z.3f')}, {one.verdict}" for one in gaps]
+
+
+rows, pooled = [], defaultdict(list)
+for run in map(RunReader, sorted(Path(sys.argv[1]).glob("cell-*"))):
+    comparison, scorer = run.main_comparison, run.experiment.scorer()
+    for transcript in run.comparison_transcripts(comparison):
+        pooled[transcript.policy].append(observe(transcript, scorer))
+    path = " → ".join(likeliest_paths(run.best, 5, 1)[0][0])
+    rows.append([str(run.experiment.seed), path, f"{run.best.temperature.start:.1f}", *verdicts(comparison.versus)])
+together = compare_pairs({name: (pooled["evolved"], pooled[name]) for name in BASELINES}, "holm")
+rows.append(["All three", "", "", *verdicts(together)])
+table("Reward", ["Seed", "The winner", "Temperature", *(f"Minus {name}" for name in BASELINES)], rows)
+
+forms = {"reward": ".3f", "savings": ".0%", "deal_rate": ".0%", "turns": ".1f"}
+arms = {name: summarise_arm(arm, pooled["vanilla"]) for name, arm in pooled.items()}
+rows = [
+    [name, *(interval(arm.figures()[key], forms[key]) for key in forms), str(arm.void)] for name, arm in arms.items()
+]
+table("All three seeds", ["Arm", "Reward", "Savings", "Deal rate", "Turns", "Void"], rows)
