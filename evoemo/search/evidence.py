@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeFloat
 
-from evoemo.negotiation.responses import MOVES, Response, Exchange
+from evoemo.negotiation.responses import MOVES, Exchange, Response
 from evoemo.policy import CUES, EMOTIONS, Cues, Policy, States, lateness
 from evoemo.search.features import HORIZON, SIGNS, Features, features_of
 from evoemo.search.operators import Matrix

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from evoemo.negotiation import Transcript
-from evoemo.negotiation.responses import MOVES, Response, Exchange, turns_in
+from evoemo.negotiation.responses import MOVES, Exchange, Response, turns_in
 from evoemo.search.effects import Effect
 from evoemo.search.evidence import centre
 from evoemo.search.features import HORIZON

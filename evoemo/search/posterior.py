@@ -14,7 +14,7 @@ from evoemo.negotiation.responses import MOVES
 from evoemo.search.evidence import RESULT, SCORES, SITUATION, Evidence, Sums
 from evoemo.search.features import SIGNS
 from evoemo.search.operators import Matrix
-from evoemo.search.regression import Regression, Groups, regress
+from evoemo.search.regression import Groups, Regression, regress
 
 # The sizes that weights are first taken to have, in standard deviations of the noise.
 GUESSES = defaultdict(lambda: 0.1, {"emotion": 0.4, "stage": 0.15, "transition": 0.15, "repeat": 0.2})
