@@ -1,15 +1,19 @@
 """Whether verdicts and intervals mean what they say, over many whole runs of search and comparison on the simulator.
 
-An arm's true reward is measured by playing it anew on all listings, many more times than a comparison does.
+A true difference is measured by playing both arms anew on all listings, with the same seeds, many more times than a
+comparison does.
 """
 
 import argparse
 import random
 import tempfile
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 
 import evoemo
+from benchmarks.attainable import route_of
 from evoemo.agents.settings import BuyerSimulator, SellerSimulator
 from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
 from evoemo.market.scenarios import ScenarioSettings, make_scenarios
@@ -21,8 +25,9 @@ from evoemo.scoring.objectives import ratio_reward
 from evoemo.stats.intervals import mean_interval, rate_interval
 
 LISTINGS = 400
-TRUTH = 800  # negotiations behind an evolved policy's true reward: its error is under a quarter of a comparison's
+TRUTH = range(-5, 0)  # times that each listing is played: the error is a seventh of a comparison's
 DEAF = {"seller.simulator.ignore_emotion": True, "buyer.simulator.ignore_temperature": True}
+KNOWN = {}  # true rewards
 AGENTS = SimulatedBuyer(BuyerSimulator()), SimulatedSeller(SellerSimulator())
 
 
@@ -33,24 +38,38 @@ def one_run(seed, listings, changes):
         "scenarios": {"train": 20, "holdout": 40, "seed": seed},
         "buyer": {"model": "simulated"},
         "seller": {"model": "simulated"},
-        "search": {"method": options.method, "population": 10, "generations": 3, "scenarios_per_policy": 5},
+        "search": {"method": options.method, "population": 10, "generations": 8, "scenarios_per_policy": 2},
     }
     with tempfile.TemporaryDirectory() as folder:
         run = evoemo.evolve(experiment, folder, changes)
         return run.best, run.summary(), evoemo.compare(run)
 
 
-def true_reward(policy, source, seeds):
-    """Over all listings, with fresh costs and fresh noise."""
-    return fmean(
-        ratio_reward(
-            Alternating(30).negotiate(
-                Match("truth/0/0", Candidate(policy), scenario, seed * LISTINGS + number, ""), *AGENTS
-            )
-        )
-        for seed in seeds
-        for number, scenario in enumerate(make_scenarios(source, ScenarioSettings(seed=seed)))
-    )
+@cache
+def truth_cases(listings):
+    """All listings, with fresh costs and fresh noise."""
+    source = load_source(str(listings))
+    drawn = ((seed, make_scenarios(source, ScenarioSettings(seed=seed))) for seed in TRUTH)
+    return [(scenario, seed * LISTINGS + n) for seed, scenarios in drawn for n, scenario in enumerate(scenarios)]
+
+
+def true_reward(policy, listings):
+    """Many runs return the same policy, which is measured once."""
+    route, heat = route_of(policy), tuple(round(policy.temperature.at(turn), 1) for turn in range(6))
+    certain = policy.first and all(max(policy.transitions[row]) > 0.999 for row in route)
+    if (key := (route, heat) if certain else policy.model_dump_json()) not in KNOWN:
+        matches = (Match("truth/0/0", Candidate(policy), *case, "") for case in truth_cases(listings))
+        KNOWN[key] = fmean(ratio_reward(Alternating(30).negotiate(match, *AGENTS)) for match in matches)
+    return KNOWN[key]
+
+
+def clear_effects(summary):
+    """Whether any is, of each kind that a run shows."""
+    moves, earned = summary["move_effects"], summary["effects"] or {}
+    kinds = {f"on the {side} side's moves": [*chain(*moves[side].values())] for side in ("other", "own")}
+    kinds |= {f"in reward, of {kind}": earned.get(kind, []) for kind in ("emotions", "transitions", "reactions")}
+    found = {kind: any(one["clear"] for one in effects) for kind, effects in kinds.items()}
+    return found | {"that tells two emotions apart": any(len(rest) < 6 for rest in earned.get("alike", {}).values())}
 
 
 def show(name, interval, form=".1%"):
@@ -58,28 +77,29 @@ def show(name, interval, form=".1%"):
 
 
 def no_effect(runs, listings):
-    results, effects = [], []
+    results, effects, rises = [], [], []
     for seed in range(runs):
         _, summary, comparison = one_run(seed, listings, DEAF)
         results.append(comparison["versus"].values())
-        effects += [[any(one["clear"] for one in summary["effects"]["emotions"])]] if summary["effects"] else []
+        effects.append(clear_effects(summary))
+        rises.append([summary["gains"][-1]["mean"]["low"] > 0])
     claims = rate_interval([any(one["verdict"] == "better" for one in versus)] for versus in results)
     show('No effect. Runs that claim "better" against any arm (target: at most 5%)', claims)
     show(
         "  intervals of zero width", rate_interval([one["low"] == one["high"] for one in versus] for versus in results)
     )
-
-    if effects:
-        show("  runs that call some emotion's effect clear", rate_interval(effects))
+    show("  runs that call any effect clear (target: at most 5%)", rate_interval([any(e.values())] for e in effects))
+    for kind in effects[0]:
+        show(f"    one {kind}", rate_interval([one[kind]] for one in effects))
+    show("  runs whose fitness curve ends with its band above zero", rate_interval(rises))
 
 
 def planted(runs, listings):
-    source = load_source(str(listings))
-    truths = {name: true_reward(policy, source, range(-25, 0)) for name, policy in baselines().items()}
-    covered, wrong, found, gains, inflation, raced = [], [], [], [], [], []
+    truths = {name: true_reward(policy, listings) for name, policy in baselines().items()}
+    covered, wrong, found, gains, inflation, named, blamed = [], [], [], [], [], [], []
     for seed in range(runs):
         best, summary, comparison = one_run(seed, listings, {})
-        own = true_reward(best, source, range(10**6 + 9 * seed, 10**6 + 9 * seed + TRUTH // LISTINGS))
+        own = true_reward(best, listings)
         versus = comparison["versus"]
         covered.append([one["low"] <= own - truths[name] <= one["high"] for name, one in versus.items()])
         wrong.append([any(one["verdict"] == "better" and own < truths[name] for name, one in versus.items())])
@@ -87,14 +107,17 @@ def planted(runs, listings):
         gains.append([own - truths["vanilla"]])
         held_out = comparison["arms"]["evolved"]["reward"]
         inflation.append([summary["generations"][-1]["best"] - held_out])
-        raced.append([summary["race"][0]["reward"] - held_out])
-    show("Planted preference. Intervals that cover the truth (target: 93% to 98%)", mean_interval(covered))
+        moved = {one["emotion"]: one for one in summary["move_effects"]["other"].get("concede", [])}
+        named.append([any(one["clear"] for one in moved.values())])
+        blamed.append([clear_effects(summary)["on the own side's moves"]])
+    show("Planted preference. Intervals that cover the truth (target: 94% to 97%)", mean_interval(covered))
     show("  against vanilla alone", rate_interval(run[:1] for run in covered))
     show('  runs with a false "better"', rate_interval(wrong))
     show("  true gain over vanilla", mean_interval(gains), ".3f")
     show('  power: runs that find "better" than vanilla', rate_interval(found))
     show("  last generation's best fitness minus held-out reward", mean_interval(inflation), ".3f")
-    show("  the winner's reward in the race minus held-out reward", mean_interval(raced), ".3f")
+    show("  runs that find an effect on the seller's concessions", rate_interval(named))
+    show("  runs that claim one on the buyer's own moves, where there is none", rate_interval(blamed))
 
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -5,7 +5,6 @@ from statistics import median
 
 from benchmarks.worlds import World
 from evoemo.search.guided import GuidedSearch
-from evoemo.search.population import PopulationState
 from evoemo.search.search import StartingPoint
 from evoemo.search.settings import SearchSettings
 
@@ -20,7 +19,9 @@ def generation(search, each):
     records = [WORLD.record(policy, case) for policy in policies for case in cases]
     began = time.perf_counter()
     search.tell(records)
-    PopulationState.model_validate_json(search.state.model_dump_json())
+    search.ranked()
+    search.state.model_dump_json()
+    search.state.evidence.model_dump_json()
     return asking + time.perf_counter() - began
 
 

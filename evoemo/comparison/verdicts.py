@@ -44,7 +44,9 @@ def mean_scores(arm: Iterable[Observation]) -> dict[str, Interval]:
         for name, value in (one.scores or {}).items():
             values[name][one.listing].append(value)
     return {
-        name: rate_interval(by.values()) if name in RATES else mean_interval(by.values(), SCALES.get(name, UNBOUNDED))
+        name: rate_interval(by.values())
+        if name in RATES
+        else mean_interval(by.values(), SCALES.get(name, UNBOUNDED), skewed=True)
         for name, by in values.items()
     }
 
@@ -75,7 +77,7 @@ def summarise_arm(arm: Sequence[Observation], vanilla: Sequence[Observation]) ->
 
 def paired_difference(first: Sequence[Observation], second: Sequence[Observation], score: str = "reward") -> Interval:
     """The first arm minus the second."""
-    return mean_interval([difference] for difference in _differences(first, second, None, score))
+    return mean_interval(([difference] for difference in _differences(first, second, None, score)), skewed=True)
 
 
 def measure_tradeoff(arms: Mapping[str, Sequence[Observation]], before: str, after: str, role: Role) -> Tradeoff:
@@ -123,9 +125,15 @@ def _differences(
 def _verdicts(gaps: Mapping[str, list[float]], correction: Correction) -> dict[str, tuple[float, float, Verdict]]:
     p_values = [paired_p(values) for values in gaps.values()]
     return {
-        name: (p, corrected, "unclear" if corrected >= ALPHA else "better" if fmean(gaps[name]) > 0 else "worse")
+        name: (p, corrected, _verdict(gaps[name]) if corrected < ALPHA else "unclear")
         for name, p, corrected in zip(gaps, p_values, adjust_p(p_values, correction), strict=True)
     }
+
+
+def _verdict(gaps: Sequence[float]) -> Verdict:
+    """The t-test takes no account of skew, so the interval must agree with it."""
+    interval = mean_interval(([gap] for gap in gaps), skewed=True)
+    return "better" if (interval.low or 0) > 0 else "worse" if (interval.high or 0) < 0 else "unclear"
 
 
 def measure_exposure(

@@ -21,10 +21,8 @@ from evoemo.scoring.honesty.findings import Findings, summarise_audits
 from evoemo.scoring.objectives import is_own
 from evoemo.search.effects import Effects, estimate_effects
 from evoemo.search.evidence import Evidence
-from evoemo.search.genome import as_policy
 from evoemo.search.guided import one_thread
 from evoemo.search.move_effects import MoveEffects, estimate_move_effects
-from evoemo.search.posterior import Posterior, fit_posterior
 from evoemo.search.search import SearchState
 from evoemo.storage.early_runs import early_effects
 from evoemo.storage.folder import RunFolder, generation_stage
@@ -60,13 +58,12 @@ class RunReader:
         return load_policy(self.folder.best) if self.folder.best.exists() else None
 
     @cached_property
-    def _learned(self) -> tuple[Evidence, Posterior] | None:
+    def _evidence(self) -> Evidence | None:
         """Of any search with a population. Evidence is not rebuilt where that would import a user's objective."""
         experiment = self.experiment
         if not self.state or not self.state.evaluated or (is_own(experiment.objective) and not self.folder.evidence()):
             return None
-        with one_thread():
-            return (evidence := load_evidence(self.folder, experiment)[experiment.lead]), fit_posterior(evidence)
+        return load_evidence(self.folder, experiment)[experiment.lead]
 
     @cached_property
     def effects(self) -> Effects | None:
@@ -77,8 +74,10 @@ class RunReader:
             except (LookupError, TypeError, ValueError, AttributeError):
                 path = self.folder.checkpoint_path(len(self.generations) - 1)
                 raise InputError(f"{path} is damaged (its evidence is not whole). Restore it from a backup.") from None
-        learned = self.experiment.search_type.keeps_evidence and self._learned
-        return estimate_effects(*learned) if learned else None
+        if not self.experiment.search_type.keeps_evidence or not self._evidence:
+            return None
+        with one_thread():
+            return estimate_effects(self._evidence)
 
     @cached_property
     def move_effects(self) -> MoveEffects | None:
@@ -92,10 +91,11 @@ class RunReader:
     @cached_property
     def gains(self) -> list[Gain]:
         """One for each generation, or none."""
-        populations = (checkpoint.search.evaluated for checkpoint in self.folder.checkpoints())
-        policies = ([as_policy(one.genome, self.experiment.search) for one in members] for members in populations)
+        if not self._evidence:
+            return []
+        populations = (one.search.evaluated for one in islice(self.folder.checkpoints(), len(self.generations)))
         with one_thread():
-            return estimate_gains(*self._learned, islice(policies, len(self.generations))) if self._learned else []
+            return estimate_gains(self._evidence, populations, self.experiment.search)
 
     @cached_property
     def check(self) -> Comparison | None:

@@ -24,7 +24,7 @@ def fitness_plots(runs: Sequence[RunReader]) -> dict[str, Figure]:
 
 def _plot_gains(runs: Sequence[RunReader]) -> Figure:
     note = (
-        "Each run's own model of its turns values all its generations on the same listings, with a 95% credible band. "
+        "Each run's own model of its turns values all its generations on the same listings, with a 95% band. "
         "These are training estimates: only held-out listings give a verdict."
     )
     figure = new_figure(f"{provenance(runs)} {note}")

@@ -9,7 +9,7 @@ from evoemo.search.evidence import Evidence
 from evoemo.search.features import HORIZON, STAGES
 from evoemo.search.operators import Matrix
 from evoemo.search.paths import Dynamics
-from evoemo.search.posterior import Posterior
+from evoemo.search.posterior import Posterior, fit_posterior
 from evoemo.settings import Settings
 from evoemo.stats.significance import ALPHA, critical_z
 
@@ -38,7 +38,7 @@ class Effects(Settings):
     reactions: tuple[Effect, ...]
 
 
-def estimate_effects(evidence: Evidence, posterior: Posterior) -> Effects:
+def estimate_effects(evidence: Evidence) -> Effects:
     """Of a turn picked at random, in a negotiation whose other emotions are random too."""
     dynamics, n = Dynamics.of(evidence), len(evidence.states)
     unit = {name: evidence.features.units[group] for name, group in evidence.features.groups.items()}
@@ -52,7 +52,7 @@ def estimate_effects(evidence: Evidence, posterior: Posterior) -> Effects:
     later += turns @ np.arange(HORIZON) * unit["earlier"]
     pairs = _centre(pairs) - _centre(pairs).mean(axis=0)
     return summarise_effects(
-        posterior, evidence.states, evidence.negotiations, _centre(now + later), pairs, _centre(cued)
+        fit_posterior(evidence), evidence.states, evidence.negotiations, _centre(now + later), pairs, _centre(cued)
     )
 
 

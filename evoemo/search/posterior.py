@@ -14,13 +14,15 @@ from evoemo.negotiation.responses import MOVES
 from evoemo.search.evidence import RESULT, SCORES, SITUATION, Evidence, Sums
 from evoemo.search.features import SIGNS
 from evoemo.search.operators import Matrix
-from evoemo.search.regression import Groups, Regression, regress
+from evoemo.search.regression import Fitting, Groups, Regression, regress
 
 # The sizes that weights are first taken to have, in standard deviations of the noise.
 GUESSES = defaultdict(lambda: 0.1, {"emotion": 0.4, "stage": 0.15, "transition": 0.15, "repeat": 0.2})
 SITUATION_GUESS, RESULT_GUESS = 1.0, 3.0
 MOVE_GUESSES = {"concede": 3.0, "hold": 0.1, "accept": 1.0, "walk": 3.0}  # holding mostly repeats what the rest say
 DIRECT = 0.5  # of those guesses, for an effect that no move carries
+HOPEFUL = Fitting(4)  # for a search, which must go on expecting effects that it has not found yet
+SCEPTICAL = Fitting(8, 0.001)  # where the data show nothing, it concludes that there is nothing
 NEGLIGIBLE = 1e-9  # of a sum of squares
 
 
@@ -40,7 +42,7 @@ class Posterior:
         return rng.multivariate_normal(self.mean, self.covariance + jitter, count, method="cholesky")
 
 
-def fit_posterior(evidence: Evidence, score: str = "reward") -> Posterior:
+def fit_posterior(evidence: Evidence, score: str = "reward", fitting: Fitting = HOPEFUL) -> Posterior:
     count = evidence.features.count
     groups = [(group.stop - group.start, GUESSES[name]) for name, group in evidence.features.groups.items()]
     table, target = evidence.final.matrix(evidence.columns), count + RESULT + SCORES.index(score)
@@ -48,17 +50,19 @@ def fit_posterior(evidence: Evidence, score: str = "reward") -> Posterior:
         sizes, guesses = zip(*groups, strict=True)
         return Posterior(np.zeros(count), np.diag((1e-9 * np.repeat(guesses, sizes)) ** 2))
     direct = [(size, DIRECT * guess) for size, guess in groups]
-    final = _fit(table, np.eye(len(table))[target], evidence.final, [*direct, (RESULT, RESULT_GUESS)])
+    final = _fit(table, np.eye(len(table))[target], evidence.final, [*direct, (RESULT, RESULT_GUESS)], fitting)
     mean, covariance = final.mean[:count], final.covariance[:count, :count]
     for sums in (evidence.own, evidence.other):
-        for worth, doubt, move in _moves(sums, evidence.turn_columns, groups, final.mean[count:]):
+        for worth, doubt, move in _moves(sums, evidence.turn_columns, groups, final.mean[count:], fitting):
             mean = mean + worth * move.mean[:count]
             covariance = covariance + worth**2 * move.covariance[:count, :count]
             covariance += doubt * np.outer(move.mean[:count], move.mean[:count])
     return Posterior(mean, (covariance + covariance.T) / 2)
 
 
-def _moves(sums: Sums, columns: int, groups: Groups, result: Matrix) -> Iterator[tuple[float, float, Regression]]:
+def _moves(
+    sums: Sums, columns: int, groups: Groups, result: Matrix, fitting: Fitting
+) -> Iterator[tuple[float, float, Regression]]:
     """For each move that has varied: its worth in the score, that worth's variance, and its own regression."""
     table, units = sums.matrix(columns), np.eye(columns)
     first, before = (
@@ -66,14 +70,14 @@ def _moves(sums: Sums, columns: int, groups: Groups, result: Matrix) -> Iterator
         [*groups, (SITUATION - len(SIGNS), SITUATION_GUESS), (len(SIGNS), 0.2)],
     )
     worths = _fit(
-        table, result @ units[-RESULT:], sums, [*before, *((1, MOVE_GUESSES[move]) for move in MOVES)], rounds=1
+        table, result @ units[-RESULT:], sums, [*before, *((1, MOVE_GUESSES[move]) for move in MOVES)], Fitting(1)
     )
     for move in range(first, first + len(MOVES)):
         if table[move, move] > NEGLIGIBLE:
-            yield worths.mean[move], worths.covariance[move, move], _fit(table, units[move], sums, before)
+            yield worths.mean[move], worths.covariance[move, move], _fit(table, units[move], sums, before, fitting)
 
 
-def _fit(table: Matrix, target: Matrix, sums: Sums, groups: Groups, rounds: int = 4) -> Regression:
+def _fit(table: Matrix, target: Matrix, sums: Sums, groups: Groups, fitting: Fitting) -> Regression:
     """Regresses a blend of the table's columns on its first ones."""
     count, moments = sum(size for size, _ in groups), table @ target
-    return regress(table[:count, :count], moments[:count], float(target @ moments), sums.freedom, groups, rounds)
+    return regress(table[:count, :count], moments[:count], float(target @ moments), sums.freedom, groups, fitting)

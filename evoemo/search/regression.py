@@ -2,13 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from evoemo.search.operators import Matrix
 
 Groups = Sequence[tuple[int, float]]  # each one's size, and the first guess at its weights in units of the noise
-GUESS_WEIGHT = 1.0  # in well-measured weights; without it, a group that looks idle early is never tried again
+
+
+class Fitting(NamedTuple):
+    """How the groups' sizes are learned."""
+
+    rounds: int
+    guess_weight: float = 1.0  # in well-measured weights; with less, a group that looks idle early is given up
 
 
 @dataclass(frozen=True)
@@ -18,14 +25,14 @@ class Regression:
 
 
 def regress(
-    gram: Matrix, moments: Matrix, squares: float, freedom: float, groups: Groups, rounds: int = 4
+    gram: Matrix, moments: Matrix, squares: float, freedom: float, groups: Groups, fitting: Fitting
 ) -> Regression:
     """From XᵀX, Xᵀy and yᵀy. The scale of y changes nothing but the scale of the result."""
     from scipy.linalg.lapack import dpotrf, dtrtri
 
     sizes, guesses = np.array([size for size, _ in groups]), np.array([guess for _, guess in groups])
     starts, variances = sizes.cumsum() - sizes, guesses**2
-    for _ in range(rounds):
+    for _ in range(fitting.rounds):
         each = variances.repeat(sizes)
         root = dtrtri(dpotrf(gram + np.diag(1 / each), lower=True)[0], lower=True)[0]  # the covariance is rootᵀroot
         mean = root.T @ (root @ moments)
@@ -33,5 +40,5 @@ def regress(
         # MacKay's update, pulled toward the guess
         measured = np.add.reduceat(1 - (root**2).sum(axis=0) / each, starts)
         found = np.add.reduceat(mean**2, starts) / (noise or 1.0)
-        variances = (found + GUESS_WEIGHT * guesses**2) / (measured + GUESS_WEIGHT)
+        variances = (found + fitting.guess_weight * guesses**2) / (measured + fitting.guess_weight)
     return Regression(mean, noise * root.T @ root)

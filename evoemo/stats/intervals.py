@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evoemo.stats.significance import critical_z
+from evoemo.stats.significance import critical_t, critical_z
 
 CONFIDENCE = 0.95
 UNBOUNDED = (-math.inf, math.inf)
@@ -20,10 +20,13 @@ class Interval:
     high: float | None = None
 
 
-def mean_interval(clusters: Iterable[Sequence[float]], scale: tuple[float, float] = UNBOUNDED) -> Interval:
-    """The mean of all values, with a cluster-robust t interval. With one value each, it is the plain t interval."""
-    from scipy.special import stdtrit
+def mean_interval(
+    clusters: Iterable[Sequence[float]], scale: tuple[float, float] = UNBOUNDED, *, skewed: bool = False
+) -> Interval:
+    """The mean of all values, with a cluster-robust t interval. With one value each, it is the plain t interval.
 
+    `skewed` widens it for values such as rewards, of which a few failed deals lie far from the rest.
+    """
     filled = [cluster for cluster in clusters if len(cluster)]
     if not filled:
         return Interval(None)
@@ -31,9 +34,22 @@ def mean_interval(clusters: Iterable[Sequence[float]], scale: tuple[float, float
     mean = math.fsum(map(math.fsum, filled)) / count
     if groups < 2:
         return Interval(mean)
-    squares = math.fsum((math.fsum(cluster) - mean * len(cluster)) ** 2 for cluster in filled)
-    margin = float(stdtrit(groups - 1, (1 + CONFIDENCE) / 2)) * math.sqrt(squares * groups / (groups - 1)) / count
-    return Interval(mean, max(mean - margin, scale[0]), min(mean + margin, scale[1]))
+    residuals = np.array([math.fsum(cluster) - mean * len(cluster) for cluster in filled])
+    error = math.sqrt(math.fsum(residuals**2) * groups / (groups - 1)) / count
+    below, above = _margins(residuals) if skewed and error else [critical_t(1 - CONFIDENCE, groups - 1)] * 2
+    return Interval(mean, max(mean - below * error, scale[0]), min(mean + above * error, scale[1]))
+
+
+def _margins(residuals: NDArray[np.float64]) -> tuple[float, float]:
+    """In standard errors, below and above. Neither is less than the plain t interval's.
+
+    Heavy tails lower the degrees of freedom (Satterthwaite), and the long tail's side gets Johnson's (1978) term.
+    """
+    n, scaled = len(residuals), residuals / math.sqrt(np.mean(residuals**2))
+    skew, kurtosis = float(np.mean(scaled**3)), float(np.mean(scaled**4))
+    t = critical_t(1 - CONFIDENCE, min(n - 1, 2 * n / (kurtosis - (n - 3) / (n - 1))))
+    shift = skew * (2 * t**2 + 1) / (6 * math.sqrt(n))
+    return t + max(-shift, 0), t + max(shift, 0)
 
 
 def rate_interval(clusters: Iterable[Sequence[float]]) -> Interval:

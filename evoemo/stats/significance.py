@@ -37,7 +37,7 @@ def critical_z(alpha: float) -> float:
     return NormalDist().inv_cdf(1 - alpha / 2)
 
 
-def critical_t(alpha: float, freedom: int) -> float:
+def critical_t(alpha: float, freedom: float) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(freedom, 1 - alpha / 2))

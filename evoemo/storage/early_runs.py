@@ -16,7 +16,7 @@ from evoemo.search.effects import Effects, summarise_effects
 from evoemo.search.genome import Genome
 from evoemo.search.operators import Matrix, bounded_schedule, log_odds
 from evoemo.search.posterior import Posterior
-from evoemo.search.regression import regress
+from evoemo.search.regression import Fitting, regress
 from evoemo.search.settings import SearchSettings
 from evoemo.seeds import derive
 
@@ -73,7 +73,7 @@ def _founder(genome: Genome, weights: Matrix, settings: SearchSettings) -> Genom
 def early_effects(stored: dict[str, Any]) -> Effects:
     gram, lower = np.zeros_like(_UNITS), np.tril_indices(110)
     gram[lower] = gram.T[lower] = stored["gram"]
-    fit = regress(gram, np.array(stored["moments"]), stored["squares"], stored["freedom"], _GROUPS, rounds=8)
+    fit = regress(gram, np.array(stored["moments"]), stored["squares"], stored["freedom"], _GROUPS, Fitting(8))
     seen = [(t, text.split(), count) for t, counts in enumerate(stored["cues"]) for text, count in counts.items()]
     seen += [(t, [late] + [0] * 6, _REACH[t]) for t, late in enumerate(_LATE)]
     turns, cues, counts = (np.array(column, dtype=float) for column in zip(*seen, strict=True))

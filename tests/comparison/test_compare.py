@@ -41,8 +41,11 @@ def test_differences_are_paired_and_clustered_by_listing(run):
     means = {arm: [np.mean(listing) for listing in listings.values()] for arm, listings in rewards.items()}
     for arm, versus in result["versus"].items():
         test = stats.ttest_rel(means["evolved"], means[arm])
-        assert (versus["p"], versus["low"], versus["high"]) == pytest.approx((test.pvalue, *test.confidence_interval()))
-        assert (versus["verdict"] == "unclear") == (versus["p_adjusted"] >= 0.05) == bool(versus["scenarios_needed"])
+        low, high = test.confidence_interval()
+        assert versus["p"] == pytest.approx(test.pvalue)
+        assert 0 <= min(low - versus["low"], versus["high"] - high) + 1e-12 < (high - low) / 10
+        unclear = versus["p_adjusted"] >= 0.05 or versus["low"] <= 0 <= versus["high"]
+        assert (versus["verdict"] == "unclear") == unclear == bool(versus["scenarios_needed"])
     assert min(v["p_adjusted"] for v in result["versus"].values()) == 9 * min(v["p"] for v in result["versus"].values())
 
 
@@ -51,6 +54,40 @@ def test_a_verdict_that_hinges_on_voids_is_unclear():
     own = [Observation(str(n), None if n < 8 else {"reward": 0.4 + n / 1000}, None, None, 1) for n in range(20)]
     versus = compare_pairs({"vanilla": (own, other)}, "holm")["vanilla"]
     assert (versus.p_adjusted < 0.001, versus.verdict, versus.hinges_on_voids) == (True, "unclear", True)
+
+
+def test_a_t_test_alone_gives_no_verdict_where_a_few_failed_deals_skew_the_differences():
+    other = [Observation(str(n), {"reward": 0.3}, None, None, 1) for n in range(40)]
+    own = [Observation(str(n), {"reward": 0.0 if n < 2 else 0.345}, None, None, 1) for n in range(40)]
+    versus = compare_pairs({"vanilla": (own, other)}, "holm")["vanilla"]
+    assert (versus.p < 0.05, versus.low < 0, versus.verdict) == (True, True, "unclear")
+
+
+@pytest.mark.parametrize("method", ["guided", "genetic"])
+def test_a_policy_does_not_differ_from_its_own_file_and_is_not_played_twice(server, method):
+    run = evoemo.evolve(server.experiment(search={"method": method}, scenarios={"holdout": 4}), "run")
+    before = server.answered
+    result = evoemo.compare(run, {"compare.policies": "run/best.json", "compare.baselines": "vanilla"})
+    assert [result["versus"]["run"][key] for key in ("difference", "low", "high", "verdict")] == [0, 0, 0, "unclear"]
+    assert (result["arms"]["run"], server.answered) == (result["arms"]["evolved"], before)
+
+
+def test_a_policy_plays_the_same_under_any_name():
+    first = evoemo.evolve(SMALL, "first", {"search.method": "genetic"})
+    second = evoemo.evolve(SMALL, "second", {"search.generations": 1})
+    as_a_file = evoemo.compare(second, {"compare.policies": "first/best.json"})["arms"]["first"]
+    assert as_a_file == first.summary()["holdout"]["arms"]["evolved"]
+
+
+def test_a_favoured_finalist_loses_the_race_only_clearly():
+    def winner(gap):
+        def play(alive, _, count):
+            return {"anger": [0.0] * count, "fear": [gap + (-1) ** case for case in range(count)]}
+
+        finalists = [baselines()["anger"], baselines()["fear"]]
+        return [race(finalists, 120, play, favoured=favoured)[0].id for favoured in (False, True)]
+
+    assert (winner(0.05), winner(3)) == (["fear", "anger"], ["fear", "fear"])
 
 
 def test_looks_are_counted_and_a_repeated_one_is_no_new_look(run):

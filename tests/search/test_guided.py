@@ -12,13 +12,12 @@ from evoemo.search.effects import estimate_effects
 from evoemo.search.evidence import cue_table
 from evoemo.search.features import HORIZON, features_of
 from evoemo.search.paths import Dynamics
-from evoemo.search.posterior import fit_posterior
 from tests.search.playing import new_search, step
 from tests.support import SMALL, result_of
 
 
 def learned(search):
-    return estimate_effects(search.state.evidence, fit_posterior(search.state.evidence))
+    return estimate_effects(search.state.evidence)
 
 
 def route_of(genome):

@@ -15,6 +15,18 @@ def test_single_values_give_the_plain_t_interval_and_copies_add_no_certainty():
         assert (interval.low, interval.high) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(("failures", "plain_is_enough"), [(0, True), (0.08, False)])
+def test_an_interval_for_rewards_keeps_its_coverage_when_a_few_deals_fail(failures, plain_is_enough):
+    rng = np.random.default_rng(0)
+    samples = rng.normal(0, 0.05, (3000, 40)) - 0.3 * (rng.random((3000, 40)) < failures)
+
+    def coverage(skewed):
+        intervals = (mean_interval(sample[:, None].tolist(), skewed=skewed) for sample in samples)
+        return np.mean([one.low <= -0.3 * failures <= one.high for one in intervals])
+
+    assert (0.94 <= coverage(True) <= 0.97, coverage(False) >= 0.94) == (True, plain_is_enough)
+
+
 def test_too_little_data_gives_no_interval_and_no_significance():
     assert (mean_interval([]), mean_interval([[1, 3]])) == (Interval(None), Interval(2))
     assert [paired_p(gaps) for gaps in ([], [5], [0, 0, 0], [1, 1, 1])] == [1, 1, 1, 0.25]
