@@ -1,4 +1,4 @@
-"""Whether the fitness curve's last point and its band hold the truth, after 200 negotiations on the published worlds."""
+"""Whether the fitness curve's last point and its band hold the truth, after 200 negotiations on published worlds."""
 
 import argparse
 from itertools import product

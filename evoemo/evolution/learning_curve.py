@@ -59,4 +59,4 @@ def _calibrate(predicted: Matrix, earned: Matrix) -> tuple[float, float]:
         return 0.0, 1.0
     slope = predicted @ earned / squares
     error = np.linalg.norm((earned - slope * predicted) * predicted) / squares
-    return float(np.clip(slope, 0, 1)), float(min(error, 1))
+    return float(np.clip(slope, 0, 1)), min(float(error), 1.0)

@@ -34,7 +34,7 @@ class MoveEffects(Settings):
 
 
 def estimate_move_effects(generations: Iterable[Iterable[Transcript]], states: Sequence[str]) -> MoveEffects:
-    columns = 2 * len(states) + len(Response().situation) + len(MOVES)
+    columns = 2 * (len(states) + len(Response().situation)) + len(MOVES)
     sums, freedom = np.zeros((len(Exchange._fields), MOST_CLUSTERS, columns, columns)), np.zeros(len(Exchange._fields))
     negotiations = cases = 0
     for generation in generations:
@@ -61,7 +61,9 @@ def _rows(transcript: Transcript, states: Sequence[str]) -> Iterator[tuple[float
         now = [float(state == emotion) for state in states]
         for side, response in enumerate(turn):
             if response:
-                yield side, number, *now, *earlier, *response.situation, *response[: len(MOVES)]
+                # An opening offer is unlike a later concession, so the first turn's prices get their own weights.
+                prices = (x * first for first in (number == 0, number > 0) for x in response.situation)
+                yield side, number, *now, *earlier, *prices, *response[: len(MOVES)]
         earlier = [before + more for before, more in zip(earlier, now, strict=True)]
 
 
