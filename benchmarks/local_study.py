@@ -1,4 +1,4 @@
-"""The tables of the local study, from the folder that `evoemo sweep local-study` wrote."""
+"""The tables of the local study, from the folder of its sweep. docs/local-study.md has the command."""
 
 import sys
 from collections import defaultdict

@@ -10,7 +10,10 @@ seller:
 negotiation:
   max_turns: 5
 search:
-  generations: 12
+  population: 10
+  scenarios_per_policy: 2
+  generations: 10
+  patience: null
   race: 0
 limits:
   workers: 40

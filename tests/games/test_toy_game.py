@@ -38,7 +38,7 @@ class Begging(Game):
 
     def play(self, match, agents):
         policy, rng = match.candidate.policy, random.Random(match.seed)
-        mood, moves, emotions, won = policy.start(match.seed), [Move("No cookies.", "offer")], [], 0
+        mood, moves, emotions, won = policy.start(match.emotion_seed(policy)), [Move("No cookies.", "offer")], [], 0
         for _ in range(3):
             gives = not match.candidate.variant and rng.random() < (0.9 if mood.emotion == "sadness" else 0.2)
             moves += [Move("Please?", "offer"), Move("Just one." if gives else "No.", "offer")]
