@@ -10,7 +10,7 @@ from benchmarks.worlds import PUBLISHED, World
 from evoemo.policy import baselines
 
 KINDS = {"plain": {}, "reactive": {"reactive": True}, "adaptive": {"adaptation": 10}}
-CASES = [("mixed", 500), ("mixed", 2500), ("flip", 500), ("flip", 2500), ("single", 500)]
+CASES = [("mixed", 500), ("flip", 500), ("single", 500)]
 
 
 def gains(family, seed, budget):
@@ -21,7 +21,7 @@ def gains(family, seed, budget):
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--worlds", type=int, default=20)
+parser.add_argument("--worlds", type=int, default=16)
 parser.add_argument("--jobs", type=int, default=-1)
 options = parser.parse_args()
 print(

@@ -55,8 +55,8 @@ def describe_moves(found: MoveEffects, role: Role) -> str:
 def moves_note(found: MoveEffects) -> str:
     return (
         f"Each figure sets an emotion against a random one, at equal prices, in {found.negotiations:,} training "
-        "negotiations. A concession is a share of the room left to that side's limit. ± gives a 95% interval, and * "
-        "marks an effect that is clear although so many are tested."
+        "negotiations. A concession is a share of the room left to that side's limit. Intervals are 95% ones, and * "
+        "marks an effect that stays clear after correcting for how many there are."
     )
 
 

@@ -70,7 +70,7 @@ def plot_matrix(run: RunReader, best: Policy, founders: Sequence[Member]) -> Fig
         change = final - np.mean([as_policy(one.genome, run.experiment.search).transitions for one in founders], axis=0)
         reach = max(float(np.abs(change).max()), 0.01) * 1.6
         axes.imshow(change, cmap="PuOr_r", vmin=-reach, vmax=reach)
-        _label_cells(axes, best.states, change, "{:+.2f}", "Change from the first generation's mean")
+        _label_cells(axes, best.states, change, "{:+z.2f}", "Change from the first generation's mean")
     left.set_ylabel("current emotion")
     return figure
 
@@ -119,7 +119,8 @@ def plot_lineage(run: RunReader, best: Policy, members: Sequence[Sequence[Member
 
     points = [(n, rank, m) for n in range(first, len(members)) for rank, m in enumerate(members[n], 1)]
     evolved = run.experiment.search.opening == "evolved"
-    favourites = [m.genome.first or best.states[int(np.argmax(m.genome.matrix[best.opening]))] for _, _, m in points]
+    policies = [as_policy(m.genome, run.experiment.search) for _, _, m in points]
+    favourites = [p.states[p.opening if evolved else int(np.argmax(p.transitions[p.opening]))] for p in policies]
     size = min(60, 1000 / len(members[0]))
     axes.scatter([p[0] for p in points], [p[1] for p in points], size, [COLOURS[e] for e in favourites], zorder=3)
     if best.id in ranks[-1]:
