@@ -29,7 +29,6 @@ class EvolutionLoop:
         self._folder = folder
         self._experiment = experiment
         self._scorer = experiment.scorer()
-        self._warned = False
         self._search = search = EvolvingSides(experiment, folder)
         result = folder.result()  # new limits can outdate it
         current = result and search.finished and result.race_budget == experiment.race_budget(search.generation)
@@ -73,12 +72,11 @@ class EvolutionLoop:
     def _log(self, summary: Generation, records: Sequence[Record]) -> None:
         voids = f", {summary.tally.void} void" if summary.tally.void else ""
         log.info("Generation %d: best %.3f, mean %.3f%s", summary.generation, summary.best, summary.mean, voids)
-        if not self._warned and not any(scores_in(records, "reward")):
-            self._warned = True
+        if summary.generation == 0 and not any(scores_in(records, "reward")):  # later, it is only hard listings
             log.warning(
-                "Every policy has zero fitness in generation %d, so no score tells them apart. See why no deal "
+                "Every policy has zero fitness in the first generation, so no score tells them apart. See why no deal "
                 "saved anything with `evoemo show %s --transcript 1`.",
-                *(summary.generation, self._folder.path),
+                self._folder.path,
             )
 
     def has_work(self) -> bool:

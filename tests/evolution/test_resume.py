@@ -88,6 +88,13 @@ def test_all_zero_fitness_is_survived_with_a_warning(caplog):
     assert run.summary()["holdout"]["versus"]["vanilla"]["verdict"] == "unclear"
 
 
+def test_a_later_generation_of_hopeless_listings_gives_no_warning(caplog):
+    Path("some.csv").write_text("title,price,cost,budget\n" + "".join(f"{n},100,{n},80\n" for n in (30, 91, 31, 32)))
+    changes = {"listings": "some.csv", "scenarios": {"train": 3, "holdout": 1}, "search.scenarios_per_policy": 1}
+    bests = [one["best"] for one in evoemo.evolve(SMALL, "run", changes | {"seed": 1}).summary()["generations"]]
+    assert (bests[0] > 0, 0 in bests, "zero fitness" in caplog.text) == (True, True, False)
+
+
 @pytest.mark.parametrize("limit", [18, 19, 40, 60, 500])
 def test_search_and_race_end_finished_within_the_negotiation_limit(limit):
     run = evoemo.evolve(SMALL, "run", {"limits.negotiations": limit, "search.generations": 99, "search.patience": None})
