@@ -62,4 +62,5 @@ def _series(runs: Sequence[RunReader]) -> Iterator[tuple[RunReader, str, str]]:
 def _label(axes: Axes, title: str, measure: str, columns: int) -> None:
     axes.set(title=title, xlabel="generation", ylabel=measure)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=columns)
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))  # ticks that follow the height can outgrow the margin
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=columns)

@@ -4,7 +4,7 @@ from itertools import accumulate, product
 
 import numpy as np
 
-from evoemo.policy import Cues, Policy, lateness, next_probabilities
+from evoemo.policy import Cues, Policy, Schedule, lateness, next_probabilities
 from evoemo.search.operators import Matrix
 from evoemo.text import join_names
 
@@ -48,14 +48,19 @@ def describe_policy(policy: Policy) -> str:
     matrices = [_calm_matrix(policy, turn) for turn in range(2, EARLY_TURNS + 1)]
     shares = [reached[first] for reached in accumulate(matrices, np.matmul)]
     usual = _top(policy, np.mean(shares, axis=0), 3)
-    (path, chance), schedule = likeliest_paths(policy, 4, 1)[0], policy.temperature
+    path, chance = likeliest_paths(policy, 4, 1)[0]
     return (
         f"{'Given no cue, it' if policy.reacts else 'It'} opens with {policy.states[first]}, and turns next "
         f"to {_top(policy, shares[0], 2)}. Over turns 2 to {EARLY_TURNS} it mostly shows {usual}. "
         f"Its likeliest path is {' → '.join(path)} ({chance:.0%}). {_reactions(policy) or _unused(policy)}"
-        f"Its temperature starts at {schedule.start:.2f} and falls {schedule.decay:.1%} a turn, to no less than "
-        f"{schedule.floor:g}."
+        f"Its temperature {_temperature(policy.temperature)}."
     )
+
+
+def _temperature(schedule: Schedule) -> str:
+    if schedule.decay < 0.0005 or schedule.start <= schedule.floor:
+        return f"stays at {schedule.at(0):.2f}"
+    return f"starts at {schedule.start:.2f} and falls {schedule.decay:.1%} a turn, to no less than {schedule.floor:g}"
 
 
 def _unused(policy: Policy) -> str:

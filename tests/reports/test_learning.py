@@ -9,9 +9,10 @@ import pytest
 import evoemo
 from evoemo import Move
 from evoemo.evolution.reader import RunReader
-from evoemo.policy import EMOTIONS
+from evoemo.policy import EMOTIONS, Schedule, baselines
 from evoemo.reports.effect_words import describe_moves
 from evoemo.reports.html_report import write_report
+from evoemo.reports.policy_words import describe_policy
 from tests.processes import command
 from tests.support import SMALL
 
@@ -87,3 +88,12 @@ def test_reading_a_run_never_imports_its_objective():
     assert {"fitness.png", "fitness-raw.png"} & {Path(x).name for x in command("plot", "run").stdout.split()} == {
         "fitness.png"
     }
+
+
+@pytest.mark.parametrize(
+    ("start", "decay", "words"),
+    [(1, 0, "stays at 1.00."), (0.05, 0.2, "stays at 0.10."), (0.7, 0.05, "falls 5.0% a turn, to no less than 0.1.")],
+)
+def test_a_temperature_is_said_to_fall_only_if_it_does(start, decay, words):
+    policy = baselines()["fear"].model_copy(update={"temperature": Schedule(start=start, decay=decay)})
+    assert describe_policy(policy).endswith(words)
