@@ -1,7 +1,7 @@
 """The tables of the local study, from the folder of its sweep. docs/local-study.md has the command."""
 
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from benchmarks.searches import table
@@ -19,20 +19,23 @@ def verdicts(versus):
     return [f"{interval(Interval(one.difference, one.low, one.high), '+z.3f')}, {one.verdict}" for one in gaps]
 
 
-rows, pooled = [], defaultdict(list)
+rows, pooled, walks = [], defaultdict(list), Counter()
 for run in map(RunReader, sorted(Path(sys.argv[1]).glob("cell-*"))):
     comparison, scorer = run.main_comparison, run.experiment.scorer()
     for transcript in run.comparison_transcripts(comparison):
         pooled[transcript.policy].append(observe(transcript, scorer))
+        last = "seller" if len(transcript.moves) % 2 else "buyer"  # the seller opens
+        walks[transcript.policy, last] += transcript.moves[-1].action == "walk"
     path = " → ".join(likeliest_paths(run.best, 5, 1)[0][0])
     rows.append([str(run.experiment.seed), path, f"{run.best.temperature.start:.1f}", *verdicts(comparison.versus)])
 together = compare_pairs({name: (pooled["evolved"], pooled[name]) for name in BASELINES}, "holm")
 rows.append(["All three", "", "", *verdicts(together)])
 table("Reward", ["Seed", "The winner", "Temperature", *(f"Minus {name}" for name in BASELINES)], rows)
 
-forms = {"reward": ".3f", "savings": ".0%", "deal_rate": ".0%", "turns": ".1f"}
-arms = {name: summarise_arm(arm, pooled["vanilla"]) for name, arm in pooled.items()}
-rows = [
-    [name, *(interval(arm.figures()[key], forms[key]) for key in forms), str(arm.void)] for name, arm in arms.items()
-]
-table("All three seeds", ["Arm", "Reward", "Savings", "Deal rate", "Turns", "Void"], rows)
+forms = {"reward": ".3f", "savings": ".0%", "deal_rate": ".0%"}
+rows = []
+for name, observed in pooled.items():
+    arm = summarise_arm(observed, pooled["vanilla"])
+    figures = (interval(arm.figures()[key], form) for key, form in forms.items())
+    rows.append([name, *figures, *map(str, (walks[name, "buyer"], walks[name, "seller"], arm.void))])
+table("All three seeds", ["Arm", "Reward", "Savings", "Deal rate", "Buyer walked", "Seller walked", "Void"], rows)
