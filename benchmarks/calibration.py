@@ -121,7 +121,7 @@ def planted(runs, listings):
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--runs", type=int, default=1000)
+parser.add_argument("--runs", type=int, default=500)
 parser.add_argument("--method", choices=["guided", "genetic"], default="guided")
 options = parser.parse_args()
 with tempfile.TemporaryDirectory() as scratch:
