@@ -20,7 +20,8 @@ PEOPLE_CAVEAT = (
 )
 EXPOSURE_NOTE = (
     "Each figure is the share of the room to haggle that a buyer with one fixed emotion wins, less a vanilla buyer's, "
-    "with no deal as 0. Verdicts follow Holm's correction."
+    "with no deal as 0. It may come from the seller, or from a change in the buyer's own play, such as walking "
+    "away less. Verdicts follow Holm's correction."
 )
 ORDER = {"evolved": "evolved minus each arm", "vanilla": "each arm minus vanilla"}  # by a comparison's reference
 METRICS = {"reward": "reward", "savings": "savings", "deal_rate": "deal rate", "turns": "turns"}
@@ -116,8 +117,8 @@ def _by_verdict(gaps: Mapping[str, Versus]) -> dict[str, list[str]]:
 def describe_exposure(seller: str, gaps: dict[str, Versus]) -> str:
     clear = _by_verdict(gaps)
     more = join_names(clear["better"]) if clear["better"] else "none of the emotions"
-    less = f", and less to {join_names(clear['worse'])}" if clear["worse"] else ""
-    return f"The seller “{seller}” gives clearly more to {more}{less}."
+    less = f", and less with {join_names(clear['worse'])}" if clear["worse"] else ""
+    return f"Against “{seller}”, a buyer saves clearly more with {more}{less}."
 
 
 def why_unclear(versus: Versus) -> str:
