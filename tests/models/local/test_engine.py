@@ -139,7 +139,8 @@ def test_a_local_strategy_plays_a_market_with_substitutes_and_installments(strat
 
 
 def test_a_local_seller_follows_a_policy_under_simultaneous_offers():
-    for one in small_run(role="seller", negotiation={"protocol": "simultaneous", "informed": "seller"}):
+    negotiation = {"protocol": "simultaneous", "informed": "seller"}
+    for one in small_run(role="seller", negotiation=negotiation, **{"search.opening": "neutral"}):
         assert (one.moves[2].price, one.seller_emotions[0]) == (one.scenario.budget, "neutral")
 
 
