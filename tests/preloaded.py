@@ -1,6 +1,8 @@
 """What `processes` imports once, for all commands."""
 
 import gc
+import threading
+from unittest.mock import patch
 
 import openai.resources  # noqa: F401
 import scipy.optimize  # noqa: F401
@@ -9,7 +11,9 @@ from evoemo.cli import honesty, person, reading, running  # noqa: F401
 from evoemo.models.backends import hosted
 from evoemo.reports import html_report  # noqa: F401
 
-hosted._litellm().completion(
-    "openai/none", [{"role": "user", "content": ""}], mock_response="It imports more on a call."
-)
+litellm = hosted._litellm()
+# litellm logs a call in a thread, which imports too. A process forked then would inherit a lock that nobody releases.
+with patch("litellm.litellm_core_utils.thread_pool_executor.executor.submit", lambda work, *given: work(*given)):
+    litellm.completion("openai/none", [{"role": "user", "content": ""}], mock_response="It imports more on a call.")
+assert threading.active_count() == 1
 gc.freeze()
