@@ -7,6 +7,7 @@ from pathlib import Path
 from benchmarks.searches import table
 from evoemo.comparison.verdicts import compare_pairs, observe, summarise_arm
 from evoemo.evolution.reader import RunReader
+from evoemo.negotiation.moves import role_at
 from evoemo.reports.policy_words import likeliest_paths
 from evoemo.reports.words import interval
 from evoemo.stats.intervals import Interval
@@ -24,8 +25,7 @@ for run in map(RunReader, sorted(Path(sys.argv[1]).glob("cell-*"))):
     comparison, scorer = run.main_comparison, run.experiment.scorer()
     for transcript in run.comparison_transcripts(comparison):
         pooled[transcript.policy].append(observe(transcript, scorer))
-        last = "seller" if len(transcript.moves) % 2 else "buyer"  # the seller opens
-        walks[transcript.policy, last] += transcript.moves[-1].action == "walk"
+        walks[transcript.policy, role_at(len(transcript.moves) - 1)] += transcript.moves[-1].action == "walk"
     path = " → ".join(likeliest_paths(run.best, 5, 1)[0][0])
     rows.append([str(run.experiment.seed), path, f"{run.best.temperature.start:.1f}", *verdicts(comparison.versus)])
 together = compare_pairs({name: (pooled["evolved"], pooled[name]) for name in BASELINES}, "holm")
