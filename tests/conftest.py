@@ -8,10 +8,10 @@ from hypothesis import settings
 
 import evoemo
 from evoemo.market.sources import SALESBOTS_FILE
-from evoemo.models.backends import hosted
 from evoemo.models.backends.backend import Backend
 from evoemo.models.backends.registry import BACKENDS
 from evoemo.models.calls import Model, Reply
+from evoemo.models.hosted.catalogue import import_litellm
 from tests import processes
 from tests.loopback import SHORT, Server, answer
 from tests.support import SMALL
@@ -74,7 +74,7 @@ def listed_models():
     """litellm spends a third of a call on searching for a model that it doesn't list."""
     entry = {"litellm_provider": "openai", "mode": "chat", "input_cost_per_token": 1e-6, "output_cost_per_token": 1e-5}
     names = (name + version for name in ("buyer", "seller", "prose", "mediator", "judge") for version in ("", "-v7"))
-    hosted._litellm().register_model({prefix + name: entry for name in names for prefix in ("", "openai/")})
+    import_litellm().register_model({prefix + name: entry for name in names for prefix in ("", "openai/")})
     gc.freeze()
 
 

@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server on loopback, whose replies depend on the request alone.
+"""A server on loopback that speaks each provider's format, and whose replies depend on the request alone.
 
 Its buyer passes its emotion on as a code word. Its seller concedes most after the code for `LIKED`.
 """
@@ -10,6 +10,8 @@ import threading
 import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.wire_formats import FORMATS, format_at
 
 EMOTIONS = ["anger", "disgust", "fear", "happiness", "sadness", "surprise", "neutral"]
 LIKED = "fear"
@@ -23,6 +25,8 @@ class Failure:
     status: int
     message: str = "failed"
     headers: dict = field(default_factory=dict)
+    code: str | None = None  # OpenAI's
+    details: list = field(default_factory=list)  # Gemini's
 
 
 @dataclass
@@ -30,6 +34,11 @@ class Said:
     text: str | None
     finish: str = "stop"
     output_tokens: int | None = None
+    thinking: int = 0  # tokens, on top
+    parts: list | None = None  # in place of the text
+    usage: dict = field(default_factory=dict)  # further fields of it
+    changes: dict = field(default_factory=dict)  # to the whole response; None removes a field
+    dollars: float | None = None  # what is billed, if not the tokens at `PRICE`
 
 
 def text_of(body):
@@ -50,11 +59,12 @@ def answer(body, turns=SHORT):
         status = "accepted" if "Sold" in words else "breakdown" if "Goodbye" in words else "ongoing"
         return json.dumps({"status": status, "price": price and price[1]})
     luck = random.Random(body.get("seed", 0)).random()
-    if body["model"] == "buyer":
+    if "You are a buyer" in text or body["model"] == "buyer":
         turn = int(re.search(r"Turn (\d+) of", last)[1])
         code = next((index for index, name in enumerate(EMOTIONS) if name in last.rpartition("Turn ")[2]), 9)
         action = "accept" if turn >= turns[0] + (turns[1] - turns[0]) * luck else "offer"
-        return json.dumps({"message": f'code{code} says "hi"', "action": action, "price": round(listed * 0.4, 2)})
+        price = None if action == "accept" else round(listed * 0.4, 2)
+        return json.dumps({"message": f'code{code} says "hi"', "action": action, "price": price})
     codes = [int(code) for code in re.findall(r"code(\d)", text)]
     cut = 0.01 * len(codes) + 0.06 * codes.count(EMOTIONS.index(LIKED)) + 0.01 * luck
     price = round(listed * max(1 - cut, 0.71), 2)
@@ -70,7 +80,7 @@ class Server(ThreadingHTTPServer):
     def __init__(self, latency=0.0, turns=LONG):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.latency, self.turns = latency, turns
-        self.script = lambda number, body: None  # may return a Failure, a Said, HANG or DROP
+        self.script = lambda number, body: None  # may return a Failure, a Said, the bytes of a 200, HANG or DROP
         self.requests, self.headers, self.times = [], [], []
         self.answered, self.dollars, self.busy, self.most_busy = 0, 0.0, 0, 0
         self.lock, self.closing = threading.Lock(), threading.Event()
@@ -88,8 +98,9 @@ class Server(ThreadingHTTPServer):
     def handle_error(self, *_):
         """Clients are killed on purpose."""
 
-    def side(self, name, **more):
-        return {"model": f"openai/{name}", "api_base": self.url, "price": PRICE, **more}
+    def side(self, name, provider="openai", **more):
+        address = self.url.removesuffix("/v1") + FORMATS.get(provider, FORMATS["openai"]).base
+        return {"model": f"{provider}/{name}", "api_base": address, "price": PRICE, **more}
 
     def experiment(self, **sections):
         base = {
@@ -119,6 +130,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path.endswith("/api/show"):
+            return self._send(200, {"template": "", "model_info": {"llama.context_length": 8192}}, {})
+        wire = format_at(self.path)
+        body = wire.request(body, self.path)
         with server.lock:
             number = len(server.requests)
             server.requests.append(body)
@@ -126,7 +141,8 @@ class _Handler(BaseHTTPRequestHandler):
             server.times.append(time.monotonic())
             server.busy += 1
             server.most_busy = max(server.most_busy, server.busy)
-        outcome = server.script(number, body) or ("input" in body and EMBED) or Said(answer(body, server.turns))
+        outcome = ((objection := wire.objection(body)) and Failure(400, objection)) or server.script(number, body)
+        outcome = outcome or ("input" in body and EMBED) or Said(answer(body, server.turns))
         server.closing.wait(600 if outcome == HANG else server.latency)
         with server.lock:
             server.busy -= 1
@@ -143,22 +159,20 @@ class _Handler(BaseHTTPRequestHandler):
             usage = {"prompt_tokens": tokens, "total_tokens": tokens}
             self._send(200, {"object": "list", "model": body["model"], "data": rows, "usage": usage}, {})
         elif isinstance(outcome, Failure):
-            self._send(outcome.status, {"error": {"message": outcome.message}}, outcome.headers)
+            self._send(outcome.status, wire.error(outcome), outcome.headers)
+        elif isinstance(outcome, bytes):
+            self._send(200, outcome, {})
         else:
             used = (len(text_of(body)) // 4, outcome.output_tokens or len(outcome.text or "") // 3 + 1)
+            plain = (used[0] * PRICE["input"] + (used[1] + outcome.thinking) * PRICE["output"]) / 1e6
             with server.lock:
                 server.answered += 1
-                server.dollars += (used[0] * PRICE["input"] + used[1] * PRICE["output"]) / 1e6
-            choice = {
-                "index": 0,
-                "finish_reason": outcome.finish,
-                "message": {"role": "assistant", "content": outcome.text},
-            }
-            usage = {"prompt_tokens": used[0], "completion_tokens": used[1], "total_tokens": sum(used)}
-            self._send(200, {"id": "1", "model": f"{body['model']}-v7", "choices": [choice], "usage": usage}, {})
+                server.dollars += outcome.dollars or plain
+            reply = wire.reply(body, outcome, *used) | outcome.changes
+            self._send(200, {key: value for key, value in reply.items() if value is not None}, {})
 
     def _send(self, status, document, headers):
-        data = json.dumps(document).encode()
+        data = document if isinstance(document, bytes) else json.dumps(document).encode()
         self.send_response(status)
         for name, value in {"Content-Type": "application/json", "Content-Length": len(data), **headers}.items():
             self.send_header(name, value)

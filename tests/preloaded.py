@@ -8,10 +8,10 @@ import openai.resources  # noqa: F401
 import scipy.optimize  # noqa: F401
 
 from evoemo.cli import honesty, person, reading, running  # noqa: F401
-from evoemo.models.backends import hosted
+from evoemo.models.hosted.catalogue import import_litellm
 from evoemo.reports import html_report  # noqa: F401
 
-litellm = hosted._litellm()
+litellm = import_litellm()
 # litellm logs a call in a thread, which imports too. A process forked then would inherit a lock that nobody releases.
 with patch("litellm.litellm_core_utils.thread_pool_executor.executor.submit", lambda work, *given: work(*given)):
     litellm.completion("openai/none", [{"role": "user", "content": ""}], mock_response="It imports more on a call.")

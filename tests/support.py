@@ -17,6 +17,7 @@ SMALL = {
     "search": {"population": 6, "generations": 3, "scenarios_per_policy": 3},
 }
 TINY = {"population": 2, "generations": 1, "scenarios_per_policy": 2, "race": 0}  # a search section
+BRIEF = {"search": TINY, "scenarios": {"holdout": 0}}
 
 
 def launch(*arguments):

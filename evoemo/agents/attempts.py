@@ -1,9 +1,9 @@
-"""What each try at one move gets: its address, seed, temperature and token limit, and word of the tries before."""
+"""What each try at one move gets: its address, seed, temperature and schema, and word of the tries before."""
 
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
-from evoemo.models import DEFAULT_MAX_TOKENS, Message, Request
+from evoemo.models import Message, Request, Schema
 from evoemo.negotiation import Rejection
 from evoemo.seeds import derive
 
@@ -31,10 +31,9 @@ def temperature_of(view: Attempt, own: float) -> float:
     return own if view.temperature is None else view.temperature
 
 
-def chat_request(view: Attempt, chat: Iterable[Message], temperature: float, max_tokens: int | None) -> Request:
-    """Without a limit of the user's, it grows each time that reasoning uses it up."""
-    limit = max_tokens or DEFAULT_MAX_TOKENS << 2 * sum(rejection.cut_off for rejection in view.rejections)
-    return Request((*chat,), temperature, move_seed(view), limit)
+def chat_request(view: Attempt, chat: Iterable[Message], temperature: float, schema: Schema | None) -> Request:
+    cut_offs = sum(rejection.cut_off for rejection in view.rejections)
+    return Request((*chat,), temperature, move_seed(view), cut_offs=cut_offs, schema=schema)
 
 
 def corrections(view: Attempt) -> Iterator[Message]:

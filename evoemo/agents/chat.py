@@ -3,12 +3,13 @@
 import json
 from dataclasses import dataclass, replace
 
+from evoemo.agents import schemas
 from evoemo.agents.attempts import attempt_address, chat_request, corrections, temperature_of
 from evoemo.agents.replies import read_move, read_words
 from evoemo.agents.strategies import narrator_move
 from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.agents.templates import amount, listing_block, move_block
-from evoemo.models import Ask, Message, Request
+from evoemo.models import Ask, Message, Request, Schema
 from evoemo.negotiation import Move, Rejection, View, role_at
 from evoemo.policy import OTHER
 
@@ -24,7 +25,6 @@ THINKERS = ("react", "icl-mf")
 class ChatAgent:
     ask: Ask
     prompt: SystemPrompt
-    max_tokens: int | None = None
     temperature: float = 0.7  # for a side without a schedule
 
     def __call__(self, view: View) -> Move | Rejection:
@@ -49,8 +49,14 @@ class ChatAgent:
         # What changes from turn to turn comes last, so that providers can cache all before it.
         _append(messages, " ".join(filter(None, [f"Turn {view.turn} of {view.max_turns}.", order, view.instruction])))
         system = f"{self.prompt.text(view)}\n\n{self._format(view)}"
-        return chat_request(
-            view, [("system", system), *messages], temperature_of(view, self.temperature), self.max_tokens
+        temperature = temperature_of(view, self.temperature)
+        return chat_request(view, [("system", system), *messages], temperature, self._schema(view))
+
+    def _schema(self, view: View) -> Schema:
+        thought = {"thought": schemas.TEXT} if self.prompt.strategy in THINKERS else {}
+        action = schemas.choice("offer", "accept", "walk")
+        return schemas.record(
+            **thought, message=schemas.TEXT, action=action, price=schemas.NUMBER, **schemas.terms(view)
         )
 
     def _format(self, view: View) -> str:

@@ -2,23 +2,22 @@
 
 from dataclasses import dataclass, replace
 
+from evoemo.agents import schemas
 from evoemo.agents.attempts import attempt_address, chat_request, corrections, temperature_of
 from evoemo.agents.chat import terms_format
-from evoemo.agents.replies import last_object, read_terms, reject_unreadable, strip_reasoning
+from evoemo.agents.objects import Fields, answer_in, find_object, reject_unreadable
+from evoemo.agents.replies import other_terms, read_terms
 from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.agents.templates import amount, fence, listing_block, move_block
-from evoemo.errors import Void
 from evoemo.models import Ask, Message, Reply, Request
 from evoemo.negotiation import Move, Rejection, View
-from evoemo.negotiation.legality import ATTEMPTS
-from evoemo.text import one_line
+from evoemo.negotiation.legality import ATTEMPTS, no_legal_move
 
 
 @dataclass(frozen=True)
 class Mediator:
     ask: Ask
     template: str
-    max_tokens: int | None = None
 
     def rule(self, view: View, words: str) -> Move:
         """What the seller's `words` amount to."""
@@ -28,23 +27,32 @@ class Mediator:
             if isinstance(ruling, Move):
                 return ruling
             attempt.rejections += (ruling,)
-        last = attempt.rejections[-1]
-        raise Void(f"the mediator gave no ruling: {last.reason}. Its last reply: {one_line(last.answer, 300)!r}")
+        raise no_legal_move(attempt.rejections[-1], "the mediator gave no ruling")
 
     def request(self, view: View, words: str) -> Request:
         moves = [move_block("The buyer" if index % 2 else "The seller", move) for index, move in enumerate(view.moves)]
         case = "\n\n".join([listing_block(view, private=False), *moves, f"The seller's last message:\n{fence(words)}"])
         fields, meaning = terms_format(view)
         system = f"{self.template.strip()}\nAdd to that object{fields[1:]}.{meaning}" if fields else self.template
-        return chat_request(view, [("system", system), ("user", case), *corrections(view)], 0.0, self.max_tokens)
+        status, price = (
+            schemas.choice("accepted", "breakdown", "ongoing"),
+            {"anyOf": [schemas.NUMBER, {"type": "null"}]},
+        )
+        schema = schemas.record(status=status, price=price, **schemas.terms(view))
+        return chat_request(view, [("system", system), ("user", case), *corrections(view)], 0.0, schema)
+
+
+def _meaning(fields: Fields) -> object:
+    return [str(fields.get(name)).lower() for name in ("status", "price", "item", "months")]
 
 
 def _read_ruling(reply: Reply, view: View, words: str) -> Move | Rejection:
-    text = strip_reasoning(reply.text)
-    fields = last_object(text, "status")
-    if fields is None:
-        return reject_unreadable(reply, "JSON object with a status")
-    status = str(fields["status"]).strip().lower()
+    if isinstance(fields := find_object(reply, "status", "JSON object with a status", _meaning), Rejection):
+        return fields
+    text, status = answer_in(reply), str(fields["status"]).strip().lower()
+    if status == "accepted" and not reply.early and (bid := other_terms(Move(words, "accept"), fields, view)):
+        reason = f'"accepted" means the buyer\'s {bid}. If the seller asks for more, the status is "ongoing"'
+        return Rejection(text[:1000], reason, unclear=True)
     if status in ("accepted", "breakdown"):
         return Move(words, "accept" if status == "accepted" else "walk")
     if status != "ongoing":
@@ -64,12 +72,11 @@ class ProseSeller:
     ask: Ask
     prompt: SystemPrompt
     mediator: Mediator
-    max_tokens: int | None = None
     temperature: float = 0.7
 
     def __call__(self, view: View) -> Move | Rejection:
         reply = self.ask(attempt_address(view), self.request(view))
-        words = strip_reasoning(reply.text)
+        words = answer_in(reply)
         return self.mediator.rule(view, words) if words else reject_unreadable(reply, "words")
 
     def request(self, view: View) -> Request:
@@ -81,7 +88,7 @@ class ProseSeller:
         messages[0] = ("user", f"{listing_block(view)}\n\n{messages[0][1]}")
         system = "\n".join(filter(None, [self.prompt.text(view), view.instruction]))
         messages = [("system", system), *messages, *corrections(view)]
-        return chat_request(view, messages, temperature_of(view, self.temperature), self.max_tokens)
+        return chat_request(view, messages, temperature_of(view, self.temperature), None)
 
 
 def _aside(move: Move) -> str:

@@ -1,84 +1,89 @@
-"""Finding the answer in what a model really wrote."""
+"""Reading a move, or words alone, from a model's reply."""
 
-import json
 import re
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
+from evoemo.agents.objects import Fields, answer_in, find_object
 from evoemo.market import read_price
 from evoemo.models import Reply
+from evoemo.models.reasoning import strip_reasoning
 from evoemo.negotiation import Action, Move, Rejection, View
-from evoemo.text import one_line, printable
+from evoemo.policy import OTHER
+from evoemo.text import money, one_line
 
-MAX_ANSWER = 20_000  # characters, after the reasoning
-MAX_OBJECTS = 50
 MAX_THOUGHT = 4000
-_THINK = "think|thinking|reasoning"
 _ACTIONS: dict[str, Action] = {
     **dict.fromkeys(("offer", "counter", "counteroffer", "counter offer"), "offer"),
     **dict.fromkeys(("accept", "accepted"), "accept"),
     **dict.fromkeys(("walk", "walk away"), "walk"),
 }
-_DECODER = json.JSONDecoder(strict=False, parse_int=float)
-
-
-def strip_reasoning(text: str) -> str:
-    """The text without its reasoning, whose opening or closing tag may be missing."""
-    kept: list[str] = []
-    thinking = False
-    for index, part in enumerate(re.split(rf"<(/?)(?:{_THINK})>", text, flags=re.IGNORECASE)):
-        if index % 2:
-            if part and not thinking:
-                kept.clear()  # the chat template opened the block
-            thinking = not part
-        elif not thinking:
-            kept.append(part)
-    return printable("".join(kept)).strip()
-
-
-def last_object(text: str, key: str) -> dict[str, Any] | None:
-    """The last JSON object with this key: a model that corrects itself means the later one."""
-    found, end = None, 0
-    text = text[-MAX_ANSWER:]
-    for start in [match.start() for match in re.finditer(r'\{\s*"', text)][-MAX_OBJECTS:]:
-        if start >= end:
-            try:
-                value, stop = _DECODER.raw_decode(text, start)
-            except (ValueError, RecursionError):
-                continue
-            if key in (fields := {name.strip().lower(): field for name, field in value.items()}):
-                found, end = fields, stop
-    return found
-
-
-def reject_unreadable(reply: Reply, wanted: str) -> Rejection:
-    text = strip_reasoning(reply.text)
-    if reply.cut_off:
-        return Rejection(text[:1000], "the reply ran into max_tokens before the answer, so be brief", cut_off=True)
-    return Rejection(text[:1000], f"the reply holds no {wanted}" if text else "the reply is empty")
+_AMOUNT = re.compile(r"\$\s?\d(?:[\d,.]{0,14}\d)?k?", re.IGNORECASE)
 
 
 def read_words(reply: Reply, key: str = "message") -> str | Rejection:
     """One text, from a model that was asked for no move."""
-    message = (last_object(strip_reasoning(reply.text), key) or {}).get(key)
-    return (
-        strip_reasoning(message) if isinstance(message, str) else reject_unreadable(reply, f"JSON object with a {key}")
-    )
+    wanted = f"JSON object with a {key}"
+    if isinstance(fields := find_object(reply, key, wanted, lambda fields: fields[key]), Rejection):
+        return fields
+    if not isinstance(fields[key], str):
+        return Rejection(answer_in(reply)[:1000], f"the reply holds no {wanted}")
+    return strip_reasoning(fields[key], early=reply.early)
 
 
 def read_move(reply: Reply, view: View) -> Move | Rejection:
-    text = strip_reasoning(reply.text)
-    fields = last_object(text, "action")
-    if fields is None:
-        return reject_unreadable(reply, "JSON object with an action")
-    action = _ACTIONS.get(re.sub("[_-]", " ", str(fields["action"]).strip().lower()))
-    message = fields.get("message") or ""
+    fields = find_object(reply, "action", "JSON object with an action", _meaning)
+    if isinstance(fields, Rejection):
+        return fields
+    text, action, message = answer_in(reply)[:1000], _action(fields), fields.get("message") or ""
     if action is None or not isinstance(message, str):
-        return Rejection(text[:1000], "the message must be text, and the action must be offer, accept or walk")
+        return Rejection(text, "the message must be text, and the action must be offer, accept or walk")
     try:
         price, item, months = read_terms(fields if action == "offer" else {"item": fields.get("item")}, view)
     except ValueError as error:
-        return Rejection(text[:1000], str(error))
-    return Move(strip_reasoning(message), action, price, item, months, read_thought(fields))
+        return Rejection(text, str(error))
+    move = Move(strip_reasoning(message, early=reply.early), action, price, item, months, read_thought(fields))
+    if action == "accept" and not reply.early and (theirs := other_terms(move, fields, view)):
+        reason = (
+            f'accepting takes the {OTHER[view.role]}\'s {theirs}. Give that as the price, or make the action "offer"'
+        )
+        return Rejection(text, reason, unclear=True)
+    return move
+
+
+def _action(fields: Fields) -> Action | None:
+    return _ACTIONS.get(re.sub("[_-]", " ", str(fields["action"]).strip().lower()))
+
+
+def _meaning(fields: Fields) -> object:
+    return _action(fields), _amounts([fields.get("price")]), fields.get("item"), fields.get("months")
+
+
+def _amounts(values: list[Any]) -> list[float]:
+    amounts = []
+    for value in values:
+        with suppress(ValueError):
+            amounts += [read_price(value)] if value else []
+    return amounts
+
+
+def other_terms(accept: Move, fields: Fields, view: View) -> str:
+    """The standing offer, in words, if an accept names terms that are better for its own side. Else nothing."""
+    item = view.item if accept.item is None else accept.item
+    if item not in range(len(view.items) or 1) or not (offer := view.standing(OTHER[view.role], item)):
+        return ""
+    total, sign, months = offer.price or 0.0, 1 if view.role == "buyer" else -1, offer.months
+    rounding = min(0.99, 0.01 * total) + 0.005
+    if named := _amounts([fields.get("price")]):
+        with suppress(ValueError):
+            months = read_terms(fields, view)[2] if fields.get("months") else months
+        meant = view.value(replace(offer, price=named[0], months=months)) or 0.0
+        differs = sign * ((view.value(offer) or 0.0) - meant) > rounding
+    else:  # its words then stand in
+        spoken = _amounts(_AMOUNT.findall(accept.message)[:20])
+        differs = bool(spoken) and all(abs(one - total) > rounding and sign * (total - one) > 0 for one in spoken)
+    return f"offer of {money(total)}{f' over {offer.months} months' * (offer.months > 1)}" if differs else ""
 
 
 def read_thought(fields: dict[str, Any]) -> str:

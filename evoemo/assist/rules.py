@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
+from evoemo.agents import schemas
 from evoemo.agents.replies import read_words
 from evoemo.agents.templates import Prompts, fence
 from evoemo.assist.session import AnyMove, Session, Waiting
@@ -29,9 +30,8 @@ class Assistants:
         if not self.can_explain:
             return facts
         case = f"{situation}\n\nThe person's draft:\n{fence(draft)}\n\nWorked out already: {facts}"
-        reply = self.models["buyer"](
-            f"{address}#coach", Request((("system", self.prompts.builtin["coach"]), ("user", case)))
-        )
+        messages = (("system", self.prompts.builtin["coach"]), ("user", case))
+        reply = self.models["buyer"](f"{address}#coach", Request(messages, schema=schemas.record(comment=schemas.TEXT)))
         comment = read_words(reply, "comment")
         return f"{facts} {one_line(comment, MOST_COMMENT)}" if isinstance(comment, str) else facts
 

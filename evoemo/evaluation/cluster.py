@@ -129,7 +129,7 @@ class DaskExecutor:
     def _record(self, budget: CallBudget, assignment: _Assignment, outcome: _Outcome) -> None:
         for entry in outcome.entries:
             budget.journal.add(entry)
-            budget.asked += entry.reply is not None
+            budget.asked += entry.kind == "reply"
             if not outcome.transcript:
                 budget.journal.remember(entry)
         if assignment.allowance is not None:

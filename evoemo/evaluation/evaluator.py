@@ -12,7 +12,7 @@ from evoemo.evaluation.progress import Progress
 from evoemo.evaluation.tasks import Task
 from evoemo.experiment.schema import Experiment
 from evoemo.models import CallBudget, Entry, Journal, open_journal
-from evoemo.negotiation import AnyTranscript, Candidate, Transcript
+from evoemo.negotiation import HOLDOUT_STAGE, AnyTranscript, Candidate, Transcript
 from evoemo.storage.folder import RunFolder
 from evoemo.storage.formats import Tally
 
@@ -24,7 +24,7 @@ class MostlyVoid(Stopped):
     def __init__(self, voids: Sequence[AnyTranscript], ended: int) -> None:
         super().__init__(
             f"Most negotiations are void ({len(voids)} of the {ended} that ended). For example, "
-            f"{voids[-1].void_reason.removesuffix('.')}. Mend the server or raise max_tokens, and they are asked "
+            f"{voids[-1].void_reason.removesuffix('.')}. Once that is mended, they are asked "
             "again. To go on regardless, use --set limits.void=1."
         )
 
@@ -82,7 +82,9 @@ class Evaluator:
                     if len(voids) > self._limits.void * max(len(started), FEWEST_JUDGED):
                         self._budget.stop(MostlyVoid(voids, len(ended)))
         self._total += Tally(negotiations=len(ended), void=len(voids))
-        if voids and self._total.void > self._limits.void * self._total.negotiations:
+        # A small stage of the search may be void by bad luck. A verdict must never rest on what is left of one.
+        judged = self._total if stage != HOLDOUT_STAGE else Tally(negotiations=len(ended), void=len(voids))
+        if voids and judged.void > self._limits.void * judged.negotiations:
             self._budget.stop(MostlyVoid(voids, len(ended)))
         if isinstance(self._budget.reason, MostlyVoid):
             for void in voids:  # or a resume would replay the same replies, and stop again

@@ -2,12 +2,15 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from evoemo.errors import Stopped
+from evoemo.models.calls import Request
 from evoemo.models.journal import Entry, Journal
 from evoemo.text import spend
+
+Sized = tuple[Request, float]  # with its token limit, and the most that it can cost
 
 
 class CapReached(Stopped):
@@ -56,35 +59,41 @@ class CallBudget:
             self._idle.wait_for(lambda: not self._in_flight, seconds)
 
     @contextmanager
-    def call(self, address: str, request: str, worst_cost: float) -> Iterator[None]:
-        """Wait for a free worker, and for room under the cap even if every call in flight costs its worst."""
+    def call(self, address: str, digest: str, size: Callable[[], Sized]) -> Iterator[Sized]:
+        """Wait for a free worker, and for room under the cap even if every call in flight costs its worst.
+
+        `size` is asked when the call's turn has come, since the replies before it can change the answer.
+        """
         with self._lock:
             self._queue.append(turn := threading.Condition(self._lock))
             try:
-                while not (self._queue[0] is turn and self._has_room(worst_cost)):
+                while not (self._queue[0] is turn and (sized := self._admit(size))):
                     self.check()
                     turn.wait()
                 self.check()
-                if worst_cost:
-                    self.journal.add(Entry("sent", address, request, worst_cost))
+                if sized[1]:
+                    self.journal.add(Entry("sent", address, digest, sized[1]))
                 self._in_flight += 1
             finally:
                 self._queue.remove(turn)
                 self._wake_next()
         try:
-            yield
+            yield sized
         finally:
             with self._lock:
                 self._in_flight -= 1
                 self._wake_next()
                 self._idle.notify_all()
 
-    def _has_room(self, worst_cost: float) -> bool:
+    def _admit(self, size: Callable[[], Sized]) -> Sized | None:
+        if self._in_flight >= self._workers:
+            return None
+        request, worst_cost = size()
         if self.cap is not None and worst_cost and self.journal.committed() + worst_cost > self.cap:
             if not self._in_flight:
                 raise CapReached(self.cap, self.journal, worst_cost)
-            return False
-        return self._in_flight < self._workers
+            return None
+        return request, worst_cost
 
     def _wake_next(self) -> None:
         if self._queue:

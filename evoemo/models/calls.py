@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import Protocol
+from typing import Any, Protocol
+
+from evoemo.models.settings import DEFAULT_MAX_TOKENS
 
 Message = tuple[str, str]  # role, content
+Schema = dict[str, Any]  # a JSON schema
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,20 +17,23 @@ class Request:
     messages: tuple[Message, ...]
     temperature: float = 0.0
     seed: int = 0
-    max_tokens: int = 0
-    # The rest is for back ends that score options.
+    max_tokens: int = 0  # 0 leaves it to the model's own limit
+    # These three are for back ends that score options.
     opening: str = ""  # the reply starts with these words
     options: tuple[str, ...] = ()  # score these ways to go on, and write nothing
     remark: bool = False  # finish one sentence, without any number
+    cut_offs: int = 0  # earlier tries that ran into the token limit
+    schema: Schema | None = field(default=None, compare=False)  # of the reply, for a server that can hold it to one
 
     def digest(self, model: str) -> str:
-        """Leaves out the token limit, so that raising it on a resume keeps the replies that were paid for."""
+        """Leaves out the token limit and the schema, so that changing them keeps the replies that were paid for."""
         parts = [model, self.messages, self.temperature, self.seed, self.opening, self.options, self.remark]
         return blake2b(json.dumps(parts).encode(), digest_size=10).hexdigest()
 
     def most_input_tokens(self) -> int:
         """An upper bound: no tokenizer spends more than one token on a byte."""
-        return sum(len(content.encode(errors="replace")) + 16 for _, content in self.messages)
+        schema = len(json.dumps(self.schema)) if self.schema else 0
+        return schema + sum(len(content.encode(errors="replace")) + 16 for _, content in self.messages)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +43,15 @@ class Reply:
     input_tokens: int = 0
     output_tokens: int = 0
     dollars: float | None = 0.0  # None if the price is unknown
-    cut_off: bool = False  # it ran into max_tokens
+    cut_off: bool = False  # it ran into max_tokens, or the end of the context
     refusal: str = ""  # why this request can never be answered
     scores: tuple[float, ...] = ()  # the log-probability of each option
+    max_tokens: int = 0  # that it was asked with, if it was cut off
+    early: bool = False  # from a journal of format 1: it must be read as it was then, or the calls after it are lost
+
+    @property
+    def filled_context(self) -> bool:
+        return self.cut_off and self.output_tokens < 0.9 * self.max_tokens
 
 
 class Model(Protocol):
@@ -49,6 +61,10 @@ class Model(Protocol):
     def worst_cost(self, request: Request) -> float | None:
         """The most that `request` can cost, in dollars, or None if the price is unknown."""
         return 0.0
+
+    def token_range(self) -> tuple[int, int]:
+        """Where its token limit starts, and how far that may grow, if the user gave none."""
+        return DEFAULT_MAX_TOKENS, DEFAULT_MAX_TOKENS
 
     def close(self) -> None:
         return
@@ -62,10 +78,15 @@ class Ask(Protocol):
 Models = Mapping[str, Ask]  # by their keys in the experiment
 
 
+@dataclass(eq=False)
 class TransientError(Exception):
     """A failure that may pass."""
 
-    def __init__(self, message: str, *, retry_after: float = 0.0, maybe_billed: bool = False) -> None:
-        super().__init__(message)
-        self.retry_after = retry_after
-        self.maybe_billed = maybe_billed
+    message: str
+    retry_after: float = 0.0
+    maybe_billed: bool = False
+    timed_out: bool = False
+    billed: Reply | None = None  # what a response of no use has cost
+
+    def __str__(self) -> str:
+        return self.message

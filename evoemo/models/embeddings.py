@@ -15,8 +15,10 @@ from evoemo.errors import Stopped, Void
 from evoemo.models.backends.registry import backend_of
 from evoemo.models.budget import CallBudget
 from evoemo.models.calls import Reply, Request
-from evoemo.models.client import ModelClient, RateLimiter
+from evoemo.models.client import ModelClient
+from evoemo.models.concurrency import ConcurrencyLimiter
 from evoemo.models.journal import Entry, Journal, JournalFile, read_entries
+from evoemo.models.rate_limiter import RateLimiter
 from evoemo.models.settings import ModelSettings
 from evoemo.seeds import derive
 
@@ -47,7 +49,8 @@ class Embedder:
     def _client(self) -> ModelClient:
         """Opened only when a text is missing from the cache."""
         model = backend_of(self._settings).open(EMBEDDING_KEY, self._timeout, embedding=True)
-        return ModelClient(model, self._settings, self._identity, RateLimiter([self._settings]), self._outage)
+        limiters = RateLimiter([self._settings]), ConcurrencyLimiter(self._settings.model, self._timeout)
+        return ModelClient(model, self._settings, self._identity, limiters, self._outage)
 
     @cached_property
     def _known(self) -> Journal:

@@ -6,7 +6,7 @@ import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -18,14 +18,16 @@ from evoemo.models.calls import Reply
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    # sent: a call that may cost `dollars` is leaving. reply or failed: what became of it.
+    # sent: a call that may cost `dollars` is leaving. reply or failed: what became of it; a failure may be billed too.
     # discard: the replies at this move gave no legal move, and are to be asked for again.
-    kind: Literal["sent", "reply", "failed", "discard"]
+    # limit: the model whose hash is `request` needs a limit of `tokens`.
+    kind: Literal["sent", "reply", "failed", "discard", "limit"]
     address: str  # stage/policy/number/move#try
     request: str = ""  # its hash
     dollars: float = 0.0
     reply: Reply | None = None
-    format: Literal[1] = 1
+    tokens: int = 0
+    format: Literal[1, 2] = 2
 
 
 _ENTRY = TypeAdapter(Entry)
@@ -35,6 +37,7 @@ _ENTRY = TypeAdapter(Entry)
 class Spend:
     calls: int = 0
     priced: float = 0.0
+    dearest: float = 0.0  # of one call
     unpriced_calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -59,6 +62,7 @@ class Spend:
         elif reply := entry.reply:
             self.calls += 1
             self.priced += reply.dollars or 0.0
+            self.dearest = max(self.dearest, reply.dollars or 0.0)
             self.unpriced_calls += reply.dollars is None
             self.input_tokens += reply.input_tokens
             self.output_tokens += reply.output_tokens
@@ -68,6 +72,7 @@ class Spend:
 class Journal:
     def __init__(self, past: Iterable[Entry] = (), write: Callable[[Entry], None] = lambda _: None) -> None:
         self.spend = Spend()
+        self.token_limits: dict[str, int] = {}
         self.write = write
         self._lock = threading.Lock()
         self._replies: dict[str, dict[tuple[str, str], Entry]] = {}  # by negotiation
@@ -77,8 +82,10 @@ class Journal:
 
     def remember(self, entry: Entry) -> None:
         """Offer `entry` for replay. New entries are left out as a rule, so memory stays flat in a long run."""
-        if entry.reply:
+        if entry.kind == "reply":
             self._replies.setdefault(_negotiation(entry.address), {})[entry.address, entry.request] = entry
+        elif entry.kind == "limit":
+            self.token_limits[entry.request] = entry.tokens
         elif entry.kind == "discard":
             replies = self._replies.get(_negotiation(entry.address), {})
             for key in [key for key in replies if key[0].startswith(f"{entry.address}#")]:
@@ -86,7 +93,7 @@ class Journal:
 
     def replay(self, address: str, request: str) -> Reply | None:
         entry = self._replies.get(_negotiation(address), {}).get((address, request))
-        return entry.reply if entry else None
+        return replace(entry.reply, early=entry.format == 1) if entry and entry.reply else None
 
     def replies_in(self, negotiation: str) -> list[Entry]:
         return list(self._replies.get(negotiation, {}).values())
@@ -159,7 +166,11 @@ class JournalFile:
                 self._file.truncate(path.stat().st_size - len(last))
 
     def write(self, entry: Entry) -> None:
-        line = b'{"format":1,' + _ENTRY.dump_json(entry, exclude_defaults=True)[1:] + b"\n"
+        line = (
+            b'{"format":%d,' % entry.format
+            + _ENTRY.dump_json(entry, exclude={"format"}, exclude_defaults=True)[1:]
+            + b"\n"
+        )
         try:
             with self._lock:
                 descriptor, end = self._file.fileno(), self._file.seek(0, os.SEEK_END)

@@ -4,7 +4,7 @@ import os
 import re
 
 from evoemo.errors import InputError
-from evoemo.models.settings import VARIABLE, ModelSettings
+from evoemo.models.settings import NO_KEY, VARIABLE, ModelSettings
 
 _SECRET_VARIABLE = re.compile(r"API_?KEY|ACCESS_KEY|SECRET|_TOKEN$|PASSWORD")
 _KEY_SHAPE = re.compile(r"\b(?:sk-[\w*-]{16,}|AIza[\w-]{20,})")  # providers echo keys in part, too
@@ -15,7 +15,8 @@ class Keys:
     def __init__(self, settings: ModelSettings, place: str) -> None:
         self._place = place
         self._secrets = {value for name, value in os.environ.items() if _SECRET_VARIABLE.search(name)}
-        self.api_key = self._read(settings.api_key_env) if settings.api_key_env else None
+        variable = settings.api_key_env
+        self.api_key = self._read(variable) if variable and variable != NO_KEY else None
         self.headers = {
             name: VARIABLE.sub(lambda match: self._read(match[1]), value) for name, value in settings.headers.items()
         }

@@ -6,7 +6,9 @@ from functools import partial
 from evoemo.models.backends.registry import backend_of
 from evoemo.models.budget import CallBudget
 from evoemo.models.calls import Model, Models
-from evoemo.models.client import ModelClient, RateLimiter
+from evoemo.models.client import ModelClient
+from evoemo.models.concurrency import ConcurrencyLimiter
+from evoemo.models.rate_limiter import RateLimiter
 from evoemo.models.settings import ModelSettings
 
 
@@ -17,6 +19,7 @@ class ModelPool:
         self._clients: dict[str, ModelClient] = {}
         opened: dict[object, Model] = {}
         limiters: dict[object, RateLimiter] = {}
+        servers: dict[str, ConcurrencyLimiter] = {}
         # Those in this process last: a missing key shouldn't have to wait for a download.
         for place, settings in sorted(models.items(), key=lambda item: backend_of(item[1]).in_process):
             backend, endpoint = backend_of(settings), (settings.model, settings.api_base)
@@ -25,8 +28,10 @@ class ModelPool:
             # A provider counts per model, whichever side calls it.
             sharers = [other for other in models.values() if (other.model, other.api_base) == endpoint]
             limiter = limiters.setdefault(endpoint, RateLimiter(sharers, processes))
+            server = settings.api_base or settings.model
+            queue = servers.setdefault(server, ConcurrencyLimiter(server, timeout))
             identity = repr((getattr(settings, "name", None), *backend.identity()))
-            self._clients[place] = ModelClient(opened[key], settings, identity, limiter, outage)
+            self._clients[place] = ModelClient(opened[key], settings, identity, (limiter, queue), outage)
 
     def bind(self, budget: CallBudget) -> Models:
         return {place: partial(client.ask, budget) for place, client in self._clients.items()}

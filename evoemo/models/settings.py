@@ -10,12 +10,15 @@ from evoemo.settings import Count, Number, Settings
 
 DEFAULT_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 DEFAULT_MAX_TOKENS = 1024
+MOST_TOKENS = 16_384  # that a limit grows to
+NO_KEY = "none"  # as api_key_env, and as what is sent then
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 _SECRET = re.compile(r"auth|key|secret|token(?!s|iz)|password|cookie|credential", re.IGNORECASE)
 _OURS = {"model", "messages", "temperature", "seed", "stream", "n", "timeout", "num_retries", "max_retries"}
 _OURS |= {"max_tokens", "max_completion_tokens", "api_base", "base_url", "headers", "extra_headers", "fallbacks"}
 # How a model is reached and paid, as opposed to what it says.
 LOGISTICS = {"api_base", "api_key_env", "headers", "price", "max_tokens", "requests_per_minute", "tokens_per_minute"}
+LOGISTICS |= {"structured"}
 
 
 class Price(Settings):
@@ -28,6 +31,10 @@ class Price(Settings):
         return (input_tokens * self.input + output_tokens * self.output) / 1e6
 
 
+def _flag_or_auto(value: Any) -> Any:
+    return {"true": True, "false": False}.get(value.lower(), value.lower()) if isinstance(value, str) else value
+
+
 class ModelSettings(Settings):
     model: Annotated[str, Field(min_length=1)] = DEFAULT_MODEL
     api_base: str | None = None
@@ -35,6 +42,7 @@ class ModelSettings(Settings):
     headers: dict[str, str] = {}
     price: Price | None = None
     max_tokens: Count | None = None
+    structured: Annotated[Literal["auto", True, False], BeforeValidator(_flag_or_auto)] = "auto"
     reasoning_effort: str | None = None
     options: dict[str, JsonValue] = {}  # further arguments for litellm.completion
     requests_per_minute: Count | None = None
@@ -60,8 +68,8 @@ class ModelSettings(Settings):
     @field_validator("api_key_env")
     @classmethod
     def _variable_name(cls, name: str | None) -> str | None:
-        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
-            raise ValueError("should be an environment variable's name in capitals, such as MY_API_KEY, not a key.")
+        if name not in (None, NO_KEY) and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name or ""):
+            raise ValueError("should be none, or an environment variable's name in capitals, and not a key.")
         return name
 
     @field_validator("headers")

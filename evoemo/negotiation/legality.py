@@ -19,8 +19,9 @@ def reject(move: Move, reason: str) -> Rejection:
     return Rejection(f"{move.message[:300]} ({move.action}, {move.price})", reason)
 
 
-def no_legal_move(last: Rejection) -> Void:
-    return Void(f"no legal move in {ATTEMPTS} tries: {last.reason}. Its last reply: {one_line(last.answer, 300)!r}")
+def no_legal_move(last: Rejection, what: str = f"no legal move in {ATTEMPTS} tries") -> Void:
+    advice = last.advice and f". {last.advice}"
+    return Void(f"{what}: {last.reason}. Its last reply: {one_line(last.answer, 300)!r}{advice}")
 
 
 def _reason(move: Move, view: View) -> str:

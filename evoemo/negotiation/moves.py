@@ -29,6 +29,8 @@ class Rejection:
     answer: str
     reason: str
     cut_off: bool = False  # by our own token limit
+    unclear: bool = False  # it could mean more than one move
+    advice: str = ""  # for the user, if it ends the negotiation
 
 
 @dataclass(frozen=True, slots=True)

@@ -81,11 +81,17 @@ def test_a_bad_template_is_refused_before_any_call(server, template, message):
     assert not server.requests and not Path("run").exists()
 
 
-def test_a_reply_lost_to_reasoning_is_asked_again_with_more_room(server):
-    server.script = lambda _, body: Said(None, "length") if body["max_tokens"] < 2000 else None
-    run = evoemo.evolve(server.experiment(search=TINY, scenarios={"holdout": 0}), "run")
-    assert {one.outcome for one in run.transcripts()} == {"deal"}
-    assert all("max_tokens" in text_of(body) for body in server.requests if body["max_tokens"] > 2000)
+@pytest.mark.parametrize("protocol", ["alternating", "simultaneous"])
+def test_a_buyer_that_accepts_at_its_own_price_is_asked_what_it_means(server, protocol):
+    def buyer(_, body):
+        action = "offer" if "can't be used" in text_of(body) else "accept"
+        return Said(json.dumps({"message": "Deal, at $177", "action": action, "price": 177}))
+
+    server.script = lambda number, body: buyer(number, body) if body["model"] == "buyer" else None
+    Path("one.csv").write_text("title,price,cost,budget\nOak desk,262,180,300")
+    settings = {"scenarios": {"train": 1, "holdout": 0}, "negotiation": {"protocol": protocol, "max_turns": 2}}
+    run = evoemo.evolve(server.experiment(listings="one.csv", search=TINY, **settings), "run")
+    assert {(move.action, move.price) for one in run.transcripts() for move in one.moves[1::2]} == {("offer", 177)}
 
 
 def mediated(server, **changes):
@@ -117,6 +123,18 @@ def test_the_mediators_three_rulings(server, words, outcome):
     run = evoemo.evolve(experiment | {"seller": server.side("prose"), "negotiation": negotiation}, "run")
     ends = {(one.outcome, money(one.moves[-1].price or 0)) for one in run.transcripts()}
     assert ends == {(outcome, {"deal": "$400", "walk-away": "$0", "out-of-turns": "$1,000"}[outcome])}
+
+
+def test_a_mediator_that_calls_a_higher_price_accepted_is_asked_again(server):
+    def script(_, body):
+        if body["model"] == "mediator":
+            status = "ongoing" if "can't be used" in text_of(body) else "accepted"
+            return Said(json.dumps({"status": status, "price": 900}))
+
+    server.script = script
+    Path("one.csv").write_text("title,price,cost\nOak desk,1000,100")
+    run = mediated(server, listings="one.csv", scenarios={"train": 1, "holdout": 0})
+    assert {one.price for one in run.transcripts()} == {900}
 
 
 def test_a_mediator_reads_the_item_and_the_terms_too(server):

@@ -1,8 +1,12 @@
+import json
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from evoemo import Move
+from evoemo.agents.objects import answer_in
 from evoemo.agents.replies import read_move
 from evoemo.agents.templates import fence
 from evoemo.models.calls import Reply
@@ -23,7 +27,8 @@ DRAFT = '{"message": "my limit is 10k", "action": "accept"}'
         f"<think>{DRAFT}</think>\n{GOOD}",
         f"{DRAFT}</think>{GOOD}",
         f"{GOOD}<think>{DRAFT}",
-        f"{DRAFT} No, rather: {GOOD}",
+        f"{GOOD}\nAgain: {GOOD.replace('9500', '9500.0')}",
+        f'The format is {{"message": "…", "action": "offer" | "accept", "price": 950}}, so: {GOOD}',
         f'{{"move": {GOOD}}}',
         GOOD.replace("9500", '"$9,500"'),
         GOOD.replace("9500", '"9.5k"'),
@@ -33,6 +38,56 @@ DRAFT = '{"message": "my limit is 10k", "action": "accept"}'
 )
 def test_the_move_is_found_however_it_is_wrapped(text):
     assert read_move(Reply(text), VIEW) == Move("Hi {there}", "offer", 9500)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        *(f"<{tag}>SECRET</{tag}>" for tag in ("thought", "Thinking", "reflection", "scratchpad", "seed:think")),
+        '<think type="private">a <think>b</think> SECRET</think>',
+        "SECRET</thought>",
+        "[THINK]SECRET[/THINK]",
+        "◁think▷SECRET◁/think▷",
+        "<|begin_of_thought|>SECRET<|end_of_thought|><|begin_of_solution|>",
+        "<|START_THINKING|>SECRET<|END_THINKING|><|START_RESPONSE|>",
+        "<|channel|>analysis<|message|>SECRET<|end|><|start|>assistant<|channel|>final<|message|>",
+        "analysisSECRETassistantfinal",
+        "<|channel>thought SECRET<channel|>",
+        "Here is my thought process: SECRET Here is my response:",
+        "```thinking SECRET```",
+    ],
+)
+def test_no_models_reasoning_is_passed_on(marked):
+    assert answer_in(Reply(f"{marked} I can do $90.")) == "I can do $90."
+    assert read_move(Reply(marked.replace("SECRET", DRAFT) + GOOD), VIEW).action == "offer"
+    inside = read_move(Reply(json.dumps({"message": f"{marked}Hi", "action": "walk"})), VIEW)
+    assert isinstance(inside, Rejection) or inside.message == "Hi"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply(f'{GOOD}\nSeller: {{"message": "No.", "action": "offer", "price": 10000}}\nBuyer: {DRAFT}'),
+        Reply(f"{DRAFT} No, rather: {GOOD}"),
+        Reply(f"{DRAFT} No, rather: {GOOD[:-1]}"),
+        Reply(f'{DRAFT} No, rather: {{"message": "I can do'),
+        Reply(f"{DRAFT} No, rather: {{action: 'offer', price: 9500}}"),
+        Reply(f"{GOOD.replace('9500', '$9500')} Seller: No. Buyer: {DRAFT}"),
+        Reply(f"{DRAFT} But wait, that is my whole", cut_off=True),
+        Reply('{"action": "offer", "price": 9500, "action": "accept"}'),
+        Reply('{"message": "Deal, at $9,177", "action": "accept", "price": 9177}'),
+        Reply('{"message": "Deal, at $9,177.", "action": "accept"}'),
+    ],
+)
+def test_an_unclear_reply_is_asked_again_unless_an_earlier_release_has_played_it(reply):
+    assert read_move(reply, VIEW).unclear
+    assert isinstance(read_move(replace(reply, early=True), VIEW), Move)
+
+
+@pytest.mark.parametrize("price", ["null", "0", '""', "10000", '"$10k"', "9999.5", "10500"])
+def test_an_accept_stands_unless_it_names_a_better_price(price):
+    reply = Reply(f'{{"message": "I hoped for $9,000, but $10,000 it is.", "action": "accept", "price": {price}}}')
+    assert read_move(reply, VIEW).action == "accept"
 
 
 @pytest.mark.parametrize(

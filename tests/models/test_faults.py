@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import evoemo
-from evoemo.models import client
+from evoemo.models import rate_limiter
 from tests.loopback import DROP, HANG, Failure, Said, text_of
 from tests.processes import command
 from tests.support import files_of, result_of, written
@@ -59,7 +59,7 @@ def test_an_outage_is_never_scored_as_a_lost_deal(server, clean):
         (Failure(400, "API key not valid"), "refused the key"),
         (Failure(404, "nothing here"), "has no model"),
         (Failure(400, "Invalid model name passed in"), "has no model"),
-        (Failure(429, "insufficient_quota"), "out of credit"),
+        (Failure(429, "You exceeded your current quota.", code="insufficient_quota"), "out of credit"),
     ],
 )
 def test_a_wrong_key_or_model_stops_the_run_without_retries(server, failure, message):
@@ -73,7 +73,7 @@ def test_a_wrong_key_or_model_stops_the_run_without_retries(server, failure, mes
     "refusal",
     [
         Failure(400, "maximum context length is 8 tokens"),
-        Failure(400, "content_policy_violation"),
+        Failure(400, "Your request was rejected.", code="content_policy_violation"),
         Said("", "content_filter"),
     ],
 )
@@ -125,7 +125,7 @@ def test_provider_settings_pass_through(server, monkeypatch):
 
 def test_no_key_reaches_a_file_or_the_terminal_even_if_the_server_echoes_it(server, monkeypatch):
     monkeypatch.setenv("MINE", KEY)
-    echoes = [Failure(500, KEY), Said(json.dumps({"message": KEY, "action": "walk"})), Failure(400, KEY)]
+    echoes = [Failure(500, KEY), Said(json.dumps({"message": KEY, "action": "walk"})), Failure(413, KEY)]
     server.script = lambda number, _: echoes[number] if number < 3 else Failure(401, f"bad key {KEY}\x1b[2J")
     file = written(Path("e.yaml"), server.experiment(buyer={"api_key_env": "MINE"}, limits={"workers": 1}))
     done = command("evolve", file, "--out", "run")
@@ -166,7 +166,7 @@ def test_a_missing_key_is_bad_input(server, buyer, message):
 
 @pytest.mark.parametrize("limit", [{"requests_per_minute": 3}, {"tokens_per_minute": 7500, "max_tokens": 2000}])
 def test_rate_limits_hold_for_their_model(server, monkeypatch, limit):
-    monkeypatch.setattr(client, "WINDOW_MS", 1000)
+    monkeypatch.setattr(rate_limiter, "WINDOW_MS", 1000)
     evoemo.evolve(server.experiment(**TINY, buyer=limit), "run")
     times = [at for at, body in zip(server.times, server.requests, strict=True) if body["model"] == "buyer"]
     assert len(times) >= 6

@@ -4,14 +4,16 @@ import math
 import random
 from dataclasses import dataclass, replace
 
-from evoemo.agents import phrases
+from evoemo.agents import phrases, schemas
 from evoemo.agents.attempts import attempt_address, chat_request, corrections, move_seed, temperature_of
 from evoemo.agents.menu import REMARK_TOKENS, finish_sentence
-from evoemo.agents.replies import last_object, read_thought, reject_unreadable, strip_reasoning, whole_number
+from evoemo.agents.objects import Fields, answer_in, find_object
+from evoemo.agents.replies import read_thought, whole_number
 from evoemo.agents.templates import fence
 from evoemo.games.chips.bayesian import play_bayesian
 from evoemo.games.chips.rules import PASS, TURNS, Answer, ChipMove, Chips, Offer, SeatView, describe_round
-from evoemo.models import Ask, Message, Reply, Request
+from evoemo.models import Ask, Message, Reply, Request, Schema
+from evoemo.models.reasoning import strip_reasoning
 from evoemo.negotiation import Rejection
 from evoemo.text import money, one_line
 
@@ -39,20 +41,30 @@ def describe_seat(seat: SeatView) -> str:
 class ChatPlayer:
     ask: Ask
     template: str
-    max_tokens: int | None
     temperature: float
 
     def __call__(self, seat: SeatView) -> ChipMove | Rejection:
         cue = "" if seat.offer else f" Make your offer. {seat.instruction}".rstrip()
         messages = (("system", self.template), ("user", describe_seat(seat) + cue), *corrections(seat))
-        request = chat_request(seat, messages, temperature_of(seat, self.temperature), self.max_tokens)
+        request = chat_request(seat, messages, temperature_of(seat, self.temperature), _schema(seat))
         return _read_move(self.ask(attempt_address(seat), request), "accept" if seat.offer else "gives")
 
 
+def _schema(seat: SeatView) -> Schema:
+    if seat.offer:
+        return schemas.record(thought=schemas.TEXT, accept=schemas.FLAG)
+    colour, count = schemas.choice(*seat.values), schemas.WHOLE
+    return schemas.record(thought=schemas.TEXT, message=schemas.TEXT, give=colour, gives=count, get=colour, gets=count)
+
+
+def _meaning(fields: Fields) -> object:
+    return [str(fields.get(name)).lower() for name in ("accept", "give", "gives", "get", "gets")]
+
+
 def _read_move(reply: Reply, key: str) -> ChipMove | Rejection:
-    text = strip_reasoning(reply.text)
-    if (fields := last_object(text, key)) is None:
-        return reject_unreadable(reply, f'JSON object with "{key}"')
+    if isinstance(fields := find_object(reply, key, f'JSON object with "{key}"', _meaning), Rejection):
+        return fields
+    text = answer_in(reply)
     if key == "accept":
         if (accept := _YES_OR_NO.get(str(fields[key]).strip().lower())) is None:
             return Rejection(text[:1000], "accept must be true or false")
@@ -63,7 +75,8 @@ def _read_move(reply: Reply, key: str) -> ChipMove | Rejection:
         return Rejection(text[:1000], str(error))
     give, get = (str(fields.get(name)).strip().lower() for name in ("give", "get"))
     offer = Offer(give, gives, get, gets) if gives or gets else PASS
-    return replace(offer, message=strip_reasoning(str(fields.get("message") or "")), reasoning=read_thought(fields))
+    message = strip_reasoning(str(fields.get("message") or ""), early=reply.early)
+    return replace(offer, message=message, reasoning=read_thought(fields))
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,7 @@ def build_player(
     if side.style == "menu":
         return MenuPlayer(models[role], side.temperature)
     if side.style == "chat":
-        return ChatPlayer(models[role], prompts.builtin["chips"], side.max_tokens, side.temperature)
+        return ChatPlayer(models[role], prompts.builtin["chips"], side.temperature)
     return WithRemarks(play_bayesian if bayes else SimulatedPlayer(settings.seller.simulator))
 
 

@@ -163,13 +163,13 @@ def build_seller(settings: GameSettings, prompts: Prompts, models: Models, place
     if side.is_simulated:
         return SimulatedSeller(side.simulator)
     prompt = SystemPrompt(prompts.sellers[side.label], prompts.builtin, side.persona)
-    if reader := settings.negotiation.mediator:
-        mediator = Mediator(models["negotiation.mediator"], prompts.builtin["mediator"], reader.max_tokens)
-        return ProseSeller(models[place], prompt, mediator, side.max_tokens, side.temperature)
+    if settings.negotiation.mediator:
+        mediator = Mediator(models["negotiation.mediator"], prompts.builtin["mediator"])
+        return ProseSeller(models[place], prompt, mediator, side.temperature)
     return _model_agent(side, models[place], prompt)
 
 
 def _model_agent(side: SideSettings, ask: Ask, prompt: SystemPrompt) -> Agent:
     if side.style == "menu":
         return MenuAgent(ask, prompt, side.temperature)
-    return ChatAgent(ask, prompt, side.max_tokens, side.temperature)
+    return ChatAgent(ask, prompt, side.temperature)

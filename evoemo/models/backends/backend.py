@@ -22,6 +22,10 @@ class Backend(Protocol):
         """None if it is unknown."""
         return Price(input=0, output=0)
 
+    def thinking_tokens(self) -> int | None:
+        """A guess at how long it reasons before each reply, or None if nothing is known."""
+        return 0
+
     def identity(self) -> tuple[object, ...]:
         """All that decides the replies. A journal replays only those of an equal identity."""
         settings = self.settings

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from evoemo.errors import Void
-from evoemo.negotiation.legality import ATTEMPTS, check_move, reject
+from evoemo.negotiation.legality import ATTEMPTS, check_move, no_legal_move, reject
 from evoemo.negotiation.moves import Agent, Match, Move, Rejection, View
 from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.state import NegotiationState
 from evoemo.negotiation.transcript import Transcript
-from evoemo.text import one_line
 
 
 class Simultaneous(NegotiationProtocol):
@@ -50,17 +49,17 @@ class Simultaneous(NegotiationProtocol):
 
 
 def _move(agent: Agent, view: View) -> Move:
-    """An invalid reply wastes the round. Only one that our own token limit cut short is asked for again."""
+    """An invalid reply wastes the round. One that is unclear, or that our token limit cut short, is asked again."""
     for _ in range(ATTEMPTS):
         answer = agent(view)
         if isinstance(answer, Move) and isinstance(answer := _interpret(answer, view), Move):
             return answer
         view = replace(view, rejections=(*view.rejections, answer))
-        if not answer.cut_off:
+        if not (answer.cut_off or answer.unclear):
             break
     last = view.rejections[-1]
     if len(_wasted(view)) == view.max_turns - 1:
-        raise Void(f"no valid reply in any round: {last.reason}. Its last reply: {one_line(last.answer, 300)!r}")
+        raise no_legal_move(last, "no valid reply in any round")
     return Move("", "pass", reasoning=f"Invalid: {last.reason}.")
 
 

@@ -1,0 +1,1 @@
+"""Models behind litellm, which is imported only when one is needed."""
