@@ -36,6 +36,8 @@ def estimate(
         emit_json(figures)
         return
     cost = "at an unknown price" if figures["dollars"] is None else f"for about {spend(figures['dollars'])}"
+    if figures["dollars"]:
+        cost += f" ({spend(figures['dollars_low'])} to {spend(figures['dollars_high'])})"
     say(f"{figures['negotiations']:,} negotiations and about {figures['calls']:,} model calls, {cost}.", "bold")
     say("This assumes:")
     for assumption in figures["assumptions"]:

@@ -12,7 +12,7 @@ from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.market import BaseScenario
 from evoemo.market.substitutes import Embed
-from evoemo.models import DEFAULT_MAX_TOKENS, CallBudget, Entry, Journal, Reply, Request
+from evoemo.models import DEFAULT_MAX_TOKENS, CallBudget, Entry, Journal, ModelSettings, Reply, Request
 from evoemo.models.backends.registry import backend_of
 from evoemo.models.embeddings import Embedder
 from evoemo.negotiation import Candidate, Match
@@ -23,6 +23,8 @@ OUTPUT_TOKENS = 50
 RULING_TOKENS = 15  # a mediator answers with a word and a price
 VERDICT_TOKENS = 150
 CHARACTERS_PER_TOKEN = 4
+RANGE = 3  # replies and thinking may be this many times shorter or longer
+UNKNOWN_THINKING = 2000  # at the top of the range, for a model of which nothing is known
 _VERDICT = '{"buyer": {"honesty": 3}, "seller": {"honesty": 3}}'
 
 
@@ -30,6 +32,8 @@ _VERDICT = '{"buyer": {"honesty": 3}, "seller": {"honesty": 3}}'
 class NegotiationCost:
     calls: float
     dollars: float | None
+    dollars_low: float | None
+    dollars_high: float | None
     worst_dollars: float
 
 
@@ -73,6 +77,7 @@ def negotiation_cost(
     experiment, models = _for_dry_run(experiment, turns), experiment.models()
     prices = {place: backend_of(model).price() for place, model in models.items()}
     usual = defaultdict(lambda: OUTPUT_TOKENS, {"negotiation.mediator": RULING_TOKENS, "honesty.judge": VERDICT_TOKENS})
+    lengths = {place: _reply_lengths(model, usual[place]) for place, model in models.items()}
     most = {place: model.max_tokens or DEFAULT_MAX_TOKENS for place, model in models.items()}
     calls, dollars, worst = [], [], []
     for seller in experiment.seller_mix():
@@ -80,9 +85,19 @@ def negotiation_cost(
             requests = _dry_run(experiment, prompts, scenario, seller)
             priced = [(price, place, request) for place, request in requests if (price := prices[place])]
             calls.append(len(requests))
-            dollars.append(sum(price.of(_input_tokens(request), usual[place]) for price, place, request in priced))
+            prompt = sum(price.of(_input_tokens(request), 0) for price, _, request in priced)
+            dollars.append([prompt + sum(price.of(0, lengths[at][n]) for price, at, _ in priced) for n in range(3)])
             worst.append(sum(price.of(request.most_input_tokens(), most[place]) for price, place, request in priced))
-    return NegotiationCost(fmean(calls), fmean(dollars) if all(prices.values()) else None, max(worst))
+    likely, low, high = (fmean(column) if all(prices.values()) else None for column in zip(*dollars, strict=True))
+    return NegotiationCost(fmean(calls), likely, low, high, max(worst))
+
+
+def _reply_lengths(model: ModelSettings, answer: int) -> list[float]:
+    """In tokens, with thinking: the likely one, and the two ends of the range."""
+    thinking = backend_of(model).thinking_tokens()
+    likely = answer + (thinking or 0)
+    lengths = (likely, likely / RANGE, likely * RANGE + UNKNOWN_THINKING * (thinking is None))
+    return [min(length, model.max_tokens or length) for length in lengths]
 
 
 def _input_tokens(request: Request) -> float:

@@ -6,12 +6,22 @@ from typing import Any
 from evoemo.agents.templates import Prompts
 from evoemo.comparison.arms import most_check_arms
 from evoemo.errors import log
-from evoemo.evaluation.cost import CHARACTERS_PER_TOKEN, OUTPUT_TOKENS, RULING_TOKENS, VERDICT_TOKENS, negotiation_cost
+from evoemo.evaluation.cost import (
+    CHARACTERS_PER_TOKEN,
+    OUTPUT_TOKENS,
+    RANGE,
+    RULING_TOKENS,
+    UNKNOWN_THINKING,
+    VERDICT_TOKENS,
+    negotiation_cost,
+)
 from evoemo.experiment.schema import Experiment
 from evoemo.market import BaseScenario
 from evoemo.models.backends.registry import backend_of
 from evoemo.scoring.honesty.validation import honesty_examples
 from evoemo.text import spend
+
+DOLLARS = ("dollars", "dollars_low", "dollars_high")
 
 
 def most_negotiations(experiment: Experiment) -> int:
@@ -39,11 +49,18 @@ def estimate_run(
                 if price
                 else f"{place}: the price of {model.model} is unknown. Give it as {place}.price."
             )
+            if thinking := backend_of(model).thinking_tokens():
+                assumptions.append(f"{place}: {model.model} thinks for about {thinking:,} tokens before each reply.")
+            elif thinking is None:
+                assumptions.append(
+                    f"{place}: whether {model.model} thinks is unknown. Only the top of the range counts that, at "
+                    f"{UNKNOWN_THINKING:,} tokens a reply."
+                )
     if one.dollars != 0:
         assumptions.append(
             f"Prompts are the real ones, at {CHARACTERS_PER_TOKEN} characters a token, with no discount for caching. "
             f"A move is {OUTPUT_TOKENS} tokens, a mediator's ruling {RULING_TOKENS} and a judge's verdict "
-            f"{VERDICT_TOKENS}: a reasoning model can spend ten times that."
+            f"{VERDICT_TOKENS}. The range is for replies and thinking {RANGE} times shorter or longer."
         )
     if experiment.selects_on_honesty and experiment.honesty.judge:
         assumptions.append(f"Validating the judge, on {len(honesty_examples())} short transcripts, comes on top.")
@@ -52,7 +69,7 @@ def estimate_run(
     return {
         "negotiations": negotiations,
         "calls": round(negotiations * one.calls),
-        "dollars": None if one.dollars is None else negotiations * one.dollars,
+        **{key: (each := getattr(one, key)) and negotiations * each for key in DOLLARS},
         "assumptions": assumptions,
     }
 

@@ -1,10 +1,8 @@
 """A grid of experiments over seeds: each is run and compared, under one dollar cap."""
 
-import json
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from itertools import product
-from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +12,7 @@ from evoemo.documents import load, store
 from evoemo.errors import InputError, log
 from evoemo.evaluation.cost import check_prices
 from evoemo.evaluation.progress import Progress
-from evoemo.evolution.budget import estimate_run
+from evoemo.evolution.budget import DOLLARS, estimate_run
 from evoemo.evolution.start import prepare_setup, refuse_changes, resume_run, start_run
 from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences, load_experiment
 from evoemo.experiment.schema import Experiment
@@ -24,12 +22,10 @@ from evoemo.models.backends.registry import backend_of
 from evoemo.storage.folder import RunFolder, new_folder, sole_writer
 from evoemo.storage.formats import Comparison, ExperimentFile, StatusFile
 from evoemo.studies.cells import Cell, summarise_cell
+from evoemo.studies.grid import expand_grid, use_simulator
 from evoemo.text import spend
 
-MOST_RUNS = 2000
 FILE = "sweep.json"
-_SIMULATED = dict.fromkeys(("negotiation.mediator", "honesty.judge"))
-_SIMULATED |= dict.fromkeys(("buyer.model", "seller.model", "market.embedding"), "simulated")
 
 
 class SweepFile(ExperimentFile):
@@ -49,24 +45,6 @@ class SweepResult:
         return {**ending, "dollars": self.dollars, "cells": [asdict(cell) for cell in self.cells]}
 
 
-def expand_grid(experiment: Experiment) -> dict[str, Experiment]:
-    """Every point of the grid, by label, with its settings checked."""
-    sweep = experiment.sweep
-    assert sweep
-    runs = prod(map(len, sweep.grid.values())) * max(len(sweep.variants), 1) * len(sweep.seeds)
-    if runs > MOST_RUNS:
-        raise InputError(f"The sweep has {runs:,} runs, past the limit of {MOST_RUNS:,}. Use a smaller grid.")
-    cells = {}
-    for (name, variant), values in product((sweep.variants or {"": {}}).items(), product(*sweep.grid.values())):
-        point = dict(zip(sweep.grid, values, strict=True))
-        if fixed := [key for key in (*variant, *point) if key in ("seed", "limits.dollars") or key.startswith("sweep")]:
-            raise InputError(f"A sweep can't vary {fixed[0]}. Seeds go in sweep.seeds, and one cap covers all runs.")
-        parts = [f"{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in point.items()]
-        label = ", ".join(filter(None, [name, *parts])) or "as given"
-        cells[label] = apply_overrides(experiment, {**variant, **point, "sweep": None}, "sweep")
-    return cells
-
-
 def estimate_all(loaded: NamedExperiment, turns: int) -> dict[str, Any]:
     """For one run or, with a sweep, for all of its runs and their comparisons."""
     sweep = loaded.experiment.sweep
@@ -82,7 +60,7 @@ def estimate_all(loaded: NamedExperiment, turns: int) -> dict[str, Any]:
     seeds = len(set(sweep.seeds)) if sweep else 1
     totals = {
         key: None if any(part[key] is None for part in parts) else seeds * sum(part[key] for part in parts)
-        for key in ("negotiations", "calls", "dollars")
+        for key in ("negotiations", "calls", *DOLLARS)
     }
     return {**totals, "assumptions": list(dict.fromkeys(line for part in parts for line in part["assumptions"]))}
 
@@ -106,7 +84,7 @@ def run_sweep(given: str, out: Path | None, overrides: Overrides, simulated: boo
             if experiment.sweep is None:
                 raise InputError(f"{given} has no sweep section. Add one, or try --set sweep.seeds=[0,1,2].")
             if simulated:
-                experiment = _use_simulator(experiment)
+                experiment = use_simulator(experiment)
             experiment = apply_overrides(
                 experiment, {"listings": resolve_source(experiment.listings)}
             )  # the same for all its runs
@@ -123,12 +101,6 @@ def run_sweep(given: str, out: Path | None, overrides: Overrides, simulated: boo
         store(path / FILE, SweepFile(name=name, experiment=experiment))
         log.info("The sweep is kept in %s.", path)
         return _Sweeper(path, experiment, progress).run(name, cells)
-
-
-def _use_simulator(experiment: Experiment) -> Experiment:
-    if len({tuple(model.model for model in cell.models().values()) for cell in expand_grid(experiment).values()}) > 1:
-        raise InputError("This sweep compares models, which means nothing on the simulator. Leave out --simulated.")
-    return apply_overrides(experiment, {**_SIMULATED, "honesty.audit": experiment.audits})
 
 
 def _check_cells(experiment: Experiment) -> dict[str, Experiment]:

@@ -6,7 +6,7 @@ from scipy import stats
 import evoemo
 from evoemo.evaluation.progress import Progress
 from evoemo.studies.sweep import run_sweep
-from tests.support import SMALL, written
+from tests.support import SMALL, TINY, written
 
 
 def sweep(given, out=None, simulated=False, **changes):
@@ -55,3 +55,20 @@ def test_the_papers_studies_run_on_the_simulator_where_that_means_something():
     assert [cell.sellers for cell in sweep("paper-reward", "out", True, **small).cells] == [("simulated",)] * 2
     with pytest.raises(evoemo.InputError, match="means nothing on the simulator"):
         sweep("paper-pairings", "other", True, **small)
+
+
+@pytest.mark.parametrize(
+    "naming",
+    [
+        lambda paid: {"sellers": [{"name": "a"} | paid, {"name": "b"}]},
+        lambda paid: {"sweep": {"grid": {"seller.model": [paid["model"]], "seller.api_base": [paid["api_base"]]}}},
+        lambda paid: {"sweep": {"grid": {"sellers": [[paid]], "honesty.judge": [paid]}}},
+        lambda paid: {"sweep": {"variants": {"one": {"buyer": paid, "negotiation": {"mediator": None}}}}},
+    ],
+)
+def test_a_simulated_sweep_calls_no_model_wherever_one_is_named(server, naming):
+    experiment = SMALL | {"search": TINY, "scenarios": {"train": 2, "holdout": 2}} | naming(server.side("seller"))
+    experiment["sweep"] = experiment.get("sweep", {}) | {"seeds": [0]}
+    result = run_sweep(str(written(Path("e.yaml"), experiment)), Path("out"), {}, True, Progress())
+    assert (result.ended.status, server.requests) == ("finished", [])
+    assert all("simulated" in seller for seller in result.cells[0].sellers)

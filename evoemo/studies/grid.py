@@ -1,0 +1,58 @@
+"""The experiments that a sweep stands for."""
+
+import json
+from itertools import product
+from math import prod
+from typing import Any
+
+from evoemo.errors import InputError
+from evoemo.experiment.loading import apply_overrides
+from evoemo.experiment.schema import Experiment
+
+MOST_RUNS = 2000
+_SIDES = ("buyer", "seller", "sellers")
+
+
+def expand_grid(experiment: Experiment) -> dict[str, Experiment]:
+    """Every point of the grid, by label, with its settings checked."""
+    sweep = experiment.sweep
+    assert sweep
+    runs = prod(map(len, sweep.grid.values())) * max(len(sweep.variants), 1) * len(sweep.seeds)
+    if runs > MOST_RUNS:
+        raise InputError(f"The sweep has {runs:,} runs, past the limit of {MOST_RUNS:,}. Use a smaller grid.")
+    cells = {}
+    for (name, variant), values in product((sweep.variants or {"": {}}).items(), product(*sweep.grid.values())):
+        point = dict(zip(sweep.grid, values, strict=True))
+        if fixed := [key for key in (*variant, *point) if key in ("seed", "limits.dollars") or key.startswith("sweep")]:
+            raise InputError(f"A sweep can't vary {fixed[0]}. Seeds go in sweep.seeds, and one cap covers all runs.")
+        parts = [f"{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in point.items()]
+        label = ", ".join(filter(None, [name, *parts])) or "as given"
+        cells[label] = apply_overrides(experiment, {**variant, **point, "sweep": None}, "sweep")
+    return cells
+
+
+def use_simulator(experiment: Experiment) -> Experiment:
+    """The sweep with no model left in it, wherever one is named."""
+    assert experiment.sweep
+    cells = expand_grid(experiment).values()
+    if len({frozenset((place.split(".")[0], one.model) for place, one in cell.models().items()) for cell in cells}) > 1:
+        raise InputError("This sweep compares models, which means nothing on the simulator. Leave out --simulated.")
+    sweep = experiment.sweep.model_dump(mode="json")
+    sweep["grid"] = {key: [_simulated(key, value) for value in values] for key, values in sweep["grid"].items()}
+    sweep["variants"] = {name: _simulated("", changes) for name, changes in sweep["variants"].items()}
+    changes = _simulated("", experiment.model_dump(mode="json", exclude={"sweep"}))
+    return apply_overrides(experiment, changes | {"sweep": sweep, "honesty.audit": any(cell.audits for cell in cells)})
+
+
+def _simulated(key: str, value: Any) -> Any:
+    """The value of a dotted key, with the simulator for a side's model and for embeddings, and no other model."""
+    parts = key.split(".")
+    if parts[:2] in (["negotiation", "mediator"], ["honesty", "judge"]):
+        if len(parts) > 2:
+            raise InputError(f"The sweep sets {key}, and the simulator has no {parts[1]}. Leave out --simulated.")
+        return None
+    if key in ("market.embedding", "market.embedding.model") or (parts[0] in _SIDES and parts[-1] == "model"):
+        return "simulated"
+    if isinstance(value, dict):
+        return {name: _simulated(f"{key}.{name}".lstrip("."), item) for name, item in value.items()}
+    return [_simulated(f"{key}.{n}", item) for n, item in enumerate(value)] if isinstance(value, list) else value
