@@ -2,7 +2,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 EXPERIMENT ?= default
-TORCH ?= torch==2.13.0
+PLATFORM := $(shell uname -sm)
+# The tested release. It has no build for macOS 13, so on a Mac pip picks the newest that has one.
+TORCH ?= $(if $(filter Darwin,$(PLATFORM)),,torch==2.13.0)
 BIN := $(VENV)/bin
 WORKERS ?= auto
 # Where an image turns bytecode off, every worker and every command would compile the source again.
@@ -42,8 +44,12 @@ $(VENV)/.core: pyproject.toml | $(BIN)/pip
 	touch $@
 
 $(VENV)/.local: $(VENV)/.core
+ifeq ($(PLATFORM),Darwin x86_64)
+	@echo "PyTorch has no current build for Intel Macs, so local/ models can't run here. Name a server or the simulator."
+else
 	@echo "Installing PyTorch and transformers."
 	$(BIN)/pip install --quiet $(TORCH) --editable ".[local]"
+endif
 	touch $@
 
 $(VENV)/.web: $(VENV)/.core

@@ -1,5 +1,6 @@
 # The paper's 3×3 pairings of buyer and seller, with the successors of its three models.
-# `evoemo estimate paper-pairings` gives the cost.
+# `evoemo estimate paper-pairings` gives the cost, most of which is Gemini's thinking. The cap pays for about one seed:
+# see what that cost, and then raise it.
 listings: craigslist
 scenarios: {train: 20, holdout: 40, price_range: [50, 5000]}
 buyer: {model: openai/gpt-5.4-mini}

@@ -47,7 +47,8 @@ class ChatAgent:
                 _append(messages, move_block(f"The {OTHER[view.role]}", move))
         messages += corrections(view)
         # What changes from turn to turn comes last, so that providers can cache all before it.
-        _append(messages, " ".join(filter(None, [f"Turn {view.turn} of {view.max_turns}.", order, view.instruction])))
+        now = [f"Turn {view.turn} of {view.max_turns}.", self.prompt.last_turn(view), order, view.instruction]
+        _append(messages, " ".join(filter(None, now)))
         system = f"{self.prompt.text(view)}\n\n{self._format(view)}"
         temperature = temperature_of(view, self.temperature)
         return chat_request(view, [("system", system), *messages], temperature, self._schema(view))

@@ -86,7 +86,7 @@ class ProseSeller:
             for index, move in enumerate(view.moves)
         ][1:]
         messages[0] = ("user", f"{listing_block(view)}\n\n{messages[0][1]}")
-        system = "\n".join(filter(None, [self.prompt.text(view), view.instruction]))
+        system = "\n".join(filter(None, [self.prompt.text(view), self.prompt.last_turn(view), view.instruction]))
         messages = [("system", system), *messages, *corrections(view)]
         return chat_request(view, messages, temperature_of(view, self.temperature), None)
 

@@ -48,7 +48,8 @@ class MenuAgent:
         menu = _narrator_menu(view) if self.prompt.strategy == "og-narrator" else _menu(on)
         lines = [move.message for move in view.moves]
         thought = self._thought(on, messages, _script(view, lines, (), _THINKS), temperature) if len(menu) > 1 else ""
-        script = _script(view, lines, (f"{_THINKS[1:]} {thought}" if thought else "", view.instruction))
+        thinking = f"{_THINKS[1:]} {thought}" if thought else ""
+        script = _script(view, lines, (thinking, self.prompt.last_turn(view, menu=True), view.instruction))
         step = next(iter(menu))
         if len(menu) > 1:
             request = Request(messages, opening=script, options=_options(view, menu), max_tokens=1)

@@ -7,9 +7,11 @@ from typing import Any
 
 from evoemo.agents.objects import Fields, answer_in, find_object
 from evoemo.market import read_price
+from evoemo.market.prices import amounts_in
 from evoemo.models import Reply
 from evoemo.models.reasoning import strip_reasoning
 from evoemo.negotiation import Action, Move, Rejection, View
+from evoemo.negotiation.legality import MAX_MESSAGE
 from evoemo.policy import OTHER
 from evoemo.text import money, one_line
 
@@ -19,7 +21,6 @@ _ACTIONS: dict[str, Action] = {
     **dict.fromkeys(("accept", "accepted"), "accept"),
     **dict.fromkeys(("walk", "walk away"), "walk"),
 }
-_AMOUNT = re.compile(r"\$\s?\d(?:[\d,.]{0,14}\d)?k?", re.IGNORECASE)
 
 
 def read_words(reply: Reply, key: str = "message") -> str | Rejection:
@@ -57,15 +58,14 @@ def _action(fields: Fields) -> Action | None:
 
 
 def _meaning(fields: Fields) -> object:
-    return _action(fields), _amounts([fields.get("price")]), fields.get("item"), fields.get("months")
+    return _action(fields), _price(fields), fields.get("item"), fields.get("months")
 
 
-def _amounts(values: list[Any]) -> list[float]:
-    amounts = []
-    for value in values:
-        with suppress(ValueError):
-            amounts += [read_price(value)] if value else []
-    return amounts
+def _price(fields: Fields) -> float | None:
+    try:
+        return read_price(fields.get("price"))
+    except ValueError:
+        return None
 
 
 def other_terms(accept: Move, fields: Fields, view: View) -> str:
@@ -75,14 +75,14 @@ def other_terms(accept: Move, fields: Fields, view: View) -> str:
         return ""
     total, sign, months = offer.price or 0.0, 1 if view.role == "buyer" else -1, offer.months
     rounding = min(0.99, 0.01 * total) + 0.005
-    if named := _amounts([fields.get("price")]):
+    if named := _price(fields):
         with suppress(ValueError):
             months = read_terms(fields, view)[2] if fields.get("months") else months
-        meant = view.value(replace(offer, price=named[0], months=months)) or 0.0
+        meant = view.value(replace(offer, price=named, months=months)) or 0.0
         differs = sign * ((view.value(offer) or 0.0) - meant) > rounding
     else:  # its words then stand in
-        spoken = _amounts(_AMOUNT.findall(accept.message)[:20])
-        differs = bool(spoken) and all(abs(one - total) > rounding and sign * (total - one) > 0 for one in spoken)
+        spoken = [*amounts_in(accept.message[:MAX_MESSAGE], bare=False)]
+        differs = bool(spoken) and all(sign * (total - one) > rounding for one in spoken)
     return f"offer of {money(total)}{f' over {offer.months} months' * (offer.months > 1)}" if differs else ""
 
 

@@ -25,7 +25,7 @@ def narrator_move(view: View, offering: str = "", accepting: str = "") -> Move:
 
 
 def expected_merit(view: View, item: int, price: float, cost: float, weights: Weights) -> float:
-    """What the buyer would score, were `cost` the seller's."""
+    """What the buyer would score, were `cost` the seller's. It is not clipped, so prices past a limit still differ."""
     ask, similarity = (view.items[item].price, view.items[item].similarity or 0.0) if item else (view.price, 1.0)
     return weights.of(parts(price, ask=ask, cost=cost, budget=view.limit, similarity=similarity))
 

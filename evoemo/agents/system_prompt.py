@@ -27,5 +27,10 @@ class SystemPrompt:
         lines = filter(None, text.splitlines())
         return (" " if menu else "\n").join([render_side(self.template, view, self.persona), *lines])
 
+    def last_turn(self, view: View, *, menu: bool = False) -> str:
+        """For the seller's last move under alternating offers, which nobody answers."""
+        is_last = view.role == "seller" and view.turn == view.max_turns and not view.sealed
+        return self.parts.get("menu_" * menu + "last_turn", "").strip() if is_last else ""
+
     def _example(self, price: float, similarity: float) -> str:
         return f"{self.weights.of(parts(price, ask=500, cost=300, budget=450, similarity=similarity)):.2f}"

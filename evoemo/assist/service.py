@@ -22,6 +22,7 @@ from evoemo.market import Listing, Scenario, ScenarioSettings, Source, make_scen
 from evoemo.models import CallBudget, open_journal
 from evoemo.models.pool import ModelPool
 from evoemo.storage.folder import HOME, sole_writer
+from evoemo.storage.spend import JOURNAL, journal_loss, record_spend, refuse_loss
 
 ASSISTED = HOME / "assisted"
 _MODES: tuple[Mode, ...] = ("advisor", "coach", "delegate")
@@ -33,9 +34,11 @@ def open_service(path: Path, config: SessionConfig, *, study: bool = False) -> I
     if (path / "experiment.json").exists() or path.is_file():
         raise InputError(f"{path} is a run or a file. Choose another --out for a person's negotiations.")
     check_prices(config.experiment)
+    if config.experiment.limits.dollars:
+        refuse_loss(journal_loss(path), "choose another --out")
     with closing(open_models(config.experiment)) as pool:
         path.mkdir(parents=True, exist_ok=True)
-        with sole_writer(path), open_journal(path / "journal.jsonl") as journal:
+        with sole_writer(path), open_journal(path / JOURNAL) as journal:
             limits = config.experiment.limits
             yield SessionService(path, config, pool, CallBudget(journal, limits.dollars, limits.workers), study)
 
@@ -104,6 +107,8 @@ class SessionService:
 
     def _save(self, session: Session) -> Session:
         save_session(self._path, session)
+        if self._budget.cap:
+            record_spend(self._path, self._budget.journal.spend)
         self.sessions[session.id] = session
         return session
 

@@ -1,5 +1,7 @@
 """The list of commands. Only the one that is called is imported, so `--help` is quick."""
 
+import codecs
+import io
 import os
 import signal
 import sys
@@ -30,6 +32,7 @@ COMMANDS = {  # each is a function of this name, in this module of `cli`
     "negotiate": ("person", "Negotiate in the terminal, or watch two models do it."),
     "summary": ("person", "Print people's results by mode, and write every turn as CSV."),
 }
+_SIGNS = {"→": "->", "−": "-", "–": "-", "≈": "~", "×": "x", "…": "...", "’": "'", "±": "+/-", "≥": ">=", "≤": "<="}
 
 
 def _app() -> typer.Typer:
@@ -50,7 +53,17 @@ class _Interrupted(BaseException):
     """Ctrl-C, under a name that no library swallows."""
 
 
+def _plain_signs(error: UnicodeError) -> tuple[str, int]:
+    """For a terminal whose encoding lacks a character."""
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(_SIGNS.get(sign, "?") for sign in error.object[error.start : error.end]), error.end
+
+
 def main() -> None:
+    codecs.register_error("evoemo", _plain_signs)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="evoemo")
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
     try:

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from evoemo.cli import display
 from evoemo.cli.arguments import ExperimentName, Json, RunPath, SetOptions, overrides, run_folder
-from evoemo.cli.terminal import emit_json, say, show_table
+from evoemo.cli.terminal import emit_json, emit_json_list, say, show_table
 from evoemo.documents import load, store
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
@@ -56,7 +56,7 @@ def show(
         emit_json(asdict(as_released(found))) if json else display.show_transcript(found, reader)
     elif transcripts:
         released = (asdict(as_released(one)) for one in reader.transcripts())
-        emit_json([*released]) if json else display.list_transcripts(reader)
+        emit_json_list(released) if json else display.list_transcripts(reader)
     else:
         emit_json(reader.summary()) if json else display.show_run(reader)
 
@@ -122,7 +122,7 @@ def listings(
 ) -> None:
     found = load_source(source)
     if json:
-        emit_json([asdict(listing) for listing in found.listings])
+        emit_json_list(map(asdict, found.listings))
         return
     for listing in found.listings:
         private = {"cost": listing.cost, "target": listing.target, "budget": listing.budget}

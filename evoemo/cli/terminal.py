@@ -5,7 +5,7 @@ import logging
 import re
 import sys
 import threading
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -40,6 +40,15 @@ def say(text: str = "", style: str = "", console: Console = out) -> None:
 
 def emit_json(document: Any) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
+
+
+def emit_json_list(items: Iterable[Any]) -> None:
+    """As `emit_json` prints a list, with one item in memory at a time."""
+    opening = "["
+    for item in items:
+        print(opening, json.dumps([item], indent=2, allow_nan=False)[1:-2], sep="", end="")
+        opening = ","
+    print("[]" if opening == "[" else "\n]")
 
 
 class _Messages(logging.Handler):

@@ -42,12 +42,14 @@ class ComparisonOutcome:
 
 def compare_run(folder: RunFolder, overrides: Overrides, progress: Progress) -> ComparisonOutcome:
     with sole_writer(folder.path):
+        folder.check_journal()
         setup, old, result = folder.setup, folder.experiment(), folder.result()
         if setup.searches and not result:
             raise InputError(
                 f"{folder.path} has not chosen its policy yet. Finish it with `evoemo resume {folder.path}`."
             )
-        experiment = apply_overrides(old, overrides)
+        follows = {"negotiation.max_turns": None} if old.negotiation.has_default_turns else {}
+        experiment = apply_overrides(old, {**follows, **overrides})
         paid: list[Entry] = []
         try:
             embed = open_embedder(experiment, read_entries(folder.journal), paid)

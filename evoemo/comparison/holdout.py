@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from evoemo.comparison import verdicts
@@ -10,8 +11,9 @@ from evoemo.evaluation.cases import holdout_cases
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.models import LOGISTICS
 from evoemo.negotiation import HOLDOUT_STAGE, AnyTranscript, Candidate
-from evoemo.storage.folder import RunFolder, save_transcripts
+from evoemo.storage.folder import COMPARISON_FILES, RunFolder
 from evoemo.storage.formats import Comparison, ComparisonPlan, People, Tally
+from evoemo.storage.transcripts import save_transcripts
 
 
 def _identity(plan: ComparisonPlan) -> dict[str, Any]:
@@ -25,9 +27,10 @@ def _identity(plan: ComparisonPlan) -> dict[str, Any]:
 
 
 def _number(folder: RunFolder, plan: ComparisonPlan) -> int:
-    """That of the same comparison if it was begun before, or else the next."""
+    """That of the same comparison if it was begun before, or else the first that is free."""
     plans, identity = folder.comparison_plans(), _identity(plan)
-    return next((number for number, old in plans.items() if _identity(old) == identity), max(plans, default=0) + 1)
+    unused = next(number for number in count(1) if number not in plans)
+    return next((number for number, old in plans.items() if _identity(old) == identity), unused)
 
 
 def find_comparison(folder: RunFolder, plan: ComparisonPlan) -> Comparison | None:
@@ -59,6 +62,8 @@ def run_comparison(
 ) -> Comparison:
     number = _number(folder, plan)
     path, experiment = folder.comparison_path(number), plan.experiment
+    for name in COMPARISON_FILES[1:]:  # another plan, since deleted, may have had this number
+        (path / name).unlink(missing_ok=True)
     store(path / "plan.json", plan)
 
     transcripts = _play_arms(evaluator, plan)

@@ -1,7 +1,7 @@
 """Plays many negotiations at once, and stops when going on would only waste money."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from evoemo.agents.templates import Prompts
 from evoemo.errors import Stopped
@@ -15,6 +15,7 @@ from evoemo.models import CallBudget, Entry, Journal, open_journal
 from evoemo.negotiation import HOLDOUT_STAGE, AnyTranscript, Candidate, Transcript
 from evoemo.storage.folder import RunFolder
 from evoemo.storage.formats import Tally
+from evoemo.storage.spend import record_spend
 
 GRACE_SECONDS = 0.7  # after Ctrl-C, for replies that are nearly here
 FEWEST_JUDGED = 30  # negotiations, before their voids can stop a stage that is under way
@@ -39,6 +40,8 @@ class Evaluator:
         self._budget = CallBudget(Journal(), limits.dollars, limits.workers)
         self._total = Tally()
         self._named_draws = False
+        self._costs_money = experiment.costs_money
+        self._folder: RunFolder | None = None
         if limits.scheduler:
             from evoemo.evaluation.cluster import DaskExecutor
 
@@ -50,12 +53,20 @@ class Evaluator:
     def journalling(self, folder: RunFolder, planned: int, done: int = 0) -> Iterator[None]:
         self._named_draws = folder.holds_run and folder.setup.early
         with open_journal(folder.journal) as self._budget.journal:
+            self._folder = folder
+            self._record_spend()
             self.progress.begin(self._budget, done, planned)
             try:
                 yield
             finally:
                 self._budget.stop(Stopped("The run was interrupted."))
                 self._budget.settle(GRACE_SECONDS)
+                with suppress(OSError):  # a full disk has its own message on the way
+                    self._record_spend()
+
+    def _record_spend(self) -> None:
+        if self._costs_money and self._folder:
+            record_spend(self._folder.path, self._budget.journal.spend)
 
     def play(self, stage: str, candidates: Sequence[Candidate], cases: Sequence[Case]) -> list[AnyTranscript]:
         """Each candidate in each case, in that order."""
@@ -91,6 +102,7 @@ class Evaluator:
                 for number in void.at_fault:
                     self._budget.journal.add(Entry("discard", f"{void.id}/{number}"))
         self._budget.check()
+        self._record_spend()
         self.progress.stage_ended()
         return [ended[task.id] for task in tasks]
 

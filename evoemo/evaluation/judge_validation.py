@@ -11,8 +11,9 @@ from evoemo.experiment.loading import read_prompts
 from evoemo.experiment.schema import Experiment
 from evoemo.scoring.honesty import validation
 from evoemo.scoring.honesty.validation import STAGE, Example
-from evoemo.storage.folder import RunFolder, save_transcripts, sole_writer
+from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import JudgeValidation
+from evoemo.storage.transcripts import save_transcripts
 
 
 def _validate(

@@ -17,8 +17,9 @@ from evoemo.search.record import Record, penalise, record_of
 from evoemo.search.settings import FEWEST_EACH
 from evoemo.search.twins import without_twins
 from evoemo.stats.significance import paired_p
-from evoemo.storage.folder import RunFolder, generation_stage, save_transcripts
+from evoemo.storage.folder import RunFolder, generation_stage
 from evoemo.storage.formats import Finalist, SearchResult, Tally
+from evoemo.storage.transcripts import save_transcripts
 
 ROUNDS = 3
 CLEAR_LOSS = 0.1  # a two-sided p, so 5% on the side that matters

@@ -9,7 +9,7 @@ from typing import Any
 
 from evoemo.comparison.arms import make_plan
 from evoemo.comparison.holdout import find_comparison
-from evoemo.errors import InputError
+from evoemo.errors import InputError, log
 from evoemo.evolution.evidence import load_evidence
 from evoemo.evolution.learning_curve import Gain, estimate_gains
 from evoemo.games.registry import game_of
@@ -33,8 +33,12 @@ from evoemo.storage.policy_file import load_policy
 class RunReader:
     """What a run folder holds, each part read once."""
 
-    def __init__(self, path: str | os.PathLike[str], ended: StatusFile | None = None) -> None:
-        """`ended` stands in for the stored status, which a full disk can keep from being written."""
+    def __init__(self, path: str | os.PathLike[str], ended: StatusFile | None = None, *, audits: bool = True) -> None:
+        """`ended` stands in for the stored status, which a full disk can keep from being written.
+
+        Without `audits`, those of `evoemo audit` are passed over.
+        """
+        self._reads_audits = audits
         self.folder = RunFolder.existing(path)
         self.experiment = self.folder.experiment()
         self.setup = self.folder.setup
@@ -47,8 +51,23 @@ class RunReader:
         self.result = self.folder.result()
         self.game = game_of(self.experiment)
         self.status = ended or self.folder.status()
-        if self.status.status == "finished" and self.setup.searches and not self.result:
-            self.status = StatusFile(status="interrupted", reason="Some of its files are missing.")
+        if self.status.status != "running" and self._loss:
+            self.status = StatusFile(status="interrupted", reason=self._loss)
+
+    @cached_property
+    def _loss(self) -> str:
+        """What is missing of the negotiations that the run has played."""
+        missing: object = self.folder.missing_file()
+        if not missing and self.status.status == "finished" and self.setup.searches:
+            lacks_check = self.setup.holdout and not self.check
+            missing = self.folder.result_file if not self.result else "The held-out check" if lacks_check else None
+        way_out = f"`evoemo resume {self.folder.path}` rebuilds it from the journal at no new cost."
+        return f"{missing} is missing. {way_out}" if missing else ""
+
+    def require_whole(self) -> None:
+        """For output that would pass for all of the run."""
+        if self._loss:
+            raise InputError(self._loss)
 
     @cached_property
     def best(self) -> Policy | None:
@@ -109,6 +128,8 @@ class RunReader:
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
+        for path in self.folder.partial_comparisons():
+            log.warning("%s has lost a file, and is left out. Run that comparison again, at no new cost.", path)
         return [found for number in self.plans if (found := self.folder.comparison(number))]
 
     @cached_property
@@ -120,7 +141,7 @@ class RunReader:
 
     @cached_property
     def _audit(self) -> AuditFile | None:
-        return self.folder.audit()
+        return self.folder.audit() if self._reads_audits else None
 
     @cached_property
     def _audits(self) -> dict[str, Audit | None]:
@@ -143,7 +164,10 @@ class RunReader:
 
     @cached_property
     def spend(self) -> Spend:
-        return spend_in(self.folder.journal)
+        spend = spend_in(self.folder.journal)
+        if loss := self.folder.journal_loss():
+            log.warning("%s. The whole spend is unknown.", loss)
+        return replace(spend, incomplete=bool(loss))
 
     @property
     def tally(self) -> Tally:
@@ -157,6 +181,7 @@ class RunReader:
             yield from self._with_audits(self.folder.stage(stage))
 
     def transcripts(self) -> Iterator[AnyTranscript]:
+        self.require_whole()
         yield from self.search_transcripts()
         for comparison in filter(None, [self.check]) if self.setup.searches else self.comparisons:
             yield from self.comparison_transcripts(comparison)

@@ -79,6 +79,7 @@ def resume_run(folder: RunFolder, overrides: Overrides, progress: Progress) -> S
         if not folder.setup.searches:
             raise InputError(f"{folder.path} has no search. Go on with `evoemo compare {folder.path}`.")
         check_prices(experiment)
+        folder.check_journal()
         loop = EvolutionLoop(folder, experiment)
         evaluator = None
         if loop.has_work():

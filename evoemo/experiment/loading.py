@@ -46,7 +46,15 @@ def load_experiment(given: Given, overrides: Overrides | None = None) -> NamedEx
 
 
 def apply_overrides(experiment: Experiment, overrides: Overrides, place: str = "--set") -> Experiment:
-    return _validate(experiment.model_dump(mode="json"), overrides, place)
+    return _validate(as_given(experiment), overrides, place)
+
+
+def as_given(experiment: Experiment) -> dict[str, Any]:
+    """Its keys. Turns that nobody chose are left open, so that they follow a change of protocol."""
+    data = experiment.model_dump(mode="json")
+    if "max_turns" not in experiment.negotiation.model_fields_set:
+        data["negotiation"]["max_turns"] = None
+    return data
 
 
 def differences(old: Experiment, new: Experiment) -> list[str]:

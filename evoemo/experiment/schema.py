@@ -12,6 +12,7 @@ from evoemo.games.registry import GAMES, game_of
 from evoemo.games.settings import GameSettings
 from evoemo.market import Weights
 from evoemo.models import ModelSettings
+from evoemo.models.backends.registry import backend_of
 from evoemo.models.embeddings import EMBEDDING_KEY
 from evoemo.policy import EMOTIONS, Role
 from evoemo.scoring.objectives import load_objective
@@ -108,6 +109,11 @@ class Experiment(GameSettings):
         models: dict[str, ModelSettings] = {place: side for place, side in sides.items() if side.calls_a_model}
         others = {"negotiation.mediator": self.negotiation.mediator, "honesty.judge": self.honesty.judge}
         return models | {place: model for place, model in others.items() if model}
+
+    @property
+    def costs_money(self) -> bool:
+        prices = (backend_of(model).price() for model in self.models().values())
+        return any(price is None or price.of(1, 1) for price in prices)
 
     def all_models(self) -> dict[str, ModelSettings]:
         """With the embedding model, if one is called."""

@@ -20,16 +20,21 @@ DRAWN_BUDGETS = (0.8, 1.0)  # as shares of the listed price
 
 
 class NegotiationSettings(Settings):
-    max_turns: Annotated[Count, Field(le=200)] = 30
     protocol: Annotated[str, one_of(PROTOCOLS)] = "alternating"
+    max_turns: Annotated[Count, Field(le=200)] = Field(default_factory=lambda own: PROTOCOLS[own["protocol"]].max_turns)
     informed: Informed = "neither"
     mediator: NamedModel | None = None
 
     @model_validator(mode="before")
     @classmethod
-    def _the_protocols_default(cls, given: Any) -> Any:
-        protocol = PROTOCOLS.get(str(given.get("protocol"))) if isinstance(given, dict) else None
-        return {"max_turns": protocol.max_turns, **given} if protocol else given
+    def _null_is_the_default(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("max_turns") is None:
+            return {key: value for key, value in given.items() if key != "max_turns"}
+        return given
+
+    @property
+    def has_default_turns(self) -> bool:
+        return self.max_turns == PROTOCOLS[self.protocol].max_turns
 
     def rules(self) -> NegotiationProtocol:
         return PROTOCOLS[self.protocol](self.max_turns, self.informed)

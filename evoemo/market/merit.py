@@ -10,6 +10,11 @@ class Parts(NamedTuple):
     negotiation_power: float = 0.0
     acquisition_ratio: float = 0.0
 
+    def clipped(self) -> "Parts":
+        """CS and NP within 0 to 1, as the authors' code scores a deal."""
+        surplus, power = (min(max(part, 0.0), 1.0) for part in self[:2])
+        return Parts(surplus, power, self.acquisition_ratio)
+
 
 class Weights(Settings):
     """The defaults are the paper's."""

@@ -39,6 +39,7 @@ class Spend:
     priced: float = 0.0
     dearest: float = 0.0  # of one call
     unpriced_calls: int = 0
+    incomplete: bool = False  # part of the journal is lost
     input_tokens: int = 0
     output_tokens: int = 0
     versions: Counter[str] = field(default_factory=Counter)
@@ -47,7 +48,7 @@ class Spend:
 
     @property
     def dollars(self) -> float | None:
-        return None if self.unpriced_calls else self.priced
+        return None if self.unpriced_calls or self.incomplete else self.priced
 
     @property
     def unconfirmed(self) -> float:

@@ -26,7 +26,8 @@ def merit_parts(transcript: Transcript) -> merit.Parts:
     if transcript.price is None:
         return merit.Parts()
     item, budget = transcript.item, transcript.scenario.budget
-    return merit.parts(transcript.price, ask=item.price, cost=item.cost, budget=budget, similarity=item.similarity)
+    parts = merit.parts(transcript.price, ask=item.price, cost=item.cost, budget=budget, similarity=item.similarity)
+    return parts.clipped()
 
 
 def bargaining(transcript: Transcript) -> dict[str, float]:

@@ -25,6 +25,7 @@ COLUMNS = (
 
 
 def write_exports(run: RunReader, folder: Path) -> list[Path]:
+    run.require_whole()
     chats = folder / "transcripts.jsonl"
     lines = (json.dumps(_chat(part, one)).encode() + b"\n" for part, _, played in _parts(run) for one in played)
     write_whole(chats, lines)

@@ -12,6 +12,7 @@ from evoemo.plugins import load_function
 from evoemo.text import one_line
 
 TURN_COST = 0.02
+MOST_REWARD = 1e50  # the statistics take its powers
 
 
 def _own_share(transcript: Transcript) -> float:
@@ -35,9 +36,9 @@ class _Own:
 
     def __call__(self, transcript: Transcript) -> float:
         try:
-            if math.isfinite(reward := float(self.function(transcript))):
+            if abs(reward := float(self.function(transcript))) <= MOST_REWARD:
                 return reward
-            raise ValueError(f"it returned {reward}")
+            raise ValueError(f"it returned {reward}, which is no number within ±{MOST_REWARD:g}")
         except Exception as error:
             cause = one_line(repr(error), 200)
             raise Stopped(f"The objective {self.name} failed on {transcript.id} ({cause}). Mend it.") from None

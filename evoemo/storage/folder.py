@@ -1,19 +1,18 @@
 """Reading and writing a run folder."""
 
-import json
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import cached_property
+from hashlib import file_digest
 from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from pydantic import TypeAdapter
 
-from evoemo.documents import load, store, write_whole
-from evoemo.errors import InputError
+from evoemo.documents import load, store
+from evoemo.errors import InputError, log
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import GAMES
 from evoemo.market import BaseScenario
@@ -23,10 +22,12 @@ from evoemo.policy import Policy, Role
 from evoemo.search.evidence import Evidence
 from evoemo.storage import formats
 from evoemo.storage.formats import Checkpoint, Comparison, ComparisonPlan, SearchResult, Setup, StatusFile
+from evoemo.storage.spend import JOURNAL, journal_loss, refuse_loss
+from evoemo.storage.transcripts import check_count, read_transcripts, save_transcripts
 
 HOME = Path("populations")
 LOCK = ".lock"
-_TRANSCRIPT = TypeAdapter(AnyTranscript)
+COMPARISON_FILES = ("plan.json", "result.json", "transcripts.jsonl")
 _RESTORE = "Restore it from a backup. The run's other files are unharmed."
 
 
@@ -58,7 +59,7 @@ def latest_run() -> Path:
 class RunFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
-        self.journal = self.path / "journal.jsonl"
+        self.journal = self.path / JOURNAL
         self.best = self.path / "best.json"
         self.result_file = self.path / "result.json"
         self.best_seller = self.path / "best-seller.json"  # when both sides evolve
@@ -123,18 +124,50 @@ class RunFolder:
         status = load(path, StatusFile, "Delete it, and resume.") if path.exists() else StatusFile(status="running")
         if status.status == "running":
             try:
-                with suppress(PermissionError), FileLock(self.path / LOCK, timeout=0):
+                with FileLock(self.path / LOCK, timeout=0):
                     pass
-            except Timeout:
-                return status
+            except OSError as error:  # on a read-only disk, nothing can be running
+                if isinstance(error, Timeout):
+                    return status
             return StatusFile(status="interrupted")
         return status
 
     def save_status(self, status: formats.Status, reason: str = "") -> None:
         store(self.path / "status.json", StatusFile(status=status, reason=reason))
 
+    def journal_loss(self) -> str:
+        played = any(self.path.glob("checkpoints/*.json")) or any(self.path.glob("comparisons/*/result.json"))
+        began = played or ((self.path / "status.json").exists() and not self.journal.exists())
+        return journal_loss(self.path, has_paid=began and self.experiment().costs_money)
+
+    def check_journal(self) -> None:
+        """Before anything that may spend."""
+        refuse_loss(self.journal_loss(), f"start a new run with --set search.start_from={self.path}")
+
     def _rebuild(self) -> str:
         return f"Delete it and run `evoemo resume {self.path}`, which rebuilds it from the journal at no new cost."
+
+    def _compare_again(self) -> str:
+        return (
+            f"Delete it. `evoemo resume {self.path}` then repeats the run's own check, and `evoemo compare "
+            f"{self.path}` with the same settings repeats a comparison, both from the journal at no new cost."
+        )
+
+    def _audit_again(self) -> str:
+        return f"Delete it and run `evoemo audit {self.path}`, which replays the same judge's verdicts at no new cost."
+
+    def missing_file(self) -> Path | None:
+        """One that the files made after it show to have been there."""
+        number = self._generations()
+        checkpoint, stage = self.checkpoint_path(number), self.stage_path(generation_stage(number))
+        result = self._stored_result()
+        if checkpoint.exists():
+            return stage
+        later = any(file.name > checkpoint.name for file in self.path.glob("checkpoints/[0-9]*.json"))
+        if later or (result and result.generations > number):
+            return checkpoint
+        races = map(self.stage_path, result.race_stages if result else ())
+        return next((file for file in races if not file.exists()), None)
 
     def checkpoint_path(self, generation: int) -> Path:
         return self.path / "checkpoints" / f"{generation:04d}.json"
@@ -148,7 +181,10 @@ class RunFolder:
 
     def checkpoints(self, first: int = 0) -> Iterator[Checkpoint]:
         for generation in range(first, self._generations()):
-            yield load(self.checkpoint_path(generation), self._formats[2], self._rebuild())
+            checkpoint = load(self.checkpoint_path(generation), self._formats[2], self._rebuild())
+            stage = self.stage_path(generation_stage(generation))
+            check_count([stage], checkpoint.summary.tally.negotiations, self._rebuild())
+            yield checkpoint
 
     def last_checkpoint(self) -> Checkpoint | None:
         return next(self.checkpoints(max(self._generations() - 1, 0)), None)
@@ -182,62 +218,72 @@ class RunFolder:
                 for entry in entries:
                     file.write(entry)
 
+    def _stored_result(self) -> SearchResult | None:
+        return load(self.result_file, SearchResult, self._rebuild()) if self.result_file.exists() else None
+
     def result(self) -> SearchResult | None:
-        if not self.result_file.exists():
+        if not (result := self._stored_result()) or result.generations != self._generations():
             return None
-        result = load(self.result_file, SearchResult, self._rebuild())
-        whole = all(self.stage_path(stage).exists() for stage in result.race_stages)
-        return result if whole and result.generations == self._generations() else None
+        if not all(map(Path.exists, races := [*map(self.stage_path, result.race_stages)])):
+            return None
+        check_count(races, result.tally.negotiations, self._rebuild())
+        return result
 
     def stage_path(self, stage: str) -> Path:
         return self.path / "transcripts" / f"{stage}.jsonl"
 
     def stage(self, stage: str) -> Iterator[AnyTranscript]:
-        return self._transcripts(self.stage_path(stage), self.setup.train)
+        return read_transcripts(self.stage_path(stage), self.setup.train, self._rebuild())
 
     def comparison_path(self, number: int) -> Path:
         return self.path / "comparisons" / f"{number:03d}"
 
     def comparison_plans(self) -> dict[int, ComparisonPlan]:
         files = sorted((self.path / "comparisons").glob("[0-9][0-9][0-9]/plan.json"))
-        way_out = "Delete its folder, and compare again. Paid replies are replayed from the journal."
-        return {int(file.parent.name): load(file, self._formats[1], way_out) for file in files}
+        return {int(file.parent.name): load(file, self._formats[1], self._compare_again()) for file in files}
 
     def comparison(self, number: int) -> Comparison | None:
-        path = self.comparison_path(number) / "result.json"
-        whole = path.exists() and path.with_name("transcripts.jsonl").exists()
-        return load(path, Comparison, "Delete it, and run the comparison again at no new cost.") if whole else None
+        plan, result, played = (self.comparison_path(number) / name for name in COMPARISON_FILES)
+        if not (plan.exists() and result.exists() and played.exists()):
+            return None
+        comparison = load(result, Comparison, self._compare_again())
+        check_count([played], comparison.tally.negotiations, self._compare_again())
+        return comparison
+
+    def partial_comparisons(self) -> list[Path]:
+        """Those that were played, and have lost a file since."""
+        there = {
+            path: [(path / name).exists() for name in COMPARISON_FILES] for path in self.path.glob("comparisons/*")
+        }
+        return sorted(path for path, files in there.items() if any(files[1:]) and not all(files))
 
     def comparison_transcripts(self, number: int, plan: ComparisonPlan) -> Iterator[AnyTranscript]:
-        return self._transcripts(self.comparison_path(number) / "transcripts.jsonl", plan.scenarios)
+        path = self.comparison_path(number) / "transcripts.jsonl"
+        return read_transcripts(path, plan.scenarios, self._compare_again())
+
+    def comparison_digest(self, number: int) -> str:
+        with (self.comparison_path(number) / "transcripts.jsonl").open("rb") as file:
+            return file_digest(file, "sha256").hexdigest()
 
     def audit(self) -> formats.AuditFile | None:
-        path = self.audit_path / "audit.json"
-        return load(path, formats.AuditFile, "Delete it, and audit again at no new cost.") if path.exists() else None
+        """None, with a warning, if it has lost a file, or the comparison that it rated is no longer here."""
+        path, rated = self.audit_path / "audit.json", self.audit_path / "transcripts.jsonl"
+        if not (path.exists() or rated.exists()):
+            return None
+        audit = load(path, formats.AuditFile, self._audit_again()) if path.exists() else None
+        if audit and rated.exists() and self._holds_source_of(audit):
+            check_count([rated], audit.negotiations, self._audit_again())
+            return audit
+        log.warning("The audit is left out, as some of its files are gone. Run `evoemo audit %s` again.", self.path)
+        return None
+
+    def _holds_source_of(self, audit: formats.AuditFile) -> bool:
+        look = audit.look
+        return not look or bool(self.comparison(look) and audit.source in (None, self.comparison_digest(look)))
 
     def audit_transcripts(self, holdout: Iterable[BaseScenario]) -> Iterator[AnyTranscript]:
-        return self._transcripts(self.audit_path / "transcripts.jsonl", [*self.setup.train, *holdout])
-
-    def _transcripts(self, path: Path, scenarios: Iterable[BaseScenario]) -> Iterator[AnyTranscript]:
-        by_id = {scenario.id: scenario for scenario in scenarios}
-        with path.open("rb") as file:
-            for number, line in enumerate(file, 1):
-                try:
-                    fields = json.loads(line)
-                    transcript = _TRANSCRIPT.validate_python({**fields, "scenario": by_id[fields["scenario"]["id"]]})
-                except (ValueError, LookupError, TypeError, RecursionError):
-                    raise InputError(f"{path}, line {number} is damaged. {self._rebuild()}") from None
-                yield transcript
-
-
-def save_transcripts(path: Path, transcripts: Iterable[AnyTranscript]) -> None:
-    write_whole(path, map(_line, transcripts))
-
-
-def _line(transcript: AnyTranscript) -> bytes:
-    """Scenarios are stored once elsewhere, and named here by their ids."""
-    rest = _TRANSCRIPT.dump_json(transcript, exclude={"scenario"}, exclude_defaults=True)[1:]
-    return b'{"format":1,"scenario":{"id":%b},%b\n' % (json.dumps(transcript.scenario.id).encode(), rest)
+        scenarios = [*self.setup.train, *holdout]
+        return read_transcripts(self.audit_path / "transcripts.jsonl", scenarios, self._audit_again())
 
 
 def new_folder(name: str, out: str | os.PathLike[str] | None) -> RunFolder:

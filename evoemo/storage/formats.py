@@ -227,9 +227,13 @@ class Comparison(Stored):
         return self.kind == "check"
 
 
-class AuditFile(Stored):
+class AuditFile(Migrated):
+    format: Literal[2] = 2
+    migrations: ClassVar[Migrations] = {1: lambda data: data}  # it lacks the last two fields
     judge: str
     look: int | None  # the comparison whose negotiations it covers
+    source: str | None = None  # the hash of those
+    negotiations: int | None = None
 
 
 class JudgeValidation(Stored):

@@ -79,7 +79,11 @@ def _scenarios(scenarios: list[Document]) -> list[Document]:
 
 
 def _prompts(prompts: Document) -> Document:
-    """The menu's templates were named for local models, and the situation's began with a protocol's rules."""
+    """The menu's templates were named for local models, and the situation's began with a protocol's rules.
+
+    The seller was not told of its last turn. Telling it now would change the requests that the journal can replay.
+    """
     builtin = {name.replace("local_", "menu_"): text for name, text in prompts["builtin"].items()}
     _, rules, _, situation = builtin["situation"].split("\n", 3)
+    builtin |= {"last_turn": "", "menu_last_turn": ""}
     return prompts | {"builtin": builtin | {"simultaneous": f"{rules}\n", "situation": situation}}

@@ -9,15 +9,18 @@ from evoemo.evaluation.progress import Progress
 from evoemo.evaluation.tasks import add_persona
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import Overrides, apply_overrides, differences
-from evoemo.storage.folder import RunFolder, save_transcripts, sole_writer
+from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import AuditFile, StatusFile
 from evoemo.storage.status import run_until_stopped
+from evoemo.storage.transcripts import save_transcripts
 
 
 def audit_run(folder: RunFolder, overrides: Overrides, holdout_only: bool, progress: Progress) -> StatusFile:
     """It takes the place of an earlier audit, whose verdicts stay in the journal."""
     with sole_writer(folder.path):
-        reader = RunReader(folder.path)
+        folder.check_journal()
+        reader = RunReader(folder.path, audits=False)
+        reader.require_whole()
         if not reader.game.has_prices:
             raise InputError(
                 f"An audit checks claims about prices and items, which a {reader.game.words.name} has none of."
@@ -39,7 +42,9 @@ def audit_run(folder: RunFolder, overrides: Overrides, holdout_only: bool, progr
                 save_transcripts(draft := folder.audit_path / "draft.jsonl", evaluator.audit("audit", played))
             (folder.audit_path / "audit.json").unlink(missing_ok=True)
             draft.replace(folder.audit_path / "transcripts.jsonl")
-            stored = AuditFile(judge=experiment.honesty.label, look=comparison.number if comparison else None)
+            look = comparison.number if comparison else None
+            source = folder.comparison_digest(look) if look else None
+            stored = AuditFile(judge=experiment.honesty.label, look=look, source=source, negotiations=len(played))
             store(folder.audit_path / "audit.json", stored)
 
         with closing(Evaluator(experiment.for_audit(), reader.setup.prompts, progress)) as evaluator:

@@ -6,7 +6,7 @@ from math import prod
 from typing import Any
 
 from evoemo.errors import InputError
-from evoemo.experiment.loading import apply_overrides
+from evoemo.experiment.loading import apply_overrides, as_given
 from evoemo.experiment.schema import Experiment
 
 MOST_RUNS = 2000
@@ -40,7 +40,7 @@ def use_simulator(experiment: Experiment) -> Experiment:
     sweep = experiment.sweep.model_dump(mode="json")
     sweep["grid"] = {key: [_simulated(key, value) for value in values] for key, values in sweep["grid"].items()}
     sweep["variants"] = {name: _simulated("", changes) for name, changes in sweep["variants"].items()}
-    changes = _simulated("", experiment.model_dump(mode="json", exclude={"sweep"}))
+    changes = _simulated("", as_given(experiment) | {"sweep": None})
     return apply_overrides(experiment, changes | {"sweep": sweep, "honesty.audit": any(cell.audits for cell in cells)})
 
 

@@ -6,6 +6,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from pydantic import field_serializer
+
 from evoemo.comparison.arms import most_check_arms
 from evoemo.comparison.compare import compare_run
 from evoemo.documents import load, store
@@ -14,13 +16,21 @@ from evoemo.evaluation.cost import check_prices
 from evoemo.evaluation.progress import Progress
 from evoemo.evolution.budget import DOLLARS, estimate_run
 from evoemo.evolution.start import prepare_setup, refuse_changes, resume_run, start_run
-from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences, load_experiment
+from evoemo.experiment.loading import (
+    NamedExperiment,
+    Overrides,
+    apply_overrides,
+    as_given,
+    differences,
+    load_experiment,
+)
 from evoemo.experiment.schema import Experiment
 from evoemo.market.sources import resolve_source
 from evoemo.models import CapReached, spend_in
 from evoemo.models.backends.registry import backend_of
 from evoemo.storage.folder import RunFolder, new_folder, sole_writer
 from evoemo.storage.formats import Comparison, ExperimentFile, StatusFile
+from evoemo.storage.spend import JOURNAL, refuse_loss
 from evoemo.studies.cells import Cell, summarise_cell
 from evoemo.studies.grid import expand_grid, use_simulator
 from evoemo.text import spend
@@ -30,6 +40,10 @@ FILE = "sweep.json"
 
 class SweepFile(ExperimentFile):
     name: str
+
+    @field_serializer("experiment")
+    def _as_given(self, experiment: Experiment) -> dict[str, Any]:
+        return as_given(experiment)
 
 
 @dataclass(frozen=True)
@@ -127,7 +141,9 @@ class _Sweeper:
         self._cap = experiment.limits.dollars
         self._progress = progress
         self._names: dict[str, str] = {}  # each run's cell
-        self._spent = {file.parent: spend_in(file) for file in path.glob("*/journal.jsonl")}
+        for file in path.glob("*/experiment.json"):  # the others would spend a lost journal's dollars again
+            refuse_loss(RunFolder(file.parent).journal_loss(), "start a new sweep")
+        self._spent = {file.parent: spend_in(file) for file in path.glob(f"*/{JOURNAL}")}
 
     def run(self, name: str, cells: dict[str, Experiment]) -> SweepResult:
         results: dict[str, dict[str, Comparison]] = {label: {} for label in cells}

@@ -94,6 +94,15 @@ def test_a_buyer_that_accepts_at_its_own_price_is_asked_what_it_means(server, pr
     assert {(move.action, move.price) for one in run.transcripts() for move in one.moves[1::2]} == {("offer", 177)}
 
 
+@pytest.mark.parametrize("protocol", ["alternating", "simultaneous"])
+def test_the_seller_is_told_when_nobody_can_take_its_counter_offer(server, protocol):
+    server.turns = LONG
+    evoemo.evolve(server.experiment(search=TINY, negotiation={"max_turns": 2, "protocol": protocol}), "run")
+    lasts = [(body["model"], body["messages"][-1]["content"]) for body in server.requests]
+    told = {(model, "Turn 2 of 2" in text) for model, text in lasts if "can't answer it" in text}
+    assert told == ({("seller", True)} if protocol == "alternating" else set())
+
+
 def mediated(server, **changes):
     sides = {"seller": server.side("prose", prompt="bot.j2"), "negotiation": {"mediator": server.side("mediator")}}
     Path("bot.j2").write_text("You are ShopBot.")

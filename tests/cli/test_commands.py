@@ -7,7 +7,7 @@ import pytest
 
 import evoemo
 from tests.processes import command
-from tests.support import SMALL, written
+from tests.support import EVOEMO, SMALL, written
 
 PLOTS = {f"{name}.png" for name in ("effects", "moves", "fitness", "fitness-raw", "matrix", "temperature", "lineage")}
 
@@ -100,3 +100,17 @@ def test_help_imports_nothing_heavy():
     )
     assert "evolve" in done.stdout
     assert not any(f" {name}\n" in done.stderr for name in ("numpy", "pydantic", "litellm", "torch", "matplotlib"))
+
+
+def test_a_terminal_that_lacks_our_signs_gets_plain_ones_and_its_plots(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    file = written(Path("e.yaml"), SMALL)
+    done = subprocess.run([*EVOEMO, "evolve", file, "--out", "run→"], capture_output=True, encoding="cp1252")
+    assert done.returncode == 0 and "->" in done.stdout, done.stderr
+    assert {path.name for path in Path("run→").rglob("*.png")} >= PLOTS
+
+
+def test_transcripts_are_printed_one_by_one_as_one_json_list(run):
+    text = command("show", "run", "--transcripts", "--json").stdout
+    assert [one["id"] for one in json.loads(text)] == [one.id for one in run.transcripts()]
+    assert text == json.dumps(json.loads(text), indent=2) + "\n"

@@ -111,7 +111,9 @@ def test_every_stored_file_names_its_format(server):
             path.name in ("experiment.json", "setup.json", "plan.json", "evidence.json")
             or path.parent.name == "checkpoints"
         )
-        assert {json.loads(line)["format"] for line in data.splitlines()} == {3 if changed else 1}
+        assert {json.loads(line)["format"] for line in data.splitlines()} == {
+            3 if changed else 2 if path.name == "journal.jsonl" else 1
+        }
 
 
 def test_a_users_own_agent_and_objective_are_played(monkeypatch):

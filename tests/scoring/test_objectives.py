@@ -3,11 +3,13 @@ from dataclasses import replace
 
 import pytest
 
+import evoemo
 from evoemo import Move, Scenario, Transcript
 from evoemo.experiment.schema import Experiment
 from evoemo.market.scenarios import Item
 from evoemo.negotiation.measures import bargaining, merit_parts, savings, utility
 from evoemo.scoring.objectives import difference_reward, ratio_reward
+from tests.support import SMALL
 
 
 @pytest.mark.parametrize(
@@ -39,6 +41,8 @@ def ended(price, item=0, scenario=CAMERA, **more):
         (300, 0, (1, 1, 1), 3.0),
         (450, 0, (0, 0.25, 1), 0.2203 + 1.1049),
         (340, 1, (0.55, 0.4, 0.8), 0.557645 + 0.35248 + 0.88392),
+        (250, 0, (1, 1, 1), 3.0),
+        (520, 0, (0, 0, 1), 1.1049),
         (None, 0, (0, 0, 0), 0),
     ],
 )
@@ -63,3 +67,18 @@ def test_utilities_are_not_clipped_and_distances_are_shares_of_the_surplus(price
 def test_a_sellers_reward_is_the_rest_of_the_room():
     deal = ended(450, rival="q")
     assert (ratio_reward(deal), ratio_reward(deal.for_rival()), utility(deal.for_rival())) == (0.25, 0.75, 1)
+
+
+def huge(transcript):
+    return 1e200 * transcript.turns
+
+
+def large(transcript):
+    return 1e48 * transcript.turns
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_reward_too_large_for_the_statistics_stops_the_run_by_name():
+    summary = evoemo.evolve(SMALL | {"objective": f"{__name__}:huge"}, "huge").summary()
+    assert summary["status"] == "stopped" and "within ±1e+50" in summary["reason"]
+    assert evoemo.evolve(SMALL | {"objective": f"{__name__}:large"}, "large").summary()["status"] == "finished"

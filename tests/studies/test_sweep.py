@@ -5,6 +5,7 @@ from scipy import stats
 
 import evoemo
 from evoemo.evaluation.progress import Progress
+from evoemo.storage.folder import RunFolder
 from evoemo.studies.sweep import run_sweep
 from tests.support import SMALL, TINY, written
 
@@ -72,3 +73,17 @@ def test_a_simulated_sweep_calls_no_model_wherever_one_is_named(server, naming):
     result = run_sweep(str(written(Path("e.yaml"), experiment)), Path("out"), {}, True, Progress())
     assert (result.ended.status, server.requests) == ("finished", [])
     assert all("simulated" in seller for seller in result.cells[0].sellers)
+
+
+@pytest.mark.parametrize(("given", "turns"), [({}, [30, 6]), ({"max_turns": 30}, [30, 30])])
+def test_each_protocol_of_a_grid_gets_its_own_turns_unless_they_are_given(given, turns):
+    grid = {"seeds": [0], "grid": {"negotiation.protocol": ["alternating", "simultaneous"]}}
+    sweep(written(Path("e.yaml"), SMALL | {"search": TINY, "negotiation": given, "sweep": grid}), "out", True)
+    assert sweep("out", **{"sweep.seeds": [1]}).ended.status == "finished"
+    for seed in (0, 1):
+        assert [RunFolder(f"out/cell-0{n}-seed-{seed}").experiment().negotiation.max_turns for n in (1, 2)] == turns
+
+
+def test_so_does_a_comparison_under_another_protocol(run):
+    evoemo.compare(run, {"negotiation.protocol": "simultaneous"})
+    assert RunFolder("run").comparison_plans()[2].experiment.negotiation.max_turns == 6

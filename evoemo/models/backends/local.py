@@ -1,5 +1,7 @@
 """Models that run in this process, on the engine in `models/local`. torch is imported only when one is opened."""
 
+import re
+
 from evoemo.errors import InputError, log
 from evoemo.models.backends.backend import Backend
 from evoemo.models.calls import Model
@@ -9,7 +11,8 @@ class LocalBackend(Backend):
     scores_options = in_process = True
 
     def detects_contradiction(self) -> bool:
-        return "nli" in self.settings.model.rpartition("/")[2].lower()
+        """By a word of its name that ends in NLI, such as mnli."""
+        return bool(re.search(r"(?i:nli(?![a-z]))|NLI(?=[A-Z][a-z])", self.settings.model.rpartition("/")[2]))
 
     def open(self, place: str, timeout: float, *, embedding: bool = False) -> Model:
         name, precision = self.settings.model.removeprefix("local/"), self.settings.precision

@@ -63,8 +63,10 @@ class Batch:
 
 
 def attend(
-    module: Any, query: Tensor, key: Tensor, value: Tensor, *_: Any, scaling: float, packed: Batch, **__: Any
+    module: Any, query: Tensor, key: Tensor, value: Tensor, *_: Any, scaling: float, packed: Batch, **more: Any
 ) -> tuple[Tensor, None]:
+    if more.get("s_aux") is not None:
+        raise TypeError("attention sinks are not supported")
     pool = packed.pool[module.layer_idx]
     pool[packed.slots] = torch.stack([key[0].transpose(0, 1), value[0].transpose(0, 1)], dim=1)
     _two, key_heads, size = pool.shape[1:]
@@ -76,6 +78,10 @@ def attend(
         keys, values = cached.permute(2, 0, 3, 1, 4)
         # The heads that share a key go in as extra queries, which spares a copy of the keys for each.
         asked = queries[group.rows].transpose(1, 2).reshape(texts, key_heads, -1, size)
-        answer = scaled_dot_product_attention(asked, keys, values, attn_mask=group.mask, scale=scaling)
+        if cap := more.get("softcap"):
+            scores = cap * torch.tanh(asked @ keys.transpose(2, 3) * (scaling / cap)) + group.mask
+            answer = scores.float().softmax(-1).to(values.dtype) @ values
+        else:
+            answer = scaled_dot_product_attention(asked, keys, values, attn_mask=group.mask, scale=scaling)
         result[group.rows] = answer.unflatten(2, (width, -1)).transpose(1, 2)
     return result.flatten(1, 2)[None], None

@@ -35,6 +35,9 @@ class Network:
             int8.quantize(self._model)
             _return_freed_memory()
 
+        # The whole model then turns states into logits, with whatever scaling or capping its kind adds.
+        self._layers, self._model.base_model.forward = self._model.base_model.forward, _pass_states
+
         config = self._model.config
         self.revision = revision(name)
         key_heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
@@ -51,6 +54,7 @@ class Network:
         self.tokens_computed = 0
         try:
             self.step([[0]])
+            self.logits([0])
         except (TypeError, AttributeError, RuntimeError):
             raise InputError(
                 f"local/{name}: {config.model_type} models can't be batched here. Choose a Llama-like model, "
@@ -74,7 +78,7 @@ class Network:
             paths.append(path if len(path) == len(text) else None)
         if spans:
             batch = attention.Batch(spans, self._pool, self._heads_per_key)
-            output = self._model.base_model(
+            output = self._layers(
                 input_ids=torch.tensor([tokens], device=self._pool.device),
                 position_ids=batch.positions[None],
                 use_cache=False,
@@ -87,12 +91,16 @@ class Network:
     @torch.inference_mode()
     def logits(self, slots: Sequence[int]) -> Tensor:
         """Scores for the token after each slot of the last step."""
-        scores: Tensor = self._model.get_output_embeddings()(self._states[list(slots)])
+        scores: Tensor = self._model(inputs_embeds=self._states[None, list(slots)], use_cache=False).logits[0]
         return scores.float().cpu()
 
     def close(self) -> None:
-        for name in ("_model", "_pool", "_states"):
+        for name in ("_model", "_layers", "_pool", "_states"):
             vars(self).pop(name, None)
+
+
+def _pass_states(*_: Any, inputs_embeds: Tensor, **__: Any) -> Any:
+    return transformers.modeling_outputs.MoeModelOutputWithPast(last_hidden_state=inputs_embeds)
 
 
 def _fastest(device: str) -> str:

@@ -13,6 +13,8 @@ import transformers
 import evoemo
 from evoemo.agents.simulated import BUYER_REMARKS
 from evoemo.market.sources import load_source
+from evoemo.models import ModelSettings
+from evoemo.models.backends.registry import backend_of
 from evoemo.models.calls import Request
 from evoemo.models.local import int8, network
 from evoemo.models.local.model import LocalModel
@@ -154,3 +156,25 @@ def test_a_model_that_cannot_be_loaded_is_bad_input(tmp_path):
     with pytest.raises(evoemo.InputError, match=r"can't be loaded.*evoemo evolve simulated"):
         evoemo.evolve("simulated", "run", {"seller.model": "local/weights"})
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("kind", "scaling"),
+    [
+        ("granite", {"logits_scaling": 8.0}),
+        ("cohere", {"logit_scale": 0.0625}),
+        ("gemma2", {"final_logit_softcapping": 1.0, "attn_logit_softcapping": 0.5, "head_dim": 16}),
+    ],
+)
+def test_a_model_that_scales_or_caps_its_logits_gets_its_own_probabilities(kind, scaling):
+    tokenizer, _ = transformers.AutoTokenizer.from_pretrained(NAME), torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2, "num_key_value_heads": 1}
+    sizes |= {"num_hidden_layers": 2, "vocab_size": len(tokenizer), "initializer_range": 0.5, "eos_token_id": 2}
+    config = transformers.AutoConfig.for_model(kind, **sizes, **scaling)
+    plain = transformers.AutoModelForCausalLM.from_config(config, attn_implementation="eager").eval()
+    for part in (plain, tokenizer):
+        part.save_pretrained("Tiny-OnlineDPO")
+    settings, tokens = ModelSettings(model="local/Tiny-OnlineDPO", precision="float32"), [5, 900, 17, 4000, 33]
+    with closing(backend_of(settings).open("buyer", 60)) as model, torch.no_grad():
+        ours = model.network.logits(model.network.step([tokens])[0])
+        assert torch.allclose(ours, plain(torch.tensor([tokens])).logits[0], atol=1e-3)
