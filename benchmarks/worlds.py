@@ -18,7 +18,7 @@ from evoemo.seeds import derive
 PUBLISHED = 2000
 MAX_TURNS = 30
 BUYER = SimulatedBuyer(BuyerSimulator())
-SCENARIOS = make_scenarios(load_source("sample"), ScenarioSettings())
+SCENARIOS = [*make_scenarios(load_source("sample"), ScenarioSettings())]
 
 
 class World:

@@ -1,13 +1,16 @@
 """Reading files within stated limits, and writing them whole or not at all."""
 
 import json
+import math
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NoReturn
 
 import yaml
+from charset_normalizer import from_bytes
 
 from evoemo.errors import InputError, InvalidData
 from evoemo.settings import M, Settings, validate
@@ -16,7 +19,9 @@ from evoemo.text import one_line
 MB = 1_000_000
 MAX_DEPTH = 32
 MAX_YAML_VALUES = 1_000_000  # after aliases are expanded
-_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]')
+ENCODINGS = ("utf_8", "utf_16", "cp1252")  # the last two are Excel's "Unicode text" and its plain CSV
+_UP_TO_A_BRACKET = re.compile(r'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.?)*+"?)*+([\[\]{}]?)')  # outside strings
+_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
 def bundled(folder: str) -> Path:
@@ -31,39 +36,51 @@ def cache_folder() -> Path:
     return Path(os.environ.get("EVOEMO_CACHE") or pooch.os_cache("evoemo"))
 
 
-def read_text(path: Path, limit: int) -> str:
+def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
-        if len(data) > limit:
-            raise InvalidData(f"{path} is larger than the limit of {limit / MB:g} MB.", "Give a smaller file.")
-        text = data.decode("utf-8-sig")
     except FileNotFoundError:
         raise InvalidData(f"{path} does not exist.", "Check the path.") from None
     except OSError as error:
         raise InvalidData(f"{path} can't be read ({error.strerror}).", "Give the path of a readable file.") from None
-    except UnicodeDecodeError:
-        raise InvalidData(f"{path} is not UTF-8 text.", "Save it as UTF-8 (in a spreadsheet, as CSV UTF-8).") from None
-    if not text.strip():
+    if len(data) > limit:
+        raise InvalidData(f"{path} is larger than the limit of {limit / MB:g} MB.", "Give a smaller file.")
+    return data
+
+
+def read_text(path: Path, limit: int, encodings: Sequence[str] = ENCODINGS) -> str:
+    """In the first of `encodings` that fits. Listings can look like noise, so how plausible a text is doesn't count."""
+    fitting = from_bytes(
+        read_bytes(path, limit), cp_isolation=[*encodings], threshold=math.inf, preemptive_behaviour=False
+    )
+    if not fitting:
+        raise InvalidData(f"{path} is not UTF-8 text.", "Save it as UTF-8 (in a spreadsheet, as CSV UTF-8).")
+    text = str(min(fitting, key=lambda one: encodings.index(one.encoding)))
+    if not text or text.isspace():
         raise InvalidData(f"{path} is empty.", "Fill it in, or give another file.")
     return text
 
 
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(mapping := dict(pairs)) < len(pairs):
+        raise KeyError(next(key for key, _ in pairs if mapping.pop(key, pairs) is pairs))
+    return mapping
+
+
+_JSON = json.JSONDecoder(object_pairs_hook=_unique, parse_int=lambda n: int(n) if len(n) < 20 else float(n))
+
+
 def parse_json(text: str, place: str, first_line: int = 1) -> Any:
-    depth = 0
-    for token in _JSON_TOKEN.finditer(text):
-        depth += (token[0] in "[{") - (token[0] in "]}")
-        if depth > MAX_DEPTH:
+    if text.count("[") + text.count("{") > MAX_DEPTH:
+        steps = (_STEPS.get(bracket[1], 0) for bracket in _UP_TO_A_BRACKET.finditer(text))
+        if any(depth > MAX_DEPTH for depth in accumulate(steps)):
             _too_deep(place)
-
-    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(mapping := dict(pairs)) < len(pairs):
-            twice = next(key for key, value in pairs if mapping.pop(key, pairs) is pairs)
-            raise InvalidData(f"{place}: the key {one_line(twice, 40)} is given twice in one object.", "Remove one.")
-        return mapping
-
     try:
-        return json.loads(text, object_pairs_hook=unique, parse_int=lambda n: int(n) if len(n) < 20 else float(n))
+        return _JSON.decode(text)
+    except KeyError as twice:
+        key = one_line(twice.args[0], 40)
+        raise InvalidData(f"{place}: the key {key} is given twice in one object.", "Remove one.") from None
     except json.JSONDecodeError as error:
         raise InvalidData(f"{place}, line {error.lineno + first_line - 1}: not valid JSON ({error.msg}).") from None
 
@@ -178,7 +195,7 @@ def load(path: Path, model: type[M], way_out: str, limit: int = 200 * MB) -> M:
     """A file that `store` wrote."""
     data = None
     try:
-        data = parse_json(read_text(path, limit), path.name)
+        data = parse_json(read_text(path, limit, ["utf_8"]), path.name)
         return validate(model, data, path.name)
     except InvalidData as error:
         if not path.exists():

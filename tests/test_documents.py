@@ -45,7 +45,7 @@ def test_json_depth_counts_brackets_outside_strings_only():
 
 
 @pytest.mark.parametrize(
-    ("data", "message"), [(b"x" * 11, "larger than the limit"), (b" \n", "is empty"), (b"caf\xe9", "not UTF-8")]
+    ("data", "message"), [(b"x" * 11, "larger than the limit"), (b" \n", "is empty"), (b"caf\x81\x8d", "not UTF-8")]
 )
 def test_unusable_files_are_named_with_their_cause(data, message):
     Path("f").write_bytes(data)

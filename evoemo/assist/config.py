@@ -53,7 +53,8 @@ def load_config(given: str | None, overrides: Overrides) -> SessionConfig:
             for one in (*folder.setup.holdout, *folder.setup.train)
         )
     else:
-        listings = load_source(experiment.listings if GAMES[experiment.game].has_prices else "sample").listings
+        name = experiment.listings if GAMES[experiment.game].has_prices else "sample"
+        listings = (*load_source(name, experiment.table).listings[:MOST_LISTINGS],)
     return SessionConfig(experiment, prompts, _policies(folder, experiment), listings[:MOST_LISTINGS])
 
 

@@ -8,7 +8,7 @@ from evoemo.assist.registry import KINDS
 from evoemo.assist.session import AnyMove, Kind, Mode, Text, Veto
 from evoemo.games.chips.rules import COLOURS, PASS, SEATS, Answer, Offer
 from evoemo.market import read_price
-from evoemo.market.reading import MAX_DESCRIPTION, MAX_TITLE
+from evoemo.market.cleaning import MAX_DESCRIPTION, MAX_TITLE
 from evoemo.negotiation import Move
 from evoemo.negotiation.legality import MAX_MESSAGE
 from evoemo.settings import Count, Settings, Whole

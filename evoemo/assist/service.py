@@ -18,7 +18,7 @@ from evoemo.assist.session import Mode, Session, load_sessions, save_session
 from evoemo.errors import InputError, Stopped, Void
 from evoemo.evaluation.cost import check_prices
 from evoemo.evaluation.tasks import open_models
-from evoemo.market import Listing, Scenario, ScenarioSettings, Source, make_scenarios
+from evoemo.market import Listing, Listings, Scenario, ScenarioSettings, Source, make_scenarios
 from evoemo.models import CallBudget, open_journal
 from evoemo.models.pool import ModelPool
 from evoemo.storage.folder import HOME, sole_writer
@@ -95,7 +95,7 @@ class SessionService:
         cost = self.config.cost_of(form.title, form.price)
         listing = Listing(form.title, form.price, "", form.description, cost, form.target, form.budget)
         drawn = ScenarioSettings(seed=seed, cost_range=self.config.experiment.scenarios.cost_range)
-        return make_scenarios(Source("typed", (listing,)), drawn)[0]
+        return make_scenarios(Source("typed", Listings.of([listing])), drawn)[0]
 
     def _assign_mode(self, form: SessionForm) -> Mode:
         """Participants get the six orders in turn. Negotiations and chip games are counterbalanced apart."""

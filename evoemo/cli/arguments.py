@@ -27,7 +27,8 @@ def overrides(changes: list[str] | None) -> dict[str, Any]:
         key, equals, text = (part.strip() for part in change.partition("="))
         if not equals or not key:
             raise InputError("--set takes key=value, as in --set search.population=10.")
-        as_typed = key.endswith(_TEXTS) and text not in ("", "null") and text[0] not in "'\""
+        is_text = key.endswith(_TEXTS) or key.startswith("columns.")
+        as_typed = is_text and text not in ("", "null") and text[0] not in "'\""
         parsed[key] = text if as_typed else parse_yaml(text, f"--set {key}")
     return parsed
 

@@ -117,10 +117,11 @@ def prefer(
 
 
 def listings(
-    source: Annotated[str, Argument(help="craigslist, salesbots, sample, catalogue, or a file.")],
+    source: Annotated[str, Argument(help="craigslist, salesbots, sample, catalogue, a file or a folder.")],
+    changes: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set columns or bad_rows.")] = None,
     json: Json = False,
 ) -> None:
-    found = load_source(source)
+    found = load_source(source, load_experiment({}, overrides(changes)).experiment.table)
     if json:
         emit_json_list(map(asdict, found.listings))
         return

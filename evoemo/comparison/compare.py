@@ -20,6 +20,7 @@ from evoemo.market import BaseScenario
 from evoemo.market.dialogues import Dialogue, read_dialogues
 from evoemo.market.sources import CORPUS, NAMED, Unavailable, corpus_files
 from evoemo.market.substitutes import Embed
+from evoemo.market.tables import table_files
 from evoemo.models import Entry, read_entries
 from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import Comparison, ComparisonPlan, People, SearchResult, Setup, StatusFile
@@ -117,14 +118,13 @@ def _redraw(setup: Setup, experiment: Experiment, moved: bool, embed: Embed) -> 
             f"The run used {setup.source}, but listings: {experiment.listings} now gives {pool.name}. "
             "Make the first available again, or choose a source with --set listings=…"
         )
-    trained = set(setup.trained_on)
-    unseen = [scenario for scenario in pool.usable if scenario.id not in trained]
+    unseen = pool.unseen(set(setup.trained_on), wanted)
     if len(unseen) < wanted:
         raise InputError(
             f"scenarios.holdout is {wanted}, but {pool.name} has only {len(unseen)} listings that the run didn't "
             "train on. Lower it, and add --set compare.repeats=2 for more negotiations."
         )
-    return pool.name, pool.prepare(unseen[:wanted], embed)
+    return pool.name, pool.prepare(unseen, embed)
 
 
 def _people_on(plan: ComparisonPlan) -> People | None:
@@ -132,10 +132,11 @@ def _people_on(plan: ComparisonPlan) -> People | None:
     if not (game := game_of(plan.experiment)).has_prices or game.conditions() or plan.experiment.role != "buyer":
         return None
     try:
-        files = corpus_files(download=False) if plan.source == CORPUS else [] if listings in NAMED else [Path(listings)]
+        own = [] if listings in NAMED else table_files(Path(listings))
+        files = corpus_files(download=False) if plan.source == CORPUS else own
         wanted = {scenario.id for scenario in plan.scenarios}
         return summarise_dialogues(dialogue for dialogue in read_dialogues(*files) if dialogue.scenario in wanted)
-    except (Unavailable, InputError):  # the run has moved to a machine without the source
+    except (Unavailable, InputError, OSError):  # the run has moved to a machine without the source
         return None
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, ClassVar, Protocol
 
 from evoemo.agents.templates import Prompts
@@ -37,15 +38,18 @@ class ScenarioPool:
 
     def split(self, settings: ScenarioSettings, seen: Collection[str]) -> tuple[Sequence[Any], Sequence[Any]]:
         """`seen` has the ids of scenarios that an earlier search trained on, which are never held out."""
-        train, rest = self.usable[: settings.train], self.usable[settings.train :]
-        unseen = [scenario for scenario in rest if scenario.id not in seen]
+        train, unseen = self.usable[: settings.train], self.unseen(seen, settings.holdout, settings.train)
         if len(train) < settings.train or len(unseen) < settings.holdout:
-            trained = f" ({len(rest) - len(unseen)} of them already trained on)" if len(unseen) < len(rest) else ""
+            known = len(self.usable) - len(train) - len(unseen)
+            trained = f" ({known} of them already trained on)" if known else ""
             raise InputError(
                 f"{self.size}{trained}, but scenarios.train + scenarios.holdout is {settings.train} + "
                 f"{settings.holdout}. Lower those, or give more listings."
             )
-        return train, unseen[: settings.holdout]
+        return [*train], unseen
+
+    def unseen(self, seen: Collection[str], most: int, start: int = 0) -> list[Any]:
+        return [*islice((scenario for scenario in self.usable[start:] if scenario.id not in seen), most)]
 
     def prepare(self, chosen: Sequence[Any], embed: Embed | None) -> tuple[Any, ...]:
         """Completes the chosen scenarios. Without `embed` it makes no call, and serves only to check or estimate."""

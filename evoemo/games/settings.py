@@ -7,7 +7,7 @@ from pydantic import Field, field_serializer, model_validator
 
 from evoemo.agents.settings import BuyerSettings, SellerSettings, SideSettings
 from evoemo.games.chips.settings import ChipSettings
-from evoemo.market import Regime, ScenarioSettings, Weights
+from evoemo.market import Regime, ScenarioSettings, TableSettings, Weights
 from evoemo.models import ModelSettings, NamedModel
 from evoemo.models.embeddings import DEFAULT_EMBEDDING
 from evoemo.negotiation import Informed
@@ -54,7 +54,7 @@ class MarketSettings(Settings):
         return list(product(dict.fromkeys(self.regime), dict.fromkeys(self.products)))
 
 
-class GameSettings(Settings):
+class GameSettings(TableSettings):
     game: str = "haggling"
     chips: ChipSettings = ChipSettings()
     listings: str = "craigslist"
@@ -75,6 +75,10 @@ class GameSettings(Settings):
     @property
     def needs_surplus(self) -> bool:
         return self.objective == "utility" or self.negotiation.rules().public_ranges
+
+    @property
+    def table(self) -> TableSettings:
+        return TableSettings(columns=self.columns, bad_rows=self.bad_rows)
 
     def side(self, role: Role) -> SideSettings:
         return self.buyer if role == "buyer" else self.seller

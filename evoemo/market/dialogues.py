@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from evoemo.market.listing import Listing
-from evoemo.market.scenarios import scenario_id
-from evoemo.market.tables import read_table, rows_of
+from evoemo.market.order import scenario_id
+from evoemo.market.tables import Layout, read_table
 from evoemo.text import one_line
+
+_LAYOUT = Layout("dialogue", ("scenario", "outcome", "events"), (("scenario",),))
 
 
 @dataclass(frozen=True)
@@ -21,17 +23,19 @@ class Dialogue:
 
 
 def read_dialogues(*paths: Path) -> tuple[Dialogue, ...]:
-    """Those in the official layout. Any other row is passed over."""
-    return _dialogues(*((path, read_table(path)) for path in paths))
+    """Those in the official layout. Any other row or file is passed over."""
+    files = [path for path in paths if "json" in path.suffix.lower()]
+    return _dialogues(*((path, path.stat().st_mtime_ns, path.stat().st_size) for path in files))
 
 
 @lru_cache(maxsize=1)
-def _dialogues(*tables: tuple[Path, str]) -> tuple[Dialogue, ...]:
+def _dialogues(*files: tuple[Path, int, int]) -> tuple[Dialogue, ...]:
     dialogues = []
-    for path, text in tables:
-        for row in rows_of(path, text):
+    for path, *_ in files:
+        table = read_table(path, _LAYOUT)
+        for row in range(len(table.lines) if table.columns else 0):
             with suppress(LookupError, TypeError, ValueError):
-                dialogues.append(_dialogue(row.cells))
+                dialogues.append(_dialogue({name: table.cell(name, row) for name in _LAYOUT.columns}))
     return tuple(dialogues)
 
 

@@ -1,8 +1,15 @@
 """Something for sale."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
 
 Range = tuple[float, float]
+TEXTS = ("title", "category", "description", "buyer_persona", "seller_persona")
+AMOUNTS = ("price", "cost", "target", "budget", "cost_low", "cost_high", "budget_low", "budget_high")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,10 +29,63 @@ class Listing:
     @property
     def key(self) -> tuple[str, float]:
         """Equal for reposts of one listing."""
-        return " ".join(self.title.casefold().split()), self.price
+        return title_key(self.title), self.price
+
+    def cells(self) -> dict[str, Any]:
+        ranges = (*(self.cost_range or (None, None)), *(self.budget_range or (None, None)))
+        amounts = dict(zip(AMOUNTS, (self.price, self.cost, self.target, self.budget, *ranges), strict=True))
+        return amounts | {name: getattr(self, name) for name in TEXTS}
+
+
+def title_key(title: str) -> str:
+    return " ".join(title.casefold().split())
+
+
+class Listings(Sequence[Listing]):
+    """Kept by column: a table may have millions of rows, of which a run uses a few dozen."""
+
+    def __init__(self, columns: Mapping[str, NDArray[Any]]) -> None:
+        """Any but the title and the price may be absent. An amount that is not given is NaN."""
+        self.columns = columns
+
+    @staticmethod
+    def of(listings: Iterable[Listing]) -> "Listings":
+        rows = [listing.cells() for listing in listings]
+        kinds = dict.fromkeys(TEXTS, object) | dict.fromkeys(AMOUNTS, float)
+        return Listings({name: np.array([row[name] for row in rows], kind) for name, kind in kinds.items()})
+
+    @staticmethod
+    def join(parts: Sequence["Listings"]) -> "Listings":
+        names = {name for part in parts for name in part.columns}
+        return Listings({name: np.concatenate([part.column(name) for part in parts]) for name in names})
+
+    def column(self, name: str) -> NDArray[Any]:
+        absent = np.array("", object) if name in TEXTS else np.array(np.nan)
+        return self.columns.get(name, np.broadcast_to(absent, len(self)))
+
+    def select(self, rows: NDArray[Any] | slice) -> "Listings":
+        return Listings({name: column[rows] for name, column in self.columns.items()})
+
+    def __len__(self) -> int:
+        return len(self.columns["title"])
+
+    @overload
+    def __getitem__(self, row: int) -> Listing: ...
+
+    @overload
+    def __getitem__(self, row: slice) -> "Listings": ...
+
+    def __getitem__(self, row: int | slice) -> "Listing | Listings":
+        if isinstance(row, slice):
+            return self.select(row)
+        cells = {name: cell for name, column in self.columns.items() if (cell := column.item(row)) == cell}  # not NaN
+        for name in ("cost", "budget"):
+            if f"{name}_low" in cells:
+                cells[f"{name}_range"] = cells.pop(f"{name}_low"), cells.pop(f"{name}_high")
+        return Listing(**cells)
 
 
 @dataclass(frozen=True)
 class Source:
     name: str  # as runs and plots show it
-    listings: tuple[Listing, ...]
+    listings: Listings

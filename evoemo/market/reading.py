@@ -1,148 +1,108 @@
-"""From the rows of a table, or the corpus's dialogues, to listings."""
+"""From a user's files, or the corpus's, to listings."""
 
-import re
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from hashlib import file_digest
+from itertools import chain, islice
 from pathlib import Path
-from statistics import median
-from typing import Any
+from typing import Annotated, Literal
 
-from evoemo.errors import InputError
-from evoemo.market.listing import Listing, Range
-from evoemo.market.prices import decimal_mark, read_price
-from evoemo.market.tables import Row, read_table, rows_of
-from evoemo.text import money, one_line
+from pydantic import AfterValidator
 
-AMOUNTS = ("price", "cost", "target", "budget", "cost_low", "cost_high", "budget_low", "budget_high")
-MAX_TITLE = 300
-MAX_DESCRIPTION = 20_000
-MAX_PERSONA = 5000
-_MISSING = ("", "-", "n/a", "na", "none", "null", "nan")
+from evoemo.errors import InputError, log
+from evoemo.market.cleaning import CleanedTable
+from evoemo.market.corpus import DIALOGUE_FIELDS, merge_copies, take_listings_from_dialogues
+from evoemo.market.listing import AMOUNTS, TEXTS, Listings
+from evoemo.market.tables import Layout, NoTable, Table, plain_name, read_table
+from evoemo.settings import Settings
+from evoemo.text import one_line
+
+MOST_SHOWN = 100  # bad rows
+COLUMNS = (*TEXTS, *AMOUNTS, "cost_range", "budget_range")
+LISTINGS = Layout(
+    "listing",
+    (*COLUMNS, *DIALOGUE_FIELDS),
+    (("title",), ("price", "budget_high", "budget_range")),
+    {  # the names in the published scenarios of Used Car Salesbots
+        "product_name": "title",
+        "product_description": "description",
+        "seller_res_price_range": "cost_range",
+        "buyer_res_price_range": "budget_range",
+    },
+    hint="Add a header such as title,price, or give the file's own names, as in --set columns.price=list_price.",
+)
+_MAYBE_NO_TABLE = (".txt", ".json", ".yaml", ".yml")
 
 
-def read_listings(*paths: Path) -> tuple[Listing, ...]:
-    return _listings(*((path, read_table(path)) for path in paths))
+def _our_columns(columns: dict[str, str]) -> dict[str, str]:
+    if unknown := [name for name in columns if name not in COLUMNS]:
+        raise ValueError(f"has no {one_line(unknown[0], 40)!r}. Write ours: the file's. Ours are {', '.join(COLUMNS)}.")
+    if len({name.casefold() for name in columns.values()}) < len(columns):
+        raise ValueError("gives one of the file's columns twice.")
+    return columns
+
+
+class TableSettings(Settings):
+    columns: Annotated[dict[str, str], AfterValidator(_our_columns)] = {}  # ours: the file's
+    bad_rows: Literal["refuse", "skip"] = "refuse"
+
+
+def read_listings(*paths: Path, own: TableSettings | None = None) -> Listings:
+    """`own` is given for a user's files, whose ignored columns are then named."""
+    contents = []
+    for path in paths:
+        with suppress(OSError), path.open("rb") as file:  # reading it will say what is wrong
+            contents.append(file_digest(file, "sha1").digest() if path.is_file() else b"")
+    return _read(paths, own and own.model_dump_json(), (*contents,))
 
 
 @lru_cache(maxsize=1)  # a sweep reads its source for every run
-def _listings(*tables: tuple[Path, str]) -> tuple[Listing, ...]:
-    plain: list[Listing] = []
-    discussed: list[Listing] = []
-    for path, text in tables:
-        rows = [Row(row.line, _with_ends(row.cells, f"{path}, line {row.line}")) for row in rows_of(path, text)]
-        marks = {decimal_mark(row.cells.get(name)) for row in rows for name in AMOUNTS} - {None}
-        mark = marks.pop() if len(marks) == 1 else None
-        for row in rows:
-            place = f"{path}, line {row.line}"
-            if "title" in row.cells or not {"scenario", "agent_info"} & row.cells.keys():
-                plain.append(_listing(row.cells, mark, place))
-            elif cells := _dialogue_cells(row, place):
-                discussed.append(_listing(cells, ".", place))
-    if not plain and not discussed:
-        raise InputError(f"{tables[0][0]} has no listings. Add rows with a title and a price.")
-    return (*plain, *_merge_copies(discussed))
+def _read(paths: tuple[Path, ...], own: str | None, _contents: tuple[bytes, ...]) -> Listings:
+    settings = TableSettings.model_validate_json(own or "{}")
+    tables = [*_tables(paths, settings.columns)]
+    _check_columns(tables, settings.columns, warn=own is not None)
+    dialogues = [*map(take_listings_from_dialogues, tables)]
+    cleaned = [*map(CleanedTable, tables)]
+    _report_bad_rows(cleaned, skip=settings.bad_rows == "skip")
+    plain = [table.listings(~rows) for table, rows in zip(cleaned, dialogues, strict=True)]
+    discussed = chain.from_iterable(table.listings(rows) for table, rows in zip(cleaned, dialogues, strict=True))
+    if not (parts := [part for part in (*plain, Listings.of(merge_copies(discussed))) if part]):
+        raise InputError(f"{paths[0]} has no listings. Add rows with a title and a price.")
+    return Listings.join(parts)
 
 
-def _given(value: object) -> bool:
-    return value is not None and str(value).strip().casefold() not in _MISSING
+def _tables(paths: Sequence[Path], renamed: Mapping[str, str]) -> Iterator[Table]:
+    for path in paths:
+        try:
+            yield read_table(path, replace(LISTINGS, renamed=renamed))
+        except NoTable:
+            if len(paths) == 1 or path.suffix.lower() not in _MAYBE_NO_TABLE:
+                raise
+            log.warning("%s is ignored: it is no table with a title and a price.", path)
 
 
-def _with_ends(cells: dict[str, Any], place: str) -> dict[str, Any]:
-    """A range in one cell, such as [70, 90] or 70-90, as two cells."""
-    for name in ("cost", "budget"):
-        if _given(value := cells.get(f"{name}_range")):
-            ends = value if isinstance(value, list) else re.split(r"[-–—;]|\bto\b|, ", str(value)[:200].strip("[] "))
-            if len(ends) != 2:
-                raise InputError(f"{place}: {name}_range should be two prices, such as 70-90.")
-            cells = cells | {f"{name}_low": ends[0], f"{name}_high": ends[1]}
-    return cells
-
-
-def _listing(cells: dict[str, Any], mark: str | None, place: str) -> Listing:
-    amounts: dict[str, float] = {}
-    for name in AMOUNTS:
-        if _given(value := cells.get(name)):
-            try:
-                amounts[name] = read_price(value, mark)
-            except ValueError as error:
-                raise InputError(f"{place}: {name} {one_line(repr(value), 40)} {error}.") from None
-    title = _text(cells, "title", MAX_TITLE, place)
-    price = amounts.get("price", amounts.get("budget_high"))
-    if not title or price is None:
-        raise InputError(f"{place}: the {'price' if title else 'title'} is missing. Add it, or remove the row.")
-    for name in ("cost", "cost_low"):
-        if amounts.get(name, 0) >= price:
+def _check_columns(tables: Sequence[Table], renamed: Mapping[str, str], *, warn: bool) -> None:
+    listed = [table for table in tables if "title" in table.columns or not table.columns.keys() & DIALOGUE_FIELDS]
+    names = [(given, ours) for table in listed for given, ours in table.names.items() if given.strip()]
+    for ours, theirs in renamed.items():
+        if listed and not any(plain_name(given) == plain_name(theirs) for given, _ in names):
             raise InputError(
-                f"{place}: the {name}, {money(amounts[name])}, must be below the price, {money(price)}. "
-                "Lower it, or leave it empty."
+                f"columns.{ours}: {listed[0].place} has no column {one_line(theirs, 40)!r}. "
+                f"It has {one_line(', '.join(listed[0].names), 500)}."
             )
-    if amounts.get("target", 0) > amounts.get("budget", amounts.get("budget_high", price)):
-        raise InputError(f"{place}: the target is above the most that the buyer pays. Lower it, or leave it empty.")
-    return Listing(
-        title,
-        price,
-        _text(cells, "category", MAX_TITLE, place).casefold(),
-        _text(cells, "description", MAX_DESCRIPTION, place),
-        cost=amounts.get("cost"),
-        target=amounts.get("target"),
-        budget=amounts.get("budget"),
-        cost_range=_range(amounts, "cost", place),
-        budget_range=_range(amounts, "budget", place),
-        buyer_persona=_text(cells, "buyer_persona", MAX_PERSONA, place),
-        seller_persona=_text(cells, "seller_persona", MAX_PERSONA, place),
-    )
+    if warn and (ignored := dict.fromkeys(given for given, ours in names if ours not in COLUMNS)):
+        unread = one_line(", ".join(ignored), 500)
+        log.warning("These columns are ignored: %s. To use one, name it, as in --set columns.cost=NAME.", unread)
 
 
-def _range(amounts: dict[str, float], name: str, place: str) -> Range | None:
-    low, high = amounts.get(f"{name}_low"), amounts.get(f"{name}_high")
-    if low is None and high is None:
-        return None
-    if low is None or high is None or low > high:
-        raise InputError(f"{place}: the {name}'s range needs a {name}_low, and a {name}_high that is no lower.")
-    if not low <= amounts.get(name, low) <= high:
-        raise InputError(f"{place}: the {name} is outside its range. Correct it, or leave it empty to have it drawn.")
-    return low, high
-
-
-def _text(cells: dict[str, Any], name: str, limit: int, place: str) -> str:
-    value = cells.get(name)
-    parts = [] if value is None else value if isinstance(value, list) else [value]
-    if any(isinstance(part, list | dict) for part in parts):
-        raise InputError(f"{place}: the {name} should be text.")
-    text = unicodedata.normalize("NFC", one_line(" ".join(map(str, parts))))
-    if len(text) > limit:
-        raise InputError(f"{place}: the {name} is longer than the limit of {limit:,} characters. Shorten it.")
-    return text
-
-
-def _dialogue_cells(row: Row, place: str) -> dict[str, Any] | None:
-    """The seller's copy of the item, whose description is whole, with the buyer's target."""
-    try:
-        if "scenario" in row.cells:
-            sides = {side["personal"]["Role"]: side for side in row.cells["scenario"]["kbs"]}
-            item, target = sides["seller"]["item"], sides["buyer"]["personal"]["Target"]
-        else:  # the Hugging Face edition: parallel lists, with -1 and "None" for what is missing
-            agents, items = row.cells["agent_info"], row.cells["items"]
-            if "seller" not in agents["Role"]:
-                return None
-            item = {name: values[agents["Role"].index("seller")] for name, values in items.items()}
-            target = agents["Target"][agents["Role"].index("buyer")]
-            if item["Price"] == -1:
-                return None
-        cells = {name.casefold(): value for name, value in item.items() if value != "None"}
-        return {**cells, "target": target if isinstance(target, int | float) and 0 < target <= item["Price"] else None}
-    except (LookupError, TypeError, ValueError, AttributeError):
-        raise InputError(f"{place}: this is not a whole CraigslistBargain dialogue. Fetch the file again.") from None
-
-
-def _merge_copies(listings: Iterable[Listing]) -> list[Listing]:
-    """Many dialogues discuss one listing, with different targets. It keeps their median."""
-    copies: dict[tuple[str, float], list[Listing]] = {}
-    for listing in listings:
-        copies.setdefault(listing.key, []).append(listing)
-    return [
-        replace(same[0], target=median(targets) if (targets := [c.target for c in same if c.target]) else None)
-        for same in copies.values()
-    ]
+def _report_bad_rows(tables: Sequence[CleanedTable], *, skip: bool) -> None:
+    if not (count := sum(table.count_problems() for table in tables)):
+        return
+    lines = [*islice(chain.from_iterable(table.problems(MOST_SHOWN) for table in tables), MOST_SHOWN)]
+    listed = "\n".join(lines + [f"… and {count - MOST_SHOWN:,} more."] * (count > MOST_SHOWN))
+    rows = f"{count:,} bad row{'s' * (count > 1)}"
+    if not skip:
+        raise InputError(f"{listed}\nMend the {rows}, or leave out any with --set bad_rows=skip.")
+    log.warning("%s skipped:\n%s", rows, listed)

@@ -1,17 +1,19 @@
 """Scenarios: listings with each side's private values, split into training and held-out."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, overload
 
+import numpy as np
 from pydantic import AfterValidator, Field
 
 from evoemo.errors import InputError
-from evoemo.market.listing import Listing, Range, Source
+from evoemo.market.listing import Listing, Listings, Range, Source
+from evoemo.market.order import scenario_id, split_order
 from evoemo.market.prices import round_price
 from evoemo.market.regimes import Regime
-from evoemo.seeds import derive, uniforms
+from evoemo.seeds import uniforms
 from evoemo.settings import Count, Number, Settings, Several, Whole
 
 MOST = 100_000  # scenarios in each part
@@ -137,28 +139,39 @@ def _in_cents(ends: Range) -> Range:
     return round(ends[0], 2), round(ends[1], 2)
 
 
-def make_scenarios(source: Source, settings: ScenarioSettings) -> list[Scenario]:
+def make_scenarios(source: Source, settings: ScenarioSettings) -> Sequence[Scenario]:
     """One scenario for each distinct listing that passes the filters, in an order that only the seed decides."""
-    low, high = settings.price_range or (0, float("inf"))
-    known = {listing.category for listing in source.listings}
-    categories = {name.strip().casefold() for name in settings.categories} if settings.categories else known
-    if unknown := categories - known:
-        choices = ", ".join(sorted(known - {""})[:20]) or "none"
-        raise InputError(f"scenarios.categories: {source.name} has no {min(unknown)!r}. Its categories: {choices}.")
-    kept = (item for item in source.listings if low <= item.price <= high and item.category in categories)
-    scenarios = [_scenario(listing, settings) for listing in _distinct(kept)]
-    return sorted(scenarios, key=lambda scenario: (derive(settings.seed, "split", scenario.id), scenario.id))
+    listings, (low, high) = source.listings, settings.price_range or (0, math.inf)
+    kept = (low <= listings.column("price")) & (listings.column("price") <= high)
+    if settings.categories:
+        known, wanted = set(listings.column("category")), {name.strip().casefold() for name in settings.categories}
+        if unknown := wanted - known:
+            choices = ", ".join(sorted(known - {""})[:20]) or "none"
+            raise InputError(f"scenarios.categories: {source.name} has no {min(unknown)!r}. Its categories: {choices}.")
+        kept &= np.array([name in wanted for name in listings.column("category")])
+    listings = listings.select(kept)
+    return _Scenarios(listings.select(split_order(listings, settings.seed)), settings)
 
 
-def _distinct(listings: Iterable[Listing]) -> Iterable[Listing]:
-    first: dict[tuple[str, float], Listing] = {}
-    for listing in listings:
-        first.setdefault(listing.key, listing)
-    return first.values()
+class _Scenarios(Sequence[Scenario]):
+    """Each is made when it is asked for."""
 
+    def __init__(self, listings: Listings, settings: ScenarioSettings) -> None:
+        self._listings, self._settings = listings, settings
 
-def scenario_id(listing: Listing) -> str:
-    return f"{derive(0, repr(listing.key)):08x}{derive(1, repr(listing.key)) % 16**4:04x}"
+    def __len__(self) -> int:
+        return len(self._listings)
+
+    @overload
+    def __getitem__(self, row: int) -> Scenario: ...
+
+    @overload
+    def __getitem__(self, row: slice) -> Sequence[Scenario]: ...
+
+    def __getitem__(self, row: int | slice) -> Scenario | Sequence[Scenario]:
+        if isinstance(row, slice):
+            return _Scenarios(self._listings[row], self._settings)
+        return _scenario(self._listings[row], self._settings)
 
 
 def _scenario(listing: Listing, settings: ScenarioSettings) -> Scenario:

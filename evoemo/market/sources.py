@@ -8,7 +8,8 @@ from pathlib import Path
 from evoemo.documents import MB, bundled, cache_folder, parse_yaml, read_text
 from evoemo.errors import InputError, log
 from evoemo.market.listing import Source
-from evoemo.market.reading import read_listings
+from evoemo.market.reading import TableSettings, read_listings
+from evoemo.market.tables import table_files
 
 NAMED = ("craigslist", "sample", "salesbots", "catalogue")
 CORPUS = "CraigslistBargain"
@@ -18,11 +19,14 @@ BUNDLED = {"sample": "bundled sample (model-written)", "catalogue": "bundled cat
 CONNECT_SECONDS = 3
 
 
-def load_source(name: str) -> Source:
+def load_source(name: str, own: TableSettings | None = None) -> Source:
+    """`own` is for a user's file or folder."""
     if name not in NAMED:
         if not Path(name).suffix and not Path(name).exists():
-            raise InputError(f"{name} is not a file. Give {', '.join(NAMED)}, or the path of a table.")
-        return Source(Path(name).name, read_listings(Path(name)))
+            raise InputError(
+                f"{name} is not a file. Give {', '.join(NAMED)}, or the path of a table or a folder of them."
+            )
+        return Source(Path(name).name, read_listings(*table_files(Path(name)), own=own or TableSettings()))
     if (name := resolve_source(name)) == "craigslist":
         return Source(CORPUS, read_listings(*corpus_files(download=False)))
     if name == "salesbots":

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
-from evoemo.market.tables import Layout, read_table, rows_of
+from evoemo.market.reading import MOST_SHOWN
+from evoemo.market.tables import Layout, read_table
 from evoemo.negotiation import Transcript, role_at
 from evoemo.negotiation.measures import merit_parts
 from evoemo.reports import words
@@ -18,7 +19,12 @@ from evoemo.seeds import derive
 from evoemo.text import money, one_line
 
 HEADER = ("preferred", "situation", "a_outcome", "b_outcome", "a_talk", "b_talk", "a", "b", "format")
-RATINGS = Layout("rating", "preferred, a and b", "preferred,a,b", lambda names: {"preferred", "a", "b"} <= names)
+RATINGS = Layout(
+    "rating",
+    ("preferred", "a", "b"),
+    (("preferred",), ("a",), ("b",)),
+    hint="Keep the columns that `evoemo pairs` wrote.",
+)
 _WINS = {
     **dict.fromkeys(("a", "1", "1.0", "first", "left"), 1.0),
     **dict.fromkeys(("b", "2", "2.0", "second", "right"), 0.0),
@@ -28,6 +34,7 @@ _WINS = {
 
 def _named(run: RunReader) -> Iterator[tuple[str, Transcript]]:
     """Two comparisons can hold different negotiations under one id."""
+    run.require_whole()
     yield from ((one.id, one) for one in run.search_transcripts())
     for comparison in run.comparisons:
         yield from ((f"look-{comparison.number}/{one.id}", one) for one in run.comparison_transcripts(comparison))
@@ -70,12 +77,18 @@ def _dialogue(one: Transcript) -> str:
 
 def fit_ratings(run: RunReader, path: Path) -> WeightsFile:
     """Rows that are not rated yet are passed over."""
-    rated = []
-    for row in rows_of(path, read_table(path), RATINGS):
-        if choice := one_line(str(row.cells.get("preferred") or "")).strip("' ").casefold():
-            if choice not in _WINS:
-                raise InputError(f"{path}, line {row.line}: preferred is {one_line(choice, 30)!r}. Write a, b or tie.")
-            rated.append((row.line, [one_line(str(row.cells.get(side))) for side in "ab"], _WINS[choice]))
+    table, rated = read_table(path, RATINGS), []
+    problems = [*table.problems.items()]
+    for row, line in enumerate(table.lines):
+        if choice := one_line(str(table.cell("preferred", row) or "")).strip("' ").casefold():
+            if choice in _WINS:
+                rated.append((line, [one_line(str(table.cell(side, row))) for side in "ab"], _WINS[choice]))
+            else:
+                problems.append((line, f"preferred is {one_line(choice, 30)!r}. Write a, b or tie."))
+    if problems:
+        raise InputError("\n".join(f"{path}, line {line}: {cause}" for line, cause in sorted(problems)[:MOST_SHOWN]))
+    if missing := RATINGS.missing([*table.columns]):
+        raise InputError(f"{path} lacks the columns {', '.join(missing)}. {RATINGS.hint}")
     wanted = {name for _, names, _ in rated for name in names}
     known = {name: one for name, one in _named(run) if name in wanted}
     for line, names, _ in rated:

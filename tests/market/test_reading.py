@@ -1,19 +1,26 @@
 import json
+import sys
+from datetime import datetime
 from pathlib import Path
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import evoemo
 from evoemo import InputError
 from evoemo.market.listing import Listing
 from evoemo.market.prices import read_price
-from evoemo.market.reading import read_listings
+from evoemo.market.reading import TableSettings, read_listings
+from evoemo.market.sources import load_source
+from tests.processes import command
+from tests.support import SMALL, TINY
 
 
-def read(name, text):
-    Path(name).write_text(text, encoding="utf-8", newline="")
-    return read_listings(Path(name))
+def read(name, text, encoding="utf-8", **settings):
+    Path(name).write_text(text, encoding=encoding, newline="")
+    return (*load_source(name, TableSettings(**settings)).listings,)
 
 
 @pytest.mark.parametrize(
@@ -43,6 +50,17 @@ def test_what_is_no_single_positive_price_is_refused(value):
         read_price(value)
 
 
+@pytest.mark.parametrize("text", ["1.2 mil", "1.2 M€", "3M$", "15 Mar", "Mar 15", "15 DEC", "12 pcs", "2 Mio"])
+def test_a_unit_or_a_date_is_not_taken_for_a_currency(text):
+    with pytest.raises(ValueError, match="is not a price"):
+        read_price(text)
+
+
+@pytest.mark.parametrize("text", [",75 €", "$.75", "0,75 eur", "CHF 0.75", ",750"])
+def test_a_price_under_one_keeps_its_mark(text):
+    assert read_price(text) == 0.75
+
+
 @given(st.integers(1, 10**11), st.sampled_from([",.", ".,", " ,", " .", "'."]))
 def test_any_amount_survives_any_grouping(cents, marks):
     assert read_price(f"{cents / 100:,.2f}".translate(str.maketrans(",.", marks))) == cents / 100
@@ -53,6 +71,7 @@ SPELLINGS = {
     "a.csv": 'title,price,category\n"Oak desk, large","$1,875",Furniture\n1984,12.5,\n',
     "b.CSV": "\ufeffStock\r\n\r\n Title ;PRICE (€);Category;\r\nOak desk, large;1.875;furniture;\r\n;;;\r\n1984;12,50",
     "c.tsv": "category\ttitle\tprice\tnotes\nfurniture\tOak desk, large\t1 875\tx\n\t1984\t12.50\t\n",
+    "c2.csv": 'n,title,n,price,cost,category\nx,"Oak desk, large",y,"$1,875", $-   ,furniture\n,1984,,12.5,- €,\n',
     "d.json": json.dumps(ROWS, indent=1),
     "e.json": json.dumps({"listings": ROWS}),
     "f.jsonl": "\n\n".join(map(json.dumps, ROWS)),
@@ -74,13 +93,18 @@ def test_every_spelling_of_a_table_gives_the_same_listings(name):
         ("a.csv", "title,price\ndesk,1.875\n", "line 2: price '1.875' could be 1875 or 1.88"),
         ("a.csv", 'title,price\n"desk,5\nlamp,6\n', "line 2: not valid CSV"),
         ("a.csv", "title,price,cost\ndesk,5,5\n", "line 2: the cost, .5, must be below"),
-        ("a.csv", "name,amount\ndesk,5\n", "names columns for a title and a price"),
+        ("a.csv", "name,amount\ndesk,5\n", "lacks title and price.*columns.price="),
         ("a.csv", "title,price,Price\ndesk,5,6\n", "column price twice"),
         ("a.csv", "title,price\n", "has no listings"),
         ("a.json", '[\n{"title": "a", "price": 1},\n\n{"title": "b"}\n]', "line 4: the price is missing"),
         ("a.jsonl", '{"title": "a", "price": 1}\n{"title": ', "line 2: not valid JSON"),
         ("a.yaml", "- {title: a, price: 1}\n- {price: 2}", "line 2: the title is missing"),
-        ("a.xlsx", "x", "not a kind of table"),
+        ("a.pdf", "x", "not a kind of table"),
+        ("a.xlsx", "x", "is no workbook"),
+        ("a.csv", "title;price\ndesk;1,875 €\n", "line 2: price '1,875 €' could be 1875 or 1.88"),
+        ("a.csv", "title;price\ndesk;1,875\n", "could be 1875 or 1.88"),
+        ("a.tsv", "title\tprice\ndesk\t1,875 €\n", "could be 1875 or 1.88"),
+        ("a.json", '[{"title": "a", "price": 1}, {"title": "b", "price": true}]', "price 'True' is not a price"),
     ],
 )
 def test_a_bad_row_is_named_by_its_line(name, text, message):
@@ -141,3 +165,81 @@ def test_each_list_of_a_grouped_file_is_a_category_and_keeps_its_lines():
     assert [one.category for one in read("a.jsonl", text)] == ["low", "high"]
     with pytest.raises(InputError, match="line 17: the budget's range"):
         read("a.jsonl", "9.0".join(text.rsplit("2.1", 1)))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("title", ["Café “Größe” – 54", "™®©°", "ÀÉÎÕÜ", "é"])
+def test_each_encoding_that_a_spreadsheet_saves_gives_the_same_text(encoding, title):
+    assert read("a.txt", f"title\tprice\r\n{title}\t12,50 €\r\n", encoding) == (Listing(title, 12.5),)
+
+
+@pytest.mark.parametrize("mark", ",\t;")
+def test_quotes_that_belong_to_a_title_stay_in_it(mark):
+    text = 'title|price\n"Vintage" lamp|"$1,875"\n"two\nlines"|5\n12" record|6\n"A" and "B"|7\n'.replace("|", mark)
+    titles = [(one.title, one.price) for one in read("a.tsv", text)]
+    assert titles == [('"Vintage" lamp', 1875), ("two lines", 5), ('12" record', 6), ('"A" and "B"', 7)]
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for name, cells in sheets.items():
+        sheet = book.create_sheet(name)
+        for place, value in cells.items():
+            sheet[place] = value
+    book.save("a.xlsx")
+    return (*load_source("a.xlsx").listings,)
+
+
+def test_a_workbook_is_read_with_its_own_numbers_and_lines(caplog):
+    stock = {"B2": "Stock", "B4": "Title", "C4": "Price", "B5": 1984, "C5": 1.875, "B7": "Café", "C7": "$1,875"}
+    assert workbook(notes={"A1": "Hi"}, stock=stock, old=stock) == (Listing("1984", 1.88), Listing("Café", 1875))
+    assert "the sheet 'old' is ignored" in caplog.text
+    with pytest.raises(InputError, match="line 7: price '2026-03-15"):
+        workbook(stock=stock | {"C7": datetime(2026, 3, 15)})
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the reader's memory")
+def test_a_small_workbook_with_a_huge_range_is_refused():
+    with pytest.raises(InputError, match="too large"):
+        workbook(stock={"A1": "title", "B1": "price", "XFD1048576": 1})
+
+
+SHOP = "SKU,Name,Price (net),Price (gross),lowest_price\n1,Desk,100,120,70\n2,Lamp,5,ask,\n"
+SHOP += '3,"Sofa,9,10,\n4,Rug,1,2,3\n5,Bed,8,9,\n'
+NAMES = {"title": "name", "price": "Price (gross)", "cost": "Lowest price"}
+
+
+def test_all_bad_rows_are_named_at_once_or_skipped_and_ignored_columns_are_named(caplog):
+    with pytest.raises(
+        InputError, match=r"(?s)line 3: price 'ask'.*line 4: not valid CSV.*line 5: the cost.*3 bad rows"
+    ):
+        read("a.csv", SHOP, columns=NAMES)
+    assert read("a.csv", SHOP, columns=NAMES, bad_rows="skip") == (Listing("Desk", 120, cost=70), Listing("Bed", 9))
+    assert "3 bad rows skipped" in caplog.text and "ignored: SKU, Price (net)." in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        (NAMES | {"cost": "floor"}, r"columns\.cost: .* has no column 'floor'.*lowest_price"),
+        (NAMES | {"title": "product"}, r"lacks product \(title\)"),
+        ({"lowest_price": "cost"}, "Write ours: the file's"),
+    ],
+)
+def test_a_wrong_name_in_columns_is_an_error(columns, message):
+    Path("a.csv").write_text(SHOP)
+    with pytest.raises(InputError, match=message):
+        evoemo.evolve(SMALL | {"listings": "a.csv", "columns": columns}, "run")
+
+
+def test_a_shops_folder_is_one_source():
+    Path("shop").mkdir()
+    files = {"a.csv": SHOP, "b.jsonl": '{"title": "Vase", "price": 4}\n{"title"', "README.txt": "Hi", "~$a.xlsx": "x"}
+    for name, text in files.items():
+        Path("shop", name).write_text(text)
+    settings = {"listings": "shop", "columns": NAMES, "bad_rows": "skip", "scenarios": {"train": 2, "holdout": 1}}
+    run = evoemo.evolve(SMALL | {"search": TINY} | settings, "run")
+    assert {one.scenario.title for one in run.transcripts()} == {"Desk", "Bed", "Vase"}
+    assert evoemo.compare(run)["status"] == "finished"
+    changes = [f"--set=columns.{ours}={theirs}" for ours, theirs in NAMES.items()]
+    assert "3 listings from shop" in command("listings", "shop", *changes, "--set=bad_rows=skip").stdout

@@ -15,8 +15,10 @@ from evoemo.comparison.compare import summarise_dialogues
 from evoemo.games.game import ScenarioPool
 from evoemo.market import sources
 from evoemo.market.dialogues import read_dialogues
-from evoemo.market.listing import Listing, Source
+from evoemo.market.listing import Listing, Listings, Source
+from evoemo.market.order import scenario_id
 from evoemo.market.scenarios import ScenarioSettings, make_scenarios
+from evoemo.seeds import derive
 from tests.support import SMALL
 
 RANGES = {
@@ -52,7 +54,8 @@ def host(tmp_path, monkeypatch):
 def test_the_corpus_is_downloaded_once_and_then_cached(host):
     first = sources.load_source("craigslist")
     host.unlink()
-    assert first == sources.load_source("craigslist") == Source("CraigslistBargain", (Listing("Oak desk", 120),))
+    for source in (first, sources.load_source("craigslist")):
+        assert (source.name, *source.listings) == ("CraigslistBargain", Listing("Oak desk", 120))
 
 
 @pytest.mark.parametrize("fault", ["wrong checksum", "could not be downloaded"])
@@ -72,16 +75,24 @@ def test_a_wrong_data_folder_is_an_error_and_no_silent_fallback(monkeypatch):
 def test_training_and_held_out_never_share_a_listing_even_a_reposted_one(seed, train, holdout):
     reposts = [Listing(one.title.upper() + " ", one.price) for one in SAMPLE.listings]
     settings = ScenarioSettings(seed=seed, train=train, holdout=holdout)
-    pool = ScenarioPool("s", make_scenarios(Source("s", (*SAMPLE.listings, *reposts)), settings))
+    pool = ScenarioPool("s", make_scenarios(Source("s", Listings.of([*SAMPLE.listings, *reposts])), settings))
     both = [one for part in pool.split(settings, ()) for one in part]
     assert len({one.title.lower().strip() for one in both}) == train + holdout
     assert all(0.499 <= one.cost / one.price <= 0.701 for one in both)
 
 
 def test_the_order_of_rows_does_not_change_the_split():
-    assert make_scenarios(SAMPLE, ScenarioSettings()) == make_scenarios(
-        Source("s", SAMPLE.listings[::-1]), ScenarioSettings()
-    )
+    backwards = Source("s", SAMPLE.listings[::-1])
+    assert [*make_scenarios(SAMPLE, ScenarioSettings())] == [*make_scenarios(backwards, ScenarioSettings())]
+
+
+@given(st.integers(-5, 5), st.lists(st.tuples(st.text("aA '\"\\é😀"), st.sampled_from([5.0, 12.34, 1e12])), min_size=1))
+def test_the_split_is_the_one_that_the_seed_derives_from_each_id(seed, rows):
+    listings = [Listing(*row) for row in rows]
+    expected = sorted({*map(scenario_id, listings)}, key=lambda name: (derive(seed, "split", name), name))
+    assert [
+        one.id for one in make_scenarios(Source("s", Listings.of(listings)), ScenarioSettings(seed=seed))
+    ] == expected
 
 
 def test_filters_apply_and_too_few_listings_is_an_error():
@@ -128,6 +139,6 @@ def test_the_published_salesbots_scenarios_are_read_whole(salesbots):
 def test_a_drawn_budget_is_above_the_cost_and_both_lie_in_their_ranges(seed, price, cost, lowest):
     listing = Listing("Desk", round(price, 2), cost=cost and round(cost * price, 2))
     settings = ScenarioSettings(seed=seed, budget_range=(lowest, lowest + 0.1))
-    (one,) = make_scenarios(Source("s", (listing,)), settings)
+    (one,) = make_scenarios(Source("s", Listings.of([listing])), settings)
     assert one.cost_range[0] <= one.cost <= one.cost_range[1] and one.target <= one.budget > one.cost
     assert one.budget_range[0] <= one.budget <= one.budget_range[1]

@@ -64,7 +64,8 @@ class Haggling(Game):
         return ListingPool(self.settings)
 
     def sampling(self) -> object:
-        return self.settings.listings, self.settings.market.model_dump(exclude={"embedding": LOGISTICS})
+        settings = self.settings
+        return settings.listings, settings.table, settings.market.model_dump(exclude={"embedding": LOGISTICS})
 
     def agents(self, prompts: Prompts, models: Models) -> HagglingAgents:
         settings, sellers = self.settings, self.settings.seller_places()

@@ -18,12 +18,13 @@ from evoemo.text import money, one_line
 
 class ListingPool(ScenarioPool):
     def __init__(self, settings: GameSettings) -> None:
-        source, filters = load_source(settings.listings), settings.scenario_settings()
+        source, filters = load_source(settings.listings, settings.table), settings.scenario_settings()
         self._settings, self._all = settings, make_scenarios(source, filters)
         super().__init__(source.name, self._all)
         filtered = " that pass the filters" if filters.price_range or filters.categories else ""
         self.size = f"{source.name} has {len(self._all)} distinct listings{filtered}"
         if settings.market.has_substitutes:
+            self._all = [*self._all]
             sizes = Counter(scenario.category for scenario in self._all)
             self.usable = [scenario for scenario in self._all if sizes[scenario.category] > 1]
             if not self.usable:
@@ -47,9 +48,8 @@ class ListingPool(ScenarioPool):
             for index in range(len(chosen))
         ]
         wanting = [scenario for scenario, (_, products) in zip(chosen, markets, strict=True) if products > 1]
-        found = find_substitutes(
-            wanting, self._all, max(market.products) - 1, embed or (lambda texts: np.ones((len(texts), 1)))
-        )
+        embed = embed or (lambda texts: np.ones((len(texts), 1)))
+        found = find_substitutes(wanting, self._all, max(market.products) - 1, embed) if wanting else {}
         placed = []
         for scenario, (regime, products) in zip(chosen, markets, strict=True):
             substitutes, interest = (

@@ -1,0 +1,161 @@
+"""From a table's cells to listings, a column at a time, with what is wrong in each bad row."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoemo.market.listing import AMOUNTS, Listings
+from evoemo.market.prices import decimal_mark, is_blank, plain_prices, read_price
+from evoemo.market.tables import Table
+from evoemo.text import money, one_line
+
+MAX_TITLE, MAX_DESCRIPTION, MAX_PERSONA = 300, 20_000, 5000
+LIMITS = {"title": MAX_TITLE, "category": MAX_TITLE, "description": MAX_DESCRIPTION}
+LIMITS |= {"buyer_persona": MAX_PERSONA, "seller_persona": MAX_PERSONA}
+_TOTAL = re.compile(r"(sum|(grand |sub-?)?totals?):?", re.IGNORECASE)  # a spreadsheet's last row
+Rows = NDArray[np.bool_]
+
+
+class CleanedTable:
+    """It takes over the table's cells."""
+
+    def __init__(self, table: Table) -> None:
+        self._table, self._size = table, len(table.lines)
+        self._faults: list[tuple[Rows, Callable[[int], str]]] = []
+        self._split_ranges()
+        columns = self._amounts()
+        columns |= {name: self._texts(name) for name in LIMITS if name in table.columns or name == "title"}
+        self._all = Listings(columns)
+        self._check(columns)
+        self._counted = np.array([len(title) > 13 or not _TOTAL.fullmatch(title) for title in columns["title"]], bool)
+        self._counted[table.placeholders] = False
+
+    def _bad(self) -> Rows:
+        bad: Rows = self._counted & np.any([rows for rows, _ in self._faults], axis=0)
+        return bad
+
+    def listings(self, rows: Rows) -> Listings:
+        """The good ones among `rows`."""
+        return self._all.select(rows & self._counted & ~self._bad())
+
+    def count_problems(self) -> int:
+        return len(self._table.problems) + int(self._bad().sum())
+
+    def problems(self, most: int) -> Iterator[str]:
+        """The first fault of each of the first bad rows."""
+        found = [*self._table.problems.items()][:most]
+        for row in np.flatnonzero(self._bad())[:most].tolist():
+            found.append((self._table.lines[row], next(say(row) for rows, say in self._faults if rows[row])))
+        return (f"{self._table.place}, line {line}: {cause}" for line, cause in sorted(found)[:most])
+
+    def _fault(self, rows: Any, say: Callable[[int], str] | str) -> None:
+        self._faults.append((np.asarray(rows, bool), (lambda _: say) if isinstance(say, str) else say))
+
+    def _split_ranges(self) -> None:
+        """A range in one cell, such as [70, 90] or 70-90, as two cells."""
+        columns = self._table.columns
+        for name in ("cost", "budget"):
+            if cells := columns.pop(f"{name}_range", None):
+                low, high = (columns.setdefault(f"{name}_{end}", [None] * self._size) for end in ("low", "high"))
+                wrong = np.zeros(self._size, bool)
+                for row, cell in enumerate(cells):
+                    if not is_blank(cell):
+                        ends = (
+                            cell
+                            if isinstance(cell, list)
+                            else re.split(r"[-–—;]|\bto\b|, ", str(cell)[:200].strip("[] "))
+                        )
+                        wrong[row] = len(ends) != 2
+                        low[row], high[row] = ends if len(ends) == 2 else (None, None)
+                self._fault(wrong, f"{name}_range should be two prices, such as 70-90.")
+
+    def _amounts(self) -> dict[str, NDArray[Any]]:
+        given = {name: _hashable(cells) for name in AMOUNTS if (cells := self._table.columns.pop(name, None))}
+        distinct = {cell for cells in given.values() for cell in cells}
+        plain = plain_prices(distinct)
+        marks = {decimal_mark(cell) for cell in distinct - plain.keys()} - {None}
+        marks |= {"." for cell in plain if "." in cell}
+        # Spreadsheets separate cells with semicolons where the comma is the decimal mark.
+        wary = len(marks) > 1 or self._table.separator == ";"
+        mark = marks.pop() if len(marks) == 1 else None
+
+        def read(cell: Any) -> float:
+            return np.nan if is_blank(cell) else read_price(cell, mark, wary=wary)
+
+        def complaint(name: str, cell: Any) -> str:
+            try:
+                return str(read(cell))
+            except ValueError as error:
+                return f"{name} {one_line(repr(cell), 40)} {error}."
+
+        values: dict[Any, float] = plain
+        for cell in distinct - plain.keys():
+            values[cell] = -1.0  # no price is negative
+            with suppress(ValueError):
+                values[cell] = read(cell)
+        columns = {name: np.fromiter(map(values.__getitem__, cells), float) for name, cells in given.items()}
+        for name, column in columns.items():
+            if (wrong := column < 0).any():
+                self._fault(wrong, lambda row, name=name, cells=given[name]: complaint(name, cells[row]))  # type: ignore[misc]
+        price, top = (columns.get(name, np.full(self._size, np.nan)) for name in ("price", "budget_high"))
+        return columns | {"price": np.where(np.isnan(price), top, price)}
+
+    def _texts(self, name: str) -> NDArray[Any]:
+        cells = self._table.columns.pop(name, None) or [None] * self._size
+        read = [*map(_text, cells)]
+        self._fault([text is None for text in read], f"the {name} should be text.")
+        texts = [text or "" for text in read]
+        lengths = np.fromiter(map(len, texts), np.int64)
+        self._fault(
+            lengths > LIMITS[name], f"the {name} is longer than the limit of {LIMITS[name]:,} characters. Shorten it."
+        )
+        if name == "category":
+            folded = {text: text.casefold() for text in set(texts)}
+            texts = [folded[text] for text in texts]
+        return np.array(texts, object)
+
+    def _check(self, columns: dict[str, NDArray[Any]]) -> None:
+        """Every comparison with an amount that is not given is false."""
+        amount, price = self._all.column, columns["price"]
+        self._fault(columns["title"] == "", "the title is missing. Add it, or remove the row.")
+        self._fault(np.isnan(price), "the price is missing. Add it, or remove the row.")
+        for name in ("cost", "cost_low"):
+
+            def too_high(row: int, name: str = name) -> str:
+                limit = f"must be below the price, {money(price[row])}"
+                return f"the {name}, {money(amount(name)[row])}, {limit}. Lower it, or leave it empty."
+
+            self._fault(amount(name) >= price, too_high)
+        most = price
+        for name in ("budget_high", "budget"):
+            most = np.where(np.isnan(amount(name)), most, amount(name))
+        self._fault(
+            amount("target") > most, "the target is above the most that the buyer pays. Lower it, or leave it empty."
+        )
+        for name in ("cost", "budget"):
+            low, high = amount(f"{name}_low"), amount(f"{name}_high")
+            broken = (np.isnan(low) != np.isnan(high)) | (low > high)
+            self._fault(broken, f"the {name}'s range needs a {name}_low, and a {name}_high that is no lower.")
+            outside = (amount(name) < low) | (amount(name) > high)
+            self._fault(outside, f"the {name} is outside its range. Correct it, or leave it empty to have it drawn.")
+
+
+def _hashable(cells: list[Any]) -> list[Any]:
+    """JSON's lists and flags, which are no prices, as text."""
+    return [str(cell) if type(cell) in (list, bool) or isinstance(cell, dict) else cell for cell in cells]
+
+
+def _text(cell: Any) -> str | None:
+    """None for what is no text."""
+    if type(cell) is str and cell.isprintable() and unicodedata.is_normalized("NFC", cell):  # most are: no copy then
+        return " ".join(cell.split()) if "  " in cell else cell.strip()
+    parts = [] if cell is None else cell if isinstance(cell, list) else [cell]
+    if any(isinstance(part, list | dict) for part in parts):
+        return None
+    text = unicodedata.normalize("NFC", one_line(" ".join(map(str, parts))))
+    return cell if text == cell else text
