@@ -12,15 +12,18 @@ from tests.support import EVOEMO
 class Measured:
     seconds: float
     megabytes: float  # peak resident memory, on Linux
+    cores: float  # kept busy, on average
     lines: list  # of standard error, each with the second at which it came
 
 
-def measured(*arguments):
+def measured(*arguments, tree=None):
+    """`tree` is a folder with another commit's files."""
     began = time.perf_counter()
     process = subprocess.Popen(
-        [*EVOEMO, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        [*EVOEMO, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, cwd=tree
     )
     lines = [(time.perf_counter() - began, line) for line in process.stderr]
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, lines[-5:]
-    return Measured(time.perf_counter() - began, usage.ru_maxrss / 1024, lines)
+    seconds = time.perf_counter() - began
+    return Measured(seconds, usage.ru_maxrss / 1024, (usage.ru_utime + usage.ru_stime) / seconds, lines)

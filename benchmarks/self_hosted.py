@@ -11,9 +11,10 @@ from benchmarks.llama_cpp import llama_server
 
 FIRST_GENERATION = {"search.generations": 1, "scenarios.holdout": 0, "limits.void": 1}
 NO_SCHEMA = {"buyer.structured": False, "seller.structured": False}
+NO_SCHEMA |= {"buyer.max_tokens": 200, "seller.max_tokens": 200}  # or its rambling replies time out
 
 with llama_server("--parallel", 4, "--ctx-size", 8192) as address, tempfile.TemporaryDirectory() as scratch:
-    side = {"model": "openai/smollm2", "api_base": f"{address}/v1", "api_key_env": "none", "max_tokens": 200}
+    side = {"model": "openai/smollm2", "api_base": f"{address}/v1", "api_key_env": "none"}
     side["price"] = {"input": 0, "output": 0}
     experiment = {"listings": "sample", "scenarios": {"train": 4, "holdout": 4}, "buyer": side, "seller": side}
     experiment |= {"negotiation": {"max_turns": 4}, "limits": {"workers": 4}}

@@ -54,7 +54,7 @@ class ChatAgent:
         return chat_request(view, [("system", system), *messages], temperature, self._schema(view))
 
     def _schema(self, view: View) -> Schema:
-        thought = {"thought": schemas.TEXT} if self.prompt.strategy in THINKERS else {}
+        thought = {"thought": schemas.THOUGHT} if self.prompt.strategy in THINKERS else {}
         action = schemas.choice("offer", "accept", "walk")
         return schemas.record(
             **thought, message=schemas.TEXT, action=action, price=schemas.NUMBER, **schemas.terms(view)

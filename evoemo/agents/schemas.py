@@ -3,7 +3,9 @@
 from evoemo.models import Schema
 from evoemo.negotiation import View
 
-TEXT: Schema = {"type": "string"}
+# Small models can repeat themselves without end, and a bound makes them go on to the move.
+TEXT: Schema = {"type": "string", "maxLength": 600}
+THOUGHT: Schema = {"type": "string", "maxLength": 1500}
 NUMBER: Schema = {"type": "number"}
 WHOLE: Schema = {"type": "integer"}
 FLAG: Schema = {"type": "boolean"}

@@ -52,9 +52,11 @@ class ChatPlayer:
 
 def _schema(seat: SeatView) -> Schema:
     if seat.offer:
-        return schemas.record(thought=schemas.TEXT, accept=schemas.FLAG)
+        return schemas.record(thought=schemas.THOUGHT, accept=schemas.FLAG)
     colour, count = schemas.choice(*seat.values), schemas.WHOLE
-    return schemas.record(thought=schemas.TEXT, message=schemas.TEXT, give=colour, gives=count, get=colour, gets=count)
+    return schemas.record(
+        thought=schemas.THOUGHT, message=schemas.TEXT, give=colour, gives=count, get=colour, gets=count
+    )
 
 
 def _meaning(fields: Fields) -> object:

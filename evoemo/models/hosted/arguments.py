@@ -34,6 +34,13 @@ def call_arguments(request: Request, refused: frozenset[Refused]) -> dict[str, A
     return arguments
 
 
+def without_lengths(schema: Any) -> Any:
+    """Providers differ on bounds for text, and their models need none."""
+    if not isinstance(schema, dict):
+        return schema
+    return {key: without_lengths(value) for key, value in schema.items() if key != "maxLength"}
+
+
 def suspect(complaint: Complaint, sent: dict[str, Any], *, doubt_schema: bool) -> Refused | None:
     """What to leave out of another try. It counts as refused only if that try is answered."""
     if complaint.status not in (400, 422, 500, 501) or not complaint.is_unexplained:

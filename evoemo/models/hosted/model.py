@@ -8,7 +8,7 @@ from typing import Any
 
 from evoemo.errors import InputError, log
 from evoemo.models.calls import Model, Reply, Request, TransientError
-from evoemo.models.hosted.arguments import Refused, call_arguments, suspect
+from evoemo.models.hosted.arguments import Refused, call_arguments, suspect, without_lengths
 from evoemo.models.hosted.billing import Billing, read_usage
 from evoemo.models.hosted.catalogue import import_litellm, listed, thinking_budget, thinking_tokens
 from evoemo.models.hosted.credentials import default_key, provider_of
@@ -18,6 +18,7 @@ from evoemo.models.settings import DEFAULT_MAX_TOKENS, MOST_TOKENS, ModelSetting
 from evoemo.text import one_line
 
 MAX_REPLY = 200_000  # characters; the end is kept, since the answer follows the reasoning
+_SELF_HOSTED = ("openai", "hosted_vllm", "llamafile", "lm_studio")  # with an api_base
 _NOTICES: dict[Refused, str] = {
     "temperature": "ignores temperature, so it is no longer sent.",
     "temperature above 1": "takes no temperature above 1, so 1 is sent for those.",
@@ -37,6 +38,7 @@ class HostedModel(Model):
         self._refused: frozenset[Refused] = frozenset(["schema"] if unwanted else [])
         self._doubt_schema = settings.structured == "auto"
         provider = provider_of(settings, place)
+        self._bounds_text = provider.startswith("ollama") or bool(settings.api_base and provider in _SELF_HOSTED)
         given = {
             "api_base": settings.api_base,
             "api_key": self._keys.api_key or default_key(settings, place, provider),
@@ -73,6 +75,8 @@ class HostedModel(Model):
         return self._billing.worst_cost(request)
 
     def complete(self, request: Request) -> Reply:
+        if not self._bounds_text:
+            request = replace(request, schema=without_lengths(request.schema))
         refused, doubt_schema = self._refused, self._doubt_schema
         while isinstance(outcome := self._send(request, sent := call_arguments(request, refused)), Complaint):
             if (name := suspect(outcome, sent, doubt_schema=doubt_schema)) is None or name in refused:

@@ -4,7 +4,7 @@ A job joins at the next pass and leaves when it is done, so a long message holds
 """
 
 import threading
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
@@ -30,13 +30,19 @@ class _Running:
 
 
 class Batcher:
-    def __init__(self, network: Network) -> None:
-        self._network = network
+    def __init__(self, load: Callable[[], Network]) -> None:
+        """Its own thread loads the network too.
+
+        Each thread that computes gets its own OpenMP workers. Once those outnumber the cores, they all sleep between
+        operations, and waking them takes longer than most operations do.
+        """
+        loaded: Future[Network] = Future()
         self._arrivals: SimpleQueue[_Running | None] = SimpleQueue()
         self._lock = threading.Lock()
         self._closed = False
-        self._thread = threading.Thread(target=self._serve, name="evoemo-local-model", daemon=True)
+        self._thread = threading.Thread(target=self._serve, args=(load, loaded), name="evoemo-local-model", daemon=True)
         self._thread.start()
+        self.network = loaded.result()
 
     def run(self, job: Job[T]) -> T:
         running = _Running(job, next(job))
@@ -53,7 +59,12 @@ class Batcher:
             self._arrivals.put(None)
         self._thread.join()
 
-    def _serve(self) -> None:
+    def _serve(self, load: Callable[[], Network], loaded: Future[Network]) -> None:
+        try:
+            loaded.set_result(load())
+        except Exception as error:
+            loaded.set_exception(error)
+            return
         jobs: list[_Running] = []
         while self._admit(jobs):
             try:
@@ -72,7 +83,7 @@ class Batcher:
         return False
 
     def _advance(self, jobs: list[_Running]) -> None:
-        paths = iter(self._network.step([text for running in jobs for text, _ in running.needs]))
+        paths = iter(self.network.step([text for running in jobs for text, _ in running.needs]))
         ready: list[tuple[_Running, list[int]]] = []
         for running in jobs:
             tails = [path[-count:] if (path := next(paths)) else None for _, count in running.needs]
@@ -81,7 +92,7 @@ class Batcher:
         if not ready:
             return
         rows = {slot: row for row, slot in enumerate(dict.fromkeys(slot for _, slots in ready for slot in slots))}
-        logits = self._network.logits(list(rows))
+        logits = self.network.logits(list(rows))
         for running, slots in ready:
             try:
                 running.needs = running.job.send(logits[[rows[slot] for slot in slots]])

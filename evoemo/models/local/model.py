@@ -25,7 +25,8 @@ _SENTENCE_END = re.compile(r"[.!?]$")
 
 class LocalModel(Model):
     def __init__(self, name: str, precision: str = "auto") -> None:
-        self.network = Network(name, precision)
+        self._batcher = Batcher(lambda: Network(name, precision))
+        self.network = self._batcher.network
         self._version = "@".join(filter(None, [name, self.network.revision])) + f" ({self.network.precision})"
         self._tokenizer = tokenizer = self.network.tokenizer
         self._tokenizing = threading.Lock()
@@ -36,7 +37,6 @@ class LocalModel(Model):
         self._not_in_a_remark = torch.tensor(
             [token in special or bool(_NOT_IN_A_REMARK.search(piece)) for token, piece in enumerate(self._pieces)]
         )
-        self._batcher = Batcher(self.network)
 
     def close(self) -> None:
         """Frees every tensor now. Were a pool's thread left to do that as Python exits, torch would abort."""

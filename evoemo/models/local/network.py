@@ -10,7 +10,7 @@ import transformers
 from torch import Tensor
 
 from evoemo.errors import InputError
-from evoemo.models.local import attention, int8
+from evoemo.models.local import attention, bfloat16, int8
 from evoemo.models.local.prefixes import PrefixTree
 from evoemo.models.local.weights import loading_errors, revision
 
@@ -34,6 +34,8 @@ class Network:
         if self.precision == "int8":
             int8.quantize(self._model)
             _return_freed_memory()
+        elif self.precision == "bfloat16" and device == "cpu" and bfloat16.available():
+            bfloat16.pack(self._model)
 
         # The whole model then turns states into logits, with whatever scaling or capping its kind adds.
         self._layers, self._model.base_model.forward = self._model.base_model.forward, _pass_states
@@ -106,7 +108,7 @@ def _pass_states(*_: Any, inputs_embeds: Tensor, **__: Any) -> Any:
 def _fastest(device: str) -> str:
     if device == "cuda":
         return "bfloat16" if torch.cuda.is_bf16_supported() else "float32"
-    if torch.cpu._is_avx512_bf16_supported():
+    if bfloat16.available():
         return "bfloat16"
     return "int8" if int8.available() else "float32"
 

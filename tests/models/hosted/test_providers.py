@@ -41,6 +41,7 @@ def test_each_provider_gets_the_schema_and_its_thinking_is_paid_for(server, prov
     assert {tuple(SCHEMA_AT[provider](body)["required"]) for body in server.requests} == {
         ("message", "action", "price")
     }
+    assert ("maxLength" in str(SCHEMA_AT[provider](server.requests[0]))) == (provider in ("openai", "ollama_chat"))
     assert "My floor" not in repr(run.transcripts())
 
 

@@ -48,7 +48,9 @@ def plain_scores():
     return [score(request, option) for request in REQUESTS for option in OPTIONS]
 
 
-@pytest.mark.parametrize(("precision", "mean", "largest"), [("float32", 0.002, 0.005), ("int8", 0.4, 1.5)])
+@pytest.mark.parametrize(
+    ("precision", "mean", "largest"), [("float32", 0.002, 0.005), ("bfloat16", 0.2, 0.6), ("int8", 0.4, 1.5)]
+)
 def test_batched_scores_match_plain_transformers_even_as_the_cache_overflows(
     plain_scores, monkeypatch, precision, mean, largest
 ):
