@@ -1,9 +1,10 @@
 """What all calls of one run share: the journal, the dollar cap, the worker slots and the signal to stop."""
 
 import threading
-from collections import deque
+from bisect import insort
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from operator import itemgetter
 
 from evoemo.errors import Stopped
 from evoemo.models.calls import Request
@@ -36,13 +37,13 @@ class CallBudget:
         self._in_flight = 0
         self._lock = threading.Lock()
         self._idle = threading.Condition(self._lock)
-        self._queue: deque[threading.Condition] = deque()  # first come, first served: no negotiation starves
+        self._queue: list[tuple[int, threading.Condition]] = []  # by rank, and then by arrival
 
     def stop(self, reason: Stopped) -> None:
         with self._lock:
             self.reason = self.reason or reason
             self._stop.set()
-            for waiter in self._queue:
+            for _, waiter in self._queue:
                 waiter.notify()
 
     def check(self) -> None:
@@ -59,15 +60,16 @@ class CallBudget:
             self._idle.wait_for(lambda: not self._in_flight, seconds)
 
     @contextmanager
-    def call(self, address: str, digest: str, size: Callable[[], Sized]) -> Iterator[Sized]:
+    def call(self, address: str, digest: str, size: Callable[[], Sized], rank: int) -> Iterator[Sized]:
         """Wait for a free worker, and for room under the cap even if every call in flight costs its worst.
 
-        `size` is asked when the call's turn has come, since the replies before it can change the answer.
+        `size` is asked when the call's turn has come, since the replies before it can change the answer. The lowest
+        `rank` goes first.
         """
         with self._lock:
-            self._queue.append(turn := threading.Condition(self._lock))
+            insort(self._queue, (rank, turn := threading.Condition(self._lock)), key=itemgetter(0))
             try:
-                while not (self._queue[0] is turn and (sized := self._admit(size))):
+                while not (self._queue[0][1] is turn and (sized := self._admit(size))):
                     self.check()
                     turn.wait()
                 self.check()
@@ -75,7 +77,7 @@ class CallBudget:
                     self.journal.add(Entry("sent", address, digest, sized[1]))
                 self._in_flight += 1
             finally:
-                self._queue.remove(turn)
+                self._queue.remove((rank, turn))
                 self._wake_next()
         try:
             yield sized
@@ -97,4 +99,4 @@ class CallBudget:
 
     def _wake_next(self) -> None:
         if self._queue:
-            self._queue[0].notify()
+            self._queue[0][1].notify()

@@ -78,7 +78,9 @@ class ModelClient:
 
     def _send(self, call: _Call) -> Reply:
         budget, journal = call.budget, call.budget.journal
-        with budget.call(call.address, call.digest, lambda: self._size(call)) as (request, worst_cost):
+        # The shortest chat goes first. Negotiations then end together, and leave few workers idle as a stage ends.
+        rank = len(call.request.messages)
+        with budget.call(call.address, call.digest, lambda: self._size(call), rank) as (request, worst_cost):
             try:
                 with self._concurrency.slot(budget):
                     self._rate.wait(budget, request)
