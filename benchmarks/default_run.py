@@ -8,11 +8,11 @@ from benchmarks.measuring import measured
 from benchmarks.released import released_tree
 
 
-def per_minute(name, tree, precision):
+def per_minute(name, experiment, tree=None):
     """Of the whole command, with its start and its plots."""
     with tempfile.TemporaryDirectory() as folder:
-        changes = [f"--set={side}.precision={precision}" for side in ("buyer", "seller")]
-        run = measured("evolve", "default", "--out", folder, *changes, tree=tree)
+        changes = [f"--set={side}.precision={options.precision}" for side in ("buyer", "seller")]
+        run = measured("evolve", experiment, "--out", folder, *changes, tree=tree)
         summary = evoemo.load_run(folder).summary()
     counter = next(at for at, line in run.lines if " negotiations" in line and "|" in line)
     print(
@@ -26,7 +26,10 @@ def per_minute(name, tree, precision):
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--precision", default="auto")
-precision = parser.parse_args().precision
+options = parser.parse_args()
 with released_tree() as released:
-    then, now = per_minute("first release", released, precision), per_minute("today", None, precision)
-print(f"{now:.1f} against {then:.1f} negotiations a minute: {now / then:.2f} times as many (target: 1.25)")
+    then = per_minute("first release", "default", released)
+    # Today's default has generations of half the size, and so smaller batches.
+    for name, experiment in (("today", "default"), ("today, on its file", f"{released}/experiments/default.yaml")):
+        now = per_minute(name, experiment)
+        print(f"{now:.1f} against {then:.1f} a minute: {now / then:.2f} times as many (target: 1.25)", flush=True)

@@ -4,9 +4,9 @@ transformers calls `attend` in every layer. Keys and values live in one pool of 
 is a list of slots.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,9 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
 NAME = "evoemo_packed"
-GROUP = 12  # texts gathered at a time: few enough to stay in the processor's cache
+# In products of one query and one slot, as measured on a processor.
+GROUP_COST = 700  # the calls for one more group
+SLOT_COST = 8  # gathering a slot once more
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,11 @@ class Span:
 
 @dataclass(frozen=True)
 class _Group:
-    rows: Tensor  # (texts, queries): where the queries are in the packed batch; padding repeats the last
-    slots: Tensor  # (texts, keys)
-    mask: Tensor  # (texts, 1, queries * heads per key, keys)
+    """Texts that attend over the union of their slots, so that a common start is gathered and read once."""
+
+    rows: Tensor  # where the queries are in the packed batch
+    slots: Tensor
+    mask: Tensor  # (queries * heads per key, slots)
 
 
 class Batch:
@@ -38,28 +42,40 @@ class Batch:
         self.pool = pool  # (layers, slots, 2, key heads, head size)
         self.slots = self._tensor([slot for span in spans for slot in span.path[-span.new :]])
         self.positions = self._tensor([i for s in spans for i in range(len(s.path) - s.new, len(s.path))])
-        starts = np.cumsum([0, *(span.new for span in spans)])
-        # Texts of like shape go together, so that little of the work is padding.
-        ordered = sorted(zip(spans, starts, strict=False), key=lambda s: (s[0].new.bit_length(), len(s[0].path)))
-        self.groups = []
-        for _, alike in groupby(ordered, key=lambda s: s[0].new.bit_length()):
-            members = list(alike)
-            size = len(members) if pool.is_cuda else GROUP
-            self.groups += [self._group(members[i : i + size], heads_per_key) for i in range(0, len(members), size)]
+        starts = accumulate((span.new for span in spans), initial=0)
+        ordered = sorted(zip(spans, starts, strict=False), key=lambda member: member[0].path)
+        self.groups = [self._group(members, heads_per_key) for members in _worth_joining(ordered)]
+        self.order = torch.cat([group.rows for group in self.groups]).argsort()
 
     def _tensor(self, values: Any) -> Tensor:
         return torch.as_tensor(values, device=self.pool.device)
 
     def _group(self, members: list[tuple[Span, int]], heads_per_key: int) -> _Group:
-        queries = max(span.new for span, _ in members)
-        keys = max(len(span.path) for span, _ in members)
-        offsets = [np.minimum(np.arange(queries), span.new - 1) for span, _ in members]
-        rows = np.array([start + offset for (_, start), offset in zip(members, offsets, strict=True)])
-        slots = np.array([span.path + span.path[:1] * (keys - len(span.path)) for span, _ in members])
-        places = self.positions[self._tensor(rows)].repeat_interleave(heads_per_key, dim=1)
-        hidden = self._tensor(np.arange(keys)) > places[:, None, :, None]
-        mask = torch.zeros_like(hidden, dtype=self.pool.dtype).masked_fill_(hidden, -torch.inf)
-        return _Group(self._tensor(rows), self._tensor(slots), mask)
+        slots = np.unique(np.concatenate([span.path for span, _ in members]))
+        hidden = []
+        for span, _ in members:
+            places = np.full(len(slots), len(span.path))  # of each slot in this text
+            places[np.searchsorted(slots, span.path)] = np.arange(len(span.path))
+            hidden.append(places > np.arange(len(span.path) - span.new, len(span.path))[:, None])
+        mask = self._tensor(np.where(np.concatenate(hidden), -np.inf, 0).repeat(heads_per_key, axis=0))
+        rows = [row for span, start in members for row in range(start, start + span.new)]
+        return _Group(self._tensor(rows), self._tensor(slots), mask.to(self.pool.dtype))
+
+
+def _worth_joining(ordered: list[tuple[Span, int]]) -> Iterator[list[tuple[Span, int]]]:
+    """Neighbours are joined while the masked work that this adds costs less than a group of their own."""
+    members: list[tuple[Span, int]] = []
+    slots, queries = set[int](), 0
+    for span, start in ordered:
+        more = len(set(span.path) - slots)
+        masked = queries * more + span.new * (len(slots) + more - len(span.path))
+        if members and masked > GROUP_COST + SLOT_COST * (len(span.path) - more):
+            yield members
+            members, slots, queries = [], set(), 0
+        members.append((span, start))
+        slots.update(span.path)
+        queries += span.new
+    yield members
 
 
 def attend(
@@ -68,20 +84,18 @@ def attend(
     if more.get("s_aux") is not None:
         raise TypeError("attention sinks are not supported")
     pool = packed.pool[module.layer_idx]
-    pool[packed.slots] = torch.stack([key[0].transpose(0, 1), value[0].transpose(0, 1)], dim=1)
+    pool.index_copy_(0, packed.slots, torch.stack([key[0].transpose(0, 1), value[0].transpose(0, 1)], dim=1))
     _two, key_heads, size = pool.shape[1:]
-    queries = query[0].transpose(0, 1).unflatten(1, (key_heads, -1))  # (tokens, key heads, heads per key, size)
-    result = torch.empty(queries.shape, dtype=query.dtype, device=query.device)
+    queries = query[0].unflatten(0, (key_heads, -1)).transpose(1, 2)  # (key heads, tokens, heads per key, size)
+    answers = []
     for group in packed.groups:
-        texts, width = group.rows.shape
-        cached = pool.index_select(0, group.slots.view(-1)).view(texts, -1, 2, key_heads, size)
-        keys, values = cached.permute(2, 0, 3, 1, 4)
+        keys, values = pool.index_select(0, group.slots).permute(1, 2, 0, 3)[:, None]
         # The heads that share a key go in as extra queries, which spares a copy of the keys for each.
-        asked = queries[group.rows].transpose(1, 2).reshape(texts, key_heads, -1, size)
+        asked = queries.index_select(1, group.rows).view(1, key_heads, -1, size)
         if cap := more.get("softcap"):
             scores = cap * torch.tanh(asked @ keys.transpose(2, 3) * (scaling / cap)) + group.mask
             answer = scores.float().softmax(-1).to(values.dtype) @ values
         else:
             answer = scaled_dot_product_attention(asked, keys, values, attn_mask=group.mask, scale=scaling)
-        result[group.rows] = answer.unflatten(2, (width, -1)).transpose(1, 2)
-    return result.flatten(1, 2)[None], None
+        answers.append(answer[0].unflatten(1, (len(group.rows), -1)).transpose(0, 1))
+    return torch.cat(answers).index_select(0, packed.order).flatten(1, 2)[None], None

@@ -66,17 +66,19 @@ class Batcher:
             loaded.set_exception(error)
             return
         jobs: list[_Running] = []
-        while self._admit(jobs):
+        answered = False
+        while self._admit(jobs, GATHER_SECONDS * answered):
             try:
                 self._advance(jobs)
             except Exception as error:  # out of memory, say: the waiting threads must hear of it
                 _fail(jobs, Stopped(f"The local model failed: {error}"))
-            jobs = [running for running in jobs if not running.result.done()]
+            unfinished = [running for running in jobs if not running.result.done()]
+            jobs, answered = unfinished, len(unfinished) < len(jobs)
         _fail(jobs, Stopped("The local model was closed."))
 
-    def _admit(self, jobs: list[_Running]) -> bool:
+    def _admit(self, jobs: list[_Running], patience: float) -> bool:
         try:
-            while running := self._arrivals.get(timeout=GATHER_SECONDS if jobs else None):
+            while running := self._arrivals.get(timeout=patience if jobs else None):
                 jobs.append(running)
         except Empty:
             return True

@@ -10,7 +10,7 @@ import transformers
 from torch import Tensor
 
 from evoemo.errors import InputError
-from evoemo.models.local import attention, bfloat16, int8
+from evoemo.models.local import attention, bfloat16, int8, llama
 from evoemo.models.local.prefixes import PrefixTree
 from evoemo.models.local.weights import loading_errors, revision
 
@@ -30,12 +30,14 @@ class Network:
             device = "cpu"
         dtype = torch.bfloat16 if self.precision == "bfloat16" else torch.float32
         self.tokenizer, self._model = _load(name, "auto" if self.precision == "int8" else dtype)
+        llama.fuse_layers(self._model)
         self._model.to(device).eval()
         if self.precision == "int8":
             int8.quantize(self._model)
-            _return_freed_memory()
         elif self.precision == "bfloat16" and device == "cpu" and bfloat16.available():
             bfloat16.pack(self._model)
+        if device == "cpu" and self.precision != "float32":
+            _return_freed_memory(self._model)
 
         # The whole model then turns states into logits, with whatever scaling or capping its kind adds.
         self._layers, self._model.base_model.forward = self._model.base_model.forward, _pass_states
@@ -125,7 +127,9 @@ def _load(name: str, dtype: Any) -> tuple[Any, Any]:
     return tokenizer, model
 
 
-def _return_freed_memory() -> None:
-    """glibc keeps the holes that quantizing leaves between the weights, about a gigabyte of them."""
+def _return_freed_memory(model: Any) -> None:
+    """The few weights that stay as they were loaded keep their whole file mapped, and glibc keeps the others' holes."""
+    for weight in model.parameters():
+        weight.data = weight.data.clone()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
