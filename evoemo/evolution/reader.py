@@ -51,13 +51,13 @@ class RunReader:
         self.result = self.folder.result()
         self.game = game_of(self.experiment)
         self.status = ended or self.folder.status()
-        if self.status.status != "running" and self._loss:
+        if self.status.status in ("finished", "interrupted") and self._loss:
             self.status = StatusFile(status="interrupted", reason=self._loss)
 
     @cached_property
     def _loss(self) -> str:
         """What is missing of the negotiations that the run has played."""
-        missing: object = self.folder.missing_file()
+        missing: object = self.status.status != "running" and self.folder.missing_file()
         if not missing and self.status.status == "finished" and self.setup.searches:
             lacks_check = self.setup.holdout and not self.check
             missing = self.folder.result_file if not self.result else "The held-out check" if lacks_check else None

@@ -157,14 +157,14 @@ class RunFolder:
         return f"Delete it and run `evoemo audit {self.path}`, which replays the same judge's verdicts at no new cost."
 
     def missing_file(self) -> Path | None:
-        """One that the files made after it show to have been there."""
+        """One that the other files show should be there."""
         number = self._generations()
         checkpoint, stage = self.checkpoint_path(number), self.stage_path(generation_stage(number))
         result = self._stored_result()
         if checkpoint.exists():
             return stage
         later = any(file.name > checkpoint.name for file in self.path.glob("checkpoints/[0-9]*.json"))
-        if later or (result and result.generations > number):
+        if later or stage.exists() or (result and result.generations > number):
             return checkpoint
         races = map(self.stage_path, result.race_stages if result else ())
         return next((file for file in races if not file.exists()), None)

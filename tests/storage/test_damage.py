@@ -108,6 +108,14 @@ def test_that_holds_within_the_first_generation_and_for_a_sweep(server):
         run_sweep("sweep", None, {"sweep.seeds": [1]}, False, Progress())
 
 
+def test_a_stopped_run_without_its_last_checkpoint_is_not_exported(run):
+    for name in ("result.json", "checkpoints/0002.json"):
+        Path("run", name).unlink()
+    RunFolder("run").save_status("stopped")
+    with pytest.raises(evoemo.InputError, match=r"0002\.json is missing"):
+        exported("run")
+
+
 def test_an_audit_is_not_shown_for_another_comparison_that_took_the_same_number(full, caplog):
     shutil.copytree(full[0], "run")
     shutil.rmtree("run/comparisons/002")

@@ -26,6 +26,8 @@ def _joined(*parts: nn.Linear) -> nn.Linear:
 
 
 class FusedLayer(nn.Module):
+    signs: Tensor  # of the two halves of a head, as they are rotated
+
     def __init__(self, layer: Any, heads: int) -> None:
         super().__init__()
         attention, mlp = layer.self_attn, layer.mlp
