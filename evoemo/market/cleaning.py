@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from evoemo.market.listing import AMOUNTS, Listings
 from evoemo.market.prices import decimal_mark, is_blank, plain_prices, read_price
-from evoemo.market.tables import Table
+from evoemo.market.tables import InputTable
 from evoemo.text import money, one_line
 
 MAX_TITLE, MAX_DESCRIPTION, MAX_PERSONA = 300, 20_000, 5000
@@ -24,7 +24,7 @@ Rows = NDArray[np.bool_]
 class CleanedTable:
     """It takes over the table's cells."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: InputTable) -> None:
         self._table, self._size = table, len(table.lines)
         self._faults: list[tuple[Rows, Callable[[int], str]]] = []
         self._split_ranges()

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from evoemo.errors import InputError
 from evoemo.market.listing import Listing
-from evoemo.market.tables import Table
+from evoemo.market.tables import InputTable
 
 DIALOGUE_FIELDS = ("scenario", "agent_info", "items")
 
 
-def take_listings_from_dialogues(table: Table) -> NDArray[np.bool_]:
+def take_listings_from_dialogues(table: InputTable) -> NDArray[np.bool_]:
     """Gives each dialogue's row the cells of its listing, and says which rows those are."""
     size, columns = len(table.lines), table.columns
     dialogues = np.zeros(size, bool)

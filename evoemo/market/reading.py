@@ -15,7 +15,7 @@ from evoemo.errors import InputError, log
 from evoemo.market.cleaning import CleanedTable
 from evoemo.market.corpus import DIALOGUE_FIELDS, merge_copies, take_listings_from_dialogues
 from evoemo.market.listing import AMOUNTS, TEXTS, Listings
-from evoemo.market.tables import Layout, NoTable, Table, plain_name, read_table
+from evoemo.market.tables import InputTable, Layout, NoTable, plain_name, read_table
 from evoemo.settings import Settings
 from evoemo.text import one_line
 
@@ -73,7 +73,7 @@ def _read(paths: tuple[Path, ...], own: str | None, _contents: tuple[bytes, ...]
     return Listings.join(parts)
 
 
-def _tables(paths: Sequence[Path], renamed: Mapping[str, str]) -> Iterator[Table]:
+def _tables(paths: Sequence[Path], renamed: Mapping[str, str]) -> Iterator[InputTable]:
     for path in paths:
         try:
             yield read_table(path, replace(LISTINGS, renamed=renamed))
@@ -83,7 +83,7 @@ def _tables(paths: Sequence[Path], renamed: Mapping[str, str]) -> Iterator[Table
             log.warning("%s is ignored: it is no table with a title and a price.", path)
 
 
-def _check_columns(tables: Sequence[Table], renamed: Mapping[str, str], *, warn: bool) -> None:
+def _check_columns(tables: Sequence[InputTable], renamed: Mapping[str, str], *, warn: bool) -> None:
     listed = [table for table in tables if "title" in table.columns or not table.columns.keys() & DIALOGUE_FIELDS]
     names = [(given, ours) for table in listed for given, ours in table.names.items() if given.strip()]
     for ours, theirs in renamed.items():

@@ -6,24 +6,24 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from evoemo.market.tables.table import HEADER_SEARCH_ROWS, Layout, Numbered, Table, fill_table
+from evoemo.market.tables.table import HEADER_SEARCH_ROWS, InputTable, Layout, Numbered, fill_table
 
 SEPARATORS = ",;\t|"
 
 
-def read_delimited(text: str, place: str, layout: Layout) -> Table:
+def read_delimited(text: str, place: str, layout: Layout) -> InputTable:
     start, tried = text[: csv.field_size_limit()], []
     for separator in SEPARATORS:
         reader = csv.reader(io.StringIO(start, newline=""), delimiter=separator, skipinitialspace=True)
         for cells in islice(reader, HEADER_SEARCH_ROWS):
             if not layout.missing(cells):
-                table = Table(place, separator=separator)
+                table = InputTable(place, separator=separator)
                 return fill_table(table, cells, _rows(text, reader.line_num, table), layout)
             tried.append(cells)
     raise layout.no_header(place, tried)
 
 
-def _rows(text: str, line: int, table: Table) -> Iterator[Numbered]:
+def _rows(text: str, line: int, table: InputTable) -> Iterator[Numbered]:
     """Those after `line`. One with a stray quote costs only itself."""
     file = io.StringIO(text, newline="")
     for _ in range(line):

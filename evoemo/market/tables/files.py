@@ -6,7 +6,7 @@ from evoemo.documents import MB, read_bytes, read_text
 from evoemo.errors import InputError
 from evoemo.market.tables.delimited import read_delimited
 from evoemo.market.tables.nested import read_json, read_yaml
-from evoemo.market.tables.table import Layout, Table
+from evoemo.market.tables.table import InputTable, Layout
 from evoemo.market.tables.workbook import read_workbook
 
 MAX_BYTES = 50 * MB
@@ -17,7 +17,7 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SUFFIXES = (*_TEXTS, *_WORKBOOKS)
 
 
-def read_table(path: Path, layout: Layout) -> Table:
+def read_table(path: Path, layout: Layout) -> InputTable:
     if (suffix := path.suffix.lower()) in _WORKBOOKS:
         read_bytes(path, MAX_BYTES)  # for its errors
         return read_workbook(path, layout, MAX_BYTES)

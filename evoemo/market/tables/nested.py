@@ -9,26 +9,26 @@ from typing import Any
 
 from evoemo.documents import parse_json, parse_yaml
 from evoemo.errors import InvalidData
-from evoemo.market.tables.table import Layout, NoTable, Table, plain_name
+from evoemo.market.tables.table import InputTable, Layout, NoTable, plain_name
 
 _JSON_SPACE = re.compile(r"[\s,]*")
 
 
-def read_json(text: str, place: str, layout: Layout) -> Table:
+def read_json(text: str, place: str, layout: Layout) -> InputTable:
     # A file's ending says little: pandas saves JSON Lines as .json, and Salesbots one object as .jsonl.
-    table, in_lines = Table(place), re.match(r"\s*\{.*\}[ \t\r]*\n\s*[^\s,\]}]", text)
+    table, in_lines = InputTable(place), re.match(r"\s*\{.*\}[ \t\r]*\n\s*[^\s,\]}]", text)
     return _fill(table, _json_lines(text, table) if in_lines else _json(text, place, layout), layout)
 
 
-def read_yaml(text: str, place: str, layout: Layout) -> Table:
+def read_yaml(text: str, place: str, layout: Layout) -> InputTable:
     groups = _groups(parse_yaml(text, place, typed=False), place, layout)
     rows = ((name, row) for name, rows in groups.items() for row in rows if row is not None)
     return _fill(
-        Table(place), ((getattr(row, "line", 1), _add_category(row, name, groups)) for name, row in rows), layout
+        InputTable(place), ((getattr(row, "line", 1), _add_category(row, name, groups)) for name, row in rows), layout
     )
 
 
-def _fill(table: Table, rows: Iterable[tuple[int, Any]], layout: Layout) -> Table:
+def _fill(table: InputTable, rows: Iterable[tuple[int, Any]], layout: Layout) -> InputTable:
     @lru_cache(maxsize=256)
     def places(keys: tuple[str, ...]) -> list[tuple[list[Any], str | None]] | None:
         """Each column, with the key that fills it. None if two keys name one column."""
@@ -54,7 +54,7 @@ def _fill(table: Table, rows: Iterable[tuple[int, Any]], layout: Layout) -> Tabl
     return table
 
 
-def _json_lines(text: str, table: Table) -> Iterator[tuple[int, Any]]:
+def _json_lines(text: str, table: InputTable) -> Iterator[tuple[int, Any]]:
     for line, content in enumerate(io.StringIO(text, newline=None), 1):
         try:
             if content := content.strip():

@@ -66,7 +66,7 @@ class Layout:
 
 
 @dataclass
-class Table:
+class InputTable:
     """By columns, since millions of rows would not fit in memory as objects."""
 
     place: str
@@ -81,7 +81,7 @@ class Table:
         return self.columns[name][row] if name in self.columns else None
 
 
-def fill_table(table: Table, header: list[str], rows: Iterable[Numbered], layout: Layout) -> Table:
+def fill_table(table: InputTable, header: list[str], rows: Iterable[Numbered], layout: Layout) -> InputTable:
     """From the rows under a header, less empty ones, remarks and the header repeated."""
     names, width = layout.ours(header), len(header)
     if twice := [name for name in layout.columns if names.count(name) > 1]:

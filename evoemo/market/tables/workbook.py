@@ -9,11 +9,11 @@ from pathlib import Path
 
 from evoemo.documents import MB
 from evoemo.errors import InputError, log
-from evoemo.market.tables.table import HEADER_SEARCH_ROWS, Layout, Numbered, Table, fill_table
+from evoemo.market.tables.table import HEADER_SEARCH_ROWS, InputTable, Layout, Numbered, fill_table
 from evoemo.text import one_line
 
 
-def read_workbook(path: Path, layout: Layout, limit: int) -> Table:
+def read_workbook(path: Path, layout: Layout, limit: int) -> InputTable:
     """Its first sheet that has the layout."""
     table, tried = None, []
     for name, rows in _sheets(_unpack(path, limit)):
@@ -23,7 +23,7 @@ def read_workbook(path: Path, layout: Layout, limit: int) -> Table:
                 continue
             if table:
                 log.warning("%s: the sheet %r is ignored, as only the first table is read.", path, one_line(name, 40))
-            table = table or fill_table(Table(str(path)), header, rows, layout)
+            table = table or fill_table(InputTable(str(path)), header, rows, layout)
             break
     if table is None:
         raise layout.no_header(str(path), tried)
