@@ -126,9 +126,10 @@ class RunFolder:
             try:
                 with FileLock(self.path / LOCK, timeout=0):
                     pass
-            except OSError as error:  # on a read-only disk, nothing can be running
-                if isinstance(error, Timeout):
-                    return status
+            except Timeout:
+                return status
+            except OSError:  # on a read-only disk, nothing can be running
+                pass
             return StatusFile(status="interrupted")
         return status
 
@@ -136,9 +137,13 @@ class RunFolder:
         store(self.path / "status.json", StatusFile(status=status, reason=reason))
 
     def journal_loss(self) -> str:
+        return journal_loss(self.path, has_paid=self._has_paid)
+
+    def _has_paid(self) -> bool:
+        """Asked only when nothing else tells, since looking up a price imports litellm."""
         played = any(self.path.glob("checkpoints/*.json")) or any(self.path.glob("comparisons/*/result.json"))
         began = played or ((self.path / "status.json").exists() and not self.journal.exists())
-        return journal_loss(self.path, has_paid=began and self.experiment().costs_money)
+        return began and self.experiment().costs_money
 
     def check_journal(self) -> None:
         """Before anything that may spend."""

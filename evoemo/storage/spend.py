@@ -1,5 +1,6 @@
 """A note of what was spent, kept beside the journal, so that the loss of the journal shows."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from evoemo.documents import load, store
@@ -23,12 +24,12 @@ def record_spend(folder: Path, spent: Spend) -> None:
     store(folder / FILE, SpendFile(dollars=dollars, calls=calls, journal_bytes=(folder / JOURNAL).stat().st_size))
 
 
-def journal_loss(folder: Path, *, has_paid: bool = False) -> str:
+def journal_loss(folder: Path, *, has_paid: Callable[[], bool] = lambda: False) -> str:
     """How the journal falls short of what was spent, if it does. `has_paid` stands in for a missing note."""
     journal = folder / JOURNAL
     size = journal.stat().st_size if journal.exists() else None
     if not (folder / FILE).exists():
-        return f"{journal} is {'missing' if size is None else 'empty'}" if has_paid and not size else ""
+        return f"{journal} is {'missing' if size is None else 'empty'}" if not size and has_paid() else ""
     noted = load(folder / FILE, SpendFile, "Delete it. It is written again from the journal.")
     known = f", and at least {spend(noted.dollars)} was spent" * bool(noted.dollars)
     if size is None:

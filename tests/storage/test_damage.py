@@ -130,3 +130,8 @@ def test_an_interrupted_run_is_shown_from_a_read_only_disk(run, monkeypatch):
     RunFolder("run").save_status("running")
     monkeypatch.setattr("os.open", read_only)
     assert evoemo.load_run("run").summary()["status"] == "interrupted"
+
+
+def test_showing_a_whole_run_looks_up_no_price(full, monkeypatch):
+    monkeypatch.setattr("evoemo.models.backends.hosted.HostedBackend.price", lambda _: pytest.fail("looked up"))
+    assert RunReader(full[0]).summary()["dollars"] == full[1][2]
