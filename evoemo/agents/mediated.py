@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from evoemo.agents import schemas
 from evoemo.agents.attempts import attempt_address, chat_request, corrections, temperature_of
 from evoemo.agents.chat import terms_format
-from evoemo.agents.objects import Fields, answer_in, find_object, reject_unreadable
+from evoemo.agents.objects import answer_in, by_fields, find_object, reject_unreadable
 from evoemo.agents.replies import other_terms, read_terms
 from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.agents.templates import amount, fence, listing_block, move_block
 from evoemo.models import Ask, Message, Reply, Request
 from evoemo.negotiation import Move, Rejection, View
 from evoemo.negotiation.legality import ATTEMPTS, no_legal_move
+
+_MEANING = by_fields("status", "price", "item", "months")
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,8 @@ class Mediator:
         return chat_request(view, [("system", system), ("user", case), *corrections(view)], 0.0, schema)
 
 
-def _meaning(fields: Fields) -> object:
-    return [str(fields.get(name)).lower() for name in ("status", "price", "item", "months")]
-
-
 def _read_ruling(reply: Reply, view: View, words: str) -> Move | Rejection:
-    if isinstance(fields := find_object(reply, "status", "JSON object with a status", _meaning), Rejection):
+    if isinstance(fields := find_object(reply, "status", "JSON object with a status", _MEANING), Rejection):
         return fields
     text, status = answer_in(reply), str(fields["status"]).strip().lower()
     if status == "accepted" and not reply.early and (bid := other_terms(Move(words, "accept"), fields, view)):

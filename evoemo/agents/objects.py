@@ -29,7 +29,12 @@ def answer_in(reply: Reply) -> str:
     return strip_reasoning(reply.text, early=reply.early)
 
 
-def find_object(reply: Reply, key: str, wanted: str, meaning: Callable[[Fields], object] = repr) -> Fields | Rejection:
+def by_fields(*names: str) -> Callable[[Fields], object]:
+    """A `meaning` that is these fields, whatever their letter case."""
+    return lambda fields: [str(fields.get(name)).lower() for name in names]
+
+
+def find_object(reply: Reply, key: str, wanted: str, meaning: Callable[[Fields], object]) -> Fields | Rejection:
     """The object with this key. Of two that differ in `meaning`, either may be a draft or an imagined answer."""
     whole = answer_in(reply)
     text = whole[-MAX_ANSWER:]

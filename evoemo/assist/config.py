@@ -1,5 +1,6 @@
 """What sessions work with: models, prompts, policies and listings, from a run or from an experiment."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,6 +48,7 @@ def load_config(given: str | None, overrides: Overrides) -> SessionConfig:
     stored = folder.experiment() if folder else load_experiment(given or "default").experiment
     experiment = apply_overrides(stored, {**_FOR_A_PERSON, **overrides})
     prompts = read_prompts(experiment, (stored, folder.setup.prompts) if folder else None)
+    listings: Sequence[Listing]
     if folder and GAMES[stored.game].has_prices and "listings" not in overrides:  # its source may be on another machine
         listings = tuple(
             Listing(one.title, one.price, one.category, one.description, one.cost, one.target, one.budget)
@@ -54,8 +56,8 @@ def load_config(given: str | None, overrides: Overrides) -> SessionConfig:
         )
     else:
         name = experiment.listings if GAMES[experiment.game].has_prices else "sample"
-        listings = (*load_source(name, experiment.table).listings[:MOST_LISTINGS],)
-    return SessionConfig(experiment, prompts, _policies(folder, experiment), listings[:MOST_LISTINGS])
+        listings = load_source(name, experiment.table).listings
+    return SessionConfig(experiment, prompts, _policies(folder, experiment), (*listings[:MOST_LISTINGS],))
 
 
 def _policies(folder: RunFolder | None, experiment: Experiment) -> dict[str, Policy]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,22 +34,19 @@ class CleanedTable:
         self._check(columns)
         self._counted = np.array([len(title) > 13 or not _TOTAL.fullmatch(title) for title in columns["title"]], bool)
         self._counted[table.placeholders] = False
-
-    def _bad(self) -> Rows:
-        bad: Rows = self._counted & np.any([rows for rows, _ in self._faults], axis=0)
-        return bad
+        self._bad: Rows = self._counted & np.any([rows for rows, _ in self._faults], axis=0)
 
     def listings(self, rows: Rows) -> Listings:
         """The good ones among `rows`."""
-        return self._all.select(rows & self._counted & ~self._bad())
+        return self._all.select(rows & self._counted & ~self._bad)
 
     def count_problems(self) -> int:
-        return len(self._table.problems) + int(self._bad().sum())
+        return len(self._table.problems) + int(self._bad.sum())
 
     def problems(self, most: int) -> Iterator[str]:
         """The first fault of each of the first bad rows."""
         found = [*self._table.problems.items()][:most]
-        for row in np.flatnonzero(self._bad())[:most].tolist():
+        for row in np.flatnonzero(self._bad)[:most].tolist():
             found.append((self._table.lines[row], next(say(row) for rows, say in self._faults if rows[row])))
         return (f"{self._table.place}, line {line}: {cause}" for line, cause in sorted(found)[:most])
 
@@ -78,30 +75,28 @@ class CleanedTable:
         given = {name: _hashable(cells) for name in AMOUNTS if (cells := self._table.columns.pop(name, None))}
         distinct = {cell for cells in given.values() for cell in cells}
         plain = plain_prices(distinct)
-        marks = {decimal_mark(cell) for cell in distinct - plain.keys()} - {None}
+        others = distinct - plain.keys()
+        marks = {decimal_mark(cell) for cell in others} - {None}
         marks |= {"." for cell in plain if "." in cell}
         # Spreadsheets separate cells with semicolons where the comma is the decimal mark.
         wary = len(marks) > 1 or self._table.separator == ";"
         mark = marks.pop() if len(marks) == 1 else None
 
-        def read(cell: Any) -> float:
-            return np.nan if is_blank(cell) else read_price(cell, mark, wary=wary)
-
-        def complaint(name: str, cell: Any) -> str:
-            try:
-                return str(read(cell))
-            except ValueError as error:
-                return f"{name} {one_line(repr(cell), 40)} {error}."
-
         values: dict[Any, float] = plain
-        for cell in distinct - plain.keys():
-            values[cell] = -1.0  # no price is negative
-            with suppress(ValueError):
-                values[cell] = read(cell)
+        causes: dict[Any, str] = {}
+        for cell in others:
+            try:
+                values[cell] = np.nan if is_blank(cell) else read_price(cell, mark, wary=wary)
+            except ValueError as error:
+                values[cell], causes[cell] = np.nan, str(error)
+
+        def complaint(name: str, cells: list[Any], row: int) -> str:
+            return f"{name} {one_line(repr(cells[row]), 40)} {causes[cells[row]]}."
+
         columns = {name: np.fromiter(map(values.__getitem__, cells), float) for name, cells in given.items()}
-        for name, column in columns.items():
-            if (wrong := column < 0).any():
-                self._fault(wrong, lambda row, name=name, cells=given[name]: complaint(name, cells[row]))  # type: ignore[misc]
+        for name, cells in given.items():
+            if causes and any(wrong := [cell in causes for cell in cells]):
+                self._fault(wrong, partial(complaint, name, cells))
         price, top = (columns.get(name, np.full(self._size, np.nan)) for name in ("price", "budget_high"))
         return columns | {"price": np.where(np.isnan(price), top, price)}
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from evoemo.market.listing import Listing
 from evoemo.market.order import scenario_id
-from evoemo.market.tables import Layout, read_table
+from evoemo.market.tables import Layout, read_table, table_digest
 from evoemo.text import one_line
 
 _LAYOUT = Layout("dialogue", ("scenario", "outcome", "events"), (("scenario",),))
@@ -25,13 +25,13 @@ class Dialogue:
 def read_dialogues(*paths: Path) -> tuple[Dialogue, ...]:
     """Those in the official layout. Any other row or file is passed over."""
     files = [path for path in paths if "json" in path.suffix.lower()]
-    return _dialogues(*((path, path.stat().st_mtime_ns, path.stat().st_size) for path in files))
+    return _dialogues(*((path, table_digest(path)) for path in files))
 
 
 @lru_cache(maxsize=1)
-def _dialogues(*files: tuple[Path, int, int]) -> tuple[Dialogue, ...]:
+def _dialogues(*files: tuple[Path, bytes]) -> tuple[Dialogue, ...]:
     dialogues = []
-    for path, *_ in files:
+    for path, _ in files:
         table = read_table(path, _LAYOUT)
         for row in range(len(table.lines) if table.columns else 0):
             with suppress(LookupError, TypeError, ValueError):

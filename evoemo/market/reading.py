@@ -1,10 +1,8 @@
 """From a user's files, or the corpus's, to listings."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from hashlib import file_digest
 from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Literal
@@ -15,7 +13,7 @@ from evoemo.errors import InputError, log
 from evoemo.market.cleaning import CleanedTable
 from evoemo.market.corpus import DIALOGUE_FIELDS, merge_copies, take_listings_from_dialogues
 from evoemo.market.listing import AMOUNTS, TEXTS, Listings
-from evoemo.market.tables import InputTable, Layout, NoTable, plain_name, read_table
+from evoemo.market.tables import InputTable, Layout, NoTable, plain_name, read_table, table_digest
 from evoemo.settings import Settings
 from evoemo.text import one_line
 
@@ -51,11 +49,7 @@ class TableSettings(Settings):
 
 def read_listings(*paths: Path, own: TableSettings | None = None) -> Listings:
     """`own` is given for a user's files, whose ignored columns are then named."""
-    contents = []
-    for path in paths:
-        with suppress(OSError), path.open("rb") as file:  # reading it will say what is wrong
-            contents.append(file_digest(file, "sha1").digest() if path.is_file() else b"")
-    return _read(paths, own and own.model_dump_json(), (*contents,))
+    return _read(paths, own and own.model_dump_json(), (*map(table_digest, paths),))
 
 
 @lru_cache(maxsize=1)  # a sweep reads its source for every run

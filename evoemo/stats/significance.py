@@ -45,10 +45,10 @@ def critical_t(alpha: float, freedom: float) -> float:
 
 def pairs_needed(differences: Sequence[float], comparisons: int) -> int | None:
     """About how many pairs would show a difference of this size four times in five. None if there is none."""
-    if len(differences) < 2 or abs(mean := fmean(differences)) < max(1e-9, 1e-7 * stdev(differences)):
+    if len(differences) < 2 or abs(mean := fmean(differences)) < max(1e-9, 1e-7 * (spread := stdev(differences))):
         return None
     z = critical_z(ALPHA / comparisons)
-    needed = ((z + NormalDist().inv_cdf(POWER)) * stdev(differences) / mean) ** 2 + z**2 / 2
+    needed = ((z + NormalDist().inv_cdf(POWER)) * spread / mean) ** 2 + z**2 / 2
     needed = max(needed, len(differences) + 1)
     step: int = 10 ** max(0, int(math.log10(needed)) - 1)
     return math.ceil(needed / step) * step

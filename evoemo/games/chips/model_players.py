@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from evoemo.agents import phrases, schemas
 from evoemo.agents.attempts import attempt_address, chat_request, corrections, move_seed, temperature_of
 from evoemo.agents.menu import REMARK_TOKENS, finish_sentence
-from evoemo.agents.objects import Fields, answer_in, find_object
+from evoemo.agents.objects import answer_in, by_fields, find_object
 from evoemo.agents.replies import read_thought, whole_number
 from evoemo.agents.templates import fence
 from evoemo.games.chips.bayesian import play_bayesian
@@ -18,6 +18,7 @@ from evoemo.negotiation import Rejection
 from evoemo.text import money, one_line
 
 _YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}
+_MEANING = by_fields("accept", "give", "gives", "get", "gets")
 _SCENE: tuple[Message, ...] = (("system", "Write a realistic dialogue. Players trade chips."), ("user", "A chip game"))
 
 
@@ -59,12 +60,8 @@ def _schema(seat: SeatView) -> Schema:
     )
 
 
-def _meaning(fields: Fields) -> object:
-    return [str(fields.get(name)).lower() for name in ("accept", "give", "gives", "get", "gets")]
-
-
 def _read_move(reply: Reply, key: str) -> ChipMove | Rejection:
-    if isinstance(fields := find_object(reply, key, f'JSON object with "{key}"', _meaning), Rejection):
+    if isinstance(fields := find_object(reply, key, f'JSON object with "{key}"', _MEANING), Rejection):
         return fields
     text = answer_in(reply)
     if key == "accept":

@@ -1,5 +1,6 @@
 """Which reader a file gets, and which files of a folder are tables."""
 
+from hashlib import sha256
 from pathlib import Path
 
 from evoemo.documents import MB, read_bytes, read_text
@@ -25,6 +26,14 @@ def read_table(path: Path, layout: Layout) -> InputTable:
         cause = "is not a kind of table that EvoEmo reads" if path.is_file() else "is not a file"
         raise InputError(f"{path} {cause}. Give a file ending in {', '.join(SUFFIXES)}.")
     return read(read_text(path, MAX_YAML_BYTES if read is read_yaml else MAX_BYTES), str(path), layout)
+
+
+def table_digest(path: Path) -> bytes:
+    """A cache's key. It is empty for a file that `read_table` will refuse, with its own message."""
+    try:
+        return sha256(read_bytes(path, MAX_BYTES)).digest() if path.is_file() else b""
+    except InputError:
+        return b""
 
 
 def table_files(path: Path) -> list[Path]:

@@ -1,6 +1,5 @@
 """What a response was billed, and the most that the next request can be."""
 
-import math
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -44,7 +43,7 @@ def read_usage(usage: Any, request: Request, text: str) -> Usage:
 def _number(value: Any, *keys: str) -> float | None:
     for key in keys:
         value = value.get(key) if isinstance(value, Mapping) else None
-    return value if isinstance(value, int | float) and 0 <= value < 1e12 and math.isfinite(value) else None
+    return value if isinstance(value, int | float) and 0 <= value < 1e12 else None
 
 
 class Billing:

@@ -29,7 +29,7 @@ _NOTICES: dict[Refused, str] = {
 
 class HostedModel(Model):
     def __init__(self, settings: ModelSettings, price: Price | None, place: str, timeout: float) -> None:
-        self._settings, self._name, self._place = settings, settings.model, place
+        self._name, self._place = settings.model, place
         self._keys = Keys(settings, place)
         self._litellm = import_litellm()
         self._billing = Billing(price, given=bool(settings.price))
