@@ -1,0 +1,66 @@
+"""How often code reads a real seller's message rightly, asks the person, or is wrong without asking.
+
+`seller_messages.csv` names messages of CraigslistBargain by their place in its files, and holds none of their text. The
+prices that stood before each, and its label, are model-labelled. A label is the ask after the message, or accept, walk
+or unclear. The reader was tuned on `validation`, and never on `test`. With `--list`, misread `validation` messages are
+printed.
+"""
+
+import csv
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+
+from scipy.stats import binomtest
+
+from evoemo.assist.reading import Position, read_message
+from evoemo.market.sources import corpus_files
+
+OUTCOMES = ("right", "asks", "silently wrong")
+
+
+def labelled(part):
+    """Each message of one file, with where the prices stood and its label."""
+    (path,) = (path for path in corpus_files(download=True) if path.stem == part)
+    dialogues = json.loads(path.read_text())
+    with Path(__file__).with_name("seller_messages.csv").open(newline="") as file:
+        for row in (row for row in csv.DictReader(file) if row["file"] == part):
+            dialogue = dialogues[int(row["dialogue"])]
+            item = next(side["item"] for side in dialogue["scenario"]["kbs"] if side["personal"]["Role"] == "seller")
+            prices = (item["Price"], float(row["ask"]), float(row["bid"]) if row["bid"] else None)
+            at = Position(*prices, row["bid_is_last"] == "1", " ".join([item["Title"], *item["Description"]]))
+            yield dialogue["events"][int(row["event"])]["data"], at, row["label"]
+
+
+def outcome(message, at, label):
+    reading = read_message(message, at)
+    if not reading.sure:
+        return "asks"
+    return "right" if label == f"{(*reading.prices, at.ask)[0]:g}" else "silently wrong"
+
+
+def first_choice_is_right(message, at, label):
+    reading = read_message(message, at)
+    return label == (f"{(*reading.prices, at.ask)[0]:g}" if reading.action == "offer" else reading.action)
+
+
+def report(name, cases):
+    counts = Counter(outcome(*case) for case in cases)
+    interval = binomtest(counts["silently wrong"], len(cases)).proportion_ci(method="wilson")
+    shares = ", ".join(f"{one} {counts[one]} ({counts[one] / len(cases):.1%})" for one in OUTCOMES)
+    print(f"{name}, {len(cases)} messages: {shares} [{interval.low:.1%}, {interval.high:.1%}]")
+    asked = [case for case in cases if outcome(*case) == "asks"]
+    endings = sum(label in ("accept", "walk") for *_, label in asked)
+    print(f"  Of the questions, {endings} were about a real ending.", end=" ")
+    print(f"The first choice was right in {sum(first_choice_is_right(*case) for case in asked)}.")
+
+
+if __name__ == "__main__":
+    for part in ("validation", "test"):
+        cases = [*labelled(part)]
+        report(part, cases)
+        report(f"{part}, after an offer", [case for case in cases if case[1].bid_is_last])
+    for message, at, label in labelled("validation") if "--list" in sys.argv else ():
+        if outcome(message, at, label) != "right" and label not in ("accept", "walk"):
+            print(f"{outcome(message, at, label)}: {message!r}, ask {at.ask:g}, bid {at.bid}, label {label}")

@@ -1,0 +1,84 @@
+"""The amounts in a person's message, without its times, sizes and dates. The patterns are model-written and English."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from evoemo.market import numbers_in
+
+LEAST_SHARE = 0.25  # of the listed price; a bare number below it is hardly a price
+_UNITS = (
+    "years? yrs? months? mos? weeks? days? nights? hours? hrs? minutes? mins? times? miles? mi km mpg blocks? ft feet "
+    "foot inch(?:es)? cm mm sq\\w* square lbs? pounds? kg gb tb gigs? speeds? bed(?:room)?s? br bath(?:room)?s? rooms? "
+    "floors? stor(?:y|ies) doors? drawers? chairs? seats? pieces? packs? cars? tires? owners? people kids? cats? dogs? "
+    "pets? other of am pm a\\.m p\\.m o'?clock percent"
+)
+_UNIT_AFTER = re.compile(rf"[ +-]{{0,2}}(?:(?:more|full) )?(?:(?:{_UNITS.replace(' ', '|')})\b|[%\"'°])", re.IGNORECASE)
+_ENDING = re.compile(r"(?:obo|ono|ish|firm|cash)\b|(?![^\W\d])", re.IGNORECASE)  # any other letters make it a name
+_NO_AMOUNT = re.compile(r"\b\d\d?:\d\d|\b\d\d?/\d\d?\b|\(?\b\d{3}\)?[ .-]\d{3}[ .-]\d{4}\b|#\d+|\b\d{3}-\d{4}\b")
+_HOUR_BEFORE = re.compile(r"\b(?:at|after|before|until|till|between(?: \d\d? and)?) $", re.IGNORECASE)
+_YEAR_BEFORE = re.compile(r"\b(?:in|since|from|a|my|this|the) $", re.IGNORECASE)
+_SMALL = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_VALUES = {word: value for value, word in enumerate(f"{_SMALL} eighteen nineteen".split(), 1)}
+_VALUES |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
+_SCALES = {"hundred": 100, "thousand": 1000, "grand": 1000}
+_WORD = f"(?:{'|'.join([*_VALUES, *_SCALES])})\\b"
+_SPELLED = re.compile(
+    rf"\b(?:(?:a|\d\d?(?:\.\d)?) (?=hundred|thousand|grand)|(?!grand)){_WORD}(?:(?:[ -]| and ){_WORD}){{0,6}}",
+    re.IGNORECASE,
+)
+_CURRENCY = re.compile(r" (?:dollars?|bucks?)\b", re.IGNORECASE)
+
+
+class Mention(NamedTuple):
+    value: float | None  # None if it can't be read, like $9,9,0
+    start: int
+    end: int
+    is_price: bool  # whether it is marked as money, or is of the size of the listed price
+    spelled: bool = False
+
+
+def mentions_in(text: str, listed: float, listing: str = "") -> list[Mention]:
+    """In the order of the text. A bare number that `listing` has too is taken for a year or a model."""
+    plain = "".join(one if len(one := unicodedata.normalize("NFKC", sign)) == 1 else sign for sign in text)
+    spelled = [*_spelled(plain, listed, listing)]
+    blanked = [*_NO_AMOUNT.sub(lambda found: " " * len(found[0]), plain)]
+    for one in spelled:
+        blanked[one.start : one.end] = " " * (one.end - one.start)
+    return sorted([*spelled, *_in_digits("".join(blanked), listed, listing)], key=lambda one: one.start)
+
+
+def _in_digits(text: str, listed: float, listing: str) -> Iterator[Mention]:
+    described = {number.value for number in numbers_in(listing) if not number.is_money} - {listed}
+    for number in numbers_in(text):
+        value, before = number.value, text[max(number.start - 20, 0) : number.start]
+        if number.is_money or text.startswith(("$", "€", "£"), number.end):
+            if value or number.digits.strip("0.,"):
+                yield Mention(value, number.start, number.end, True)
+        elif value and not (before[-1:].isalpha() or _UNIT_AFTER.match(text, number.end)):
+            is_hour = value <= 12 < listed / 2 and _HOUR_BEFORE.search(before)
+            is_year = 1900 <= value <= 2040 and number.digits.isdigit() and _YEAR_BEFORE.search(before)
+            if _ENDING.match(text, number.end) and not (is_hour or is_year):
+                is_price = value >= LEAST_SHARE * listed and value not in described
+                yield Mention(value, number.start, number.end, is_price)
+
+
+def _spelled(text: str, listed: float, listing: str) -> Iterator[Mention]:
+    for found in _SPELLED.finditer(text):
+        words, is_money = found[0].casefold(), bool(_CURRENCY.match(text, found.end()))
+        named = words.removeprefix("a ") in listing.casefold() or _UNIT_AFTER.match(text, found.end())
+        value = _value_of(re.split("[ -]", words))
+        if is_money or (not named and value >= 10):
+            yield Mention(value, *found.span(), is_money or value >= LEAST_SHARE * listed, spelled=True)
+
+
+def _value_of(words: list[str]) -> float:
+    total = part = 0.0
+    for word in words:
+        if scale := _SCALES.get(word):
+            total, part = (total, (part or 1) * scale) if scale == 100 else (total + (part or 1) * scale, 0)
+        elif value := _VALUES.get(word) or (word[0].isdigit() and float(word)):
+            part = part * 100 + value if 0 < part < 20 and value >= 10 else part + value  # as in "one fifty"
+    return total + part
