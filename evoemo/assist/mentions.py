@@ -42,7 +42,7 @@ class Mention(NamedTuple):
 
 def mentions_in(text: str, listed: float, listing: str = "") -> list[Mention]:
     """In the order of the text. A bare number that `listing` has too is taken for a year or a model."""
-    plain = "".join(one if len(one := unicodedata.normalize("NFKC", sign)) == 1 else sign for sign in text)
+    plain = "".join(usual if len(usual := unicodedata.normalize("NFKC", sign)) == 1 else sign for sign in text)
     spelled = [*_spelled(plain, listed, listing)]
     blanked = [*_NO_AMOUNT.sub(lambda found: " " * len(found[0]), plain)]
     for one in spelled:

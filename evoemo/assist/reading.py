@@ -57,7 +57,8 @@ _YIELDING = _any(r"but|though|however|anyway|ok(?:ay)?|fine|al?l ?right|yes|yeah
 _LEAVING = _any(
     r"(?:already|just|been|is|it'?s|was|I) sold|sold (?:it|already)|no longer (?:available|for sale|selling)",
     rf"{_NOT} (?:interested|available|selling|for sale)|(?:it'?s|is) gone|good ?bye|(?:good|best of) luck|no deal",
-    r"(?:an)?other buyer|elsewhere|(?:I'?ll|to|gonna) pass|we'?re done|forget it|thanks? (?:you )?(?:anyway|for your time)",
+    r"(?:an)?other buyer|elsewhere|(?:I'?ll|to|gonna) pass|we'?re done|forget it",
+    r"thanks? (?:you )?(?:anyway|for your time)",
     rf"{_NOT} (?:\w+ ){{0,5}}(?:a deal|an agreement|work out)",
 )
 _HALFWAY = _any(r"split|half ?-?way|in the middle")
