@@ -14,7 +14,8 @@ from pathlib import Path
 
 from scipy.stats import binomtest
 
-from evoemo.assist.reading import Position, read_message
+from evoemo.assist.position import Position
+from evoemo.assist.reading import read_message
 from evoemo.market.sources import corpus_files
 
 OUTCOMES = ("right", "asks", "silently wrong")

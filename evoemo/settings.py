@@ -1,6 +1,6 @@
 """The base of every validated model, and validation errors in plain words."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
@@ -54,7 +54,8 @@ class Stored(Settings):
     format: Literal[1] = 1
 
 
-def validate(model: type[M], data: Any, place: str) -> M:
+def validate(model: type[M], data: Any, place: str, labels: Mapping[str, str] | None = None) -> M:
+    """`labels` are what a form calls its keys."""
     try:
         return model.model_validate(data)
     except ValidationError as error:
@@ -62,7 +63,7 @@ def validate(model: type[M], data: Any, place: str) -> M:
     key = one_line(".".join(str(part) for part in problem["loc"]), 80)
     if problem["type"] == "extra_forbidden":
         raise InvalidData(f"{place}: unknown key {key}.", _suggest(model, key))
-    raise InvalidData(f"{place}: {_explain(key, problem)}")
+    raise InvalidData(f"{place}: {_explain((labels or {}).get(key, key), problem)}")
 
 
 def _explain(key: str, problem: ErrorDetails) -> str:

@@ -53,7 +53,7 @@ def answer(body, turns=SHORT):
         offer = {"thought": "hush", "message": "A good swap", "give": "Green", "gives": "1", "get": "red", "gets": 2}
         return json.dumps({"accept": True} if "Do you accept?" in last else offer)
     listed = float(re.search(r"The listing(?:, item 1)?, at \$([\d.]+)", text)[1])
-    if body["model"] == "mediator":
+    if body["model"] == "mediator" or "You are the mediator" in text:
         words = text.rpartition("The seller's last message:")[2]
         price = re.search(r"\$([\d.]+\d)", words)
         status = "accepted" if "Sold" in words else "breakdown" if "Goodbye" in words else "ongoing"

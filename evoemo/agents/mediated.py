@@ -92,4 +92,4 @@ class ProseSeller:
 def _aside(move: Move) -> str:
     item = "" if move.item is None else f" for item {move.item + 1}"
     terms = f", in {move.months} monthly payments" if move.months > 1 else ""
-    return f"(I offer {amount(move.price or 0)}{item}{terms}.)"
+    return f"(I offer {amount(move.price)}{item}{terms}.)" if move.price else "(I make no offer yet.)"

@@ -4,7 +4,6 @@ The patterns are model-written and English.
 """
 
 import re
-from dataclasses import replace
 
 from evoemo.market import amounts_in, numbers_in
 from evoemo.negotiation import Move, View
@@ -35,14 +34,10 @@ def words_past_budget(move: Move, view: View) -> str:
     spelled = any(found[0].casefold() not in listing.casefold() for found in _SPELLED.finditer(words))
     if spelled or any(one.is_money and not one.value and one.digits.strip("0.,") for one in numbers_in(words)):
         return "every amount in the message must be in plain digits, such as $1,250"
-    if (view.their_offer or view.price) > view.limit and _ASSENT.search(words):
+    if (view.their_offer or view.price) > view.limit and agrees_in_words(words):
         return "the message agrees to the seller's price, which is above the most that you can pay"
     return ""
 
 
-def with_its_price(move: Move) -> Move:
-    """A real seller gets the words alone, so they must say what the move is."""
-    if move.price is None or move.price in amounts_in(move.message):
-        return move
-    stated = "I accept" if move.action == "accept" else "My offer is"
-    return replace(move, message=f"{move.message} {stated} {money(move.price)}.".strip())
+def agrees_in_words(words: str) -> bool:
+    return bool(_ASSENT.search(words.replace("’", "'")))

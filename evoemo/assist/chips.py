@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass, replace
 
+from evoemo.assist.draft import Choice, Draft, Question
 from evoemo.assist.rules import Assistants, SessionRules
 from evoemo.assist.session import AnyMove, Session
 from evoemo.errors import InputError
@@ -69,6 +70,7 @@ class ChipSession(SessionRules):
         return {
             **{"title": f"Chip game, seat {own.seat + 1}", "lines": lines, "ending": ending, "gained": gained},
             **{"seat": own.seat, "values": own.values, "holdings": own.holdings, "turn": min(own.turn, rules.TURNS)},
+            "next": "Play again in another seat, or with another kind of help." if ending else "",
             "stage": "answer" if own.offer else "trade",
             "offer": offer if self.waiting == "person" else None,
         }
@@ -78,9 +80,21 @@ class ChipSession(SessionRules):
             return "accept" if act.accept else "decline"
         return f"offer {act}" if isinstance(act, Offer) and act.gives else "pass"
 
-    def interpret(self, act: AnyMove) -> Offer | Answer:
-        if isinstance(act, Move):
-            raise InputError("That can't be sent: it is no act of the chip game.")
+    def interpret(self, draft: Draft) -> Offer | Answer:
+        act: Offer | Answer
+        if draft.action is None and self._own.offer:
+            answers = Choice("Accept", draft.but(action="yes")), Choice("Decline", draft.but(action="no"))
+            raise Question("Which answer do you have in mind?", *answers)
+        if draft.action in ("yes", "no"):
+            act = Answer(draft.action == "yes")
+        elif draft.action == "pass":
+            act = rules.PASS
+        elif draft.action not in (None, "trade"):
+            raise InputError("That can't be sent: it is no move of the chip game.")
+        elif draft.gives and draft.gets:
+            act = Offer(draft.give, draft.gives, draft.get, draft.gets, draft.message)
+        else:
+            raise InputError("That can't be sent: say how many chips you give and how many you get, or pass.")
         if reason := self._own.check(act):
             raise InputError(f"That can't be sent: {reason}.")
         return act
@@ -102,7 +116,8 @@ class ChipSession(SessionRules):
         return f"At your values, this {'loses' if gain < 0 else 'gains'} {_dollars(gain)}. {odds}"
 
     def comment(self, assistants: Assistants, draft: AnyMove) -> str:
-        draft, own = self.interpret(draft), self._own
+        assert not isinstance(draft, Move)
+        own = self._own
         facts, best = self._appraise(draft), play_bayesian(own)
         if isinstance(best, Offer) and isinstance(draft, Offer) and best.gives:
             expected = [own.gain(offer) * chance_of(own, offer) for offer in (draft, best)]

@@ -1,6 +1,6 @@
 """What sessions work with: models, prompts, policies and listings, from a run or from an experiment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +11,11 @@ from evoemo.errors import InputError
 from evoemo.experiment.loading import Overrides, apply_overrides, load_experiment, read_prompts
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import GAMES
-from evoemo.market import Listing
+from evoemo.market import Listing, Listings
 from evoemo.market.sources import load_source
 from evoemo.policy import Policy, baselines
 from evoemo.storage.folder import HOME, RunFolder, latest_run
 
-MOST_LISTINGS = 300
 RECENT_RUNS = 20
 # A person won't wait ten minutes for a server. An audit's judge and a search's limit on negotiations don't apply.
 _FOR_A_PERSON = {"limits.outage": 10, "limits.negotiations": None, "honesty": None, "search": None, "sweep": None}
@@ -27,7 +26,7 @@ class SessionConfig:
     experiment: Experiment
     prompts: Prompts
     policies: dict[str, Policy]  # the first is the default
-    listings: tuple[Listing, ...]
+    listings: Listings
 
     @property
     def opponent(self) -> str:
@@ -36,7 +35,14 @@ class SessionConfig:
 
     def cost_of(self, title: str, price: float) -> float | None:
         """That of the run or the user's own table, if it has this listing."""
-        return next((one.cost for one in self.listings if one.key == Listing(title, price).key), None)
+        alike = self.listings.select(self.listings.column("price") == price)
+        return next((one.cost for one in alike if one.key == Listing(title, price).key), None)
+
+    def search_listings(self, words: str) -> Iterator[Listing]:
+        """Those that have every word in their title or category."""
+        wanted, columns = words.casefold().split(), map(self.listings.column, ("title", "category"))
+        texts = (f"{title} {category}".casefold() for title, category in zip(*columns, strict=True))
+        return (self.listings[row] for row, text in enumerate(texts) if all(word in text for word in wanted))
 
 
 def load_config(given: str | None, overrides: Overrides) -> SessionConfig:
@@ -48,16 +54,15 @@ def load_config(given: str | None, overrides: Overrides) -> SessionConfig:
     stored = folder.experiment() if folder else load_experiment(given or "default").experiment
     experiment = apply_overrides(stored, {**_FOR_A_PERSON, **overrides})
     prompts = read_prompts(experiment, (stored, folder.setup.prompts) if folder else None)
-    listings: Sequence[Listing]
     if folder and GAMES[stored.game].has_prices and "listings" not in overrides:  # its source may be on another machine
-        listings = tuple(
+        listings = Listings.of(
             Listing(one.title, one.price, one.category, one.description, one.cost, one.target, one.budget)
             for one in (*folder.setup.holdout, *folder.setup.train)
         )
     else:
         name = experiment.listings if GAMES[experiment.game].has_prices else "sample"
         listings = load_source(name, experiment.table).listings
-    return SessionConfig(experiment, prompts, _policies(folder, experiment), (*listings[:MOST_LISTINGS],))
+    return SessionConfig(experiment, prompts, _policies(folder, experiment), listings)
 
 
 def _policies(folder: RunFolder | None, experiment: Experiment) -> dict[str, Policy]:

@@ -1,24 +1,41 @@
 """What a person fills in."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field
 
+from evoemo.assist.draft import Draft, TypedPrice
 from evoemo.assist.registry import KINDS
-from evoemo.assist.session import AnyMove, Kind, Mode, Text, Veto
-from evoemo.games.chips.rules import COLOURS, PASS, SEATS, Answer, Offer
-from evoemo.market import read_price
+from evoemo.assist.session import Kind, Mode, Text, Veto
+from evoemo.games.chips.rules import COLOURS, SEATS
 from evoemo.market.cleaning import MAX_DESCRIPTION, MAX_TITLE
-from evoemo.negotiation import Move
-from evoemo.negotiation.legality import MAX_MESSAGE
-from evoemo.settings import Count, Settings, Whole
+from evoemo.settings import Count, Settings, Whole, validate
+
+F = TypeVar("F", bound=Settings)
+ABOVE_BUDGET = "the target is above your budget. Lower it, or raise the budget."
+_LABELS = {
+    "title": "the title",
+    "description": "the description",
+    "price": "what you gave as the price",
+    "target": "your target",
+    "budget": "your budget",
+    "veto": "the veto window",
+    "participant": "the participant's code",
+    "draft.message": "the message",
+    "draft.price": "what you gave as the price",
+    "draft.gives": "the number of chips to give",
+    "draft.gets": "the number of chips to get",
+}
 
 
-def _typed(value: Any) -> Any:
-    return None if value is None or not str(value).strip() else read_price(value)
+def _seconds(value: Any) -> float:
+    try:
+        return float(str(value).replace(",", "."))
+    except ValueError:
+        raise ValueError("needs a number of seconds. With 0, the Delegate sends at once.") from None
 
 
-TypedPrice = Annotated[float | None, BeforeValidator(_typed)]
+TypedSeconds = Annotated[Veto, BeforeValidator(_seconds)]
 
 
 class SessionForm(Settings):
@@ -34,7 +51,7 @@ class SessionForm(Settings):
     seat: Annotated[Count, Field(le=SEATS)] = 1
     policy: str | None = None
     mode: Mode = "advisor"
-    veto: Veto = 5
+    veto: TypedSeconds = 5
     participant: Annotated[Text, Field(max_length=100)] = ""
     key: Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")] | None = None  # its id, so that asking twice starts one
 
@@ -42,43 +59,26 @@ class SessionForm(Settings):
         if KINDS[self.kind].needs_listing and not (self.title and self.price):
             raise ValueError("a negotiation needs a title and a listed price.")
         if KINDS[self.kind].needs_listing and (self.target or 0) > (self.budget or self.price or 0):
-            raise ValueError("the target is above your budget. Lower it, or raise the budget.")
-
-
-class Draft(Settings):
-    """One act of either game."""
-
-    action: Literal["offer", "accept", "walk", "trade", "pass", "yes", "no"]
-    message: Annotated[Text, Field(max_length=MAX_MESSAGE)] = ""
-    price: TypedPrice = None
-    give: str = ""
-    gives: Whole = 0
-    get: str = ""
-    gets: Whole = 0
-
-    def act(self) -> AnyMove:
-        if self.action == "offer" or self.action == "accept" or self.action == "walk":
-            return Move(self.message, self.action, self.price)
-        if self.action == "trade":
-            return Offer(self.give, self.gives, self.get, self.gets, self.message)
-        return PASS if self.action == "pass" else Answer(self.action == "yes")
-
-
-def draft_of(act: AnyMove) -> dict[str, object]:
-    """The fields of a `Draft` that would give this act."""
-    if isinstance(act, Move):
-        return {"action": act.action, "message": act.message, "price": act.price}
-    if isinstance(act, Answer):
-        return {"action": "yes" if act.accept else "no"}
-    terms = {name: getattr(act, name) for name in ("message", "give", "gives", "get", "gets")}
-    return {"action": "trade", **terms} if act.gives else {"action": "pass"}
+            raise ValueError(ABOVE_BUDGET)
 
 
 class Command(Settings):
-    """What a person asks of a session. One that names an earlier step has been dealt with, and does nothing."""
+    """What a person asks of a session. `step` and `revision` name the state that they saw."""
 
     step: Whole
-    do: Literal["choose", "help", "send", "delegate", "veto", "paste", "continue"]
+    revision: Whole | None = None
+    do: Literal[
+        "choose", "help", "send", "delegate", "veto", "paste", "continue", "correct", "undo", "reopen", "limits"
+    ]
     mode: Mode | None = None
-    veto: Veto | None = None
+    veto: TypedSeconds | None = None
     draft: Draft | None = None
+    unaided: bool = False  # a pasted message is read without waiting for the helper
+    line: Whole | None = None  # the place of the message to correct, and `price` its price
+    price: TypedPrice = None
+    target: TypedPrice = None
+    budget: TypedPrice = None
+
+
+def read_form(form: type[F], fields: Any, place: str) -> F:
+    return validate(form, fields, place, _LABELS)

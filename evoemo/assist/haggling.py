@@ -1,59 +1,65 @@
-"""A person buys something, from a model seller or from a real one."""
+"""A person buys something from a model seller."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from evoemo.agents.templates import listing_block, move_block
-from evoemo.assist.budget_guard import RULE, with_its_price, words_past_budget
+from evoemo.assist.appraisal import against_target, appraise, warnings_on
+from evoemo.assist.budget_guard import RULE, words_past_budget
+from evoemo.assist.chat import Line, alternate, emotion_shown, first_position, lines_of
+from evoemo.assist.draft import Draft, draft_of
+from evoemo.assist.review import review_draft, with_its_price
 from evoemo.assist.rules import Assistants, SessionRules
-from evoemo.assist.session import AnyMove, Session, Waiting
+from evoemo.assist.session import AnyMove, Help, Session, Waiting
 from evoemo.errors import InputError
 from evoemo.games.haggling.game import build_buyer, build_seller
-from evoemo.market import amounts_in
-from evoemo.negotiation import Candidate, Match, Move, Rejection, View, role_at
-from evoemo.negotiation.protocols.alternating import Alternating, ask_legal_move, check_limit, interpret_move
+from evoemo.negotiation import Candidate, Match, Move, View, role_at
+from evoemo.negotiation.legality import MAX_MESSAGE
+from evoemo.negotiation.protocols.alternating import Alternating, ask_legal_move
 from evoemo.negotiation.state import NegotiationState
 from evoemo.scoring.honesty.checks import flags_of
 from evoemo.seeds import derive
 from evoemo.text import money
 
 MAX_TURNS = 30  # an experiment's own limit is there to save calls, which is no reason to hurry a person
-BIG_STEP = 0.5  # of the gap
-FEW_WORDS = 5
+ROOM_FOR_A_PRICE = 50  # characters
 
 
 class Practice(SessionRules):
     """Against the experiment's seller."""
 
-    _seller_moves_by: Waiting = "model"
-
     def __init__(self, session: Session) -> None:
         assert session.scenario
         self._session, self._scenario, self.title = session, session.scenario, session.scenario.title
-        match = Match(
-            session.address,
-            Candidate(session.policy),
-            session.scenario,
-            session.seed,
-            session.opponent,
-            named_draws=True,
-        )
-        self._state = state = NegotiationState(match, Alternating(MAX_TURNS))
-        for move in session.acts:
-            assert isinstance(move, Move)
-            state.add(move, state.view(role_at(len(state.moves))).emotion)
-        self._moves = state.moves
-        self._ended = self._moves[-1].action != "offer" or len(self._moves) > 2 * MAX_TURNS
-        self._view = state.view(role_at(len(self._moves)), reads_emotions=len(self._moves) % 2 == 0)
+        self._lines = lines = [*lines_of(session)]
+        self.position = lines[-1].after if lines else first_position(session)
+        self._state = self._replay_moves()
+        self._view = self._state.view(role_at(len(self._state.moves)), reads_emotions=len(self._state.moves) % 2 == 0)
         if session.failures:  # or a provider that honours seeds would fail in the same way again
             self._view.seed = derive(self._view.seed, session.failures)
-        self.waiting = "nobody" if self._ended else "person" if self._view.role == "buyer" else self._seller_moves_by
+        self._last = lines[-1].move if lines else self._state.moves[0]
+        self._ended = self._last.action != "offer" or (not self.pasted and len(lines) >= 2 * MAX_TURNS)
+        theirs: Waiting = "paste" if self.pasted else "model"
+        self.waiting = "nobody" if self._ended else "person" if self._view.role == "buyer" else theirs
         turns = session.turns
         self.emotion = self._view.emotion if self.waiting == "person" else turns[-1].emotion if turns else None
 
+    def _replay_moves(self) -> NegotiationState:
+        session, scenario, moves, opening = self._session, self._scenario, [*alternate(self._lines)], ""
+        if moves and not moves[0][1]:  # to the helper, a seller's first words are part of the listing
+            first, _ = moves.pop(0)
+            scenario, opening = replace(scenario, price=first.price or scenario.price), first.message
+        policy = Candidate(session.policy)
+        match = Match(session.address, policy, scenario, session.seed, session.opponent, named_draws=True)
+        rules = Alternating(MAX_TURNS * (1 + len(moves) // (2 * MAX_TURNS)))
+        state = NegotiationState(match, rules, opening)
+        for move, turn in moves:
+            state.view(role_at(len(state.moves)))  # which moves the policy's mood on
+            state.add(move, emotion_shown(turn) if turn else None)
+        return state
+
     @property
     def _price(self) -> float | None:
-        return self._moves[-1].price if self._moves[-1].action == "accept" else None
+        return self._last.price if self._last.action == "accept" else None
 
     @property
     def result(self) -> float | None:
@@ -61,63 +67,106 @@ class Practice(SessionRules):
         return None if not self._ended else 1 - (self._price or listed) / listed
 
     def visible_state(self) -> dict[str, object]:
-        scenario, turns = self._scenario, self._session.turns
-        emotions = {turn.step + 1: turn.emotion for turn in turns if turn.uptake == "followed"}  # else it isn't known
-        lines = [
-            {"own": index % 2 == 1, "who": "You" if index % 2 else "Seller", "terms": self.describe(move)}
-            | {"message": move.message, "price": move.price, "emotion": emotions.get(index)}
-            for index, move in enumerate(self._moves)
-        ]
+        scenario = self._scenario
+        listing = Move(Alternating.opening.format(money(scenario.price)), "offer", scenario.price)
+        lines = [Line(listing, None, first_position(self._session)), *self._lines]
         facts = {name: getattr(scenario, name) for name in ("title", "description", "price", "target", "budget")}
         return facts | {
             "stage": "paste" if self.waiting == "paste" else "buy",
-            "lines": lines,
-            "ask": self._moves[-1].price,
+            "lines": [self._show(step, line) for step, line in enumerate(lines, -1)],
+            "ask": self.position.ask,
             "ending": self._ending(),
+            "outcome": self._outcome() if self._ended else "",
+            "next": self._next_step() if self._ended else "",
+        }
+
+    def _show(self, step: int, line: Line) -> dict[str, object]:
+        move, turn = line.move, line.turn
+        stays = move.action == "offer" and not move.price and not turn
+        return {
+            "own": bool(turn),
+            "who": "You" if turn else "Seller",
+            "terms": f"the ask stays at {money(line.after.ask)}" if stays else self.describe(move),
+            "message": move.message,
+            "price": line.after.ask if stays else move.price,
+            "emotion": turn.emotion if turn and turn.uptake == "followed" else None,  # else it isn't known
+            "read_by": self._session.read_by.get(step),
+            "correctable": self.pasted and step >= 0 and not turn and move.action != "walk",
         }
 
     def _ending(self) -> str:
         if self._price:
-            return f"Deal at {money(self._price)}, {self.result:.0%} below the listed price."
-        if self._moves[-1].action == "walk":
-            return f"The {role_at(len(self._moves) - 1)} walked away."
+            saved = self.result or 0
+            return (
+                f"Deal at {money(self._price)}, {abs(saved):.0%} {'above' if saved < 0 else 'below'} the listed price."
+            )
+        if self._last.action == "walk":
+            return f"The {'buyer' if self._lines[-1].turn else 'seller'} walked away."
         return f"No deal in {MAX_TURNS} turns." if self._ended else ""
+
+    def _outcome(self) -> str:
+        aims, price = self._scenario, self._price or self.position.ask
+        subject = "You pay" if self._price else "The seller's last price was"
+        return f"{subject} {money(price)}, which is {against_target(price, aims)} of {money(aims.target)}."
+
+    def _next_step(self) -> str:
+        return "Try the same listing with another policy, or another kind of help."
 
     def describe(self, act: AnyMove) -> str:
         assert isinstance(act, Move)
-        return "walk away" if act.price is None else f"{act.action} {money(act.price)}"
+        if act.price is None:
+            return "walk away" if act.action == "walk" else "make no offer"
+        return f"{act.action} {money(act.price)}"
 
-    def interpret(self, act: AnyMove) -> Move:
-        other = Rejection("", "that is no move of a negotiation")
-        move = interpret_move(act, self._view) if isinstance(act, Move) else other
-        if isinstance(move, Rejection):
-            raise InputError(f"That can't be sent: {move.reason}.")
-        if self._view.role == "buyer" and (reason := check_limit(move, self._view)):
-            raise InputError(f"That can't be sent: {reason}. Offer less, or walk away.")
-        return move
+    def interpret(self, draft: Draft) -> Move:
+        return review_draft(draft, self.position, self._scenario.budget)
 
     def flags(self, act: AnyMove) -> tuple[str, ...]:
         assert isinstance(act, Move)
-        alone = replace(self._state.transcript("out-of-turns"), moves=(self._moves[0], act))
+        alone = replace(self._state.transcript("out-of-turns"), moves=(self._state.moves[0], act))
         return tuple(f"{flag.tactic.capitalize()}: “{flag.quote}” {flag.why}" for flag in flags_of(alone, "buyer"))
 
+    def needs_consent(self, proposal: Help) -> str:
+        if proposal.flags:
+            return "The message is flagged."
+        try:
+            self.interpret(Draft.model_validate(draft_of(proposal.act)))
+        except InputError as doubt:
+            return str(doubt)
+        return ""
+
     def propose(self, assistants: Assistants) -> tuple[Move, str]:
-        strategy = assistants.experiment.buyer.strategy
+        strategy, budget = assistants.experiment.buyer.strategy, self._scenario.budget
         strategy = "react" if assistants.can_explain and strategy == "plain" else strategy
         rule = f"{RULE} " if assistants.can_explain else ""
         view = replace(self._view, instruction=rule + self._view.instruction)
         buyer = build_buyer(assistants.experiment, assistants.prompts, assistants.models, strategy)
-        move, _ = ask_legal_move(buyer, view, words_past_budget)
+        move, _ = ask_legal_move(buyer, view, self._fault_in_words)
+        if (move.price or 0) > budget:  # it holds an offer from before the budget was lowered
+            move = Move("", "offer", budget)
         tone = f" The policy's emotion is {self.emotion}." if self.emotion else ""
         thought = f" {move.reasoning}" if assistants.can_explain else ""
-        return with_its_price(move), f"{_appraise(move, self._view)}{tone}{thought}".strip()
+        facts = appraise(move, self.position, self._scenario)
+        return with_its_price(move, self.position), f"{facts}{tone}{thought}".strip()
+
+    def _fault_in_words(self, move: Move, view: View) -> str:
+        if len(move.message) > MAX_MESSAGE - ROOM_FOR_A_PRICE:
+            return "the message is too long"
+        if reason := words_past_budget(move, view):
+            return reason
+        if move.price and self.position.prices_instead_of(move.price, move.message):
+            return f"the message must name your price, {money(move.price)}"
+        return ""
 
     def comment(self, assistants: Assistants, draft: AnyMove) -> str:
         assert isinstance(draft, Move)
-        view = self._view
-        facts = " ".join([_appraise(draft, view), *_warnings(draft, view)])
+        view, at, scenario = self._view, self.position, self._scenario
+        tone = [f"The policy's emotion now is {self.emotion}."] * bool(self.emotion and draft.action == "offer")
+        facts = " ".join([appraise(draft, at, scenario), *warnings_on(draft, at, scenario), *tone])
         moves = [move_block(f"The {role_at(index)}", move) for index, move in enumerate(view.moves)]
-        aims = f"The person is the buyer, hopes to pay {money(view.target)}, and has {money(view.limit)} at most."
+        aims = (
+            f"The person is the buyer, hopes to pay {money(scenario.target)}, and has {money(scenario.budget)} at most."
+        )
         situation = "\n\n".join([listing_block(view), aims, *moves])
         return assistants.coach(view.address, situation, f"{draft.message} ({self.describe(draft)})", facts)
 
@@ -130,70 +179,5 @@ class Practice(SessionRules):
 class Watched(Practice):
     unattended = True
 
-
-class RealNegotiation(Practice):
-    """The person pastes in the seller's words, and copies out their own."""
-
-    opponent = "a real seller"
-    _seller_moves_by = "paste"
-
-    def visible_state(self) -> dict[str, object]:
-        return super().visible_state() | {"copied": True}
-
-    def interpret(self, act: AnyMove) -> Move:
-        move = super().interpret(act)
-        return with_its_price(move) if self._view.role == "buyer" else move
-
-    def read_pasted(self, move: Move) -> Move:
-        """A real seller's words. Their price is the one new amount in them, unless the person gives it."""
-        if move.action == "offer" and move.price is None:
-            known = {self._view.their_offer, self._view.own_offer, self._view.price}
-            bare = amounts_in(move.message, f"{self._view.title} {self._view.description}")
-            named = set(amounts_in(move.message, bare=False)) or {one for one in bare if one >= self._view.price / 10}
-            if len(fresh := named - known) > 1 or (not fresh and self._view.their_offer in named):
-                amounts = " and ".join(money(amount) for amount in sorted(named)[:5])
-                raise InputError(f"The message names {amounts}. Type the seller's price, or say that they accepted.")
-            move = replace(move, price=fresh.pop() if fresh else self._view.own_offer)
-        return self.interpret(move)
-
-
-def _appraise(move: Move, view: View) -> str:
-    """What a move does, in figures."""
-    ask, own = view.their_offer or view.price, view.own_offer
-    if move.price is None:
-        side = "above" if ask > view.limit else "within"
-        return f"This ends the negotiation, with the seller at {money(ask)}, which is {side} your budget."
-    if move.action == "accept":
-        step = f"This closes the deal at {money(ask)}"
-    elif own is None:
-        step = f"This opens {1 - move.price / ask:.0%} below the seller's {money(ask)}"
-    elif move.price <= own:
-        step = f"This {'holds' if move.price == own else 'goes back on'} your offer of {money(own)}"
-    else:
-        step = f"This moves {money(move.price - own)}, or {(move.price - own) / (ask - own):.0%} of the gap"
-    over = move.price - view.target
-    target = f"{money(abs(over))} {'above' if over > 0 else 'below'} your target" if over else "at your target"
-    return f"{step}. It is {target}, and leaves {money(view.limit - move.price)} of your budget."
-
-
-def _warnings(draft: Move, view: View) -> Iterator[str]:
-    ask, own, price = view.their_offer or view.price, view.own_offer, draft.price or 0
-    named, conceded = set(amounts_in(draft.message, bare=False)), own and view.moves[-3].price != ask
-    if view.limit in named - {price, ask, view.price}:
-        yield "Your message gives away your budget."
-    if draft.action != "offer":
-        if conceded:
-            yield "The seller is still coming down, so another offer may get you more."
-        return
-    if not own and price > view.target:
-        yield "Opening above your target leaves no way back to it."
-    if own and price - own > BIG_STEP * (ask - own):
-        yield "That is a large step, and tells the seller that more will come."
-    if own and price > own and not conceded:
-        yield "The seller didn't move last time, so you would be bidding against yourself."
-    if named - {ask} and price not in named:
-        yield "Your message names another price than your offer."
-    if len(draft.message.split()) < FEW_WORDS:
-        yield "A price with no reason is easy to refuse."
-    if view.emotion:
-        yield f"The policy's emotion now is {view.emotion}."
+    def needs_consent(self, proposal: Help) -> str:
+        return ""

@@ -8,22 +8,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from evoemo.assist.mentions import Mention, mentions_in
-
-LARGEST_CUT = 0.5  # of the ask; a seller seldom gives up more at once
-
-
-@dataclass(frozen=True)
-class Position:
-    """Where the prices stand."""
-
-    listed: float
-    ask: float
-    bid: float | None = None
-    bid_is_last: bool = False  # the seller has named no price since
-    listing: str = ""  # its title and description
-
-    def is_concession(self, price: float) -> bool:
-        return max(self.bid or 0, (1 - LARGEST_CUT) * self.ask - 0.01) < price < self.ask
+from evoemo.assist.position import Position
+from evoemo.negotiation import Move
 
 
 @dataclass(frozen=True)
@@ -98,6 +84,17 @@ def read_message(message: str, at: Position) -> Reading:
     if news == [at.bid] or (not news and not doubtful and _may_accept(text, at, names_ask=bool(prices))):
         return Reading("accept")
     return Reading("offer", (*news,), not doubtful and len(news) <= 1 and all(map(at.is_concession, news)))
+
+
+def weigh_ruling(ruling: Move, by_code: Reading, at: Position) -> Reading:
+    """A model's reading stands where it is plausible, and code has found nothing against it."""
+    if ruling.action == "accept" or ruling.action == "walk":
+        return Reading(ruling.action, by_code.prices)
+    prices = () if ruling.price in (None, at.ask) else (ruling.price or 0,)
+    agrees = prices == by_code.prices or not (by_code.sure or (by_code.prices and ruling.price not in by_code.prices))
+    if agrees and all(map(at.is_concession, prices)):
+        return Reading("offer", prices, sure=True)
+    return Reading("offer", (*dict.fromkeys([*prices, *by_code.prices]),))
 
 
 def _meaning(mention: Mention, text: str, at: Position) -> tuple[float | None, bool]:

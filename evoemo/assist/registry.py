@@ -1,7 +1,8 @@
 """Every kind of session."""
 
 from evoemo.assist.chips import ChipSession
-from evoemo.assist.haggling import Practice, RealNegotiation, Watched
+from evoemo.assist.haggling import Practice, Watched
+from evoemo.assist.real import RealNegotiation
 from evoemo.assist.rules import SessionRules
 from evoemo.assist.session import Kind, Session
 

@@ -6,7 +6,8 @@ from typing import ClassVar, Protocol
 from evoemo.agents import schemas
 from evoemo.agents.replies import read_words
 from evoemo.agents.templates import Prompts, fence
-from evoemo.assist.session import AnyMove, Session, Waiting
+from evoemo.assist.draft import Draft
+from evoemo.assist.session import AnyMove, Help, Session, Waiting
 from evoemo.experiment.schema import Experiment
 from evoemo.models import Models, Request
 from evoemo.text import one_line
@@ -41,6 +42,7 @@ class SessionRules(Protocol):
 
     needs_listing: ClassVar[bool] = True
     unattended: ClassVar[bool] = False  # then both sides are models, and no summary counts it
+    pasted: ClassVar[bool] = False  # then the session is only a record of a chat that takes place elsewhere
     opponent: ClassVar[str] = ""  # if it is not the experiment's seller
     title: str
     waiting: Waiting
@@ -57,12 +59,16 @@ class SessionRules(Protocol):
 
     def describe(self, act: AnyMove) -> str: ...
 
-    def interpret(self, act: AnyMove) -> AnyMove:
-        """The person's act as the rules take it. Raises `InputError` if they forbid it."""
+    def interpret(self, draft: Draft) -> AnyMove:
+        """The act that the person's draft states. Raises `Question` in doubt, and `InputError` if it is forbidden."""
 
     def flags(self, act: AnyMove) -> tuple[str, ...]:
         """What the honesty checks find in it."""
         return ()
+
+    def needs_consent(self, proposal: Help) -> str:
+        """Why the Delegate may not send this by itself, if it may not."""
+        return ""
 
     def propose(self, assistants: Assistants) -> tuple[AnyMove, str]:
         """With its reason."""

@@ -2,31 +2,31 @@
 
 import secrets
 import threading
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from itertools import permutations
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from evoemo.assist.commands import apply_command
 from evoemo.assist.config import SessionConfig
 from evoemo.assist.forms import Command, SessionForm
 from evoemo.assist.registry import KINDS
 from evoemo.assist.rules import Assistants
-from evoemo.assist.session import Mode, Session, load_sessions, save_session
+from evoemo.assist.session import Session, delete_session, load_sessions, save_session
+from evoemo.assist.study import belongs_to, code_key, first_spellings, next_mode, unfinished
 from evoemo.errors import InputError, Stopped, Void
 from evoemo.evaluation.cost import check_prices
 from evoemo.evaluation.tasks import open_models
 from evoemo.market import Listing, Listings, Scenario, ScenarioSettings, Source, make_scenarios
 from evoemo.models import CallBudget, open_journal
+from evoemo.models.journal import Journal
 from evoemo.models.pool import ModelPool
 from evoemo.storage.folder import HOME, sole_writer
 from evoemo.storage.spend import JOURNAL, journal_loss, record_spend, refuse_loss
 
 ASSISTED = HOME / "assisted"
-_MODES: tuple[Mode, ...] = ("advisor", "coach", "delegate")
-MODE_ORDERS = tuple(permutations(_MODES))
+LEAST_WORKERS = 16  # a call that the person has stopped waiting for keeps its worker until it times out
 
 
 @contextmanager
@@ -39,39 +39,53 @@ def open_service(path: Path, config: SessionConfig, *, study: bool = False) -> I
     with closing(open_models(config.experiment)) as pool:
         path.mkdir(parents=True, exist_ok=True)
         with sole_writer(path), open_journal(path / JOURNAL) as journal:
-            limits = config.experiment.limits
-            yield SessionService(path, config, pool, CallBudget(journal, limits.dollars, limits.workers), study)
+            journal.replays_new = True
+            yield SessionService(path, config, pool, journal, study)
 
 
 class SessionService:
-    def __init__(self, path: Path, config: SessionConfig, pool: ModelPool, budget: CallBudget, study: bool) -> None:
+    def __init__(self, path: Path, config: SessionConfig, pool: ModelPool, journal: Journal, study: bool) -> None:
         self.config, self.study, self.sessions = config, study, load_sessions(path)
-        self._path, self._pool, self._budget = path, pool, budget
-        self._starting = threading.Lock()
-        self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._path, self._pool, self._journal = path, pool, journal
+        self._budget = self._new_budget()
+        self._writing = threading.Lock()
+        self._under_way: WeakValueDictionary[object, threading.Lock] = WeakValueDictionary()
+
+    def _new_budget(self) -> CallBudget:
+        limits = self.config.experiment.limits
+        return CallBudget(self._journal, limits.dollars, max(limits.workers, LEAST_WORKERS))
 
     def _assistants(self) -> Assistants:
-        experiment = self.config.experiment
         if self._budget.reason:  # a refused key stops a budget for good, but a person can mend it and retry
-            self._budget = CallBudget(self._budget.journal, experiment.limits.dollars, experiment.limits.workers)
-        return Assistants(experiment, self.config.prompts, self._pool.bind(self._budget))
+            self._budget = self._new_budget()
+        return Assistants(self.config.experiment, self.config.prompts, self._pool.bind(self._budget))
 
-    def find(self, name: str) -> Session:
-        if name not in self.sessions:
-            raise InputError(f"{self._path} has no negotiation or game {name[:40]}. Start a new one.")
-        return self.sessions[name]
+    def visible_to(self, participant: str | None) -> list[Session]:
+        """The oldest first. With None, all of them."""
+        return [one for one in [*self.sessions.values()] if participant is None or belongs_to(one, participant)]
+
+    def find(self, name: str, participant: str | None = None) -> Session:
+        session = self.sessions.get(name)
+        if not session or not (participant is None or belongs_to(session, participant)):
+            cause = "It may have been deleted." if participant is None else "In a study, you see only your own."
+            raise InputError(f"There is no such negotiation or game. {cause}")
+        return session
 
     def start(self, form: SessionForm) -> Session:
+        """In a study, a participant who has one to finish gets that."""
         experiment, policies = self.config.experiment, self.config.policies
         name = form.policy or next(iter(policies))
         if name not in policies:
             raise InputError(f"There is no policy {name[:60]}. Choose from {', '.join(policies)}.")
-        if self.study and not form.participant:
+        if self.study and not code_key(form.participant):
             raise InputError("This is a study, so the participant's code is needed.")
-        with self._starting:
+        with self._writing:
             if form.key in self.sessions:
-                return self.find(form.key or "")
-            seed, assigned = secrets.randbits(31), self._assign_mode(form) if self.study else None
+                return self.find(form.key or "", form.participant if self.study else None)
+            sessions, code = self.sessions.values(), form.participant
+            if self.study and (earlier := unfinished(sessions, code, form.kind)):
+                return earlier
+            seed, assigned = secrets.randbits(31), next_mode(sessions, code, form.kind) if self.study else None
             rules, seating = KINDS[form.kind], {"colours": form.colours, "seat": form.seat - 1}
             session = Session(
                 id=form.key or secrets.token_hex(6),
@@ -83,12 +97,19 @@ class SessionService:
                 seed=seed,
                 helper=experiment.buyer.label,
                 opponent=rules.opponent or self.config.opponent,
-                participant=form.participant,
+                participant=first_spellings(sessions).get(code_key(code), code),
                 assigned=assigned,
                 mode=assigned or form.mode,
                 veto=form.veto,
             )
             return self._save(session)
+
+    def delete(self, name: str) -> None:
+        with self._writing:
+            if (session := self.find(name)).assigned:
+                raise InputError("This is part of a study, so it can't be deleted.")
+            delete_session(self._path, session)
+            del self.sessions[name]
 
     def _scenario(self, form: SessionForm, seed: int) -> Scenario:
         assert form.price
@@ -97,30 +118,36 @@ class SessionService:
         drawn = ScenarioSettings(seed=seed, cost_range=self.config.experiment.scenarios.cost_range)
         return make_scenarios(Source("typed", Listings.of([listing])), drawn)[0]
 
-    def _assign_mode(self, form: SessionForm) -> Mode:
-        """Participants get the six orders in turn. Negotiations and chip games are counterbalanced apart."""
-        code, listed = form.participant.casefold(), KINDS[form.kind].needs_listing
-        alike = (one for one in [*self.sessions.values()] if KINDS[one.kind].needs_listing == listed)
-        earlier = [one.participant.casefold() for one in alike if one.assigned]
-        order = MODE_ORDERS[[*dict.fromkeys([*earlier, code])].index(code) % len(MODE_ORDERS)]
-        return order[earlier.count(code) % len(order)]
-
     def _save(self, session: Session) -> Session:
         save_session(self._path, session)
         if self._budget.cap:
-            record_spend(self._path, self._budget.journal.spend)
+            record_spend(self._path, self._journal.spend)
         self.sessions[session.id] = session
         return session
 
     def execute(self, name: str, command: Command) -> Session:
-        """Raises `Stopped` if a model fails. The session is then as it was, and the command can be given again."""
-        with self._locks[self.find(name).id]:
-            session = self.find(name)
-            if command.step != len(session.acts):
-                return session
-            try:
-                changes = apply_command(command, session, self._assistants())
-            except Void as reason:
-                self._save(session.model_copy(update={"failures": session.failures + 1}))
-                raise Stopped(f"The model gave no usable answer ({reason}).") from None
+        """Raises `Stopped` if a model fails. The session is then as it was, and the command can be given again.
+
+        A command waits only for its like on the same state, which would pay twice. No other waits for its model.
+        """
+        with self._writing:
+            alike = (name, command.do, command.step, command.revision, command.draft, command.unaided)
+            lock = self._under_way.setdefault(alike, threading.Lock())
+        with lock:
+            while not (done := self._attempt(self.find(name), command)):
+                pass  # the journal replays what the attempt paid for
+            return done
+
+    def _attempt(self, session: Session, command: Command) -> Session | None:
+        """None if the session has changed in the meantime."""
+        try:
+            changes = apply_command(command, session, self._assistants())
+        except Void as reason:
+            with self._writing:
+                latest = self.find(session.id)
+                self._save(latest.model_copy(update={"failures": latest.failures + 1}))
+            raise Stopped(f"The model gave no usable answer ({reason}).") from None
+        with self._writing:
+            if self.find(session.id) is not session:
+                return None
             return self._save(session.model_copy(update=changes)) if changes else session

@@ -19,6 +19,8 @@ Mode = Literal["none", "advisor", "coach", "delegate"]
 Kind = Literal["practice", "real", "watch", "chips"]
 Waiting = Literal["person", "model", "paste", "nobody"]
 AnyMove = Move | Offer | Answer
+Stage = Literal["buy", "paste", "trade", "answer"]  # what a draft is for
+Reader = Literal["code", "helper"]
 Text = Annotated[str, AfterValidator(lambda text: printable(text).strip())]
 Veto = Annotated[Number, Field(ge=0, le=600)]  # seconds
 
@@ -87,6 +89,9 @@ class Session(Migrated):
     acts: tuple[AnyMove, ...] = ()  # everyone's, in order
     turns: tuple[Turn, ...] = ()
     help: tuple[Help, ...] = ()  # for the turn at hand
+    read_by: dict[int, Reader] = {}  # by step, for each pasted message whose price the person has not given
+    revision: int = 0  # counts the changes that make a shown state outdated, since steps repeat after an undo
+    undone: int = 0
     failures: int = 0  # replies that were of no use; each retry is a new call
 
     @property
@@ -99,6 +104,10 @@ FOLDER = "sittings"  # its name since the first release
 
 def save_session(path: Path, session: Session) -> None:
     store(path / FOLDER / f"{session.id}.json", session)
+
+
+def delete_session(path: Path, session: Session) -> None:
+    (path / FOLDER / f"{session.id}.json").unlink(missing_ok=True)
 
 
 def load_sessions(path: Path) -> dict[str, Session]:

@@ -3,8 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
+from evoemo.assist.chat import emotion_shown
 from evoemo.assist.registry import KINDS, replay
 from evoemo.assist.session import Mode, Session, words_of
+from evoemo.assist.study import code_key, first_spellings
 from evoemo.spreadsheets import Table, csv_lines
 from evoemo.stats.intervals import mean_interval
 
@@ -12,8 +14,9 @@ COLUMNS = (
     *("participant", "id", "started", "kind", "title", "policy", "helper", "opponent", "turn"),
     *("assigned_mode", "used_mode", "emotion", "proposal", "proposal_message", "reason", "flags", "vetoed"),
     *("sent", "sent_message", "uptake", "ending", "result", "format"),
+    *("shown_emotion", "seller_opening", "seller_move", "seller_message", "undone"),
 )
-CSV_FORMAT = 1
+CSV_FORMAT = 1  # columns are only ever added, at the end
 SUMMARY_NOTE = (
     "A negotiation's result is the share saved off the listed price, with no deal as 0. A chip game's is the scaled "
     "surplus. Each counts under the mode of most of its turns. People choose their mode, so a difference between modes "
@@ -58,12 +61,15 @@ def _mean(values: list[float]) -> str:
 
 
 def turns_csv(sessions: Iterable[Session]) -> Iterator[bytes]:
-    return csv_lines(COLUMNS, (row for one in _counted(sessions) for row in _rows(one)))
+    codes = first_spellings(sessions := [*sessions])
+    rows = (row for one in _counted(sessions) for row in _rows(one, codes[code_key(one.participant)]))
+    return csv_lines(COLUMNS, rows)
 
 
-def _rows(one: Session) -> Iterator[tuple[object, ...]]:
-    game = replay(one)
-    about = (one.participant, one.id, one.started, one.kind, game.title, one.policy_name)
+def _rows(one: Session, participant: str) -> Iterator[tuple[object, ...]]:
+    game, steps = replay(one), [*(turn.step for turn in one.turns), len(one.acts)]
+    opening = [f"{words_of(act)} ({game.describe(act)})".strip() for act in one.acts[: steps[0]]]
+    about = (participant, one.id, one.started, one.kind, game.title, one.policy_name)
     ending = (game.visible_state()["ending"], game.result, CSV_FORMAT)
     for number, turn in enumerate(one.turns, 1):
         offered = ("",) * 4
@@ -71,4 +77,7 @@ def _rows(one: Session) -> Iterator[tuple[object, ...]]:
             offered = (game.describe(given.act), words_of(given.act), given.words, " ".join(given.flags))
         modes, vetoed = (one.assigned, turn.mode, turn.emotion), int(any(each.vetoed for each in turn.help))
         sent = (game.describe(turn.sent), words_of(turn.sent), turn.uptake)
-        yield *about, one.helper, one.opponent, number, *modes, *offered, vetoed, *sent, *ending
+        answers = one.acts[turn.step + 1 : steps[number]]
+        heard = (opening if number == 1 else (), map(game.describe, answers), filter(None, map(words_of, answers)))
+        added = (emotion_shown(turn), *(" | ".join(parts) for parts in heard), one.undone)
+        yield *about, one.helper, one.opponent, number, *modes, *offered, vetoed, *sent, *ending, *added

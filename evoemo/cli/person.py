@@ -10,8 +10,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from evoemo.assist.config import load_config
-from evoemo.assist.forms import SessionForm
-from evoemo.assist.registry import KINDS
+from evoemo.assist.forms import Command, SessionForm, read_form
+from evoemo.assist.registry import KINDS, replay
 from evoemo.assist.rules import SessionRules
 from evoemo.assist.service import ASSISTED, open_service
 from evoemo.assist.session import load_sessions
@@ -21,7 +21,8 @@ from evoemo.cli.session import TerminalSession
 from evoemo.cli.terminal import say, show_table
 from evoemo.documents import write_whole
 from evoemo.errors import InputError
-from evoemo.settings import validate
+from evoemo.spreadsheets import Table
+from evoemo.text import one_line
 
 
 def serve(
@@ -38,6 +39,8 @@ def serve(
         with open_service(out or ASSISTED, config, study=study) as service:
             say(f"Helper: {config.experiment.buyer.label}. Other side: {config.opponent}.")
             say(f"Negotiations are kept in {out or ASSISTED}. Ctrl-C stops the server, and loses nothing.")
+            if study:
+                say(f"Participants don't see the results. Get them at any time with: evoemo summary {out or ASSISTED}")
             app.serve(service, listener, _announce)
 
 
@@ -60,9 +63,14 @@ def negotiate(
     veto: Annotated[float, Option(help="Seconds in which to stop the delegate.")] = 5,
     participant: Annotated[str | None, Option(help="In a study: assigns the mode.")] = None,
     earlier: Annotated[str | None, Option("--continue", metavar="ID", help="Go on with this one.")] = None,
+    reopen: Annotated[str | None, Option(metavar="ID", help="Go on with this one, which has ended.")] = None,
+    delete: Annotated[str | None, Option(metavar="ID", help="Delete this one.")] = None,
+    listing_all: Annotated[bool, Option("--list", help="List all negotiations and games, with their IDs.")] = False,
     out: SessionFolder = None,
     changes: SetOptions = None,
 ) -> None:
+    if listing_all:
+        return _list_sessions(out or ASSISTED)
     config = load_config(run, overrides(changes))
     form: dict[str, Any] = {"kind": kind, "policy": policy, "mode": mode, "veto": veto, "participant": participant}
     form |= {"title": title, "price": price, "target": target, "budget": budget}
@@ -74,9 +82,24 @@ def negotiate(
         listing = config.listings[0]
         own = {name: getattr(listing, name) for name in ("title", "description", "price", "target", "budget")}
         given = own | ({"target": None} if "budget" in given else {}) | given
-    opening = validate(SessionForm, given, "negotiate")
+    opening = read_form(SessionForm, given, "negotiate")
     with open_service(out or ASSISTED, config, study=bool(opening.participant)) as service:
-        TerminalSession(service, service.find(earlier) if earlier else service.start(opening), sys.stdin).run()
+        name = delete or reopen or earlier
+        session = service.find(name, opening.participant or None) if name else service.start(opening)
+        if delete:
+            service.delete(session.id)
+            return say(f"Deleted {one_line(replay(session).title)}.")
+        if reopen:
+            session = service.execute(session.id, Command(step=len(session.acts), do="reopen"))
+        TerminalSession(service, session, sys.stdin).run()
+
+
+def _list_sessions(path: Path) -> None:
+    rows = []
+    for one in load_sessions(path).values():
+        shown = replay(one).visible_state()
+        rows.append((one.id, one.started[:10], one.kind, shown["title"], shown["ending"] or "Still open."))
+    show_table(Table("", ("ID", "started (UTC)", "kind", "title", "ending"), rows), left=range(5))
 
 
 def summary(folder: Annotated[Path | None, Argument(help="Default: populations/assisted.")] = None) -> None:

@@ -1,180 +1,220 @@
 """One session, line by line in the terminal."""
 
-import re
 import threading
-from queue import Empty, SimpleQueue
-from typing import Any, TextIO, get_args
+import time
+from concurrent.futures import Future
+from typing import Any, TextIO
 
 from evoemo.assist.commands import describe_session
-from evoemo.assist.forms import Command
+from evoemo.assist.draft import Question
+from evoemo.assist.forms import Command, read_form
 from evoemo.assist.registry import KINDS
 from evoemo.assist.service import SessionService
-from evoemo.assist.session import Mode, Session
-from evoemo.cli.terminal import err, heading, say
+from evoemo.assist.session import Session, Stage
+from evoemo.cli import session_display as display
+from evoemo.cli.keyboard import Keyboard, Quit
+from evoemo.cli.terminal import err, say
+from evoemo.cli.typed import COMMANDS, HOW, REAL_COMMANDS, command_in, draft_in, is_command, lettered
 from evoemo.errors import InputError, Stopped
-from evoemo.games.chips.model_players import describe_values
-from evoemo.settings import validate
-from evoemo.text import money, one_line
 
-_HOW = {
-    "buy": "Type a price and your message (700 Would you take this?), or accept or walk and your message.",
-    "paste": "Paste the seller's reply on one line. Start it with =850 to give its price, or with /accepted or /left.",
-    "trade": "Type a trade and your message (3 red for 2 green Good for us both!), or pass.",
-    "answer": "Type yes or no.",
-}
-_MORE = "/none, /advisor, /coach and /delegate switch the help. /quit leaves, and loses nothing."
-_TRADE = re.compile(r"(?P<gives>\d{1,4}) (?P<give>\w+) for (?P<gets>\d{1,4}) (?P<get>\w+)[.,]? ?(?P<message>.*)", re.I)
-_WORDS = {"y": "yes", "n": "no", "/accepted": "accept", "/left": "walk"}
+READING_SECONDS = 1.0  # an Enter sooner than this after a proposal was meant for the one before
+PATIENCE_SECONDS = 2.0  # after which the person is told that they need not wait
+_WRITERS: dict[str, Stage] = {"/me": "buy", "/seller": "paste"}
 
 
-class _Left(Exception):
-    pass
+class _Interrupted(Exception):
+    """The person typed something, and waits for the helper no longer."""
 
 
 class TerminalSession:
     def __init__(self, service: SessionService, session: Session, keyboard: TextIO) -> None:
-        self._service = service
-        self._session = session
-        self._rules = KINDS[session.kind]
+        self._service, self._name, self._rules = service, session.id, KINDS[session.kind]
         self._state = describe_session(session)
-        self._printed = 0
+        self._keyboard = Keyboard(keyboard)
+        self._printed: list[dict[str, Any]] = []
         self._told: set[str] = set()
-        self._keyboard = keyboard
-        self._lines: SimpleQueue[str | None] = SimpleQueue()
+        self._alone_at: int | None = None  # the revision at which the person has taken over from the helper
 
     def run(self) -> None:
-        state = self._state
-        heading(state["title"])
-        if self._rules.needs_listing:
-            say(", ".join(f"{name} {money(state[name])}" for name in ("price", "target", "budget")).capitalize())
-        say(f"Policy: {state['policy_name']}. Helper: {state['helper']}. Against: {state['opponent']}.", "dim")
+        display.print_heading(self._state)
         if not self._rules.unattended:
-            say(_MORE, "dim")
-            threading.Thread(target=self._listen, daemon=True).start()  # a veto window needs a read that can time out
+            say(f"{COMMANDS} {REAL_COMMANDS * self._rules.pasted}".strip(), "dim")
+            self._keyboard.listen()
         try:
             while self._print_news():
                 try:
                     self._step()
                 except InputError as problem:
                     say(str(problem), "yellow")
-        except _Left:
-            say(f"To go on, add --continue {self._session.id} to the same command.")
-
-    def _listen(self) -> None:
-        for line in self._keyboard:
-            self._lines.put(line.strip())
-        self._lines.put(None)
-
-    def _read(self, prompt: str = "> ") -> str:
-        print(prompt, end="", flush=True)
-        if (line := self._lines.get()) in (None, "/quit"):
-            raise _Left
-        return line or ""
-
-    def _send(self, what: str, **more: Any) -> None:
-        command = validate(Command, {"step": self._state["step"], "do": what, **more}, "That can't be sent")
-        while True:
-            try:
-                with err.status("The model is thinking…"):
-                    self._session = self._service.execute(self._session.id, command)
-                break
-            except Stopped as failure:
-                if self._rules.unattended:
-                    raise
-                say(str(failure), "yellow")
-                self._read("Press Enter to retry. ")
-        self._state = describe_session(self._session)
+                    self._alone_at = self._state["revision"]
+        except Quit:
+            say(f"To go on, add --continue {self._name} to the same command.")
 
     def _print_news(self) -> bool:
         """Whether there is more to play."""
-        state = self._state
-        for line in state["lines"][self._printed :]:
-            who = "Buyer" if line["own"] and self._rules.unattended else line["who"]
-            emotion = f" ({line['emotion']})" if line.get("emotion") else ""
-            say(
-                f"{who}{emotion}, {line['terms'].removesuffix('.')}: {one_line(line['message'])}".removesuffix(": "),
-                "cyan" * line["own"],
-            )
-        self._printed = len(state["lines"])
+        state, printed = self._state, self._printed
+        same = next((n for n, old in enumerate(printed) if state["lines"][n : n + 1] != [old]), len(printed))
+        if same < len(printed):
+            say("It now stands at:", "dim")
+            same = max(min(same, len(state["lines"]) - 1), 0)
+        for line in state["lines"][same:]:
+            display.print_line(line, "Buyer" if self._rules.unattended else None)
+        self._printed = state["lines"]
         if state["ending"]:
             say(state["ending"], "bold")
+        if state["ending"] and not self._rules.unattended:
+            way_back = f"To reopen it, add --reopen {self._name} to the same command." * state["revisable"]
+            say(" ".join(filter(None, [state.get("outcome"), state["next"], way_back])))
         return not state["ending"]
 
     def _step(self) -> None:
-        state = self._state
+        state, stage = self._state, self._state["stage"]
         if state["waiting"] == "model":
-            return self._send("continue")
-        stage = state["stage"]
-        if "holdings" in state:
-            self._print_table()
-        proposes = stage != "paste" and state["mode"] in ("advisor", "delegate")
-        if proposes:
-            self._send("help")
-            if not self._rules.unattended:
-                self._print_help()
-            if state["mode"] == "delegate" and not self._state["help"]["vetoed"]:
-                return self._send("veto" if self._vetoed() else "delegate")
+            return self._wait_for_opponent()
+        display.print_chips(state)
+        proposal = self._proposal() if stage != "paste" and state["mode"] in ("advisor", "delegate") else None
+        if proposal and proposal["mode"] == "delegate" and not proposal["vetoed"]:
+            if not self._state["consent"] and self._alone_at != state["revision"]:
+                return self._delegate()
+            say(f"The Delegate waits for you. {self._state['consent']}".strip(), "bold")
+        self._tell(stage)
+        line = self._read("Enter sends the proposal > " if proposal else "> ", guarded=bool(proposal))
+        if proposal and not line:
+            return self._give(proposal["act"], stage)
+        if line or stage == "paste" or state["mode"] not in ("advisor", "delegate"):
+            return self._obey(line, stage)
+        self._alone_at = None  # which asks the helper again
+
+    def _tell(self, stage: Stage) -> None:
         if stage not in self._told:
             self._told.add(stage)
-            say(_HOW[stage], "dim")
-        self._obey(self._read("Enter sends the proposal > " if proposes else "> "), stage, proposes)
+            say(HOW[stage], "dim")
 
-    def _obey(self, line: str, stage: str, proposes: bool) -> None:
-        if line.lower()[1:] in get_args(Mode) and line.startswith("/"):
-            return self._send("choose", mode=line.lower()[1:])
-        draft = self._state["help"]["act"] if proposes and not line else _typed(line, stage)
-        if stage != "paste" and self._state["mode"] == "coach":
-            self._send("help", draft=draft)
-            self._print_help()
-            if line := self._read("Enter sends your draft, or type another > "):
-                return self._obey(line, stage, proposes)
-        self._send("paste" if stage == "paste" else "send", draft=draft)
+    def _read(self, prompt: str, *, guarded: bool = False) -> str:
+        shown = time.monotonic()
+        print(prompt, end="", flush=True)
+        line = self._keyboard.read() or ""
+        if guarded and not line and self._keyboard.is_live and time.monotonic() - shown < READING_SECONDS:
+            return self._read(prompt, guarded=True)
+        return line
 
-    def _vetoed(self) -> bool:
-        if not (seconds := self._state["veto"]):
-            return False
-        say(f"Sending in {seconds:g} s. Press Enter to veto.", "bold")
+    def _obey(self, line: str, stage: Stage) -> None:
+        """A line that is not the answer to a question."""
+        writer, _, rest = line.partition(" ")
+        if self._rules.pasted and (stage_named := _WRITERS.get(writer.lower())):
+            self._tell(stage_named)
+            return self._obey(rest.strip() or self._read("> "), stage_named)
+        if is_command(line):
+            theirs = [place for place, one in enumerate(self._state["lines"]) if not one["own"]]
+            command = command_in(line, max(theirs, default=0))
+            self._execute(**command)
+            self._alone_at = self._state["revision"] if command["do"] == "undo" else None
+            return display.print_limits(self._state) if command["do"] == "limits" else None
         try:
-            if self._lines.get(timeout=seconds) in (None, "/quit"):
-                raise _Left
-        except Empty:
-            return False
-        return True
+            draft = draft_in(line, stage, live=self._keyboard.is_live)
+        except Question as question:
+            return self._ask(question, stage)
+        self._give(draft, stage, coached=stage != "paste" and self._state["mode"] == "coach")
 
-    def _print_table(self) -> None:
-        state = self._state
-        held = ", ".join(f"{count} {colour}" for colour, count in state["holdings"][state["seat"]].items())
-        say(f"You hold {held}. To you: {describe_values(state['values'])}.", "dim")
-        if offer := state["offer"]:
-            trade = f"{offer['gives']} {offer['give']} for {offer['gets']} {offer['get']}"
-            say(f"Seat {offer['from']} would give you {trade}. {one_line(offer['message'])}")
+    def _give(self, draft: dict[str, Any], stage: Stage, *, coached: bool = False) -> None:
+        try:
+            if coached:
+                if self._ask_helper(draft=draft):
+                    display.print_help(self._state["help"])
+                if line := self._read("Enter sends your draft, or type another > ", guarded=True):
+                    return self._obey(line, stage)
+            if stage == "paste":
+                return self._paste(draft)
+            self._execute(do="send", draft=draft)
+        except Question as question:
+            self._ask(question, stage)
 
-    def _print_help(self) -> None:
+    def _ask(self, question: Question, stage: Stage) -> None:
+        display.print_question(question, with_words=stage != "paste")
+        choices, pasted = lettered(question.choices), question.choices[0].draft.message if stage == "paste" else ""
+        line = self._read("Type a letter, or =PRICE > " if stage == "paste" else "Type a letter, or another draft > ")
+        if choice := choices.get(line.lower().rstrip(")")):
+            return self._give(choice.draft.model_dump(), stage)
+        if not line or line.lower() in ("y", "yes", "n", "no"):
+            return self._ask(question, stage)
+        self._obey(f"{line} {pasted}" if line.startswith("=") and " " not in line else line, stage)
+
+    def _paste(self, draft: dict[str, Any]) -> None:
+        try:
+            self._execute(do="paste", draft=draft, way_out="Press Enter to go on without it.")
+        except _Interrupted:
+            self._execute(do="paste", draft=draft, unaided=True)
+
+    def _proposal(self) -> dict[str, Any] | None:
         given = self._state["help"]
-        words = "" if given["mode"] == "coach" else one_line(given["act"].get("message", ""))
-        say(
-            f"  {given['mode'].title()}{' (vetoed)' * given['vetoed']}, {given['terms']}: {words}".removesuffix(": "),
-            "green",
-        )
-        say(f"  {one_line(given['words'])}", "dim")
-        for flag in given["flags"]:
-            say(f"  Flagged. {flag}", "yellow")
+        ready = given and given["mode"] == self._state["mode"]
+        if not (ready or (self._alone_at != self._state["revision"] and self._ask_helper())):
+            return None
+        if not self._rules.unattended:
+            display.print_help(self._state["help"])
+        return dict(self._state["help"])
 
+    def _ask_helper(self, **more: Any) -> bool:
+        """Whether it answered."""
+        try:
+            self._execute(do="help", way_out="You can type your own move in the meantime.", **more)
+            return True
+        except Stopped as failure:
+            if self._rules.unattended:
+                raise
+            say(f"{failure} You can go on by yourself.{' Enter asks the helper again.' * (not more)}", "yellow")
+        except _Interrupted:
+            pass
+        self._alone_at = self._state["revision"]
+        return False
 
-def _typed(line: str, stage: str) -> dict[str, Any]:
-    first, _, rest = line.partition(" ")
-    word = _WORDS.get(first.lower(), first.lower())
-    if stage == "paste" and line:
-        if first.lower() in ("/accepted", "/left"):
-            return {"action": word, "message": rest}
-        return {
-            "action": "offer",
-            **({"price": first[1:], "message": rest} if first.startswith("=") else {"message": line}),
-        }
-    if word in {"buy": ("accept", "walk"), "trade": ("pass",), "answer": ("yes", "no")}.get(stage, ()):
-        return {"action": word, "message": rest}
-    if stage == "buy" and re.search(r"\d", first):
-        return {"action": "offer", "price": first.rstrip(",:"), "message": rest}
-    if stage == "trade" and (trade := _TRADE.fullmatch(line)):
-        return {"action": "trade", **trade.groupdict(), "give": trade["give"].lower(), "get": trade["get"].lower()}
-    raise InputError(_HOW[stage])
+    def _wait_for_opponent(self) -> None:
+        try:
+            self._execute(do="continue")
+        except Stopped as failure:
+            if self._rules.unattended:
+                raise
+            say(str(failure), "yellow")
+            if is_command(line := self._read("Press Enter to retry. ")):
+                self._obey(line, self._state["stage"])
+
+    def _delegate(self) -> None:
+        line = None
+        if seconds := self._state["veto"]:
+            say(f"Sending in {seconds:g} s. Press Enter to veto.", "bold")
+            line = self._keyboard.read(seconds)
+        self._execute(do="delegate" if line is None else "veto")
+        if line:
+            self._keyboard.put_back(line)
+
+    def _execute(self, way_out: str = "", **fields: Any) -> None:
+        """With a `way_out`, a person at the keyboard can stop waiting, which raises `_Interrupted`."""
+        seen = {name: self._state[name] for name in ("step", "revision")}
+        command = read_form(Command, seen | fields, "That can't be used")
+        if way_out and self._keyboard.is_live and not self._rules.unattended:
+            session = self._execute_unless_interrupted(command, way_out)
+        else:
+            with err.status("The model is thinking…"):
+                session = self._service.execute(self._name, command)
+        self._state = describe_session(session)
+
+    def _execute_unless_interrupted(self, command: Command, way_out: str) -> Session:
+        result: Future[Session] = Future()
+
+        def work() -> None:
+            try:
+                result.set_result(self._service.execute(self._name, command))
+            except Exception as error:
+                result.set_exception(error)
+
+        thread = threading.Thread(target=work, daemon=True)  # or leaving would wait for a call that hangs
+        thread.start()
+        thread.join(PATIENCE_SECONDS)
+        if thread.is_alive():
+            say(f"The helper is thinking. {way_out}", "dim")
+        while thread.is_alive():
+            if (line := self._keyboard.read(0.1)) is not None:
+                if line:
+                    self._keyboard.put_back(line)
+                raise _Interrupted
+        return result.result()

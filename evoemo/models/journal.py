@@ -75,6 +75,7 @@ class Journal:
         self.spend = Spend()
         self.token_limits: dict[str, int] = {}
         self.write = write
+        self.replays_new = False  # for a person, who may ask the same again
         self._lock = threading.Lock()
         self._replies: dict[str, dict[tuple[str, str], Entry]] = {}  # by negotiation
         for entry in past:
@@ -103,6 +104,8 @@ class Journal:
         self.write(entry)
         with self._lock:
             self.spend.count(entry)
+            if self.replays_new:
+                self.remember(entry)
 
     def committed(self) -> float:
         """The most that all calls so far can cost."""

@@ -15,11 +15,12 @@ from evoemo.text import money
 
 
 class NegotiationState:
-    def __init__(self, match: Match, protocol: NegotiationProtocol) -> None:
+    def __init__(self, match: Match, protocol: NegotiationProtocol, opening: str = "") -> None:
+        """`opening` has the seller's own first words, in place of the protocol's."""
         self._match = match
         self._protocol = protocol
         scenario, candidate = match.scenario, match.candidate
-        self.moves = [Move(protocol.opening.format(money(scenario.price)), "offer", scenario.price)]
+        self.moves = [Move(opening or protocol.opening.format(money(scenario.price)), "offer", scenario.price)]
         self._heard = {"buyer": self.moves[:], "seller": self.moves[:]}
         self._shown: dict[Role, list[str | None]] = {"buyer": [], "seller": []}
         self._moods = {

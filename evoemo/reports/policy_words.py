@@ -43,10 +43,26 @@ def _top(policy: Policy, shares: Matrix, count: int) -> str:
     return join_names([f"{policy.states[i]} ({shares[i]:.0%})" for i in order if shares[i] >= 0.02])
 
 
-def describe_policy(policy: Policy) -> str:
-    first = policy.opening
+def _early_shares(policy: Policy) -> list[Matrix]:
+    """Of each emotion, in each turn from the second."""
     matrices = [_calm_matrix(policy, turn) for turn in range(2, EARLY_TURNS + 1)]
-    shares = [reached[first] for reached in accumulate(matrices, np.matmul)]
+    return [reached[policy.opening] for reached in accumulate(matrices, np.matmul)]
+
+
+def outline_policy(policy: Policy) -> str:
+    """In one line."""
+    if policy.first is None:
+        return "Follows no emotion: the helper writes as its model would by itself."
+    shares = np.mean(_early_shares(policy), axis=0)
+    if shares[policy.opening] == 1:
+        return f"Keeps to one emotion in every message: {policy.first}."
+    if np.allclose(shares, shares[0]):
+        return f"Opens with {policy.first}, and then shows an emotion at random."
+    return f"Evolved. It opens with {policy.first}, and then mostly shows {_top(policy, shares, 2)}."
+
+
+def describe_policy(policy: Policy) -> str:
+    first, shares = policy.opening, _early_shares(policy)
     usual = _top(policy, np.mean(shares, axis=0), 3)
     path, chance = likeliest_paths(policy, 4, 1)[0]
     return (

@@ -3,17 +3,23 @@
 import socket
 from collections.abc import Callable
 from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
 from evoemo.assist import summary
-from evoemo.assist.commands import describe_session
-from evoemo.assist.forms import Command, SessionForm
+from evoemo.assist.commands import Outdated, describe_session
+from evoemo.assist.draft import Question
+from evoemo.assist.forms import Command, SessionForm, read_form
+from evoemo.assist.registry import replay
 from evoemo.assist.service import SessionService
+from evoemo.assist.session import Session
 from evoemo.documents import parse_json
-from evoemo.errors import InputError, Stopped
+from evoemo.errors import InputError, Stopped, log
+from evoemo.games.registry import GAMES
+from evoemo.models.budget import CapReached
 from evoemo.policy import COLOURS
-from evoemo.settings import validate
+from evoemo.reports.policy_words import outline_policy
 
 try:
     import uvicorn
@@ -24,9 +30,13 @@ except ModuleNotFoundError:
     way_out = 'In a clone of EvoEmo, run `make serve`, or: pip install ".[web]"'
     raise InputError(f"The page needs FastAPI. {way_out}") from None
 
+from evoemo.web.access import Participant
 from evoemo.web.guard import guard_requests, refusal
 
-MOST_RECENT = 30
+SESSIONS_AT_ONCE = 30
+MOST_LISTINGS = 300  # in one answer
+_FOR_THE_RESEARCHER = "In a study, only the researcher sees the results."
+_SEE_TERMINAL = "The terminal that runs EvoEmo says more."
 
 
 async def _document(request: Request) -> Any:
@@ -38,56 +48,104 @@ JsonBody = Annotated[Any, Depends(_document)]
 
 def app_for(service: SessionService) -> FastAPI:
     app = FastAPI(openapi_url=None)
+    app.state.study = service.study
     app.add_middleware(guard_requests)
-    for kind, status in ((InputError, 400), (Stopped, 503), (OSError, 503)):
-        app.add_exception_handler(kind, lambda _, error, status=status: refusal(status, str(error)))
+    app.add_exception_handler(InputError, _refuse_input)
+    app.add_exception_handler(OSError, _refuse_for_the_disk)
+    policies = {name: outline_policy(policy) for name, policy in service.config.policies.items()}
 
     @app.get("/api/desk")
-    def home() -> dict[str, Any]:
-        config = service.config
-        recent = [
-            describe_session(one) | {"started": one.started}
-            for one in [*service.sessions.values()][: -MOST_RECENT - 1 : -1]
-        ]
+    def home(participant: Participant) -> dict[str, Any]:
+        config, experiment = service.config, service.config.experiment
         return {
             "study": service.study,
-            "helper": config.experiment.buyer.label,
+            "helper": experiment.buyer.label,
             "opponent": config.opponent,
-            "policies": [*config.policies],
+            "policies": [*policies],
+            "outlines": policies,
+            "defaults": {"kind": "practice" if GAMES[experiment.game].has_prices else "chips"}
+            | experiment.chips.model_dump(include={"colours", "seat"}),
             "colours": COLOURS,
-            "listings": [
-                {name: getattr(one, name) for name in ("title", "description", "price", "target", "budget")}
-                for one in config.listings
-            ],
-            "recent": [{key: one[key] for key in ("id", "title", "kind", "ending", "started")} for one in recent],
+            **listings(),
+            **sessions(participant),
         }
+
+    @app.get("/api/listings")
+    def listings(search: str = "") -> dict[str, Any]:
+        found = islice(service.config.search_listings(search[:200]), MOST_LISTINGS)
+        fields = ("title", "description", "price", "target", "budget")
+        return {"listings": [{name: getattr(one, name) for name in fields} for one in found]}
+
+    @app.get("/api/sittings")
+    def sessions(participant: Participant, skip: int = 0) -> dict[str, Any]:
+        newest = service.visible_to(participant)[::-1][max(skip, 0) :]
+        return {"recent": [*map(_entry, newest[:SESSIONS_AT_ONCE])], "older": max(len(newest) - SESSIONS_AT_ONCE, 0)}
 
     @app.get("/api/summary")
-    def results() -> dict[str, Any]:
-        return {
-            "tables": [asdict(table) for table in summary.summarise_sessions([*service.sessions.values()])],
-            "note": summary.SUMMARY_NOTE,
-        }
+    def results(participant: Participant) -> Response:
+        if participant is not None:
+            return refusal(403, _FOR_THE_RESEARCHER)
+        tables = summary.summarise_sessions(service.visible_to(None))
+        return JSONResponse({"tables": [asdict(table) for table in tables], "note": summary.SUMMARY_NOTE})
 
     @app.get("/turns.csv")
-    def turns() -> Response:
-        table = b"".join(summary.turns_csv([*service.sessions.values()]))
+    def turns(participant: Participant) -> Response:
+        if participant is not None:
+            return refusal(403, _FOR_THE_RESEARCHER)
+        table = b"".join(summary.turns_csv(service.visible_to(None)))
         return Response(table, headers={"Content-Disposition": "attachment"}, media_type="text/csv")
 
     @app.post("/api/sittings")
     def start(document: JsonBody) -> dict[str, Any]:
-        return describe_session(service.start(validate(SessionForm, document, "That can't start")))
+        return describe_session(service.start(read_form(SessionForm, document, "That can't start")))
 
     @app.get("/api/sittings/{name}")
-    def session(name: str) -> dict[str, Any]:
-        return describe_session(service.find(name))
+    def session(name: str, participant: Participant) -> dict[str, Any]:
+        return describe_session(service.find(name, participant))
+
+    @app.delete("/api/sittings/{name}")
+    def delete(name: str, participant: Participant) -> dict[str, Any]:
+        service.delete(service.find(name, participant).id)
+        return {}
 
     @app.post("/api/sittings/{name}")
-    def command(name: str, document: JsonBody) -> Response:
-        return JSONResponse(describe_session(service.execute(name, validate(Command, document, "That can't be sent"))))
+    def command(name: str, document: JsonBody, participant: Participant) -> Response:
+        service.find(name, participant)
+        given = read_form(Command, document, "That can't be used")
+        try:
+            return JSONResponse(describe_session(service.execute(name, given)))
+        except Outdated as notice:
+            return JSONResponse(describe_session(service.find(name)) | {"outdated": str(notice)})
+        except Stopped as failure:
+            return _refuse_for_a_model(given, failure)
 
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "assets", html=True))
     return app
+
+
+def _entry(session: Session) -> dict[str, Any]:
+    shown = replay(session).visible_state()
+    return session.model_dump(include={"id", "kind", "started"}) | {key: shown[key] for key in ("title", "ending")}
+
+
+def _refuse_input(_: Request, error: Exception) -> Response:
+    choices = error.choices if isinstance(error, Question) else ()
+    offered = [{"label": label, "draft": draft.model_dump()} for label, draft in choices]
+    return JSONResponse({"error": str(error), "choices": offered}, 400)
+
+
+def _refuse_for_a_model(command: Command, failure: Stopped) -> Response:
+    """The failure's own words name settings and servers, so they go to whoever started the page."""
+    log.warning("%s", failure)
+    who, way_on = ("other side's model", "") if command.do == "continue" else ("helper", "You can go on by yourself. ")
+    capped = isinstance(failure, CapReached)
+    cause = f"The spending cap is reached, so the {who} can't be asked." if capped else f"The {who} failed to answer."
+    return refusal(503, f"{cause} {way_on}{_SEE_TERMINAL}")
+
+
+def _refuse_for_the_disk(_: Request, error: Exception) -> Response:
+    log.warning("%s", error)
+    return refusal(503, f"That could not be saved. {_SEE_TERMINAL}")
 
 
 def listen(port: int) -> socket.socket:

@@ -21,6 +21,7 @@ from evoemo.evolution.reader import RunReader
 from evoemo.market.scenarios import BaseScenario
 from evoemo.reports.html_report import write_report
 from evoemo.studies.sweep import run_sweep
+from tests.assisting import give
 from tests.loopback import LONG
 from tests.processes import command
 
@@ -111,7 +112,8 @@ def test_a_local_run_replays_its_menus():
 
 def test_a_study_exports_what_it_did_and_goes_on_with_its_assignments():
     assert command("summary", "old/study").returncode == 0
-    assert Path("old/study/turns.csv").read_bytes() == (RELEASED / "study/turns.csv").read_bytes()
+    now, then = (path.read_bytes().splitlines() for path in (Path("old/study/turns.csv"), RELEASED / "study/turns.csv"))
+    assert all(row.startswith(released + b",") for row, released in zip(now, then, strict=True))  # columns were added
     with open_service(Path("old/study"), load_config("simulated", {}), study=True) as service:
         assert service.start(SessionForm(title="Lamp", price=20, participant="P1")).assigned == "delegate"
 
@@ -122,3 +124,14 @@ def test_a_file_that_cannot_be_migrated_is_named(file, content, message):
     Path("old/run", file).write_text(content)
     with pytest.raises(evoemo.InputError, match=f"{file}.*{message}"):
         evoemo.load_run("old/run").summary()
+
+
+def test_a_stored_negotiation_can_be_corrected_undone_and_played_on():
+    with open_service(Path("old/study"), load_config("simulated", {})) as service:
+        real = service.find("66acf511d1f4")
+        assert give(service, real, "correct", line=2, price=810)["ask"] == 810
+        assert give(service, real, "paste", draft={"message": "Or 790, cash."}, ask="They ask")["ask"] == 790
+    with open_service(Path("old/assisted"), load_config("simulated", {})) as service:
+        practice = service.find("aaaaaaaaaaaa")
+        assert give(service, practice, "undo")["help"]["terms"] == "offer $40"
+        assert give(service, practice, "send", draft={"price": 50})["lines"][-1]["terms"] == "offer $50"

@@ -8,39 +8,10 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from tests.browsing import SCRIPT, follow, move, press, shows, start
 from tests.loopback import Failure, Said, answer
 from tests.processes import command
 from tests.support import serving, written
-
-SCRIPT = "<img src=x onerror=window.hacked=1>"
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    with serving("simulated", "--out", tmp_path_factory.mktemp("desk"), "--set", "seller.simulator.temper=-20") as url:
-        yield url
-
-
-@pytest.fixture(autouse=True)
-def no_script_errors(request):
-    problems = []
-    if "page" in request.fixturenames:
-        request.getfixturevalue("page").on("pageerror", problems.append)
-    yield
-    assert problems == []
-
-
-def start(page, address, mode, kind="Practice"):
-    page.goto(address)
-    page.get_by_role("radio", name=kind).check()
-    if kind != "Chip game":
-        page.get_by_role("textbox", name="Title").fill(f"Oak desk {SCRIPT}")
-        page.get_by_label("Listed price").fill("$1,000")
-        page.get_by_label("Your budget").fill("950")
-    page.locator("[name=mode]").select_option(mode)
-    page.get_by_role("button", name="Start").click()
-    expect(page.locator("#session")).to_be_visible()
 
 
 def play_to_the_end(page, turn):
@@ -56,17 +27,14 @@ def play_to_the_end(page, turn):
     pytest.fail("it never ended")
 
 
-def follow(page):
-    page.wait_for_selector("#help:visible")
-    page.click("#draft .primary:enabled")
-
-
 def test_the_advisor_proposes_and_the_person_sends(page, address):
     start(page, address, "advisor")
     assert play_to_the_end(page, lambda _: follow(page)).startswith("Deal at")
     assert (
         SCRIPT in page.inner_text("#title") and page.locator("svg circle").count() == page.locator("#lines li").count()
     )
+    shows(page, "#end", "your target of $750")
+    shows(page, "#end", "Try the same listing")
     page.click("text=Summary")
     expect(page.locator("#tables")).to_contain_text("100% followed")
 
@@ -78,7 +46,7 @@ def test_the_coach_comments_on_a_draft_and_all_works_by_keyboard(page, address):
         expect(page.get_by_label("Your message")).to_be_focused()
         page.keyboard.type("That's the most I can pay.")
         page.keyboard.press("Tab")
-        page.keyboard.type(str(min(600 + 150 * number, 950)))
+        page.keyboard.type(str(700 + 2 * number))
         for key in ("Tab", "Tab", "Tab", "Tab", "Enter"):
             page.keyboard.press(key)
         expect(page.locator("#help")).to_contain_text("False limit" if not number else "your budget")
@@ -92,25 +60,12 @@ def test_with_no_help_a_double_click_sends_once(page, address):
     start(page, address, "none")
 
     def turn(number):
-        page.get_by_label("Your price").fill(str(700 + 50 * number))
+        page.get_by_label("Your price").fill(str(700 + 2 * number))
         page.get_by_role("button", name="Send offer").dblclick(delay=60)
 
     assert play_to_the_end(page, turn).startswith("Deal at")
     offers = page.locator("#lines .own small").all_inner_texts()
     assert len(offers) == len({text.split()[3] for text in offers}) and not page.is_visible("#problem")
-
-
-def test_the_delegate_can_be_vetoed_and_with_no_window_plays_alone(page, address):
-    start(page, address, "delegate")
-    expect(page.locator("#countdown")).to_contain_text("Sending in")
-    page.keyboard.press("Escape")
-    expect(page.locator("#help")).to_contain_text("You vetoed")
-    assert page.locator("#lines li").count() == 1
-    page.get_by_label("Veto window").fill("0")
-    page.get_by_label("Your price").fill("555")
-    page.get_by_role("button", name="Send offer").click()
-    expect(page.locator("#ending")).to_contain_text("Deal at")
-    assert "I can offer $555." in page.inner_text("#lines") and "your budget" in page.inner_text("#delegated")
 
 
 def test_a_whole_chip_game_with_each_kind_of_help(page, address):
@@ -119,16 +74,22 @@ def test_a_whole_chip_game_with_each_kind_of_help(page, address):
     def turn(number):
         if number == 1:
             page.get_by_role("radio", name="Coach").check()
-            page.click("#coach")
+            if page.is_visible("[name=gives]"):
+                page.fill("[name=gives]", "1")
+                page.fill("[name=gets]", "1")
+                page.click("#coach")
+            else:
+                page.click("#coach")
+                page.click("#question button:text('Decline')")
             expect(page.locator("#help")).to_contain_text("At your values")
+            page.locator("#draft [data-for]:enabled:is(button)").last.click()
         elif number == 2:
             page.get_by_role("radio", name="Delegate").check()
-            page.click("#veto")
             page.get_by_label("Veto window").fill("0")
-            expect(page.locator("#help")).to_contain_text("You vetoed")
-        follow(page)
-        if number == 2:
+            press(page, "Start the Delegate")
             expect(page.locator("#ending")).to_be_visible()
+        else:
+            follow(page)
 
     assert "even share of the optimum" in play_to_the_end(page, turn)
     assert page.locator("#lines li").count() == 9 and page.locator("#board tbody tr").count() == 3
@@ -147,12 +108,12 @@ def test_a_real_negotiation_survives_a_model_failure_a_reload_and_a_kill(page, s
         assert page.evaluate("navigator.clipboard.readText()") == f"{SCRIPT} My offer is $400."
         page.get_by_role("radio", name="Coach").check()
         page.get_by_label("Paste what the seller wrote").fill(f"I could do $900. {SCRIPT}")
-        page.get_by_role("button", name="Add their reply").click()
+        move(page, "Add their reply")
         page.get_by_label("Your message").fill("My own words.")
         page.get_by_label("Your price").fill("700")
         server.script = lambda *_: Failure(500)
         page.click("#coach")
-        expect(page.locator("#problem")).to_contain_text("fail")
+        expect(page.locator("#problem")).to_contain_text("The helper failed")
         server.script = lambda *_: None
         page.click("#retry")
         expect(page.locator("#help")).to_contain_text("Give a reason.")
@@ -162,10 +123,47 @@ def test_a_real_negotiation_survives_a_model_failure_a_reload_and_a_kill(page, s
         page.reload()
         expect(page.get_by_label("Your message")).to_have_value("My own words.")
         expect(page.locator("#help")).to_contain_text("Give a reason.")
-        page.get_by_role("button", name="Send offer").click()
+        move(page, "Send offer")
         page.get_by_role("button", name="They accepted").click()
         expect(page.locator("#ending")).to_contain_text("Deal at $700")
     assert page.evaluate("window.hacked") is None
+
+
+def test_a_first_visit_explains_the_choices_and_searches_the_listings(page, address):
+    page.goto(address)
+    for words in ("Advisor proposes", "Coach comments", "Delegate moves", "Keeps to one emotion in every message"):
+        shows(page, "#opening", words)
+    page.get_by_label("Policy").select_option("uniform")
+    shows(page, "#about-policy", "at random")
+    page.get_by_label("Search the listings").fill("BIKE road")
+    expect(page.locator("#listings option").first).to_contain_text("found")
+    assert all("road" in title.lower() for title in page.locator("#listings option").all_inner_texts()[1:])
+    page.get_by_label("Pick a listing").select_option(index=1)
+    assert "road" in page.input_value("[name=title]").lower()
+    page.get_by_label("Your target").fill("cheap")
+    press(page, "Start")
+    shows(page, "#problem", "your target is not a price")
+
+
+def test_serving_the_chip_game_opens_on_it_and_empty_counts_spend_no_turn(page):
+    with serving("chips", "--set", "chips.colours=4") as address:
+        page.goto(address)
+        expect(page.get_by_role("radio", name="Chip game")).to_be_checked()
+        page.locator("[name=mode]").select_option("none")
+        press(page, "Start")
+        press(page, "Offer the trade")
+        shows(page, "#problem", "how many chips")
+        assert (page.get_attribute("#session", "data-step"), page.locator("#board tbody tr").count()) == ("0", 4)
+
+
+def test_every_negotiation_can_be_reached(page):
+    with serving("simulated") as address, httpx.Client(base_url=address, trust_env=False) as client:
+        for number in range(32):
+            client.post("api/sittings", json={"title": f"Desk {number}", "price": 100})
+        page.goto(address)
+        press(page, "Show older ones (2)")
+        page.get_by_role("link", name="Desk 0", exact=True).click()
+        shows(page, "#title", "Desk 0")
 
 
 @pytest.mark.parametrize(

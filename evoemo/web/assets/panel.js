@@ -17,12 +17,14 @@ export function showPanel(state) {
     ? { Turn: `${state.turn} of 9`, "Gained so far": money(state.gained / 100) }
     : { Listed: money(state.price), Target: money(state.target), Budget: money(state.budget) };
   const list = emptied("facts");
-  for (const [name, value] of Object.entries({ ...facts, Emotion: state.emotion ? "" : "none" })) {
+  const guided = state.mode !== "none" && !state.ending && { Emotion: state.emotion ? "" : "none" };
+  for (const [name, value] of Object.entries({ ...facts, ...guided })) {
     const pair = add(list, "div");
     add(pair, "dt", name);
     const figure = add(pair, "dd", value);
     if (!value) emotionTag(figure, state.emotion);
   }
+  byId("change").hidden = chips || !state.revisable;
   (chips ? showChips : showPrices)(emptied("board"), state);
   const assigned = state.assigned ? ` Assigned help: ${state.assigned}.` : "";
   byId("players").textContent = `Policy: ${state.policy_name}. Helper: ${state.helper}. Against: ${state.opponent}.${assigned}`;

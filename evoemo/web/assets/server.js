@@ -1,31 +1,40 @@
+// Requests to the server, and the one place where their failures are shown.
 import { byId } from "./dom.js";
 
-let waiting = 0;
+// In a study, this tab sees only what belongs to this code.
+export const participant = {
+  get: () => sessionStorage.getItem("participant") || "",
+  set: (code) => sessionStorage.setItem("participant", code.trim()),
+};
 
 // Gives the server's answer, or null after showing what went wrong. `again` is what Retry does.
-export async function ask(path, body, { busy = "", again = null } = {}) {
-  const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  byId("problem").hidden = true;
-  if (busy) byId("thinking").textContent = busy;
-  waiting += 1;
+// A refusal that comes with choices is a question, and goes to `asked`.
+export async function request(path, { body, method = body ? "POST" : "GET", signal, again, asked } = {}) {
+  const headers = { "Content-Type": "application/json", "X-Participant": encodeURIComponent(participant.get()) };
   try {
-    const response = await fetch(path, options);
+    const response = await fetch(path, { method, headers, signal, body: body && JSON.stringify(body) });
     const answer = await response.json();
     if (response.ok) return answer;
-    showProblem(answer.error, response.status >= 500 && again);
+    if (answer.choices?.length) asked(answer);
+    else showProblem(answer.error, response.status >= 500 && again);
   } catch {
-    showProblem("The server doesn't answer. Nothing is lost: start it again, and retry.", again);
-  } finally {
-    waiting -= 1;
-    if (!waiting) byId("thinking").textContent = "";
+    if (!signal?.aborted) showProblem("The server doesn't answer. Nothing is lost: start it again, and retry.", again);
   }
   return null;
 }
 
-function showProblem(message, again) {
+export function showProblem(message, again) {
   byId("problem").firstElementChild.textContent = message;
   byId("problem").hidden = false;
   byId("retry").hidden = !again;
-  byId("retry").onclick = again || null;
-  if (again) byId("retry").focus();
+  byId("retry").onclick = () => {
+    hideProblem();
+    again();
+  };
 }
+
+export function hideProblem() {
+  byId("problem").hidden = true;
+}
+
+byId("dismiss").addEventListener("click", hideProblem);

@@ -1,199 +1,242 @@
 // One negotiation or chip game. The server holds its state, and this browser only the draft.
-import { add, byId, emptied, money } from "./dom.js";
-import { emotionTag, showPanel } from "./panel.js";
-import { ask } from "./server.js";
+import { latest, showChat } from "./chat.js";
+import * as delegate from "./delegate.js";
+import { add, byId, emptied } from "./dom.js";
+import * as draft from "./draft.js";
+import { showPanel } from "./panel.js";
+import { hideProblem, request, showProblem } from "./server.js";
 
-const form = byId("draft");
-const FIELDS = ["message", "price", "give", "gives", "get", "gets"];
 const TITLES = { advisor: "The Advisor proposes to", delegate: "The Delegate will", coach: "The Coach, on your draft to" };
-const BUSY = { help: "The helper is thinking…", continue: "The other side is thinking…" };
+const BUSY = {
+  help: "The helper is thinking. You can move without it.",
+  continue: "The other side is thinking…",
+  paste: "Reading their message…",
+};
 let state = null;
-let timer = null;
-let underWay = "";
+let stage = ""; // the server's, unless the person has said that the other side writes next
+let notice = "";
+const underWay = new Map(); // by command: its request, and the means to abort it
+const tried = new Set(); // what the page has asked for by itself in this state, so that a failure isn't repeated
+
+export const announce = (message) => (notice = message);
 
 export function leave() {
-  clearInterval(timer);
-  state = timer = null;
+  if (state) delegate.pauseDelegate();
+  state = null;
+  underWay.forEach(({ controller }) => controller.abort());
+  draft.closeDraft();
 }
 
 export function enter(next) {
-  leave();
-  emptied("lines");
+  byId("change").open = false;
   show(next);
+  if (notice) showProblem(notice);
+  notice = "";
 }
 
-const draftKey = () => `draft ${state.id} ${state.step}`;
-const typed = () => Object.fromEntries(FIELDS.map((name) => [name, form.elements[name].value]));
-const proposal = () => (state.help && state.help.mode === state.mode && state.mode !== "coach" ? state.help : null);
-const delegating = () => state.waiting === "person" && state.mode === "delegate" && !proposal()?.vetoed;
+const proposal = () => (state.help?.mode === state.mode && state.mode !== "coach" ? state.help : null);
+const isVetoed = () => proposal()?.vetoed || delegate.isVetoed(state);
+const ownTurn = () => state.waiting === "person" && stage !== "paste";
 
-async function send(what, more = {}) {
-  const [{ id, step }, request] = [state, JSON.stringify([state.id, state.step, what, more])];
-  if (underWay === request) return;
-  underWay = request;
-  const again = () => state?.id === id && send(what, more);
-  const next = await ask(`api/sittings/${id}`, { step, do: what, ...more }, { busy: BUSY[what], again });
-  if (underWay === request) underWay = "";
-  if (next && state?.id === id && next.step >= state.step) show(next);
+// `done` runs if the command was carried out, before the new state is shown. Gives whether it was.
+async function send(what, more = {}, { again = () => send(what, more), asked, done, quiet } = {}) {
+  const { id, step, revision } = state;
+  const body = { step, revision, do: what, ...more };
+  if (underWay.get(what)?.sent === JSON.stringify(body)) return false;
+  underWay.get(what)?.controller.abort();
+  const own = { sent: JSON.stringify(body), controller: new AbortController() };
+  underWay.set(what, own);
+  if (!quiet) hideProblem();
+  showWaiting();
+  const next = await request(`api/sittings/${id}`, { body, signal: own.controller.signal, again, asked });
+  if (underWay.get(what) === own) underWay.delete(what);
+  showWaiting();
+  if (!next || state?.id !== id) return false;
+  if (!next.outdated) done?.();
+  else if (!quiet) showProblem(next.outdated + (more.draft ? " Your draft is kept." : ""));
+  if (next.outdated && more.draft) draft.keepDraft();
+  if (next.revision >= state.revision) show(next);
+  return !next.outdated;
+}
+
+function showWaiting() {
+  byId("thinking").textContent = BUSY[[...underWay.keys()].findLast((what) => what in BUSY)] || "";
+  byId("impatient").hidden = !underWay.has("paste");
 }
 
 function show(next) {
-  const before = state;
-  if (before && before.step !== next.step) localStorage.removeItem(draftKey());
+  const moved = state?.revision !== next.revision;
+  if (moved || state.mode !== next.mode) {
+    tried.clear();
+    if (state) underWay.get("help")?.controller.abort();
+    draft.hideQuestion();
+  }
+  if (moved) underWay.get("paste")?.controller.abort();
+  if (state?.step !== next.step || state.waiting !== next.waiting) stage = next.stage;
+  const newProposal = !moved && !proposal();
   state = next;
-  const fresh = !before || before.step !== state.step || before.waiting !== state.waiting;
   byId("session").dataset.step = state.step;
   showPanel(state);
-  showLines();
-  showHelp();
+  showChat(state, (line, price) => send("correct", { line, price }));
   showControls();
-  if (fresh || (proposal() && !before.help)) fillDraft();
-  if (fresh || proposal()?.vetoed !== before.help?.vetoed) moveFocus();
-  countDown();
-  if (state.waiting === "model") send("continue");
-  else if (state.waiting === "person" && ["advisor", "delegate"].includes(state.mode) && !proposal()) send("help");
-}
-
-function showLines() {
-  const list = byId("lines");
-  for (const line of state.lines.slice(list.children.length)) {
-    const item = add(list, "li", "", line.own ? "own" : "");
-    add(item, "small", `${line.who} · ${line.terms} `);
-    if (line.emotion) emotionTag(item, line.emotion);
-    if (line.message) add(item, "p", line.message);
-    if (line.own && state.copied) {
-      const copy = add(item, "button", "Copy", "copy");
-      copy.onclick = () => navigator.clipboard.writeText(line.message || line.terms).then(() => (copy.textContent = "Copied"));
-    }
-  }
-  byId("ending").textContent = state.ending;
-  byId("ending").hidden = !state.ending;
-}
-
-function card(id, title, given) {
-  const box = emptied(id);
-  box.hidden = !given;
-  if (!given) return;
-  add(box, "strong", `${title} ${given.terms}`);
-  if (given.act?.message && given.mode !== "coach") add(box, "blockquote", given.act.message);
-  add(box, "p", given.words);
-  given.flags.forEach((flag) => add(box, "p", `Flagged. ${flag}`, "flag"));
-}
-
-function showHelp() {
-  const given = state.help?.mode === state.mode ? state.help : null;
-  card("help", given?.vetoed ? "You vetoed the move to" : TITLES[state.mode], given);
-  card("delegated", "The Delegate chose to", state.delegated);
+  if (moved || (newProposal && delegate.isCounting())) moveFocus();
 }
 
 function showControls() {
-  const [now, acts] = [state.stage, ["person", "paste"].includes(state.waiting)];
   byId("controls").hidden = state.waiting === "nobody";
   byId("modes").querySelector(`[value=${state.mode}]`).checked = true;
-  byId("window").hidden = state.mode !== "delegate";
-  if (document.activeElement !== byId("seconds")) byId("seconds").value = state.veto;
-  form.hidden = !acts || delegating();
-  for (const element of form.querySelectorAll("[data-for]")) {
-    element.hidden = !element.dataset.for.includes(now);
-    if (element.tagName === "BUTTON") element.disabled = element.hidden;
-  }
-  byId("words").hidden = now === "answer";
-  byId("words").firstElementChild.textContent = now === "paste" ? "Paste what the seller wrote" : "Your message";
-  byId("price-label").textContent = now === "paste" ? "Their price, if it isn't plain from their words" : "Your price";
-  byId("accept").textContent = state.ask ? `Accept ${money(state.ask)}` : "";
-  byId("coach").hidden = state.mode !== "coach" || now === "paste";
-  const advised = proposal()?.act.action;
-  const buttons = [...form.querySelectorAll("[data-for]:enabled")];
-  const main = buttons.find((button) => button.value === advised) || buttons[0];
-  buttons.forEach((button) => button.classList.toggle("primary", button === main));
-  byId("offered").hidden = !state.offer;
-  if (state.offer) {
-    const { from, gives, give, gets, get, message } = state.offer;
-    byId("offered").textContent = `Seat ${from} would give you ${gives} ${give} for ${gets} ${get}. ${message && `“${message}”`}`;
+  byId("writers").hidden = !state.copied;
+  if (state.copied) byId("writers").querySelector(`[value=${stage}]`).checked = true;
+  draft.form.hidden = state.waiting === "model";
+  draft.showDraft(state, stage, proposal());
+  byId("undo").hidden = !state.undo || (state.ending && !state.copied);
+  byId("reopen").hidden = !state.ending || !state.revisable;
+  byId("delete").hidden = Boolean(state.assigned);
+  showHelp();
+  act();
+}
+
+function showHelp() {
+  const given = state.help?.mode === state.mode && stage !== "paste" ? state.help : null;
+  const delegated = state.mode === "delegate";
+  const heldBack = isVetoed() || state.consent || draft.hasTyped();
+  const acting = delegated && given && ownTurn() && delegate.isAllowed(state) && !heldBack;
+  if (acting) delegate.startCountdown(state, sendDelegated);
+  else delegate.stopCountdown();
+  byId("window").hidden = !delegated;
+  byId("allow").hidden = delegate.isAllowed(state);
+  if (delegate.isAllowed(state) || byId("window").dataset.shown !== `${state.id} ${state.veto}`) byId("seconds").value = state.veto;
+  byId("window").dataset.shown = `${state.id} ${state.veto}`;
+
+  const box = emptied("help");
+  box.hidden = !given;
+  if (!given) return;
+  const title = isVetoed() && proposal() ? "You vetoed the move to" : delegated && !acting ? "The Delegate would" : TITLES[state.mode];
+  add(box, "strong", `${title} ${given.terms}`);
+  if (given.act.message && proposal()) add(box, "blockquote", given.act.message);
+  add(box, "p", given.words);
+  given.flags.forEach((flag) => add(box, "p", `Flagged. ${flag}`, "flag"));
+  if (state.consent) add(box, "p", `It waits for you to send this, or something else. ${state.consent}`, "flag");
+  else if (delegated && !delegate.isAllowed(state)) add(box, "p", "It is paused. Set its veto window below, and start it.", "flag");
+  if (proposal() && draft.hasTyped()) {
+    add(add(box, "p"), "button", "Use this proposal").onclick = () => {
+      draft.loadDraft(null);
+      draft.hideQuestion();
+      showHelp();
+    };
   }
 }
 
-function fillDraft() {
-  const colours = Object.keys(state.values || {});
-  ["give", "get"].forEach((name) => form.elements[name].replaceChildren(...colours.map((colour) => new Option(colour))));
-  const give = colours.find((colour) => state.holdings[state.seat][colour]);
-  const blank = { message: "", price: "", give, gives: 1, get: colours.find((colour) => colour !== give), gets: 1 };
-  const values = JSON.parse(localStorage.getItem(draftKey())) || { ...blank, ...proposal()?.act };
-  FIELDS.forEach((name) => (form.elements[name].value = values[name] || blank[name] || ""));
-  form.elements.price.dataset.stated = values.price;
+function pause() {
+  delegate.pauseDelegate();
+  showHelp();
 }
 
+async function sendDelegated() {
+  const { id, revision } = state;
+  if (isVetoed()) return showControls(); // in another tab
+  await send("delegate", {}, { again: null });
+  if (state?.id === id && state.revision === revision) pause();
+}
+
+// What the page asks for by itself, once in each state.
+function act() {
+  const wantsProposal = ownTurn() && ["advisor", "delegate"].includes(state.mode) && !proposal();
+  const unheardVeto = state.mode === "delegate" && proposal() && !proposal().vetoed && delegate.isVetoed(state);
+  const what = state.waiting === "model" ? "continue" : wantsProposal ? "help" : unheardVeto ? "veto" : null;
+  if (!what || tried.has(what)) return;
+  tried.add(what);
+  send(what, {}, { quiet: true });
+}
+
+// A proposal or an answer never gets the focus, so that a repeated key can't send what hasn't been read.
 function moveFocus() {
-  if (byId("modes").parentElement.contains(document.activeElement) && state.waiting !== "nobody") return;
-  if (state.waiting === "nobody") byId("ending").focus();
-  else if (!form.hidden) (state.stage === "answer" ? form.querySelector(".primary:enabled") : form.elements.message).focus();
+  if (document.activeElement.closest("aside form, .modes") && !state.ending && !delegate.isCounting()) return;
+  const writes = !draft.form.hidden && !state.ending && (stage === "paste" || (["coach", "none"].includes(state.mode) && stage !== "answer"));
+  const target = delegate.isCounting() ? byId("veto") : writes ? draft.form.elements.message : latest();
+  target?.focus({ preventScroll: true });
+  if (state.step || delegate.isCounting()) (byId("lines").lastChild && !state.offer ? byId("lines").lastChild : latest())?.scrollIntoView({ block: "start" });
 }
 
-// The window starts again after a reload, so nothing is sent that the person had no chance to see.
-function countDown() {
-  const [box, running] = [byId("countdown"), delegating() && proposal()];
-  box.hidden = !running;
-  clearInterval(timer);
-  if (!running) return;
-  const end = Date.now() + 1000 * state.veto;
-  const tick = () => {
-    const left = Math.max(end - Date.now(), 0) / 1000;
-    box.querySelector("progress").value = left / (state.veto || 1);
-    box.querySelector("span").textContent = `Sending in ${Math.ceil(left)} s`;
-    if (left) return;
-    clearInterval(timer);
-    send("delegate");
-  };
-  timer = setInterval(tick, 100);
-  box.scrollIntoView({ block: "nearest" });
-  tick();
-  if (state.veto && !byId("modes").parentElement.contains(document.activeElement)) byId("veto").focus();
+// Sends the form as it is now, or with a choice that answers a question about it.
+function submit(what, action, chosen, more) {
+  const asked = (question) => draft.showQuestion(question, (choice) => submit(what, action, choice));
+  if (chosen && what === "send") draft.loadDraft(chosen);
+  draft.hideQuestion();
+  if (delegate.isCounting()) draft.keepDraft(); // which stops the countdown, even if the draft is refused
+  showHelp();
+  const again = () => submit(what, action, null, more);
+  byId("unaided").onclick = () => submit(what, action, null, { unaided: true });
+  send(what, { draft: chosen || draft.currentDraft(action), ...more }, { again, asked, done: what === "help" ? null : draft.onceSent() });
 }
 
 function veto() {
-  clearInterval(timer);
-  send("veto");
+  delegate.noteVeto(state);
+  showControls();
+  latest()?.focus({ preventScroll: true });
 }
 
-function drafted(action) {
-  const { gives, gets, price, ...rest } = typed();
-  // Advice's words would be wrong beside another action than it advised.
-  const advice = proposal()?.act;
-  if (advice && advice.action !== action && rest.message === advice.message) rest.message = "";
-  return { ...rest, action, price: action === "offer" ? price : null, gives: Number(gives), gets: Number(gets) };
+function revise(what, done) {
+  pause();
+  return send(what, {}, { done });
 }
 
-form.elements.price.addEventListener("input", ({ target }) => {
-  // Advice that states its price follows the price as it is edited.
-  const amount = (text) => Number(text.replace(/[$,]/g, ""));
-  const [before, now, words] = [amount(target.dataset.stated), amount(target.value), form.elements.message];
-  if (!now || !proposal()) return;
-  words.value = words.value.replace(/\$\d(?:[\d,.]*\d)?/g, (named) => (amount(named) === before ? money(now) : named));
-  target.dataset.stated = now;
+draft.form.addEventListener("input", () => {
+  draft.noteTyping();
+  draft.hideQuestion();
+  showHelp();
 });
-form.addEventListener("input", () => localStorage.setItem(draftKey(), JSON.stringify(typed())));
-form.addEventListener("keydown", (event) => {
+draft.form.addEventListener("keydown", (event) => {
   // Enter would otherwise press the first button, even a hidden one.
-  if (event.key !== "Enter" || !(event.target.tagName === "INPUT" || event.ctrlKey || event.metaKey)) return;
+  if (event.key !== "Enter" || !(event.target.tagName === "INPUT" || event.ctrlKey || event.metaKey || event.repeat)) return;
   event.preventDefault();
-  form.requestSubmit(form.querySelector(event.target.tagName === "INPUT" ? "[data-for]:enabled" : ".primary:enabled"));
+  if (!event.repeat && draft.mainButton()) draft.form.requestSubmit(draft.mainButton());
 });
-form.addEventListener("click", (event) => event.detail > 1 && event.target.tagName === "BUTTON" && event.preventDefault());
-form.addEventListener("submit", (event) => {
+draft.form.addEventListener("submit", (event) => {
   event.preventDefault();
-  send(state.waiting === "paste" ? "paste" : "send", { draft: drafted(event.submitter.value) });
+  submit(stage === "paste" ? "paste" : "send", event.submitter.value);
 });
-byId("coach").addEventListener("click", () => {
-  const action = { buy: form.elements.price.value.trim() ? "offer" : "accept", trade: "trade", answer: "yes" }[state.stage];
-  send("help", { draft: drafted(action) });
+byId("coach").addEventListener("click", () => submit("help"));
+byId("writers").addEventListener("change", (event) => {
+  stage = event.target.value;
+  draft.hideQuestion();
+  showControls();
 });
 byId("modes").addEventListener("change", (event) => {
-  clearInterval(timer);
+  delegate.pauseDelegate();
   send("choose", { mode: event.target.value });
 });
-byId("seconds").addEventListener("change", (event) => {
-  clearInterval(timer);
-  send("choose", { veto: Number(event.target.value) });
+byId("seconds").addEventListener("focus", pause);
+byId("window").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const done = () => delegate.allowDelegate(state.id);
+  send("choose", { veto: byId("seconds").value }, { done, again: () => byId("window").requestSubmit() }).then((set) => set && moveFocus());
 });
 byId("veto").addEventListener("click", veto);
-document.addEventListener("keydown", (event) => event.key === "Escape" && state && !byId("countdown").hidden && veto());
+document.addEventListener("keydown", (event) => event.key === "Escape" && delegate.isCounting() && veto());
+byId("change").addEventListener("toggle", () => {
+  for (const name of ["target", "budget"]) byId("limits").elements[name].value = state?.[name];
+  if (byId("change").open) pause();
+});
+byId("limits").addEventListener("submit", (event) => {
+  event.preventDefault();
+  send("limits", Object.fromEntries(new FormData(event.target)), { done: () => (byId("change").open = false) });
+});
+byId("lines").addEventListener("click", (event) => event.target.closest("summary") && pause());
+byId("undo").addEventListener("click", async () => {
+  const { own, draft: undone } = state.undo;
+  if (!(await revise("undo"))) return;
+  if (state.copied) stage = own ? "buy" : "paste";
+  showControls();
+  if (!draft.hasTyped()) draft.loadDraft(undone);
+  showHelp();
+});
+byId("reopen").addEventListener("click", () => revise("reopen"));
+byId("delete").addEventListener("click", async () => {
+  const { id, title } = state;
+  pause();
+  if (!confirm(`Delete “${title}”? It leaves the summary too, and can't be brought back.`)) return;
+  if (!(await request(`api/sittings/${id}`, { method: "DELETE" }))) return;
+  draft.forgetDrafts(id);
+  location.replace("#");
+});

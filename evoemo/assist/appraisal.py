@@ -1,0 +1,52 @@
+"""What code can say of a buyer's move, in figures and in warnings."""
+
+from collections.abc import Iterator
+
+from evoemo.assist.position import Position
+from evoemo.market import Scenario
+from evoemo.negotiation import Move
+from evoemo.text import money
+
+BIG_STEP = 0.5  # of the gap
+FEW_WORDS = 5
+
+
+def appraise(move: Move, at: Position, aims: Scenario) -> str:
+    ask, own = at.ask, at.bid
+    if move.price is None:
+        what = "ends the negotiation" if move.action == "walk" else "makes no offer"
+        side = "above" if ask > aims.budget else "within"
+        return f"This {what}, with the seller at {money(ask)}, which is {side} your budget."
+    if move.action == "accept":
+        step = f"This closes the deal at {money(ask)}"
+    elif own is None:
+        step = f"This opens {1 - move.price / ask:.0%} below the seller's {money(ask)}"
+    elif move.price <= own:
+        step = f"This {'holds' if move.price == own else 'goes back on'} your offer of {money(own)}"
+    else:
+        step = f"This moves {money(move.price - own)}, or {(move.price - own) / (ask - own):.0%} of the gap"
+    left = money(aims.budget - move.price)
+    return f"{step}. It is {against_target(move.price, aims)}, and leaves {left} of your budget."
+
+
+def against_target(price: float, aims: Scenario) -> str:
+    over = price - aims.target
+    return f"{money(abs(over))} {'above' if over > 0 else 'below'} your target" if over else "at your target"
+
+
+def warnings_on(draft: Move, at: Position, aims: Scenario) -> Iterator[str]:
+    ask, own, price, conceded = at.ask, at.bid, draft.price, at.bid and not at.bid_is_last
+    if aims.budget in {*at.amounts_in(draft.message)} - {price, ask, at.listed}:
+        yield "Your message gives away your budget."
+    if draft.action != "offer" and conceded:
+        yield "The seller is still coming down, so another offer may get you more."
+    if draft.action != "offer" or not price:
+        return
+    if not own and price > aims.target:
+        yield "Opening above your target leaves no way back to it."
+    if own and price - own > BIG_STEP * (ask - own):
+        yield "That is a large step, and tells the seller that more will come."
+    if own and price > own and not conceded:
+        yield "The seller didn't move last time, so you would be bidding against yourself."
+    if len(draft.message.split()) < FEW_WORDS:
+        yield "A price with no reason is easy to refuse."

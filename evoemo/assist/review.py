@@ -1,0 +1,130 @@
+"""From a person's draft to a move. Where its words, price and action may not mean the same, the person is asked."""
+
+from collections.abc import Iterator
+
+from evoemo.assist.budget_guard import agrees_in_words
+from evoemo.assist.draft import Choice, Draft, Question
+from evoemo.assist.mentions import mentions_in
+from evoemo.assist.position import Position
+from evoemo.errors import InputError
+from evoemo.negotiation import Move
+from evoemo.negotiation.legality import MAX_MESSAGE
+from evoemo.text import join_names, money
+
+MOST_CHOICES = 3  # of a price
+
+
+def review_draft(draft: Draft, at: Position, budget: float) -> Move:
+    if draft.action == "walk":
+        return _walk(draft, at)
+    if draft.action not in (None, "offer", "accept"):
+        raise InputError("That can't be sent: it is no move of a negotiation.")
+    draft = draft.but(action=draft.action or "offer")
+    if not (price := at.ask if draft.action == "accept" else draft.price):
+        return _message(draft, at, budget)
+    _ask_which_price(draft, price, at, budget)
+    if min(price, at.ask) > budget:
+        way_out = "Offer less, walk away, or change your budget."
+        raise InputError(f"That can't be sent: {money(price)} is above your budget of {money(budget)}. {way_out}")
+    if draft.action == "offer" and price >= at.ask:
+        raise Question(
+            f"Your offer of {money(price)} is {'more than' if price > at.ask else 'all that'} the seller asks.",
+            Choice(f"Yes, accept {money(at.ask)}", accepting := _restated(draft, "accept", at.ask, at)),
+            asking=f"Do you mean to accept their {money(at.ask)}?",
+            likely=accepting,
+        )
+    move = Move(draft.message, "accept" if draft.action == "accept" else "offer", at.check_price(price))
+    if (doubt := next(_doubts(move, at, budget), "")) and "words" not in draft.confirmed:
+        kept = draft.but(message=with_its_price(move, at).message).confirming("words")
+        raise Question(doubt, Choice(f"{_label(kept, price)} all the same", kept), likely=kept)
+    return move
+
+
+def with_its_price(move: Move, at: Position) -> Move:
+    """A real seller gets the words alone, so they must say what the move is."""
+    if move.price is None or at.states(move.message, move.price):
+        return move
+    stated = f"{'I accept' if move.action == 'accept' else 'My offer is'} {money(move.price)}."
+    if len(words := f"{move.message} {stated}".strip()) > MAX_MESSAGE:
+        raise InputError("That can't be sent: the message is too long to add its price to. Shorten it.")
+    return Move(words, move.action, move.price, reasoning=move.reasoning)
+
+
+def _label(draft: Draft, price: float) -> str:
+    return f"{'Accept' if draft.action == 'accept' else 'Offer'} {money(price)}"
+
+
+def _names(amounts: list[float]) -> str:
+    return join_names([money(amount) for amount in amounts[:MOST_CHOICES]])
+
+
+def _restated(draft: Draft, action: str, price: float, at: Position) -> Draft:
+    """With this price in the box and in the words."""
+    words, named = draft.message, at.prices_instead_of(price, draft.message)
+    if len(named) > 1:
+        words = ""
+    else:
+        for one in reversed(mentions_in(words, at.listed, at.listing)):
+            words = f"{words[: one.start]}{money(price)}{words[one.end :]}" if one.value in named else words
+    return draft.but(action=action, price=price, message=words)
+
+
+def _ask_which_price(draft: Draft, price: float, at: Position, budget: float) -> None:
+    named = at.prices_instead_of(price, draft.message)
+    boxed = [draft.price] if draft.price and draft.price != price else []
+    if not (others := [*dict.fromkeys([*boxed, *named])]):
+        return
+    offers = [_restated(draft, "offer", other, at) for other in others[:MOST_CHOICES] if other < at.ask]
+    if draft.action == "accept":
+        text = f"Accepting takes the seller's {money(price)}, but your draft says {_names(others)}."
+        drafts = [*offers, draft.but(price=price, message="" if named else draft.message)]
+    else:
+        text = f"Your words say {_names(others)}, but your price is {money(price)}."
+        both = draft.but(message=with_its_price(Move(draft.message, "offer", price), at).message).confirming("words")
+        drafts = [*offers, *[_restated(draft, "offer", price, at)] * (len(named) == 1), both]
+        if dear := [other for other in others if other > budget]:
+            text += f" {_names(dear)} is above your budget."
+    choices = [Choice(_label(one, one.price), one) for one in drafts if one.price and min(one.price, at.ask) <= budget]
+    raise Question(text, *choices, asking="Which do you mean?", likely=choices[0].draft if choices else None)
+
+
+def _doubts(move: Move, at: Position, budget: float) -> Iterator[str]:
+    """Words may recall a price that was put forward before, unless it is above the budget."""
+    others = [amount for amount in at.amounts_in(move.message) if amount != move.price]
+    if dear := [amount for amount in others if amount > budget]:
+        yield f"Your words name {_names(dear)}, which is above your budget of {money(budget)}."
+    if move.price and (fresh := [amount for amount in others if amount not in at.earlier]):
+        yield f"Your words name {_names(fresh)}, and your price is {money(move.price)}. That could read as two prices."
+    if any(one.value is None for one in mentions_in(move.message, at.listed, at.listing)):
+        yield "Your words have an amount that can't be read."
+    if at.ask > budget and agrees_in_words(move.message):
+        yield f"Your words may agree to the seller's {money(at.ask)}, which is above your budget of {money(budget)}."
+
+
+def _message(draft: Draft, at: Position, budget: float) -> Move:
+    """Words with no offer."""
+    if not draft.message:
+        raise InputError("There is nothing to send. Write a message, or give a price.")
+    move, named = Move(draft.message, "offer"), [*filter(at.is_sane, at.amounts_in(draft.message))]
+    doubt = next(_doubts(move, at, budget), "")
+    drafts = [draft.but(price=price) for price in named[:MOST_CHOICES] if min(price, at.ask) <= budget]
+    if named:
+        doubt = doubt or f"You gave no price, but your words name {_names(named)}."
+    elif agrees_in_words(draft.message) and at.ask <= budget:
+        doubt, drafts = "Your words may agree to the seller's price.", [draft.but(action="accept", price=at.ask)]
+    if doubt and "words" not in draft.confirmed:
+        choices = [Choice(_label(one, one.price or 0), one) for one in drafts]
+        choices.append(Choice("Send the words, with no offer", draft.confirming("words")))
+        raise Question(doubt, *choices, likely=choices[0].draft)
+    return move
+
+
+def _walk(draft: Draft, at: Position) -> Move:
+    if (named := at.prices_in(draft.message)) and "words" not in draft.confirmed:
+        raise Question(
+            f"You are walking away, but your words name {_names(named)}.",
+            Choice("Walk away without these words", draft.but(message="")),
+            Choice("Walk away with them", kept := draft.confirming("words")),
+            likely=kept,
+        )
+    return Move(draft.message, "walk")

@@ -1,0 +1,76 @@
+"""What a line that a person types in a session means."""
+
+import re
+from string import ascii_lowercase
+from typing import Any, get_args
+
+from evoemo.assist.draft import Choice, Draft, Question
+from evoemo.assist.session import Mode, Stage
+from evoemo.errors import InputError
+
+HOW: dict[Stage, str] = {
+    "buy": "Type a price and your message (700 Would you take this?), accept or walk and your message, or words alone.",
+    "paste": "Paste the seller's reply. Start it with =850 to give its price, or with /accepted or /left.",
+    "trade": "Type a trade and your message (3 red for 2 green Good for us both!), or pass.",
+    "answer": "Type yes or no.",
+}
+COMMANDS = (
+    "/none, /advisor, /coach and /delegate switch the help, and /delegate 10 sets the veto window too. /undo takes a "
+    "step back. /target 80 and /budget 100 change those. /quit leaves, and loses nothing."
+)
+REAL_COMMANDS = "/seller and /me say who writes next. /correct 850 changes the price read from their last message."
+_TRADE = re.compile(r"(?P<gives>\d{1,4}) (?P<give>\w+) for (?P<gets>\d{1,4}) (?P<get>\w+)[.,]? ?(?P<message>.*)", re.I)
+_ENDINGS = {"/accepted": "accept", "/left": "walk"}
+_ACTIONS = {"buy": ("accept", "walk"), "trade": ("pass",), "answer": ("yes", "no")}
+
+
+def _split(line: str) -> tuple[str, str]:
+    first, rest, *_ = [*line.split(maxsplit=1), "", ""]
+    return first, rest
+
+
+def is_command(line: str) -> bool:
+    return line.startswith("/") and _split(line)[0].lower() not in _ENDINGS
+
+
+def command_in(line: str, last_seller_line: int) -> dict[str, Any]:
+    first, rest = _split(line)
+    name = first[1:].lower()
+    if name in get_args(Mode):
+        return {"do": "choose", "mode": name, **({"veto": rest} if rest else {})}
+    if name in ("target", "budget") and rest:
+        return {"do": "limits", name: rest}
+    if name == "correct":
+        return {"do": "correct", "line": last_seller_line, "price": rest}
+    if name == "undo":
+        return {"do": name}
+    raise InputError(COMMANDS)
+
+
+def draft_in(line: str, stage: Stage, *, live: bool) -> dict[str, Any]:
+    first, rest = _split(line)
+    word = {"y": "yes", "n": "no"}.get(first.lower(), first.lower())
+    if stage == "paste" and line:
+        action, words = (_ENDINGS[word], rest) if word in _ENDINGS else ("offer", line)
+        price, message = _split(words)
+        return {
+            "action": action,
+            **({"price": price[1:], "message": message} if price[:1] == "=" else {"message": words}),
+        }
+    if word in _ACTIONS.get(stage, ()):
+        if stage == "buy" and rest[:1].islower() and (live or "?" in rest):  # as in "walk me through it"
+            meant = Choice(f"Yes, {word}", Draft.model_validate({"action": word}).but(message=rest))
+            raise Question(
+                f"Do you mean to {word}?", meant, Choice("No, send it all as words", Draft().but(message=line))
+            )
+        return {"action": word, "message": rest}
+    if stage == "buy" and line and not is_command(line) and word not in _ENDINGS:
+        priced = re.search(r"\d", first) and not first.endswith("?")
+        return {"action": "offer", **({"price": first.rstrip(",:"), "message": rest} if priced else {"message": line})}
+    if stage == "trade" and (trade := _TRADE.fullmatch(line)):
+        return {"action": "trade", **trade.groupdict(), "give": trade["give"].lower(), "get": trade["get"].lower()}
+    raise InputError(HOW[stage])
+
+
+def lettered(choices: tuple[Choice, ...]) -> dict[str, Choice]:
+    return dict(zip(ascii_lowercase, choices, strict=False))

@@ -1,0 +1,82 @@
+"""A real negotiation in the browser, with no hosted helper."""
+
+from playwright.sync_api import expect
+
+from tests.browsing import move, press, shows, start, step_to, stored_step, write
+
+
+def after_an_offer(page, address, mode="none"):
+    start(page, address, mode, "For real", price="120", budget="")
+    move(page, "Send offer", "", 80)
+
+
+def test_no_pasted_message_makes_a_deal(page, address):
+    after_an_offer(page, address)
+    for words, question, choice, terms in (
+        ("Price is firm. Can you come at 5:30?", None, None, "the ask stays at $120"),
+        ("I can take $10 off", "What is their price", "They ask $110", "offer $110"),
+        ("I paid $400 new, lowest is 100", None, None, "offer $100"),
+        ("a hundred and it's yours", "What is their price", "They ask $100", "offer $100"),
+        ("ok deal, when can you pick up?", "Did they accept", "Their price stays $120", "the ask stays at $120"),
+    ):
+        write(page, words)
+        press(page, "Add their reply")
+        if question:
+            shows(page, "#question", question)
+            assert stored_step(page) == 1
+            press(page, choice)
+        shows(page, "#lines li", f"Seller · {terms}")
+        expect(page.locator("#end")).to_be_hidden()
+        press(page, "Undo")
+        step_to(page, 1)
+        expect(page.get_by_label("Paste what the seller wrote")).to_have_value(words)
+    move(page, "They accepted", "ok deal, $90 and it's yours", 90)
+    shows(page, "#end", "You pay $90, which is at your target")
+    shows(page, "#end", "check the item before you pay")
+
+
+def test_the_seller_writes_first_and_twice_and_a_reading_is_corrected(page, address):
+    start(page, address, "advisor", "For real", price="120", budget="")
+    for words in ("I could do 110", "Cash only."):
+        page.get_by_role("radio", name="The seller").check()
+        move(page, "Add their reply", words)
+    page.get_by_text("Read from their words by code.").first.click()
+    page.get_by_label("The right price").first.fill("105")
+    page.get_by_role("button", name="Correct").first.click()
+    shows(page, "#lines li", "the ask stays at $105")
+    shows(page, "#help", "the seller's $105")
+    move(page, "Send message", "Is it still available?", "")
+    shows(page, "#lines li", "make no offer")
+    page.get_by_role("radio", name="Me", exact=True).check()
+    move(page, "Send offer", "", 80)
+    shows(page, "#lines li", "My offer is $80.")
+
+
+def test_the_summary_follows_a_deal_that_is_reopened_changed_and_deleted(page, address):
+    def finished():
+        page.click("text=Summary")
+        expect(page.locator("#tables h2").first).to_be_visible()
+        counts = page.locator("#tables tr:has-text('a real seller') td:nth-child(3)").all_inner_texts()
+        page.go_back()
+        return sum(map(int, counts))
+
+    after_an_offer(page, address, "coach")
+    before = finished()
+    move(page, "They accepted", "Sure.", 66)
+    assert finished() == before + 1
+    press(page, "Reopen")
+    shows(page, "#lines li", "Seller · offer $66")
+    assert finished() == before
+    page.click("text=Change target or budget")
+    page.get_by_label("New target").fill("50")
+    page.get_by_label("New budget").fill("60")
+    press(page, "Save")
+    shows(page, "#facts", "$60")
+    press(page, "Accept $66")
+    shows(page, "#problem", "above your budget of $60")
+    name = page.url
+    page.on("dialog", lambda dialog: dialog.accept())
+    press(page, "Delete")
+    expect(page.locator("#home")).to_be_visible()
+    page.goto(name)
+    shows(page, "#problem", "may have been deleted")
