@@ -34,7 +34,7 @@ def step_to(page, step):
 
 
 def move(page, button, words=None, price=None, steps=1):
-    step = int(page.get_attribute("#session", "data-step"))
+    step = int(page.locator("#session[data-step]").get_attribute("data-step"))
     write(page, words, price)
     press(page, button)
     step_to(page, step + steps)

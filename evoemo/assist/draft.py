@@ -2,17 +2,27 @@
 
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator
 
-from evoemo.assist.session import AnyMove, Text
+from evoemo.assist.session import AnyMove
 from evoemo.errors import InputError
 from evoemo.games.chips.rules import Answer
 from evoemo.market import read_price
 from evoemo.negotiation import Move
 from evoemo.negotiation.legality import MAX_MESSAGE
 from evoemo.settings import Settings
+from evoemo.text import printable
 
 Doubt = Literal["words", "price"]
+
+
+def typed_text(most: int) -> AfterValidator:
+    def clean(text: str) -> str:
+        if len(text := printable(text).strip()) > most:
+            raise ValueError(f"has {len(text):,} characters, and may have {most:,}. Shorten it.")
+        return text
+
+    return AfterValidator(clean)
 
 
 def _price(value: Any) -> float | None:
@@ -33,7 +43,7 @@ class Draft(Settings):
     """The fields of a form, in either game. Nothing is sent but what they plainly say."""
 
     action: Literal["offer", "accept", "walk", "trade", "pass", "yes", "no"] | None = None  # None: not yet chosen
-    message: Annotated[Text, Field(max_length=MAX_MESSAGE)] = ""
+    message: Annotated[str, typed_text(MAX_MESSAGE)] = ""
     price: TypedPrice = None
     give: str = ""
     gives: TypedCount = 0

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field
 
-from evoemo.assist.draft import Draft, TypedPrice
+from evoemo.assist.draft import Draft, TypedPrice, typed_text
 from evoemo.assist.registry import KINDS
-from evoemo.assist.session import Kind, Mode, Text, Veto
+from evoemo.assist.session import Kind, Mode, Veto
 from evoemo.games.chips.rules import COLOURS, SEATS
 from evoemo.market.cleaning import MAX_DESCRIPTION, MAX_TITLE
 from evoemo.settings import Count, Settings, Whole, validate
@@ -42,8 +42,8 @@ class SessionForm(Settings):
     """How a session starts."""
 
     kind: Kind = "practice"
-    title: Annotated[Text, Field(max_length=MAX_TITLE)] = ""
-    description: Annotated[Text, Field(max_length=MAX_DESCRIPTION)] = ""
+    title: Annotated[str, typed_text(MAX_TITLE)] = ""
+    description: Annotated[str, typed_text(MAX_DESCRIPTION)] = ""
     price: TypedPrice = None
     target: TypedPrice = None
     budget: TypedPrice = None
@@ -52,7 +52,7 @@ class SessionForm(Settings):
     policy: str | None = None
     mode: Mode = "advisor"
     veto: TypedSeconds = 5
-    participant: Annotated[Text, Field(max_length=100)] = ""
+    participant: Annotated[str, typed_text(100)] = ""
     key: Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")] | None = None  # its id, so that asking twice starts one
 
     def model_post_init(self, _: object) -> None:

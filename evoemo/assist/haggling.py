@@ -10,7 +10,6 @@ from evoemo.assist.draft import Draft, draft_of
 from evoemo.assist.review import review_draft, with_its_price
 from evoemo.assist.rules import Assistants, SessionRules
 from evoemo.assist.session import AnyMove, Help, Session, Waiting
-from evoemo.errors import InputError
 from evoemo.games.haggling.game import build_buyer, build_seller
 from evoemo.negotiation import Candidate, Match, Move, View, role_at
 from evoemo.negotiation.legality import MAX_MESSAGE
@@ -119,6 +118,9 @@ class Practice(SessionRules):
         return f"{act.action} {money(act.price)}"
 
     def interpret(self, draft: Draft) -> Move:
+        proposals = (draft_of(given.act) for given in self._session.help if given.mode != "coach")
+        if not self.pasted and draft.model_dump(include={"action", "message", "price"}) in proposals:
+            draft = draft.confirming("words")  # they were checked, and a model seller is told the price apart
         return review_draft(draft, self.position, self._scenario.budget)
 
     def flags(self, act: AnyMove) -> tuple[str, ...]:
@@ -127,13 +129,7 @@ class Practice(SessionRules):
         return tuple(f"{flag.tactic.capitalize()}: “{flag.quote}” {flag.why}" for flag in flags_of(alone, "buyer"))
 
     def needs_consent(self, proposal: Help) -> str:
-        if proposal.flags:
-            return "The message is flagged."
-        try:
-            self.interpret(Draft.model_validate(draft_of(proposal.act)))
-        except InputError as doubt:
-            return str(doubt)
-        return ""
+        return "The message is flagged." if proposal.flags else ""
 
     def propose(self, assistants: Assistants) -> tuple[Move, str]:
         strategy, budget = assistants.experiment.buyer.strategy, self._scenario.budget

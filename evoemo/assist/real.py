@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from evoemo.agents.mediated import Mediator
-from evoemo.assist.draft import Choice, Draft, Question
+from evoemo.assist.draft import Choice, Draft, Question, draft_of
 from evoemo.assist.haggling import Practice
 from evoemo.assist.position import Position
 from evoemo.assist.reading import Reading, read_message, weigh_ruling
@@ -35,8 +35,13 @@ class RealNegotiation(Practice):
         return with_its_price(super().interpret(draft), self.position)
 
     def needs_consent(self, proposal: Help) -> str:
-        ends = isinstance(proposal.act, Move) and proposal.act.action != "offer"
-        return "Only you can end a real negotiation." if ends else super().needs_consent(proposal)
+        if isinstance(proposal.act, Move) and proposal.act.action != "offer":
+            return "Only you can end a real negotiation."
+        try:
+            self.interpret(Draft.model_validate(draft_of(proposal.act)))
+        except InputError as doubt:
+            return str(doubt)
+        return super().needs_consent(proposal)
 
     def read_pasted(self, draft: Draft, helper: Assistants | None) -> tuple[Move, Reader | None]:
         """The seller's move, and who read its price from the words, unless the person gave it."""

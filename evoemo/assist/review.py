@@ -74,18 +74,20 @@ def _ask_which_price(draft: Draft, price: float, at: Position, budget: float) ->
     boxed = [draft.price] if draft.price and draft.price != price else []
     if not (others := [*dict.fromkeys([*boxed, *named])]):
         return
-    offers = [_restated(draft, "offer", other, at) for other in others[:MOST_CHOICES] if other < at.ask]
+    lower = [other for other in others[:MOST_CHOICES] if other < at.ask]
+    choices = [Choice(f"Offer {money(other)}", _restated(draft, "offer", other, at)) for other in lower]
     if draft.action == "accept":
-        text = f"Accepting takes the seller's {money(price)}, but your draft says {_names(others)}."
-        drafts = [*offers, draft.but(price=price, message="" if named else draft.message)]
+        doubt = f"Accepting takes the seller's {money(price)}, but your draft says {_names(others)}."
+        choices.append(Choice(_label(draft, price), draft.but(price=price, message="" if named else draft.message)))
     else:
-        text = f"Your words say {_names(others)}, but your price is {money(price)}."
+        doubt = f"Your words say {_names(others)}, but your price is {money(price)}."
         both = draft.but(message=with_its_price(Move(draft.message, "offer", price), at).message).confirming("words")
-        drafts = [*offers, *[_restated(draft, "offer", price, at)] * (len(named) == 1), both]
+        changed = Choice(f"{_label(draft, price)}, and change the words", _restated(draft, "offer", price, at))
+        choices += [*[changed] * (len(named) == 1), Choice(f"{_label(draft, price)}, and keep the words", both)]
         if dear := [other for other in others if other > budget]:
-            text += f" {_names(dear)} is above your budget."
-    choices = [Choice(_label(one, one.price), one) for one in drafts if one.price and min(one.price, at.ask) <= budget]
-    raise Question(text, *choices, asking="Which do you mean?", likely=choices[0].draft if choices else None)
+            doubt += f" {_names(dear)} is above your budget."
+    if choices := [one for one in choices if min(one.draft.price or 0, at.ask) <= budget]:
+        raise Question(doubt, *choices, asking="Which do you mean?", likely=choices[0].draft)
 
 
 def _doubts(move: Move, at: Position, budget: float) -> Iterator[str]:

@@ -106,9 +106,7 @@ class SessionService:
 
     def delete(self, name: str) -> None:
         with self._writing:
-            if (session := self.find(name)).assigned:
-                raise InputError("This is part of a study, so it can't be deleted.")
-            delete_session(self._path, session)
+            delete_session(self._path, self.find(name))
             del self.sessions[name]
 
     def _scenario(self, form: SessionForm, seed: int) -> Scenario:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from evoemo.documents import MB, load, store
 from evoemo.errors import InputError, log
@@ -13,7 +13,6 @@ from evoemo.negotiation import Move
 from evoemo.policy import Policy, State
 from evoemo.settings import Number, Settings
 from evoemo.storage.migrations import Migrated, Migrations, migrate_session
-from evoemo.text import printable
 
 Mode = Literal["none", "advisor", "coach", "delegate"]
 Kind = Literal["practice", "real", "watch", "chips"]
@@ -21,7 +20,6 @@ Waiting = Literal["person", "model", "paste", "nobody"]
 AnyMove = Move | Offer | Answer
 Stage = Literal["buy", "paste", "trade", "answer"]  # what a draft is for
 Reader = Literal["code", "helper"]
-Text = Annotated[str, AfterValidator(lambda text: printable(text).strip())]
 Veto = Annotated[Number, Field(ge=0, le=600)]  # seconds
 
 
@@ -107,6 +105,8 @@ def save_session(path: Path, session: Session) -> None:
 
 
 def delete_session(path: Path, session: Session) -> None:
+    if session.assigned:
+        raise InputError("This is part of a study, so it can't be deleted.")
     (path / FOLDER / f"{session.id}.json").unlink(missing_ok=True)
 
 

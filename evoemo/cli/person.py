@@ -14,7 +14,7 @@ from evoemo.assist.forms import Command, SessionForm, read_form
 from evoemo.assist.registry import KINDS, replay
 from evoemo.assist.rules import SessionRules
 from evoemo.assist.service import ASSISTED, open_service
-from evoemo.assist.session import load_sessions
+from evoemo.assist.session import delete_session, load_sessions
 from evoemo.assist.summary import SUMMARY_NOTE, summarise_sessions, turns_csv
 from evoemo.cli.arguments import RunOrExperiment, SessionFolder, SetOptions, overrides
 from evoemo.cli.session import TerminalSession
@@ -22,6 +22,7 @@ from evoemo.cli.terminal import say, show_table
 from evoemo.documents import write_whole
 from evoemo.errors import InputError
 from evoemo.spreadsheets import Table
+from evoemo.storage.folder import sole_writer
 from evoemo.text import one_line
 
 
@@ -71,6 +72,8 @@ def negotiate(
 ) -> None:
     if listing_all:
         return _list_sessions(out or ASSISTED)
+    if delete:
+        return _delete(out or ASSISTED, delete)
     config = load_config(run, overrides(changes))
     form: dict[str, Any] = {"kind": kind, "policy": policy, "mode": mode, "veto": veto, "participant": participant}
     form |= {"title": title, "price": price, "target": target, "budget": budget}
@@ -84,14 +87,19 @@ def negotiate(
         given = own | ({"target": None} if "budget" in given else {}) | given
     opening = read_form(SessionForm, given, "negotiate")
     with open_service(out or ASSISTED, config, study=bool(opening.participant)) as service:
-        name = delete or reopen or earlier
+        name = reopen or earlier
         session = service.find(name, opening.participant or None) if name else service.start(opening)
-        if delete:
-            service.delete(session.id)
-            return say(f"Deleted {one_line(replay(session).title)}.")
         if reopen:
             session = service.execute(session.id, Command(step=len(session.acts), do="reopen"))
         TerminalSession(service, session, sys.stdin).run()
+
+
+def _delete(path: Path, name: str) -> None:
+    if not (session := load_sessions(path).get(name)):
+        raise InputError(f"{path} has no negotiation or game {one_line(name, 40)}. --list shows their IDs.")
+    with sole_writer(path):
+        delete_session(path, session)
+    say(f"Deleted {one_line(replay(session).title)}.")
 
 
 def _list_sessions(path: Path) -> None:

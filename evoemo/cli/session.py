@@ -191,14 +191,15 @@ class TerminalSession:
         """With a `way_out`, a person at the keyboard can stop waiting, which raises `_Interrupted`."""
         seen = {name: self._state[name] for name in ("step", "revision")}
         command = read_form(Command, seen | fields, "That can't be used")
-        if way_out and self._keyboard.is_live and not self._rules.unattended:
-            session = self._execute_unless_interrupted(command, way_out)
-        else:
+        try:
+            if way_out and self._keyboard.is_live and not self._rules.unattended:
+                return self._execute_unless_interrupted(command, way_out)
             with err.status("The model is thinking…"):
-                session = self._service.execute(self._name, command)
-        self._state = describe_session(session)
+                self._service.execute(self._name, command)
+        finally:  # a command that the person stopped waiting for may have changed it too
+            self._state = describe_session(self._service.find(self._name))
 
-    def _execute_unless_interrupted(self, command: Command, way_out: str) -> Session:
+    def _execute_unless_interrupted(self, command: Command, way_out: str) -> None:
         result: Future[Session] = Future()
 
         def work() -> None:
@@ -217,4 +218,4 @@ class TerminalSession:
                 if line:
                     self._keyboard.put_back(line)
                 raise _Interrupted
-        return result.result()
+        result.result()

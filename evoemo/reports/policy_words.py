@@ -54,7 +54,7 @@ def outline_policy(policy: Policy) -> str:
     if policy.first is None:
         return "Follows no emotion: the helper writes as its model would by itself."
     shares = np.mean(_early_shares(policy), axis=0)
-    if shares[policy.opening] == 1:
+    if shares[policy.opening] == 1 and not policy.reacts:
         return f"Keeps to one emotion in every message: {policy.first}."
     if np.allclose(shares, shares[0]):
         return f"Opens with {policy.first}, and then shows an emotion at random."

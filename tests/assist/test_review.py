@@ -27,8 +27,8 @@ def test_a_draft_that_means_one_thing_is_sent_word_for_word(words):
 def test_words_and_a_price_that_disagree_are_asked_about():
     assert choices(price=525, message="I can offer $400.") == [
         ("Offer $400", "I can offer $400."),
-        ("Offer $525", "I can offer $525."),
-        ("Offer $525", "I can offer $400. My offer is $525."),
+        ("Offer $525, and change the words", "I can offer $525."),
+        ("Offer $525, and keep the words", "I can offer $400. My offer is $525."),
     ]
 
 

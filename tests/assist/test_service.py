@@ -127,7 +127,7 @@ def test_advice_that_crosses_a_change_of_mode_or_an_undo_is_paid_for_once(server
     ("kind", "move", "reason"),
     [
         ("practice", {"action": "offer", "price": 600, "message": "I lost my job, so $600."}, "flagged"),
-        ("practice", {"action": "offer", "price": 600, "message": "$600, or $700 delivered."}, "two prices"),
+        ("real", {"action": "offer", "price": 600, "message": "$600, or $700 delivered."}, "two prices"),
         ("real", {"action": "accept", "message": "Done."}, "Only you"),
         ("real", {"action": "walk", "message": "Bye."}, "Only you"),
     ],
@@ -140,6 +140,12 @@ def test_the_delegate_waits_for_consent(server, service, kind, move, reason):
         give(service, session, "delegate")
     assert reason in state["consent"] and not service.find(session.id).acts
     assert give(service, session, "send", draft=state["help"]["act"] | {"confirmed": ["words"]})["step"] == 1
+
+
+def test_in_practice_a_proposal_that_names_another_amount_needs_no_confirmation(server, service):
+    says(server, action="offer", price=600, message="Others cost $650, so $600.")
+    session = service.start(SessionForm(**DESK))
+    assert give(service, session, "send", draft=give(service, session, "help")["help"]["act"])["step"] == 1
 
 
 def test_after_an_undo_the_delegate_does_not_send_the_same_again(offline):

@@ -110,6 +110,14 @@ def test_a_slow_helper_reads_the_message_and_its_late_proposal_replaces_no_typin
     expect(page.get_by_label("Your message")).to_have_value("Mine.")
 
 
+def test_a_change_of_mode_while_the_helper_thinks_loses_no_proposal_and_pays_once(page, hosted, server):
+    server.latency = 1
+    start(page, hosted, "advisor")
+    page.get_by_role("radio", name="Delegate").check()
+    shows(page, "#help", "The Delegate would")
+    assert len(server.requests) == 1
+
+
 def test_a_failing_helper_is_named_in_plain_words_and_asked_once(page, hosted, server):
     server.script = lambda _, body: Failure(401) if body["model"] == "buyer" else None
     start(page, hosted, "delegate", veto=0)

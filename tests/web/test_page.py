@@ -8,7 +8,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsing import SCRIPT, follow, move, press, shows, start
+from tests.browsing import SCRIPT, follow, move, press, shows, start, write
 from tests.loopback import Failure, Said, answer
 from tests.processes import command
 from tests.support import serving, written
@@ -46,7 +46,7 @@ def test_the_coach_comments_on_a_draft_and_all_works_by_keyboard(page, address):
         expect(page.get_by_label("Your message")).to_be_focused()
         page.keyboard.type("That's the most I can pay.")
         page.keyboard.press("Tab")
-        page.keyboard.type(str(700 + 2 * number))
+        page.keyboard.type("800")
         for key in ("Tab", "Tab", "Tab", "Tab", "Enter"):
             page.keyboard.press(key)
         expect(page.locator("#help")).to_contain_text("False limit" if not number else "your budget")
@@ -58,14 +58,15 @@ def test_the_coach_comments_on_a_draft_and_all_works_by_keyboard(page, address):
 
 def test_with_no_help_a_double_click_sends_once(page, address):
     start(page, address, "none")
+    turns = []
 
     def turn(number):
-        page.get_by_label("Your price").fill(str(700 + 2 * number))
+        page.get_by_label("Your price").fill("800")
+        turns.append(number)
         page.get_by_role("button", name="Send offer").dblclick(delay=60)
 
     assert play_to_the_end(page, turn).startswith("Deal at")
-    offers = page.locator("#lines .own small").all_inner_texts()
-    assert len(offers) == len({text.split()[3] for text in offers}) and not page.is_visible("#problem")
+    assert page.locator("#lines .own").count() == len(turns) and not page.is_visible("#problem")
 
 
 def test_a_whole_chip_game_with_each_kind_of_help(page, address):
@@ -143,6 +144,10 @@ def test_a_first_visit_explains_the_choices_and_searches_the_listings(page, addr
     page.get_by_label("Your target").fill("cheap")
     press(page, "Start")
     shows(page, "#problem", "your target is not a price")
+    start(page, address, "none")
+    write(page, "x" * 5000)
+    press(page, "Send message")
+    shows(page, "#problem", "the message has 5,000 characters, and may have 4,000")
 
 
 def test_serving_the_chip_game_opens_on_it_and_empty_counts_spend_no_turn(page):

@@ -15,6 +15,15 @@ const vetoKey = (state) => `veto ${state.id}`;
 export const noteVeto = (state) => localStorage.setItem(vetoKey(state), state.revision);
 export const isVetoed = (state) => localStorage.getItem(vetoKey(state)) === String(state.revision);
 
+// The box keeps what the person is typing, until the stored window changes or the Delegate starts.
+export function showWindow(state) {
+  const [form, stored] = [byId("window"), `${state.id} ${state.veto}`];
+  form.hidden = state.mode !== "delegate";
+  byId("allow").hidden = isAllowed(state);
+  if (isAllowed(state) || form.dataset.stored !== stored) byId("seconds").value = state.veto;
+  form.dataset.stored = stored;
+}
+
 export function pauseDelegate() {
   allowedIn = null;
   stopCountdown();

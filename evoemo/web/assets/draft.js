@@ -14,13 +14,8 @@ const buttons = () => [...form.querySelectorAll("button[data-for]:enabled")];
 export const hasTyped = () => typed !== null;
 export const mainButton = () => form.querySelector(".primary:enabled");
 
-// With no action given, it is the proposal's, for as long as the person keeps the proposal's terms.
-export function currentDraft(action) {
-  const now = values();
-  const sameTerms = proposed && FIELDS.slice(1).every((name) => !proposed[name] || String(proposed[name]) === now[name]);
-  const kept = sameTerms && (proposed.action !== "walk" || !typed) && (proposed.action !== "pass" || !now.gives);
-  return { ...now, action: action ?? (kept ? proposed.action : null) };
-}
+// With no action given, it is the proposal's until the person types. An edited accept is thus no accept by default.
+export const currentDraft = (action) => ({ ...values(), action: action ?? (typed ? null : proposed?.action) });
 
 export function showDraft(state, stage, proposal) {
   if (key !== keyOf(state.id, stage)) {
@@ -64,12 +59,12 @@ function showButtons() {
 }
 
 function store(draft) {
-  typed = draft;
-  if (draft) localStorage.setItem(key, JSON.stringify(draft));
+  typed = byId("words").hidden ? null : draft; // an answer has nothing to type
+  if (typed) localStorage.setItem(key, JSON.stringify(typed));
   else localStorage.removeItem(key);
 }
 
-export function noteTyping() {
+export function keepDraft() {
   store(values());
   showButtons();
 }
@@ -89,10 +84,6 @@ export function onceSent() {
   };
 }
 
-export function keepDraft() {
-  store(values());
-}
-
 export function closeDraft() {
   key = "";
 }
@@ -107,7 +98,7 @@ export function showQuestion({ error, choices }, choose) {
   add(box, "strong", error).id = "asked";
   const pasted = key.endsWith("paste");
   for (const { label, draft } of choices) {
-    const row = add(box, "p");
+    const row = add(box, "p", "", "choice");
     add(row, "button", label).onclick = () => choose(draft);
     if (!pasted && draft.message !== form.elements.message.value.trim()) add(row, "q", draft.message || "no words");
   }

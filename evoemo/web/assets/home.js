@@ -32,7 +32,7 @@ export function showHome(next) {
 function showListings(found) {
   listings = found.listings;
   const searched = byId("search").value.trim();
-  const first = !searched ? "or type your own below" : listings.length ? `${listings.length} found` : "None found";
+  const first = !searched ? "or type one" : listings.length ? `${listings.length} found` : "None found";
   const options = listings.map((one, index) => new Option(`${one.title} (${money(one.price)})`, index));
   byId("listings").replaceChildren(new Option(first, ""), ...options);
 }

@@ -50,7 +50,7 @@ byId("sign-out").addEventListener("click", () => {
 addEventListener(
   "click",
   (event) => {
-    if (event.detail < 2 || !event.target.closest("button")) return;
+    if (event.detail < 2 || !event.target.closest("button, a")) return;
     event.preventDefault();
     event.stopPropagation();
   },

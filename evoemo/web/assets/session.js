@@ -1,21 +1,16 @@
 // One negotiation or chip game. The server holds its state, and this browser only the draft.
 import { latest, showChat } from "./chat.js";
+import { abort, abortAll, post } from "./commands.js";
 import * as delegate from "./delegate.js";
-import { add, byId, emptied } from "./dom.js";
+import { byId } from "./dom.js";
 import * as draft from "./draft.js";
+import { showHelpCard } from "./help.js";
 import { showPanel } from "./panel.js";
 import { hideProblem, request, showProblem } from "./server.js";
 
-const TITLES = { advisor: "The Advisor proposes to", delegate: "The Delegate will", coach: "The Coach, on your draft to" };
-const BUSY = {
-  help: "The helper is thinking. You can move without it.",
-  continue: "The other side is thinking…",
-  paste: "Reading their message…",
-};
 let state = null;
 let stage = ""; // the server's, unless the person has said that the other side writes next
 let notice = "";
-const underWay = new Map(); // by command: its request, and the means to abort it
 const tried = new Set(); // what the page has asked for by itself in this state, so that a failure isn't repeated
 
 export const announce = (message) => (notice = message);
@@ -23,7 +18,7 @@ export const announce = (message) => (notice = message);
 export function leave() {
   if (state) delegate.pauseDelegate();
   state = null;
-  underWay.forEach(({ controller }) => controller.abort());
+  abortAll();
   draft.closeDraft();
 }
 
@@ -40,17 +35,9 @@ const ownTurn = () => state.waiting === "person" && stage !== "paste";
 
 // `done` runs if the command was carried out, before the new state is shown. Gives whether it was.
 async function send(what, more = {}, { again = () => send(what, more), asked, done, quiet } = {}) {
-  const { id, step, revision } = state;
-  const body = { step, revision, do: what, ...more };
-  if (underWay.get(what)?.sent === JSON.stringify(body)) return false;
-  underWay.get(what)?.controller.abort();
-  const own = { sent: JSON.stringify(body), controller: new AbortController() };
-  underWay.set(what, own);
+  const { id } = state;
   if (!quiet) hideProblem();
-  showWaiting();
-  const next = await request(`api/sittings/${id}`, { body, signal: own.controller.signal, again, asked });
-  if (underWay.get(what) === own) underWay.delete(what);
-  showWaiting();
+  const next = await post(state, what, more, { again, asked });
   if (!next || state?.id !== id) return false;
   if (!next.outdated) done?.();
   else if (!quiet) showProblem(next.outdated + (more.draft ? " Your draft is kept." : ""));
@@ -59,19 +46,14 @@ async function send(what, more = {}, { again = () => send(what, more), asked, do
   return !next.outdated;
 }
 
-function showWaiting() {
-  byId("thinking").textContent = BUSY[[...underWay.keys()].findLast((what) => what in BUSY)] || "";
-  byId("impatient").hidden = !underWay.has("paste");
-}
-
 function show(next) {
   const moved = state?.revision !== next.revision;
   if (moved || state.mode !== next.mode) {
     tried.clear();
-    if (state) underWay.get("help")?.controller.abort();
+    abort("help");
     draft.hideQuestion();
   }
-  if (moved) underWay.get("paste")?.controller.abort();
+  if (moved) abort("paste");
   if (state?.step !== next.step || state.waiting !== next.waiting) stage = next.stage;
   const newProposal = !moved && !proposal();
   state = next;
@@ -96,35 +78,27 @@ function showControls() {
   act();
 }
 
+function whyWaiting() {
+  if (state.consent) return `It waits for you to send this, or something else. ${state.consent}`;
+  if (isVetoed()) return "This move is yours.";
+  if (draft.hasTyped()) return "It waits, since you have a draft of your own.";
+  return delegate.isAllowed(state) ? "" : "It is paused. Check its veto window, and start it.";
+}
+
 function showHelp() {
   const given = state.help?.mode === state.mode && stage !== "paste" ? state.help : null;
   const delegated = state.mode === "delegate";
-  const heldBack = isVetoed() || state.consent || draft.hasTyped();
-  const acting = delegated && given && ownTurn() && delegate.isAllowed(state) && !heldBack;
-  if (acting) delegate.startCountdown(state, sendDelegated);
+  const waiting = delegated && whyWaiting();
+  if (delegated && given && ownTurn() && !waiting) delegate.startCountdown(state, sendDelegated);
   else delegate.stopCountdown();
-  byId("window").hidden = !delegated;
-  byId("allow").hidden = delegate.isAllowed(state);
-  if (delegate.isAllowed(state) || byId("window").dataset.shown !== `${state.id} ${state.veto}`) byId("seconds").value = state.veto;
-  byId("window").dataset.shown = `${state.id} ${state.veto}`;
+  delegate.showWindow(state);
+  showHelpCard(given, { vetoed: proposal() && isVetoed(), waiting, use: proposal() && draft.hasTyped() && useProposal });
+}
 
-  const box = emptied("help");
-  box.hidden = !given;
-  if (!given) return;
-  const title = isVetoed() && proposal() ? "You vetoed the move to" : delegated && !acting ? "The Delegate would" : TITLES[state.mode];
-  add(box, "strong", `${title} ${given.terms}`);
-  if (given.act.message && proposal()) add(box, "blockquote", given.act.message);
-  add(box, "p", given.words);
-  given.flags.forEach((flag) => add(box, "p", `Flagged. ${flag}`, "flag"));
-  if (state.consent) add(box, "p", `It waits for you to send this, or something else. ${state.consent}`, "flag");
-  else if (delegated && !delegate.isAllowed(state)) add(box, "p", "It is paused. Set its veto window below, and start it.", "flag");
-  if (proposal() && draft.hasTyped()) {
-    add(add(box, "p"), "button", "Use this proposal").onclick = () => {
-      draft.loadDraft(null);
-      draft.hideQuestion();
-      showHelp();
-    };
-  }
+function useProposal() {
+  draft.loadDraft(null);
+  draft.hideQuestion();
+  showHelp();
 }
 
 function pause() {
@@ -151,11 +125,12 @@ function act() {
 
 // A proposal or an answer never gets the focus, so that a repeated key can't send what hasn't been read.
 function moveFocus() {
-  if (document.activeElement.closest("aside form, .modes") && !state.ending && !delegate.isCounting()) return;
-  const writes = !draft.form.hidden && !state.ending && (stage === "paste" || (["coach", "none"].includes(state.mode) && stage !== "answer"));
-  const target = delegate.isCounting() ? byId("veto") : writes ? draft.form.elements.message : latest();
-  target?.focus({ preventScroll: true });
-  if (state.step || delegate.isCounting()) (byId("lines").lastChild && !state.offer ? byId("lines").lastChild : latest())?.scrollIntoView({ block: "start" });
+  const counting = delegate.isCounting();
+  if (document.activeElement.closest("aside form, .modes") && !state.ending && !counting) return;
+  const unaided = ["coach", "none"].includes(state.mode) && stage !== "answer";
+  const writes = !draft.form.hidden && !state.ending && (stage === "paste" || unaided);
+  (counting ? byId("veto") : writes ? draft.form.elements.message : latest())?.focus({ preventScroll: true });
+  if (state.step || counting) (state.offer ? latest() : byId("lines").lastChild)?.scrollIntoView({ block: "start" });
 }
 
 // Sends the form as it is now, or with a choice that answers a question about it.
@@ -163,11 +138,11 @@ function submit(what, action, chosen, more) {
   const asked = (question) => draft.showQuestion(question, (choice) => submit(what, action, choice));
   if (chosen && what === "send") draft.loadDraft(chosen);
   draft.hideQuestion();
-  if (delegate.isCounting()) draft.keepDraft(); // which stops the countdown, even if the draft is refused
-  showHelp();
+  if (delegate.isCounting()) pause(); // the person has taken over, even if their draft is refused
   const again = () => submit(what, action, null, more);
   byId("unaided").onclick = () => submit(what, action, null, { unaided: true });
-  send(what, { draft: chosen || draft.currentDraft(action), ...more }, { again, asked, done: what === "help" ? null : draft.onceSent() });
+  const done = what === "help" ? null : draft.onceSent();
+  send(what, { draft: chosen || draft.currentDraft(action), ...more }, { again, asked, done });
 }
 
 function veto() {
@@ -176,13 +151,13 @@ function veto() {
   latest()?.focus({ preventScroll: true });
 }
 
-function revise(what, done) {
+function revise(what) {
   pause();
-  return send(what, {}, { done });
+  return send(what);
 }
 
 draft.form.addEventListener("input", () => {
-  draft.noteTyping();
+  draft.keepDraft();
   draft.hideQuestion();
   showHelp();
 });
@@ -199,18 +174,20 @@ draft.form.addEventListener("submit", (event) => {
 byId("coach").addEventListener("click", () => submit("help"));
 byId("writers").addEventListener("change", (event) => {
   stage = event.target.value;
+  hideProblem(); // its Retry was for the other side's draft
   draft.hideQuestion();
   showControls();
 });
 byId("modes").addEventListener("change", (event) => {
-  delegate.pauseDelegate();
-  send("choose", { mode: event.target.value });
+  pause();
+  send("choose", { mode: event.target.value }).then(() => byId("window").scrollIntoView({ block: "nearest" }));
 });
 byId("seconds").addEventListener("focus", pause);
-byId("window").addEventListener("submit", (event) => {
+byId("window").addEventListener("submit", async (event) => {
   event.preventDefault();
   const done = () => delegate.allowDelegate(state.id);
-  send("choose", { veto: byId("seconds").value }, { done, again: () => byId("window").requestSubmit() }).then((set) => set && moveFocus());
+  const again = () => byId("window").requestSubmit();
+  if (await send("choose", { veto: byId("seconds").value }, { done, again })) moveFocus();
 });
 byId("veto").addEventListener("click", veto);
 document.addEventListener("keydown", (event) => event.key === "Escape" && delegate.isCounting() && veto());
