@@ -51,9 +51,10 @@ class Practice(SessionRules):
         match = Match(session.address, policy, scenario, session.seed, session.opponent, named_draws=True)
         rules = Alternating(MAX_TURNS * (1 + len(moves) // (2 * MAX_TURNS)))
         state = NegotiationState(match, rules, opening)
+        seller_is_next = len(moves) % 2  # only a seller is told of the emotions
         for move, turn in moves:
             state.view(role_at(len(state.moves)))  # which moves the policy's mood on
-            state.add(move, emotion_shown(turn) if turn else None)
+            state.add(move, emotion_shown(turn) if turn and seller_is_next else None)
         return state
 
     @property
