@@ -48,8 +48,13 @@ class SessionService:
         self.config, self.study, self.sessions = config, study, load_sessions(path)
         self._path, self._pool, self._journal = path, pool, journal
         self._budget = self._new_budget()
-        self._writing = threading.Lock()
-        self._under_way: WeakValueDictionary[object, threading.Lock] = WeakValueDictionary()
+        self._locking = threading.Lock()
+        self._locks: WeakValueDictionary[object, threading.Lock] = WeakValueDictionary()
+
+    def _lock(self, *key: object) -> threading.Lock:
+        """The same for an equal key, for as long as anyone holds it or waits for it."""
+        with self._locking:
+            return self._locks.setdefault(key, threading.Lock())
 
     def _new_budget(self) -> CallBudget:
         limits = self.config.experiment.limits
@@ -79,10 +84,10 @@ class SessionService:
             raise InputError(f"There is no policy {name[:60]}. Choose from {', '.join(policies)}.")
         if self.study and not code_key(form.participant):
             raise InputError("This is a study, so the participant's code is needed.")
-        with self._writing:
+        with self._lock("start"):
             if form.key in self.sessions:
                 return self.find(form.key or "", form.participant if self.study else None)
-            sessions, code = self.sessions.values(), form.participant
+            sessions, code = self.visible_to(None), form.participant
             if self.study and (earlier := unfinished(sessions, code, form.kind)):
                 return earlier
             seed, assigned = secrets.randbits(31), next_mode(sessions, code, form.kind) if self.study else None
@@ -105,7 +110,7 @@ class SessionService:
             return self._save(session)
 
     def delete(self, name: str) -> None:
-        with self._writing:
+        with self._lock("write", name):
             delete_session(self._path, self.find(name))
             del self.sessions[name]
 
@@ -119,7 +124,8 @@ class SessionService:
     def _save(self, session: Session) -> Session:
         save_session(self._path, session)
         if self._budget.cap:
-            record_spend(self._path, self._journal.spend)
+            with self._lock("spend"):
+                record_spend(self._path, self._journal.spend)
         self.sessions[session.id] = session
         return session
 
@@ -128,10 +134,7 @@ class SessionService:
 
         A command waits only for its like on the same state, which would pay twice. No other waits for its model.
         """
-        with self._writing:
-            alike = (name, command.do, command.step, command.revision, command.draft, command.unaided)
-            lock = self._under_way.setdefault(alike, threading.Lock())
-        with lock:
+        with self._lock(name, command):
             while not (done := self._attempt(self.find(name), command)):
                 pass  # the journal replays what the attempt paid for
             return done
@@ -141,11 +144,11 @@ class SessionService:
         try:
             changes = apply_command(command, session, self._assistants())
         except Void as reason:
-            with self._writing:
+            with self._lock("write", session.id):
                 latest = self.find(session.id)
                 self._save(latest.model_copy(update={"failures": latest.failures + 1}))
             raise Stopped(f"The model gave no usable answer ({reason}).") from None
-        with self._writing:
+        with self._lock("write", session.id):
             if self.find(session.id) is not session:
                 return None
             return self._save(session.model_copy(update=changes)) if changes else session

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from fastapi import Depends, Request
 
 
-def participant_of(request: Request) -> str | None:
+async def participant_of(request: Request) -> str | None:
     """The code that limits what it may see, or None for no limit.
 
     Participants use a browser. A program on this machine can read the study's folder, so nothing is kept from it.
