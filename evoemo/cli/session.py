@@ -14,7 +14,7 @@ from evoemo.assist.session import Session, Stage
 from evoemo.cli import session_display as display
 from evoemo.cli.keyboard import Keyboard, Quit
 from evoemo.cli.terminal import err, say
-from evoemo.cli.typed import COMMANDS, HOW, REAL_COMMANDS, command_in, draft_in, is_command, lettered
+from evoemo.cli.typed import COMMANDS, HOW, REAL_COMMANDS, command_in, draft_in, is_command, lettered, price_in
 from evoemo.errors import InputError, Stopped
 
 READING_SECONDS = 1.0  # an Enter sooner than this after a proposal was meant for the one before
@@ -131,13 +131,17 @@ class TerminalSession:
 
     def _ask(self, question: Question, stage: Stage) -> None:
         display.print_question(question, with_words=stage != "paste")
-        choices, pasted = lettered(question.choices), question.choices[0].draft.message if stage == "paste" else ""
-        line = self._read("Type a letter, or =PRICE > " if stage == "paste" else "Type a letter, or another draft > ")
+        choices = lettered(question.choices)
+        line = self._read(
+            "Type a letter, or their price > " if stage == "paste" else "Type a letter, or another draft > "
+        )
         if choice := choices.get(line.lower().rstrip(")")):
             return self._give(choice.draft.model_dump(), stage)
         if not line or line.lower() in ("y", "yes", "n", "no"):
             return self._ask(question, stage)
-        self._obey(f"{line} {pasted}" if line.startswith("=") and " " not in line else line, stage)
+        if stage == "paste" and (price := price_in(line)):
+            return self._give(question.choices[0].draft.but(price=price, action=None).model_dump(), stage)
+        self._obey(line, stage)
 
     def _paste(self, draft: dict[str, Any]) -> None:
         try:

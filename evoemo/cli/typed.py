@@ -7,6 +7,7 @@ from typing import Any, get_args
 from evoemo.assist.draft import Choice, Draft, Question
 from evoemo.assist.session import Mode, Stage
 from evoemo.errors import InputError
+from evoemo.market import read_price
 
 HOW: dict[Stage, str] = {
     "buy": "Type a price and your message (700 Would you take this?), accept or walk and your message, or words alone.",
@@ -70,6 +71,14 @@ def draft_in(line: str, stage: Stage, *, live: bool) -> dict[str, Any]:
     if stage == "trade" and (trade := _TRADE.fullmatch(line)):
         return {"action": "trade", **trade.groupdict(), "give": trade["give"].lower(), "get": trade["get"].lower()}
     raise InputError(HOW[stage])
+
+
+def price_in(line: str) -> float | None:
+    """If that is all that it holds."""
+    try:
+        return read_price(line.removeprefix("="))
+    except ValueError:
+        return None
 
 
 def lettered(choices: tuple[Choice, ...]) -> dict[str, Choice]:

@@ -39,7 +39,7 @@ def test_the_terminal_plays_each_mode_and_continues_after_quitting():
 def test_a_real_negotiation_asks_before_it_ends_and_can_be_corrected():
     lines = [
         *["/seller Hi, it's a nice lamp.", "Is it still available?", "Yes.", "walk me through its faults?", "b"],
-        *["/me 800", "80", "I can take $10 off", "=112", "/correct 110", "/budget 100", "85 $85 cash?"],
+        *["/me 800", "80", "I can take $10 off", "$112", "/correct 110", "/budget 100", "85 $85 cash?"],
         *["ok deal, when can you pick up?", "b", "/undo", "/accepted =90 ok deal, $90 and it's yours"],
     ]
     said = command(*REAL, "--mode", "none", input="\n".join(lines) + "\n").stdout
