@@ -55,7 +55,7 @@ def emotion_shown(turn: Turn) -> str | None:
     proposed = (_wording(words_of(given.act)) for given in turn.help if given.mode != "coach")
     if any(words and words in sent for words in proposed):
         return turn.emotion
-    return str(emotion_of_words(words_of(turn.sent).lower().replace("’", "'")))
+    return str(emotion_of_words(words_of(turn.sent)))
 
 
 def _wording(message: str) -> str:

@@ -158,3 +158,9 @@ def describe_session(session: Session) -> dict[str, Any]:
         "revisable": revisions.is_revisable(session),
         "undo": revisions.undone_draft(session),
     }
+
+
+def outline_session(session: Session) -> dict[str, Any]:
+    """For a list of sessions."""
+    shown = replay(session).visible_state()
+    return session.model_dump(include={"id", "kind", "started"}) | {key: shown[key] for key in ("title", "ending")}

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from evoemo.assist.mentions import Mention, mentions_in
+from evoemo.assist.mentions import Mention
 from evoemo.assist.position import Position
 from evoemo.negotiation import Move
 
@@ -68,7 +68,7 @@ _CLAUSE_END = re.compile(r"[.!?;,](?!\d)|\n| - |\b(?:but|so|and|however)\b", re.
 
 def read_message(message: str, at: Position) -> Reading:
     text = message.replace("’", "'")
-    mentions = mentions_in(text, at.listed, at.listing)
+    mentions = at.mentions_in(text)
     prices: list[float] = []
     doubtful = bool(_BY_RULE.search(text))
     for mention in mentions:

@@ -7,12 +7,12 @@ from evoemo.assist.draft import Choice, Draft, Question, draft_of
 from evoemo.assist.haggling import Practice
 from evoemo.assist.position import Position
 from evoemo.assist.reading import Reading, read_message, weigh_ruling
-from evoemo.assist.review import MOST_CHOICES, with_its_price
+from evoemo.assist.review import MOST_CHOICES, list_amounts, with_its_price
 from evoemo.assist.rules import Assistants
 from evoemo.assist.session import Help, Reader
 from evoemo.errors import InputError, Stopped, Void, log
 from evoemo.negotiation import Move
-from evoemo.text import join_names, money
+from evoemo.text import money
 
 MOST_MESSAGES = 500
 
@@ -66,7 +66,7 @@ class RealNegotiation(Practice):
             return by_code, "code"
         mediator = Mediator(helper.models["buyer"], helper.prompts.builtin["mediator"])
         try:
-            ruling = mediator.rule(replace(self._view, role="seller", temperature=None), words)
+            ruling = mediator.rule(replace(self._view, role="seller"), words)
         except (Stopped, Void) as failure:
             log.warning("The helper could not read the seller's message, so code did. %s", failure)
             return by_code, "code"
@@ -79,7 +79,7 @@ class RealNegotiation(Practice):
 
 def _question(reading: Reading, draft: Draft, at: Position) -> Question:
     """Its first choice is the reading."""
-    offer, prices = draft.but(action="offer"), [price for price in reading.prices if price != at.ask][:MOST_CHOICES]
+    offer, prices = draft.but(action="offer"), reading.prices[:MOST_CHOICES]
     asks = [Choice(f"They ask {money(price)}", offer.but(price=price)) for price in prices]
     stays = Choice(f"Their price stays {money(at.ask)}", offer.but(price=at.ask))
     agreed = at.bid or at.ask
@@ -103,7 +103,7 @@ def _deal(draft: Draft, at: Position, budget: float) -> Move:
         choices = [
             Choice(f"Deal at {money(one)}", draft.but(price=one).confirming("words")) for one in dict.fromkeys(prices)
         ]
-        said = f"Their words name {join_names([money(one) for one in others[:MOST_CHOICES]])}. " if others else ""
+        said = f"Their words name {list_amounts(others)}. " if others else ""
         raise Question(f"{said}At what price is the deal?", *choices)
     if at.check_price(price) > min(budget, at.ask) and "price" not in draft.confirmed:
         limit = f"your budget of {money(budget)}" if price > budget else f"the {money(at.ask)} that they asked"

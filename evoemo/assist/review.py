@@ -1,14 +1,14 @@
 """From a person's draft to a move. Where its words, price and action may not mean the same, the person is asked."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from evoemo.assist.budget_guard import agrees_in_words
 from evoemo.assist.draft import Choice, Draft, Question
-from evoemo.assist.mentions import mentions_in
 from evoemo.assist.position import Position
 from evoemo.errors import InputError
 from evoemo.negotiation import Move
-from evoemo.negotiation.legality import MAX_MESSAGE
+from evoemo.negotiation.legality import MAX_MESSAGE, is_sane_price
 from evoemo.text import join_names, money
 
 MOST_CHOICES = 3  # of a price
@@ -47,14 +47,14 @@ def with_its_price(move: Move, at: Position) -> Move:
     stated = f"{'I accept' if move.action == 'accept' else 'My offer is'} {money(move.price)}."
     if len(words := f"{move.message} {stated}".strip()) > MAX_MESSAGE:
         raise InputError("That can't be sent: the message is too long to add its price to. Shorten it.")
-    return Move(words, move.action, move.price, reasoning=move.reasoning)
+    return replace(move, message=words)
 
 
 def _label(draft: Draft, price: float) -> str:
     return f"{'Accept' if draft.action == 'accept' else 'Offer'} {money(price)}"
 
 
-def _names(amounts: list[float]) -> str:
+def list_amounts(amounts: list[float]) -> str:
     return join_names([money(amount) for amount in amounts[:MOST_CHOICES]])
 
 
@@ -64,7 +64,7 @@ def _restated(draft: Draft, action: str, price: float, at: Position) -> Draft:
     if len(named) > 1:
         words = ""
     else:
-        for one in reversed(mentions_in(words, at.listed, at.listing)):
+        for one in reversed(at.mentions_in(words)):
             words = f"{words[: one.start]}{money(price)}{words[one.end :]}" if one.value in named else words
     return draft.but(action=action, price=price, message=words)
 
@@ -77,15 +77,15 @@ def _ask_which_price(draft: Draft, price: float, at: Position, budget: float) ->
     lower = [other for other in others[:MOST_CHOICES] if other < at.ask]
     choices = [Choice(f"Offer {money(other)}", _restated(draft, "offer", other, at)) for other in lower]
     if draft.action == "accept":
-        doubt = f"Accepting takes the seller's {money(price)}, but your draft says {_names(others)}."
+        doubt = f"Accepting takes the seller's {money(price)}, but your draft says {list_amounts(others)}."
         choices.append(Choice(_label(draft, price), draft.but(price=price, message="" if named else draft.message)))
     else:
-        doubt = f"Your words say {_names(others)}, but your price is {money(price)}."
+        doubt = f"Your words say {list_amounts(others)}, but your price is {money(price)}."
         both = draft.but(message=with_its_price(Move(draft.message, "offer", price), at).message).confirming("words")
         changed = Choice(f"{_label(draft, price)}, and change the words", _restated(draft, "offer", price, at))
         choices += [*[changed] * (len(named) == 1), Choice(f"{_label(draft, price)}, and keep the words", both)]
         if dear := [other for other in others if other > budget]:
-            doubt += f" {_names(dear)} is above your budget."
+            doubt += f" {list_amounts(dear)} is above your budget."
     if choices := [one for one in choices if min(one.draft.price or 0, at.ask) <= budget]:
         raise Question(doubt, *choices, asking="Which do you mean?", likely=choices[0].draft)
 
@@ -94,10 +94,11 @@ def _doubts(move: Move, at: Position, budget: float) -> Iterator[str]:
     """Words may recall a price that was put forward before, unless it is above the budget."""
     others = [amount for amount in at.amounts_in(move.message) if amount != move.price]
     if dear := [amount for amount in others if amount > budget]:
-        yield f"Your words name {_names(dear)}, which is above your budget of {money(budget)}."
+        yield f"Your words name {list_amounts(dear)}, which is above your budget of {money(budget)}."
     if move.price and (fresh := [amount for amount in others if amount not in at.earlier]):
-        yield f"Your words name {_names(fresh)}, and your price is {money(move.price)}. That could read as two prices."
-    if any(one.value is None for one in mentions_in(move.message, at.listed, at.listing)):
+        both = f"Your words name {list_amounts(fresh)}, and your price is {money(move.price)}."
+        yield f"{both} That could read as two prices."
+    if any(one.value is None for one in at.mentions_in(move.message)):
         yield "Your words have an amount that can't be read."
     if at.ask > budget and agrees_in_words(move.message):
         yield f"Your words may agree to the seller's {money(at.ask)}, which is above your budget of {money(budget)}."
@@ -107,11 +108,12 @@ def _message(draft: Draft, at: Position, budget: float) -> Move:
     """Words with no offer."""
     if not draft.message:
         raise InputError("There is nothing to send. Write a message, or give a price.")
-    move, named = Move(draft.message, "offer"), [*filter(at.is_sane, at.amounts_in(draft.message))]
+    move = Move(draft.message, "offer")
+    named = [amount for amount in at.amounts_in(draft.message) if is_sane_price(amount, at.listed)]
     doubt = next(_doubts(move, at, budget), "")
     drafts = [draft.but(price=price) for price in named[:MOST_CHOICES] if min(price, at.ask) <= budget]
     if named:
-        doubt = doubt or f"You gave no price, but your words name {_names(named)}."
+        doubt = doubt or f"You gave no price, but your words name {list_amounts(named)}."
     elif agrees_in_words(draft.message) and at.ask <= budget:
         doubt, drafts = "Your words may agree to the seller's price.", [draft.but(action="accept", price=at.ask)]
     if doubt and "words" not in draft.confirmed:
@@ -124,7 +126,7 @@ def _message(draft: Draft, at: Position, budget: float) -> Move:
 def _walk(draft: Draft, at: Position) -> Move:
     if (named := at.prices_in(draft.message)) and "words" not in draft.confirmed:
         raise Question(
-            f"You are walking away, but your words name {_names(named)}.",
+            f"You are walking away, but your words name {list_amounts(named)}.",
             Choice("Walk away without these words", draft.but(message="")),
             Choice("Walk away with them", kept := draft.confirming("words")),
             likely=kept,

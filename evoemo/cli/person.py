@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from evoemo.assist.commands import outline_session
 from evoemo.assist.config import load_config
 from evoemo.assist.forms import Command, SessionForm, read_form
 from evoemo.assist.registry import KINDS, replay
@@ -103,10 +104,10 @@ def _delete(path: Path, name: str) -> None:
 
 
 def _list_sessions(path: Path) -> None:
-    rows = []
-    for one in load_sessions(path).values():
-        shown = replay(one).visible_state()
-        rows.append((one.id, one.started[:10], one.kind, shown["title"], shown["ending"] or "Still open."))
+    outlines = map(outline_session, load_sessions(path).values())
+    rows = [
+        (one["id"], one["started"][:10], one["kind"], one["title"], one["ending"] or "Still open.") for one in outlines
+    ]
     show_table(Table("", ("ID", "started (UTC)", "kind", "title", "ending"), rows), left=range(5))
 
 

@@ -65,7 +65,7 @@ def draft_in(line: str, stage: Stage, *, live: bool) -> dict[str, Any]:
                 f"Do you mean to {word}?", meant, Choice("No, send it all as words", Draft().but(message=line))
             )
         return {"action": word, "message": rest}
-    if stage == "buy" and line and not is_command(line) and word not in _ENDINGS:
+    if stage == "buy" and line and word not in _ENDINGS:
         priced = re.search(r"\d", first) and not first.endswith("?")
         return {"action": "offer", **({"price": first.rstrip(",:"), "message": rest} if priced else {"message": line})}
     if stage == "trade" and (trade := _TRADE.fullmatch(line)):

@@ -15,6 +15,10 @@ def check_move(move: Move, view: View) -> Rejection | None:
     return reject(move, reason) if reason else None
 
 
+def is_sane_price(price: float, listed: float) -> bool:
+    return SANE_PRICES[0] * listed <= price <= SANE_PRICES[1] * listed
+
+
 def reject(move: Move, reason: str) -> Rejection:
     return Rejection(f"{move.message[:300]} ({move.action}, {move.price})", reason)
 
@@ -39,6 +43,6 @@ def _reason(move: Move, view: View) -> str:
         return f"months must be from 1 to {MOST_MONTHS}" if view.regime == "installment" else "payment is at once"
     item = view.item if move.item is None else move.item
     listed = view.items[item].price if item else view.price
-    if not SANE_PRICES[0] * listed <= move.price <= SANE_PRICES[1] * listed:
+    if not is_sane_price(move.price, listed):
         return f"{move.price:g} is no sensible price for something listed at {money(listed)}"
     return ""

@@ -58,13 +58,13 @@ def read_cues(
 
     `earlier_price`, `message` and `emotion` are those of the side that `role` faces.
     """
-    text = message[:MOST_READ].lower().replace("’", "'")
+    text = _plain(message)
     far = held = False
     if seller_price is not None and buyer_price is not None:
         far = seller_price - buyer_price > FAR_APART * seller_price
     if earlier_price is not None and (theirs := seller_price if role == "buyer" else buyer_price) is not None:
         held = theirs >= earlier_price if role == "buyer" else theirs <= earlier_price
-    felt = emotion or emotion_of_words(text)
+    felt = emotion or _emotion_in(text)
     hostile, uneasy = felt in (Emotion.ANGER, Emotion.DISGUST), felt in (Emotion.FEAR, Emotion.SADNESS)
     return Cues(lateness(turn), far, held, bool(_THREAT.search(text)), felt is Emotion.HAPPINESS, hostile, uneasy)
 
@@ -74,7 +74,15 @@ def lateness(turn: int) -> float:
     return min((turn - 2) / (LATE_TURN - 2), 1.0)
 
 
-def emotion_of_words(text: str) -> Emotion:
+def emotion_of_words(message: str) -> Emotion:
+    return _emotion_in(_plain(message))
+
+
+def _plain(message: str) -> str:
+    return message[:MOST_READ].lower().replace("’", "'")
+
+
+def _emotion_in(text: str) -> Emotion:
     """The one that most words show. Of equals the darker wins, since sellers thank out of habit."""
     words = _WORD.findall(text)
     if _FEELINGS.keys().isdisjoint(words):

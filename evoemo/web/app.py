@@ -8,12 +8,10 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from evoemo.assist import summary
-from evoemo.assist.commands import Outdated, describe_session
+from evoemo.assist.commands import Outdated, describe_session, outline_session
 from evoemo.assist.draft import Question
 from evoemo.assist.forms import Command, SessionForm, read_form
-from evoemo.assist.registry import replay
 from evoemo.assist.service import SessionService
-from evoemo.assist.session import Session
 from evoemo.documents import parse_json
 from evoemo.errors import InputError, Stopped, log
 from evoemo.games.registry import GAMES
@@ -79,7 +77,10 @@ def app_for(service: SessionService) -> FastAPI:
     @app.get("/api/sittings")
     def sessions(participant: Participant, skip: int = 0) -> dict[str, Any]:
         newest = service.visible_to(participant)[::-1][max(skip, 0) :]
-        return {"recent": [*map(_entry, newest[:SESSIONS_AT_ONCE])], "older": max(len(newest) - SESSIONS_AT_ONCE, 0)}
+        return {
+            "recent": [*map(outline_session, newest[:SESSIONS_AT_ONCE])],
+            "older": max(len(newest) - SESSIONS_AT_ONCE, 0),
+        }
 
     @app.get("/api/summary")
     def results(participant: Participant) -> Response:
@@ -121,11 +122,6 @@ def app_for(service: SessionService) -> FastAPI:
 
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "assets", html=True))
     return app
-
-
-def _entry(session: Session) -> dict[str, Any]:
-    shown = replay(session).visible_state()
-    return session.model_dump(include={"id", "kind", "started"}) | {key: shown[key] for key in ("title", "ending")}
 
 
 def _refuse_input(_: Request, error: Exception) -> Response:
