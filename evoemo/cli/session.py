@@ -188,8 +188,6 @@ class TerminalSession:
             say(f"Sending in {seconds:g} s. Press Enter to veto.", "bold")
             line = self._keyboard.read(seconds)
         self._execute(do="delegate" if line is None else "veto")
-        if line:
-            self._keyboard.put_back(line)
 
     def _execute(self, way_out: str = "", **fields: Any) -> None:
         """With a `way_out`, a person at the keyboard can stop waiting, which raises `_Interrupted`."""

@@ -97,3 +97,8 @@ def test_at_a_terminal_the_person_moves_while_the_helper_hangs(server):
         typing("Lowest is 100\n", "go on without it")
         typing("\n", "As read by code")
     assert [act.price for act in stored().acts] == [80, 100]
+
+
+def test_a_word_typed_to_veto_is_not_sent_as_a_message():
+    said = command(*REAL, "--mode", "delegate", "--veto", 60, input="stop\n").stdout
+    assert "Delegate (vetoed)" in said and not stored().acts
