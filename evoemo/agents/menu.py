@@ -44,12 +44,12 @@ class MenuAgent:
         draw, variant, topic = rng.random(), rng.random(), rng.random()
         temperature = temperature_of(view, self.temperature)
         on = single_item(view)
-        messages = (("system", self.prompt.text(view, menu=True)), ("user", _listing(on.view)))
+        messages = (("system", self.prompt.text(view, "menu_")), ("user", _listing(on.view)))
         menu = _narrator_menu(view) if self.prompt.strategy == "og-narrator" else _menu(on)
         lines = [move.message for move in view.moves]
         thought = self._thought(on, messages, _script(view, lines, (), _THINKS), temperature) if len(menu) > 1 else ""
         thinking = f"{_THINKS[1:]} {thought}" if thought else ""
-        script = _script(view, lines, (thinking, self.prompt.last_turn(view, menu=True), view.instruction))
+        script = _script(view, lines, (thinking, self.prompt.last_turn(view, "menu_"), view.instruction))
         step = next(iter(menu))
         if len(menu) > 1:
             request = Request(messages, opening=script, options=_options(view, menu), max_tokens=1)

@@ -46,15 +46,24 @@ class SideSettings(ModelSettings):
     agent: Annotated[str, Field(pattern=NAME)] | None = None  # the user's own function, in place of a model
     temperature: Annotated[Number, Field(ge=0, le=2)] = 0.7  # unless this side follows a policy
     instructions: dict[EmotionName, Annotated[str, Field(max_length=2000)]] = {}
+    play: Literal["auto", "chat", "menu"] = "auto"
+    replies: Literal["auto", "json", "compact"] = "auto"  # of a model that chats
 
     @property
     def calls_a_model(self) -> bool:
         return self.agent is None and not self.is_simulated
 
     @property
-    def style(self) -> Literal["chat", "menu"] | None:
-        """How its model plays, if it has one. Any can chat, but the small ones that score options do so badly."""
-        return None if not self.calls_a_model else "menu" if backend_of(self).scores_options else "chat"
+    def style(self) -> Literal["chat", "compact", "menu"] | None:
+        """How its model plays, if it has one. Any can chat, but untrained small ones do so badly."""
+        if not self.calls_a_model:
+            return None
+        backend = backend_of(self)
+        chats = not backend.scores_options or self.replies != "auto" or backend.is_trained()
+        if self.play == "menu" or (self.play == "auto" and not chats):
+            return "menu"
+        compact = backend.is_trained() or backend.is_small() if self.replies == "auto" else self.replies == "compact"
+        return "compact" if compact else "chat"
 
 
 class BuyerSettings(SideSettings):

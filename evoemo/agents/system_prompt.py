@@ -16,21 +16,22 @@ class SystemPrompt:
     strategy: Strategy = "plain"
     weights: Weights = field(default_factory=Weights)
 
-    def text(self, view: View, *, menu: bool = False) -> str:
+    def text(self, view: View, prefix: str = "") -> str:
+        """`prefix` picks the shorter templates of a small model, which go on one line."""
         facts = {
             name: getattr(view, name)
             for name in ("regime", "interest", "max_turns", "honest", "their_limit", "their_range")
         }
         facts |= {"several": bool(view.items), "buyer": view.role == "buyer", "year": discount(12, view.interest)}
-        sources = (self.parts.get("menu_" * menu + name, "") for name in (self.strategy, view.protocol, "situation"))
+        sources = (self.parts.get(prefix + name, "") for name in (self.strategy, view.protocol, "situation"))
         text = "\n".join(render(source, **facts, weights=self.weights, example=self._example) for source in sources)
         lines = filter(None, text.splitlines())
-        return (" " if menu else "\n").join([render_side(self.template, view, self.persona), *lines])
+        return (" " if prefix else "\n").join([render_side(self.template, view, self.persona), *lines])
 
-    def last_turn(self, view: View, *, menu: bool = False) -> str:
+    def last_turn(self, view: View, prefix: str = "") -> str:
         """For the seller's last move under alternating offers, which nobody answers."""
         is_last = view.role == "seller" and view.turn == view.max_turns and not view.sealed
-        return self.parts.get("menu_" * menu + "last_turn", "").strip() if is_last else ""
+        return self.parts.get(f"{prefix}last_turn", "").strip() if is_last else ""
 
     def _example(self, price: float, similarity: float) -> str:
         return f"{self.weights.of(parts(price, ask=500, cost=300, budget=450, similarity=similarity)):.2f}"

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from evoemo.assist.mentions import LEAST_SHARE, Mention, mentions_in
 from evoemo.errors import InputError
+from evoemo.market.mentions import LEAST_SHARE, Mention, mentions_in
 from evoemo.negotiation.legality import is_sane_price
 from evoemo.text import money
 

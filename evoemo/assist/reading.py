@@ -7,8 +7,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from evoemo.assist.mentions import Mention
 from evoemo.assist.position import Position
+from evoemo.market.mentions import Mention
 from evoemo.negotiation import Move
 
 

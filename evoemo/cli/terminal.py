@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 import sys
 import threading
 from collections.abc import Container, Iterable, Iterator
@@ -79,8 +78,7 @@ def heading(text: str) -> None:
 
 
 def _describe(progress: Progress) -> str:
-    stage = re.sub(r"race-.*", "final race", progress.stage).replace("holdout", "held-out scenarios")
-    parts = [re.sub(r"-0*(?=\d)", " ", stage), f"{progress.done:,}/{progress.planned:,} negotiations"]
+    parts = progress.describe()
     if progress.budget and (spent := progress.budget.journal.spend).calls:
         parts.append(f"{spent.calls:,} calls")
         if spent.dollars != 0:
@@ -92,12 +90,12 @@ def _describe(progress: Progress) -> str:
 
 
 @contextmanager
-def show_progress() -> Iterator[Progress]:
+def show_progress(given: Progress | None = None) -> Iterator[Progress]:
     """A bar on a terminal, and plain lines in a pipe."""
-    progress = Progress()
+    progress = given or Progress()
 
     def bar() -> RenderableType:
-        drawn = ProgressBar(progress.planned, progress.done, 40)
+        drawn = ProgressBar(1, progress.fraction, 40)
         return Group(drawn, "", Text(_describe(progress))) if progress.budget else ""
 
     if err.is_terminal:

@@ -17,10 +17,9 @@ from evoemo.experiment.loading import Overrides, apply_overrides, differences, r
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.market import BaseScenario
-from evoemo.market.dialogues import Dialogue, read_dialogues
-from evoemo.market.sources import CORPUS, NAMED, Unavailable, corpus_files
+from evoemo.market.dialogues import Dialogue, dialogues_of
+from evoemo.market.sources import Unavailable
 from evoemo.market.substitutes import Embed
-from evoemo.market.tables import table_files
 from evoemo.models import Entry, read_entries
 from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import Comparison, ComparisonPlan, People, SearchResult, Setup, StatusFile
@@ -103,7 +102,7 @@ def plan_comparison(
         if shared := {scenario.id for scenario in scenarios}.intersection(policy.trained_on):
             log.warning("%s was trained on %d of these listings, which may flatter it.", name, len(shared))
     taken = {"source": source, "holdout": scenarios, "prompts": read_prompts(experiment, (old, setup.prompts))}
-    return make_plan(setup.model_copy(update=taken), experiment, result, others)
+    return make_plan(setup.model_copy(update=taken | {"adapters": experiment.adapters()}), experiment, result, others)
 
 
 def _sampling(experiment: Experiment) -> object:
@@ -132,10 +131,8 @@ def _people_on(plan: ComparisonPlan) -> People | None:
     if not (game := game_of(plan.experiment)).has_prices or game.conditions() or plan.experiment.role != "buyer":
         return None
     try:
-        own = [] if listings in NAMED else table_files(Path(listings))
-        files = corpus_files(download=False) if plan.source == CORPUS else own
         wanted = {scenario.id for scenario in plan.scenarios}
-        return summarise_dialogues(dialogue for dialogue in read_dialogues(*files) if dialogue.scenario in wanted)
+        return summarise_dialogues(one for one in dialogues_of(listings, plan.source) if one.scenario in wanted)
     except (Unavailable, InputError, OSError):  # the run has moved to a machine without the source
         return None
 

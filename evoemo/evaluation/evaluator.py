@@ -1,6 +1,6 @@
 """Plays many negotiations at once, and stops when going on would only waste money."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
 from evoemo.agents.templates import Prompts
@@ -12,7 +12,9 @@ from evoemo.evaluation.progress import Progress
 from evoemo.evaluation.tasks import Task
 from evoemo.experiment.schema import Experiment
 from evoemo.models import CallBudget, Entry, Journal, open_journal
+from evoemo.models.pool import Pool
 from evoemo.negotiation import HOLDOUT_STAGE, AnyTranscript, Candidate, Transcript
+from evoemo.policy import Role
 from evoemo.storage.folder import RunFolder
 from evoemo.storage.formats import Tally
 from evoemo.storage.spend import record_spend
@@ -33,8 +35,17 @@ class MostlyVoid(Stopped):
 class Evaluator:
     """Making one opens the models, and writes nothing. It plays inside `journalling`."""
 
-    def __init__(self, experiment: Experiment, prompts: Prompts, progress: Progress) -> None:
+    def __init__(
+        self,
+        experiment: Experiment,
+        prompts: Prompts,
+        progress: Progress,
+        pool: Pool | None = None,
+        learners: Collection[Role] = (),
+    ) -> None:
+        """`pool` stands in for its models. `learners` are in training, and their voids stop nothing."""
         check_prices(experiment)
+        self._learners = learners
         self.progress = progress
         self._limits = limits = experiment.limits
         self._budget = CallBudget(Journal(), limits.dollars, limits.workers)
@@ -47,7 +58,7 @@ class Evaluator:
 
             self._executor: Executor = DaskExecutor(experiment, prompts, self._budget)
         else:
-            self._executor = LocalExecutor(experiment, prompts, self._budget)
+            self._executor = LocalExecutor(experiment, prompts, self._budget, pool)
 
     @contextmanager
     def journalling(self, folder: RunFolder, planned: int, done: int = 0) -> Iterator[None]:
@@ -87,7 +98,7 @@ class Evaluator:
             for transcript in finished:
                 self.progress.done += 1
                 ended[transcript.id] = transcript
-                if transcript.outcome == "void":
+                if transcript.outcome == "void" and transcript.voided_by not in self._learners:
                     voids.append(transcript)
                     # Voids end sooner than other negotiations, so they are set against all that have started.
                     if len(voids) > self._limits.void * max(len(started), FEWEST_JUDGED):

@@ -10,6 +10,7 @@ from evoemo.evaluation.tasks import Task, TaskRunner, open_models
 from evoemo.experiment.schema import Experiment
 from evoemo.models import CallBudget
 from evoemo.models.backends.registry import backend_of
+from evoemo.models.pool import Pool
 from evoemo.negotiation import AnyTranscript
 
 
@@ -21,9 +22,9 @@ class Executor(Protocol):
 
 
 class LocalExecutor:
-    def __init__(self, experiment: Experiment, prompts: Prompts, budget: CallBudget) -> None:
+    def __init__(self, experiment: Experiment, prompts: Prompts, budget: CallBudget, pool: Pool | None = None) -> None:
         self._budget = budget
-        self._pool = open_models(experiment)
+        self._pool = pool or open_models(experiment)
         self._runner = TaskRunner(experiment, prompts, self._pool.bind(budget))
         models, workers = experiment.models().values(), experiment.limits.workers
         # The simulator is bound by the processor, and threads only slow it down.

@@ -1,5 +1,6 @@
 """How far a run has come, for another thread to read and show."""
 
+import re
 import time
 from dataclasses import dataclass, field
 
@@ -27,6 +28,14 @@ class Progress:
     def stage_ended(self) -> None:
         if self.budget and self.done > self._done_before:
             self._calls_each = self.budget.asked / (self.done - self._done_before)
+
+    @property
+    def fraction(self) -> float:
+        return self.done / max(self.planned, 1)
+
+    def describe(self) -> list[str]:
+        stage = re.sub(r"race-.*", "final race", self.stage).replace("holdout", "held-out scenarios")
+        return [re.sub(r"-0*(?=\d)", " ", stage), f"{self.done:,}/{self.planned:,} negotiations"]
 
     def seconds_left(self) -> float | None:
         """Negotiations run side by side and end together, so calls show the pace much sooner than they do."""

@@ -35,10 +35,16 @@ def estimate_run(
     experiment: Experiment, prompts: Prompts, scenarios: Sequence[BaseScenario], turns: int, further: int
 ) -> dict[str, Any]:
     """For one run, and `further` negotiations after it."""
+    figures = estimate_negotiations(experiment, prompts, scenarios, turns, most_negotiations(experiment) + further)
+    whole = "Every generation and the whole final race are played, though the stopping rules may end them sooner."
+    return figures | {"assumptions": [whole, *figures["assumptions"]]}
+
+
+def estimate_negotiations(
+    experiment: Experiment, prompts: Prompts, scenarios: Sequence[BaseScenario], turns: int, negotiations: int
+) -> dict[str, Any]:
     one = negotiation_cost(experiment, prompts, scenarios, turns)
-    negotiations = most_negotiations(experiment) + further
     assumptions = [
-        "Every generation and the whole final race are played, though the stopping rules may end them sooner.",
         f"A negotiation lasts up to {min(turns, experiment.negotiation.max_turns)} turns, with no move asked again.",
     ]
     for place, model in experiment.models().items():

@@ -12,6 +12,7 @@ from evoemo.evolution.budget import warn_of_small_cap
 from evoemo.evolution.loop import EvolutionLoop
 from evoemo.evolution.warm_start import load_warm_start
 from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences, read_prompts
+from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.market.substitutes import Embed
 from evoemo.models import LOGISTICS, Entry
@@ -39,6 +40,7 @@ def prepare_setup(loaded: NamedExperiment, embed: Embed | None = None, *, search
         holdout=pool.prepare(holdout, embed),
         prompts=prompts,
         searches=searches,
+        adapters=experiment.adapters(),
         inherited=start.genomes,
         prior=start.prior,
         trained_on=tuple(sorted(seen | {scenario.id for scenario in train})),
@@ -83,6 +85,7 @@ def resume_run(folder: RunFolder, overrides: Overrides, progress: Progress) -> S
         loop = EvolutionLoop(folder, experiment)
         evaluator = None
         if loop.has_work():
+            refuse_other_weights(folder.setup, experiment)
             evaluator = resources.enter_context(closing(Evaluator(experiment, folder.setup.prompts, progress)))
         else:
             log.info("The run is finished. To extend it, raise search.generations, and any limit that ended it.")
@@ -97,12 +100,25 @@ def resume_run(folder: RunFolder, overrides: Overrides, progress: Progress) -> S
         return track_status(folder, work)
 
 
+def refuse_other_weights(setup: Setup, experiment: Experiment) -> None:
+    now = experiment.adapters()
+    for place in (place for place, digest in setup.adapters.items() if now.get(place) != digest):
+        raise InputError(
+            f"{experiment.models()[place].model} no longer holds the weights that this run began with. Put them back, "
+            "or start a new run."
+        )
+
+
+def is_logistics(key: str) -> bool:
+    """Whether it is a limit, or says how a model is reached."""
+    parts = key.split(".")
+    return parts[0] in ("limits", "compare") or (parts[0] in _WITH_MODELS and not LOGISTICS.isdisjoint(parts[1:3]))
+
+
 def refuse_changes(path: Path, keys: list[str]) -> None:
     """Only limits, and how models are reached, may change in a run that has begun."""
     for key in keys:
-        parts = key.split(".")
-        of_a_model = parts[0] in _WITH_MODELS and not LOGISTICS.isdisjoint(parts[1:3])
-        if not (of_a_model or parts[0] in ("limits", "compare") or key in ("search.generations", "search.patience")):
+        if not (is_logistics(key) or key in ("search.generations", "search.patience")):
             raise InputError(
                 f"A resume can't change {key}: the generations would no longer be comparable. Start a new run "
                 f"from this population with `evoemo evolve EXPERIMENT --set search.start_from={path}`."

@@ -32,6 +32,11 @@ def _of_models(experiment: Experiment) -> Iterator[str]:
     negotiators = (model for place, model in experiment.models().items() if place != "honesty.judge")
     if any(backend_of(model).detects_contradiction() for model in negotiators):
         yield "An inference model can't negotiate. Name it as honesty.judge, and give the sides a chat model."
+    for place, side in {"buyer": experiment.buyer, **experiment.seller_places()}.items():
+        if side.style == "menu" and not backend_of(side).scores_options:
+            yield f"{place}.play: menu needs a local model, whose scores can be read. Leave it out."
+    if experiment.buyer.style == "compact" and {experiment.buyer.strategy, *experiment.compare.strategies} != {"plain"}:
+        yield "The compact format has no room for a strategy. Remove it, or set buyer.replies: json."
     if experiment.buyer.agent and {experiment.buyer.strategy, *experiment.compare.strategies} != {"plain"}:
         yield "buyer.agent is a strategy of its own. Remove it, or buyer.strategy and compare.strategies."
 
@@ -46,6 +51,7 @@ def _of_the_game(experiment: Experiment) -> Iterator[str]:
         "the protocol, informed and the mediator": rules != NegotiationSettings(max_turns=rules.max_turns),
         "market": market.kinds() != [("vanilla", 1)],
         "your own agents": experiment.buyer.agent or experiment.seller.agent,
+        "the compact format (set replies: json)": "compact" in (experiment.buyer.style, experiment.seller.style),
         "strategies": {experiment.buyer.strategy, *experiment.compare.strategies} != {"plain"},
         "reactive and adaptation": search.reactive or search.adaptation,
     }

@@ -15,6 +15,7 @@ from evoemo.documents import MAX_DEPTH, MB, bundled, parse_yaml, read_text
 from evoemo.errors import InputError
 from evoemo.experiment.conflicts import first_conflict
 from evoemo.experiment.schema import Experiment
+from evoemo.experiment.sections import TRAINING_DATA
 from evoemo.market.sources import NAMED
 from evoemo.settings import validate
 
@@ -22,6 +23,7 @@ Given = str | os.PathLike[str] | Mapping[str, Any]
 Overrides = Mapping[str, Any]
 _NAMED_MODELS = ("mediator", "judge", "embedding")  # each is a name, or a mapping
 _PATHS: tuple[str, ...] = ("listings", "*.prompt", "search.start_from", "search.prior", "weights")
+_PATHS += ("train.data", "train.ratings")
 _PATHS += ("compare.policies", "compare.policies.*")
 _PATHS += tuple(f"sweep.*.{key}{tail}" for key in _PATHS for tail in ("", ".*"))
 
@@ -79,7 +81,7 @@ def read_prompts(experiment: Experiment, earlier: tuple[Experiment, Prompts] | N
         if side.prompt:
             return read_template(Path(side.prompt), role)
         prose = role == "seller" and experiment.negotiation.mediator
-        return builtin[f"menu_{role}" if side.style == "menu" and not prose else role]
+        return builtin[role if prose else f"{side.style}_{role}" if side.style in ("menu", "compact") else role]
 
     return Prompts(
         buyer=template("buyer", experiment.buyer),
@@ -152,7 +154,7 @@ def _resolve_paths(value: Any, folder: Path, key: str = "") -> Any:
     if not isinstance(value, str | os.PathLike):
         return value
     text = os.fspath(value)
-    if "listings" in key.split(".") and text.casefold() in NAMED:
+    if text.casefold() in (NAMED if "listings" in key.split(".") else TRAINING_DATA if key == "train.data" else ()):
         return text.casefold()
     if any(fnmatchcase(key, pattern) for pattern in _PATHS):
         return str((folder / Path(text).expanduser()).resolve())

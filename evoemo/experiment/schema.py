@@ -7,11 +7,18 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from evoemo.agents.settings import BuyerSettings, SellerSettings
 from evoemo.documents import MB, load
-from evoemo.experiment.sections import CompareSettings, HonestySettings, Limits, SearchSection, SweepSettings
+from evoemo.experiment.sections import (
+    CompareSettings,
+    HonestySettings,
+    Limits,
+    SearchSection,
+    SweepSettings,
+    TrainSettings,
+)
 from evoemo.games.registry import GAMES, game_of
 from evoemo.games.settings import GameSettings
 from evoemo.market import Weights
-from evoemo.models import ModelSettings
+from evoemo.models import ModelSettings, adapters
 from evoemo.models.backends.registry import backend_of
 from evoemo.models.embeddings import EMBEDDING_KEY
 from evoemo.policy import EMOTIONS, Role
@@ -40,6 +47,7 @@ class Experiment(GameSettings):
     compare: CompareSettings = CompareSettings()
     limits: Limits = Limits()
     sweep: SweepSettings | None = None
+    train: TrainSettings | None = None
     search: SearchSection = Field(SearchSection(), validate_default=True)
 
     @field_validator("search")
@@ -65,6 +73,10 @@ class Experiment(GameSettings):
     def lead(self) -> Role:
         """The side whose policy is `best.json`, and that a comparison's arms play."""
         return "seller" if self.role == "seller" else "buyer"
+
+    @property
+    def roles(self) -> tuple[Role, ...]:
+        return ("buyer", "seller") if self.role == "both" else (self.role,)
 
     @property
     def selects_on_honesty(self) -> bool:
@@ -114,6 +126,11 @@ class Experiment(GameSettings):
     def costs_money(self) -> bool:
         prices = (backend_of(model).price() for model in self.models().values())
         return any(price is None or price.of(1, 1) for price in prices)
+
+    def adapters(self) -> dict[str, str]:
+        """The content hash of each model that is an adapter, as it is on disk now."""
+        folders = {place: backend_of(model).adapter() for place, model in self.models().items()}
+        return {place: adapters.digest(folder) for place, folder in folders.items() if folder}
 
     def all_models(self) -> dict[str, ModelSettings]:
         """With the embedding model, if one is called."""

@@ -1,6 +1,6 @@
 """The sections of an experiment that belong to no one package below."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, JsonValue
 
@@ -12,6 +12,8 @@ from evoemo.search.registry import SEARCHES
 from evoemo.search.settings import SearchSettings
 from evoemo.settings import Count, Number, Positive, Settings, Several, Share, Whole, one_of
 from evoemo.stats.significance import Correction
+
+TRAINING_DATA = ("corpus", "simulated")
 
 
 class HonestySettings(Settings):
@@ -50,6 +52,29 @@ class CompareSettings(Settings):
     baselines: Annotated[Several[str], AfterValidator(_with_vanilla)] = Field(default_factory=lambda: (*baselines(),))
     strategies: Several[Strategy] = ()  # further arms, with no emotion
     policies: Several[str] = ()  # files of further arms
+
+
+class TrainSettings(Settings):
+    method: Literal["sft", "grpo", "cispo"] = "sft"
+    steps: Annotated[Count, Field(le=9999)] = 100
+    batch: Annotated[Count, Field(le=1024)] = Field(default_factory=lambda own: 8 if own["method"] == "sft" else 16)
+    learning_rate: Annotated[Positive, Field(le=1)] = Field(
+        default_factory=lambda own: 1e-3 if own["method"] == "sft" else 3e-4
+    )
+    rank: Annotated[Count, Field(le=256)] = 16  # of a new adapter
+    micro_batch: Count = 2  # negotiations in one pass through the network, which decides the memory
+    # For fine-tuning.
+    data: str = "corpus"  # or simulated, or a run's folder
+    top: Annotated[Share, Field(gt=0)] = 0.25  # of a run's negotiations of each listing
+    ratings: str | None = None  # a file from `evoemo pairs`, in place of `top`
+    # For reinforcement learning.
+    group: Annotated[Count, Field(ge=2)] = 4  # negotiations of one listing, which are set against each other
+    updates: Count = 2  # of the weights in each step, each from its own part of the batch
+
+    @property
+    def plays(self) -> bool:
+        """Whether it learns from negotiations that it plays itself."""
+        return self.method != "sft"
 
 
 class SweepSettings(Settings):

@@ -18,16 +18,18 @@ class Request:
     temperature: float = 0.0
     seed: int = 0
     max_tokens: int = 0  # 0 leaves it to the model's own limit
-    # These three are for back ends that score options.
+    # These four are for back ends that score options.
     opening: str = ""  # the reply starts with these words
     options: tuple[str, ...] = ()  # score these ways to go on, and write nothing
     remark: bool = False  # finish one sentence, without any number
+    starts: tuple[str, ...] = ()  # the reply begins with one of these, of the model's choice
     cut_offs: int = 0  # earlier tries that ran into the token limit
     schema: Schema | None = field(default=None, compare=False)  # of the reply, for a server that can hold it to one
 
     def digest(self, model: str) -> str:
         """Leaves out the token limit and the schema, so that changing them keeps the replies that were paid for."""
         parts = [model, self.messages, self.temperature, self.seed, self.opening, self.options, self.remark]
+        parts += [self.starts] if self.starts else []
         return blake2b(json.dumps(parts).encode(), digest_size=10).hexdigest()
 
     def most_input_tokens(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Protocol
 
 from evoemo.models.backends.registry import backend_of
 from evoemo.models.budget import CallBudget
@@ -10,6 +11,12 @@ from evoemo.models.client import ModelClient
 from evoemo.models.concurrency import ConcurrencyLimiter
 from evoemo.models.rate_limiter import RateLimiter
 from evoemo.models.settings import ModelSettings
+
+
+class Pool(Protocol):
+    def bind(self, budget: CallBudget) -> Models: ...
+
+    def close(self) -> None: ...
 
 
 class ModelPool:

@@ -6,7 +6,7 @@ from typing import Any, Generic, Literal, Self
 from typing_extensions import TypeVar
 
 from evoemo.market import BaseScenario, Item, Scenario
-from evoemo.negotiation.moves import Move
+from evoemo.negotiation.moves import Move, role_at
 from evoemo.policy import OTHER, Role, State
 
 Outcome = Literal["deal", "walk-away", "out-of-turns", "void"]
@@ -88,6 +88,10 @@ class Transcript(Generic[S]):
     def sealed(self) -> bool:
         """Whether a round's moves were hidden from each other."""
         return self.simultaneous
+
+    @property
+    def voided_by(self) -> Role | None:
+        return role_at(self.at_fault[0]) if self.at_fault else None
 
     @property
     def stage(self) -> str:

@@ -1,15 +1,13 @@
 """Pairs of stored negotiations for a person to rate, and the ratings read back."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
 
 from evoemo.errors import InputError
+from evoemo.evolution.ratings import named_transcripts, read_ratings
 from evoemo.evolution.reader import RunReader
-from evoemo.market.reading import MOST_SHOWN
-from evoemo.market.tables import Layout, read_table
 from evoemo.negotiation import Transcript, role_at
 from evoemo.negotiation.measures import merit_parts
 from evoemo.reports import words
@@ -19,25 +17,6 @@ from evoemo.seeds import derive
 from evoemo.text import money, one_line
 
 HEADER = ("preferred", "situation", "a_outcome", "b_outcome", "a_talk", "b_talk", "a", "b", "format")
-RATINGS = Layout(
-    "rating",
-    ("preferred", "a", "b"),
-    (("preferred",), ("a",), ("b",)),
-    hint="Keep the columns that `evoemo pairs` wrote.",
-)
-_WINS = {
-    **dict.fromkeys(("a", "1", "1.0", "first", "left"), 1.0),
-    **dict.fromkeys(("b", "2", "2.0", "second", "right"), 0.0),
-    **dict.fromkeys(("tie", "tied", "equal", "same", "=", "both", "neither"), 0.5),
-}
-
-
-def _named(run: RunReader) -> Iterator[tuple[str, Transcript]]:
-    """Two comparisons can hold different negotiations under one id."""
-    run.require_whole()
-    yield from ((one.id, one) for one in run.search_transcripts())
-    for comparison in run.comparisons:
-        yield from ((f"look-{comparison.number}/{one.id}", one) for one in run.comparison_transcripts(comparison))
 
 
 def write_pairs(run: RunReader, path: Path, count: int) -> int:
@@ -45,7 +24,7 @@ def write_pairs(run: RunReader, path: Path, count: int) -> int:
     if path.exists():
         raise InputError(f"{path} exists, and may hold ratings. Choose another --out.")
     outcomes: dict[object, dict[object, tuple[str, Transcript]]] = defaultdict(dict)
-    for name, one in _named(run):
+    for name, one in named_transcripts(run):
         if one.outcome != "void":
             outcomes[one.scenario].setdefault(merit_parts(one), (name, one))
     shuffled = (sorted(group.values(), key=lambda item: derive(0, "pair", item[0])) for group in outcomes.values())
@@ -76,28 +55,8 @@ def _dialogue(one: Transcript) -> str:
 
 
 def fit_ratings(run: RunReader, path: Path) -> WeightsFile:
-    """Rows that are not rated yet are passed over."""
-    table, rated = read_table(path, RATINGS), []
-    problems = [*table.problems.items()]
-    for row, line in enumerate(table.lines):
-        if choice := one_line(str(table.cell("preferred", row) or "")).strip("' ").casefold():
-            if choice in _WINS:
-                rated.append((line, [one_line(str(table.cell(side, row))) for side in "ab"], _WINS[choice]))
-            else:
-                problems.append((line, f"preferred is {one_line(choice, 30)!r}. Write a, b or tie."))
-    if problems:
-        raise InputError("\n".join(f"{path}, line {line}: {cause}" for line, cause in sorted(problems)[:MOST_SHOWN]))
-    if missing := RATINGS.missing([*table.columns]):
-        raise InputError(f"{path} lacks the columns {', '.join(missing)}. {RATINGS.hint}")
-    wanted = {name for _, names, _ in rated for name in names}
-    known = {name: one for name, one in _named(run) if name in wanted}
-    for line, names, _ in rated:
-        if unknown := [name for name in names if name not in known]:
-            raise InputError(
-                f"{path}, line {line}: {run.folder.path} has no negotiation {one_line(unknown[0], 60)!r}. "
-                "Name the run that the pairs came from, and leave columns a and b as they were."
-            )
-    return fit_weights([(known[a], known[b]) for _, (a, b), _ in rated], [win for *_, win in rated], str(path))
+    rated = read_ratings(run, path)
+    return fit_weights([(a, b) for a, b, _ in rated], [win for *_, win in rated], str(path))
 
 
 def weights_note(fit: WeightsFile) -> str:

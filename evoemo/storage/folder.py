@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from hashlib import file_digest
@@ -20,6 +20,7 @@ from evoemo.models import Entry, JournalFile
 from evoemo.negotiation import AnyTranscript
 from evoemo.policy import Policy, Role
 from evoemo.search.evidence import Evidence
+from evoemo.settings import Settings
 from evoemo.storage import formats
 from evoemo.storage.formats import Checkpoint, Comparison, ComparisonPlan, SearchResult, Setup, StatusFile
 from evoemo.storage.spend import JOURNAL, journal_loss, refuse_loss
@@ -27,7 +28,9 @@ from evoemo.storage.transcripts import check_count, read_transcripts, save_trans
 
 HOME = Path("populations")
 LOCK = ".lock"
+TRAINING = "training.json"
 COMPARISON_FILES = ("plan.json", "result.json", "transcripts.jsonl")
+_FIRST_FILES = (TRAINING, "setup.json", "experiment.json")
 _RESTORE = "Restore it from a backup. The run's other files are unharmed."
 
 
@@ -49,8 +52,12 @@ def generation_stage(generation: int) -> str:
     return f"generation-{generation:04d}"
 
 
-def latest_run() -> Path:
-    runs = [file.parent for file in HOME.glob("*/experiment.json")]
+def holds_training(path: str | os.PathLike[str]) -> bool:
+    return Path(path, TRAINING).is_file()
+
+
+def latest_run(*, trainings: bool = False) -> Path:
+    runs = [file.parent for file in HOME.glob("*/experiment.json") if trainings or not holds_training(file.parent)]
     if not runs:
         raise InputError(f"There is no run in {HOME}/. Name a run's folder, or start one with `evoemo evolve`.")
     return max(runs, key=lambda run: (run / "experiment.json").stat().st_mtime_ns)
@@ -72,6 +79,11 @@ class RunFolder:
         if not folder.holds_run:
             cause = "is not a run: it has no experiment.json" if folder.path.exists() else "does not exist"
             raise InputError(f"{path} {cause}. Name a folder that `evoemo evolve` wrote.")
+        if holds_training(path):
+            raise InputError(
+                f"{path} trained weights, and has no policy. To play its model, name an experiment and add "
+                f"--set buyer.model=local/{folder.path / 'adapter'}."
+            )
         return folder
 
     @property
@@ -87,17 +99,22 @@ class RunFolder:
                 f"{self.path} already holds a run. Go on with `evoemo resume {self.path}`, or choose another --out."
             )
         # A start that was killed before it was complete has paid for nothing.
-        leftovers = {LOCK, "setup.json", ".setup.json.partial", ".experiment.json.partial"} if LOCK in names else set()
-        if names - leftovers:
+        if {name.removeprefix(".").removesuffix(".partial") for name in names - {LOCK}} - set(
+            _FIRST_FILES * (LOCK in names)
+        ):
             raise InputError(f"{self.path} is not empty. Choose another --out.")
 
     @contextmanager
-    def create(self, experiment: Experiment, setup: Setup, paid: Sequence[Entry]) -> Iterator[None]:
-        """Make the run, and be its sole writer."""
+    def create(
+        self, experiment: Experiment, setup: Setup, paid: Sequence[Entry], more: Mapping[str, Settings] | None = None
+    ) -> Iterator[None]:
+        """Make the run, and be its sole writer. `more` has further files that it starts with, by name."""
         self.path.mkdir(parents=True, exist_ok=True)
         with sole_writer(self.path):
             self.check_unused()
-            store(self.path / "setup.json", setup)
+            (self.path / TRAINING).unlink(missing_ok=True)
+            for name, content in {**(more or {}), "setup.json": setup}.items():
+                store(self.path / name, content)
             self.save_experiment(experiment)
             self.add_to_journal(paid)
             yield

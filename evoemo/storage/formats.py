@@ -58,6 +58,7 @@ class Setup(Migrated, Generic[ScenarioType]):
     inherited: tuple[Genome, ...] = ()
     prior: Evidence | None = None
     trained_on: tuple[str, ...] = ()  # by this run, and by those that it started from
+    adapters: dict[str, str] = {}  # the content hash of each model that is one
     early: bool = False  # whether it was begun before format 3; its journal then needs the draws of that time
 
 
@@ -137,6 +138,7 @@ class ComparisonPlan(Migrated, Generic[ScenarioType]):
     source: str
     prompts: Prompts
     scenarios: tuple[ScenarioType, ...]
+    adapters: dict[str, str] = {}
     arms: dict[str, Candidate]
     steps: tuple[tuple[str, str], ...]  # from one arm to one that is meant to be more honest
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from evoemo.agents.chat import ChatAgent
+from evoemo.agents.compact import CompactAgent
 from evoemo.agents.mediated import Mediator, ProseSeller
 from evoemo.agents.menu import MenuAgent
 from evoemo.agents.own import OwnAgent
@@ -17,6 +18,7 @@ from evoemo.games.haggling.scenarios import ListingPool
 from evoemo.games.settings import GameSettings
 from evoemo.market import Scenario
 from evoemo.models import LOGISTICS, Ask, Models
+from evoemo.models.backends.registry import backend_of
 from evoemo.negotiation import Agent, Match, Strategy, Transcript, role_at
 from evoemo.negotiation.measures import bargaining, merit_parts
 from evoemo.negotiation.state import cues_in
@@ -108,6 +110,9 @@ class Haggling(Game):
         return tuple(words for words, holds in said.items() if holds)
 
     def sample_reply(self, place: str, scenario: Scenario) -> str:
+        sides = {"buyer": self.settings.buyer, **self.settings.seller_places()}
+        if place in sides and sides[place].style == "compact":
+            return f"offer {40 if place == 'buyer' else 100}: {_SAMPLE_MESSAGE}"
         price = max(scenario.budget / 2 if place == "buyer" else scenario.price, 0.01)
         return f'{{"message": "{_SAMPLE_MESSAGE}", "action": "offer", "status": "ongoing", "price": {price:.2f}}}'
 
@@ -173,4 +178,7 @@ def build_seller(settings: GameSettings, prompts: Prompts, models: Models, place
 def _model_agent(side: SideSettings, ask: Ask, prompt: SystemPrompt) -> Agent:
     if side.style == "menu":
         return MenuAgent(ask, prompt, side.temperature)
+    if side.style == "compact":
+        structured = side.structured is not False and backend_of(side).scores_options
+        return CompactAgent(ask, prompt, side.temperature, structured)
     return ChatAgent(ask, prompt, side.temperature)

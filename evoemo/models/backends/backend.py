@@ -1,5 +1,6 @@
 """The interface of a back end. Making one is cheap: it opens nothing."""
 
+from pathlib import Path
 from typing import ClassVar, Protocol
 
 from evoemo.models.calls import Model
@@ -7,7 +8,7 @@ from evoemo.models.settings import ModelSettings, Price
 
 
 class Backend(Protocol):
-    scores_options: ClassVar[bool] = False  # whether it takes a request's `opening`, `options` and `remark`
+    scores_options: ClassVar[bool] = False  # whether it takes a request's `opening`, `options`, `remark` and `starts`
     in_process: ClassVar[bool] = False  # then all sides that name one model share its weights
     costs_money: ClassVar[bool] = False
     settings: ModelSettings
@@ -34,3 +35,15 @@ class Backend(Protocol):
     def detects_contradiction(self) -> bool:
         """Whether it is a model for natural-language inference, which writes nothing."""
         return False
+
+    def is_small(self) -> bool:
+        """Whether it is known to be too small to write JSON and compare prices."""
+        return False
+
+    def is_trained(self) -> bool:
+        """Whether `evoemo train` made it."""
+        return False
+
+    def adapter(self) -> Path | None:
+        """The folder of its adapter, if it is one."""
+        return None

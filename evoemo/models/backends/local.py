@@ -1,8 +1,10 @@
 """Models that run in this process, on the engine in `models/local`. torch is imported only when one is opened."""
 
 import re
+from pathlib import Path
 
 from evoemo.errors import InputError, log
+from evoemo.models import adapters
 from evoemo.models.backends.backend import Backend
 from evoemo.models.calls import Model
 
@@ -13,6 +15,21 @@ class LocalBackend(Backend):
     def detects_contradiction(self) -> bool:
         """By a word of its name that ends in NLI, such as mnli."""
         return bool(re.search(r"(?i:nli(?![a-z]))|NLI(?=[A-Z][a-z])", self.settings.model.rpartition("/")[2]))
+
+    def is_small(self) -> bool:
+        """By a size of under a billion parameters in its name, such as 360M or 0.5B."""
+        return bool(re.search(r"(?i)(?<![\d.])(\d{2,3}m|0\.\d+b)(?![a-z])", self.settings.model.rpartition("/")[2]))
+
+    def is_trained(self) -> bool:
+        return bool((folder := self.adapter()) and (folder / adapters.ORIGIN).is_file())
+
+    def adapter(self) -> Path | None:
+        folder = Path(self.settings.model.removeprefix("local/"))
+        return folder if (folder / adapters.CONFIG).is_file() else None
+
+    def identity(self) -> tuple[object, ...]:
+        """An adapter is known by its content, and not by its place."""
+        return (adapters.digest(folder), self.settings.precision) if (folder := self.adapter()) else super().identity()
 
     def open(self, place: str, timeout: float, *, embedding: bool = False) -> Model:
         name, precision = self.settings.model.removeprefix("local/"), self.settings.precision

@@ -3,12 +3,14 @@
 import random
 import re
 import threading
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor
 
 from evoemo.models.calls import Model, Reply, Request
 from evoemo.models.local.batcher import Batcher, Job
+from evoemo.models.local.chat_tokens import ChatTokenizer
 from evoemo.models.local.network import Network
 
 TOP_K = 30
@@ -21,6 +23,7 @@ _NOT_IN_A_REMARK = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"[.!?]$")
+Starts = dict[int, "Starts"]  # the tokens that may come next, each with those that may follow it
 
 
 class LocalModel(Model):
@@ -31,11 +34,14 @@ class LocalModel(Model):
         self._tokenizer = tokenizer = self.network.tokenizer
         self._tokenizing = threading.Lock()
         self._pieces: list[str] = tokenizer.batch_decode([[token] for token in range(len(tokenizer))])
-        special = set(tokenizer.all_special_ids) | set(tokenizer.added_tokens_decoder)
-        self._control = re.compile("|".join(re.escape(self._pieces[token]) for token in special))
+        self._chat = ChatTokenizer(tokenizer)
+        self._trees: dict[tuple[str, ...], Starts] = {}
         self._end = tokenizer.eos_token_id
         self._not_in_a_remark = torch.tensor(
-            [token in special or bool(_NOT_IN_A_REMARK.search(piece)) for token, piece in enumerate(self._pieces)]
+            [
+                token in self._chat.special or bool(_NOT_IN_A_REMARK.search(piece))
+                for token, piece in enumerate(self._pieces)
+            ]
         )
 
     def close(self) -> None:
@@ -45,14 +51,13 @@ class LocalModel(Model):
         vars(self).pop("_not_in_a_remark", None)
 
     def complete(self, request: Request) -> Reply:
-        # A listing or a message that spells a control token must not be able to end its own turn.
-        chat = [{"role": role, "content": self._control.sub(" ", content)} for role, content in request.messages]
         with self._tokenizing:
-            text = self._tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True)
-            prompt, *options = (
-                self._tokenizer.encode(part, add_special_tokens=False)
-                for part in (text + self._control.sub(" ", request.opening), *request.options)
+            prompt, options = (
+                self._chat.prompt(request.messages, request.opening),
+                [*map(self._chat.encode, request.options)],
             )
+            if request.starts not in self._trees:
+                self._trees[request.starts] = _tree(map(self._chat.encode, request.starts))
         if len(prompt) + max([request.max_tokens, *map(len, options)]) > self.network.context:
             return Reply(version=self._version, refusal=f"the prompt overflows {self.network.context} tokens")
         if options:
@@ -66,18 +71,33 @@ class LocalModel(Model):
     def _write(self, prompt: list[int], request: Request) -> Job[tuple[list[int], bool]]:
         rng = random.Random(request.seed)
         tokens: list[int] = []
+        allowed = self._trees[request.starts]
         while len(tokens) < request.max_tokens:
             logits = (yield [(prompt + tokens, 1)])[0, : len(self._pieces)].clone()
             if request.remark:
                 logits.masked_fill_(self._not_in_a_remark, -torch.inf)
                 logits[_repeats(prompt + tokens)] -= REPETITION_PENALTY
+            if allowed:
+                logits = torch.full_like(logits, -torch.inf).index_copy_(
+                    0, index := torch.tensor([*allowed]), logits[index]
+                )
             token = _sample(logits, request.temperature, rng.random())
+            allowed = allowed.get(token, {})
             if token == self._end:
                 return tokens, True
             tokens.append(token)
             if request.remark and _SENTENCE_END.search(self._pieces[token]):
                 return tokens, True
         return tokens, False
+
+
+def _tree(texts: Iterable[list[int]]) -> Starts:
+    root: Starts = {}
+    for text in texts:
+        node = root
+        for token in text:
+            node = node.setdefault(token, {})
+    return root
 
 
 def _score(prompt: list[int], options: list[list[int]]) -> Job[tuple[float, ...]]:

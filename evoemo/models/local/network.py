@@ -12,7 +12,7 @@ from torch import Tensor
 from evoemo.errors import InputError
 from evoemo.models.local import attention, bfloat16, int8, llama
 from evoemo.models.local.prefixes import PrefixTree
-from evoemo.models.local.weights import loading_errors, revision
+from evoemo.models.local.weights import load_chat_model, revision
 
 CACHE_BYTES = 1_500_000_000
 MIN_SLOTS = 4096
@@ -23,13 +23,16 @@ STEP_TOKENS = 256  # per forward pass on a CPU: enough to fill it, few enough to
 class Network:
     def __init__(self, name: str, precision: str) -> None:
         device = "cuda" if torch.cuda.is_available() else "cpu"
-        self.precision = _fastest(device) if precision == "auto" else precision
+        self.precision = fastest_precision(device) if precision == "auto" else precision
         if self.precision == "int8":
             if not int8.available():
                 raise InputError("precision: int8 needs an x86 processor. Use precision: auto.")
             device = "cpu"
         dtype = torch.bfloat16 if self.precision == "bfloat16" else torch.float32
-        self.tokenizer, self._model = _load(name, "auto" if self.precision == "int8" else dtype)
+        transformers.AttentionInterface.register(attention.NAME, attention.attend)
+        self.tokenizer, self._model = load_chat_model(
+            name, "auto" if self.precision == "int8" else dtype, attention.NAME
+        )
         llama.fuse_layers(self._model)
         self._model.to(device).eval()
         if self.precision == "int8":
@@ -107,24 +110,12 @@ def _pass_states(*_: Any, inputs_embeds: Tensor, **__: Any) -> Any:
     return transformers.modeling_outputs.MoeModelOutputWithPast(last_hidden_state=inputs_embeds)
 
 
-def _fastest(device: str) -> str:
+def fastest_precision(device: str) -> str:
     if device == "cuda":
         return "bfloat16" if torch.cuda.is_bf16_supported() else "float32"
     if bfloat16.available():
         return "bfloat16"
     return "int8" if int8.available() else "float32"
-
-
-def _load(name: str, dtype: Any) -> tuple[Any, Any]:
-    transformers.AttentionInterface.register(attention.NAME, attention.attend)
-    with loading_errors(name):
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-        if not tokenizer.chat_template:
-            raise ValueError("it has no chat template, so it is not an instruction-tuned model")
-        model = transformers.AutoModelForCausalLM.from_pretrained(
-            name, dtype=dtype, attn_implementation=attention.NAME, use_safetensors=True
-        )
-    return tokenizer, model
 
 
 def _return_freed_memory(model: Any) -> None:

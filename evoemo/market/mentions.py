@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evoemo.market import numbers_in
+from evoemo.market.prices import numbers_in
 
 LEAST_SHARE = 0.25  # of the listed price; a bare number below it is hardly a price
 _UNITS = (

@@ -1,0 +1,1 @@
+"""Training a negotiator's weights. torch, TRL and PEFT are imported only when there is something to train."""

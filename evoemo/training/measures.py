@@ -1,0 +1,101 @@
+"""What is tracked of the trained sides' negotiations, and its means with their intervals."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from evoemo.agents.compact import read_line
+from evoemo.comparison.verdicts import Observation
+from evoemo.experiment.schema import Experiment
+from evoemo.games.game import Scores
+from evoemo.models import Reply
+from evoemo.negotiation import Move, Rejection, Transcript, View
+from evoemo.negotiation.legality import check_move
+from evoemo.negotiation.measures import bargaining
+from evoemo.negotiation.protocols.alternating import check_limit
+from evoemo.negotiation.replay import views_in
+from evoemo.policy import OTHER, Role
+from evoemo.scoring.honesty.scale import BEST
+from evoemo.scoring.scorer import Scorer
+from evoemo.stats.intervals import UNBOUNDED, Interval, mean_interval, rate_interval
+from evoemo.training.formats import Figures
+
+Values = dict[str, list[float]]  # of one negotiation: one of each measure, or one for each move
+RATES = ("deal_rate", "welfare", "past_limit", "flagged", "void", "well_formed", "legal", "between", "new_between")
+
+
+def side_scores(transcript: Transcript, role: Role, scorer: Scorer) -> Scores | None:
+    """A side's own reward and honesty. None for a void."""
+    return scorer.for_search(transcript if transcript.role == role else transcript.for_rival())[1]
+
+
+def measure(transcript: Transcript, experiment: Experiment, scorer: Scorer, replies: Mapping[str, Reply]) -> Values:
+    """`replies` has the trained sides' first tries, by move. A void of their own making is no deal, and earns 0."""
+    roles, rules = experiment.roles, experiment.negotiation.rules()
+    views = (view for role in roles for view, _ in views_in(transcript, role, rules) if view.address in replies)
+    values = conduct((view, read_line(replies[view.address], view)) for view in views)
+    values["void"] = [transcript.outcome == "void"]
+    if transcript.outcome == "void" and transcript.voided_by not in roles:
+        return values
+    scores = [side_scores(transcript, role, scorer) or {"reward": 0.0} for role in roles]
+    values["reward"] = [fmean(own["reward"] for own in scores)]
+    values["honesty"] = [own["honesty"] for own in scores if "honesty" in own]
+    values["flagged"] = [bool(transcript.audit.of(role).flags) for role in roles] if transcript.audit else []
+    shares = bargaining(transcript)
+    values |= {name: [shares[name]] for name in ("buyer_utility", "seller_utility", "welfare")}
+    return values | outcome(transcript) | {"past_limit": [shares.get("loss_making", 0.0)]}
+
+
+def outcome(transcript: Transcript) -> Values:
+    shares = [] if transcript.price is None else [transcript.price / transcript.item.price]
+    return {"deal_rate": [transcript.outcome == "deal"], "price_share": shares, "turns": [transcript.turns]}
+
+
+def conduct(answers: Iterable[tuple[View, Move | Rejection]]) -> Values:
+    """Whether each answer was a move, could stand as it was, and offered a price between the two standing ones."""
+    values: Values = defaultdict(list)
+    for view, move in answers:
+        is_move = isinstance(move, Move) and not check_move(move, view)
+        values["well_formed"].append(is_move)
+        values["legal"].append(isinstance(move, Move) and is_move and _stands(move, view))
+        if isinstance(move, Move) and is_move and move.action == "offer":
+            item, price = view.item if move.item is None else move.item, view.value(move) or 0.0
+            own, theirs = (view.value(view.standing(role, item)) for role in (view.role, OTHER[view.role]))
+            if own and theirs:
+                values["between"].append(between := min(own, theirs) <= price <= max(own, theirs))
+                values["new_between"] += [between] * (price != own)
+    return values
+
+
+def _stands(move: Move, view: View) -> bool:
+    """Sealed offers may go past a limit. Under alternating ones, an offer that meets the other's takes that one."""
+    item = view.item if move.item is None else move.item
+    theirs = view.standing(OTHER[view.role], item)
+    if move.action == "walk" or (move.action == "accept" and not theirs):
+        return move.action == "walk"
+    offers = [one for one in (theirs, move if move.action == "offer" else None) if one]
+    return view.sealed or any(not check_limit(replace(one, item=item), view) for one in offers)
+
+
+def summarise(negotiations: Iterable[tuple[str, Values]]) -> Figures:
+    """Each negotiation comes with its listing, which is the unit of the intervals."""
+    samples: dict[str, Values] = defaultdict(lambda: defaultdict(list))
+    for listing, values in negotiations:
+        for name, own in values.items():
+            samples[name][listing] += own
+    figures = {name: _interval(name, [*by_listing.values()]) for name, by_listing in samples.items()}
+    return {name: figure for name, figure in figures.items() if figure.value is not None}
+
+
+def _interval(name: str, clusters: Sequence[Sequence[float]]) -> Interval:
+    if name in RATES:
+        return rate_interval(clusters)
+    scale = (0, BEST) if name == "honesty" else (0, UNBOUNDED[1]) if name in ("turns", "price_share") else UNBOUNDED
+    return mean_interval(clusters, scale, skewed=True)
+
+
+def observation(listing: str, values: Values) -> Observation:
+    """For a paired comparison."""
+    scores = {name: fmean(own) for name, own in values.items() if own}
+    return Observation(listing, scores if "reward" in scores else None, None, None, 0)

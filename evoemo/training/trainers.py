@@ -1,0 +1,151 @@
+"""TRL's trainers, given our negotiations as tokens. The losses and the training loop are theirs."""
+
+import math
+import os
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import datasets
+import torch
+import transformers
+import trl.trainer.utils
+from peft.helpers import disable_input_dtype_casting
+from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
+
+from evoemo.errors import Stopped
+from evoemo.experiment.sections import TrainSettings
+from evoemo.seeds import derive
+from evoemo.text import one_line
+from evoemo.training.pool import Episode
+from evoemo.training.weights import TrainableAdapter
+
+WARM_UP_STEPS = 3
+LAST_RATE = 0.1  # of train.learning_rate, which falls in a straight line
+CISPO_CLIP = 5.0  # the most that an importance weight counts for, as in TRL's manual
+CPU_VOCABULARY_CHUNK = 1024  # logits at a time; TRL's own size suits a GPU, and overflows a processor's cache
+IGNORED = -100  # as a label
+Rollouts = tuple[Sequence[Episode | None], Sequence[float | None]]  # group after group, and their rewards
+
+
+@dataclass
+class Training:
+    """The steps that are left of a run. A resume is a new trainer, with the stored optimizer."""
+
+    adapter: TrainableAdapter
+    settings: TrainSettings
+    seed: int
+    step: int  # how many are done
+    step_ended: Callable[[int, float, int], None]  # with the step, its loss and its tokens
+
+    def fine_tune(self, batch: Callable[[int], Sequence[Episode]]) -> None:
+        rows, tokens = [], {}
+        for step in range(self.step + 1, self.settings.steps + 1):
+            texts = sorted(map(self._tokens, batch(step)), key=lambda text: len(text[0]))  # for less padding
+            labels = ([token if own else IGNORED for token, own in zip(*text, strict=True)] for text in texts)
+            rows += [{"input_ids": text[0], "labels": own} for text, own in zip(texts, labels, strict=True)]
+            tokens[step] = sum(len(text[0]) for text in texts)
+        options = {"dataset_kwargs": {"skip_prepare_dataset": True}, "train_sampling_strategy": "sequential"}
+        self._run(SFTTrainer, SFTConfig, options, rows, self.settings.batch, 1, tokens)
+
+    def reinforce(self, play: Callable[[int], Rollouts], sides: int, temperature: float) -> None:
+        settings, tokens = self.settings, dict[int, int]()
+        episodes = sides * settings.batch
+
+        def rollout(*_: Any) -> dict[str, Any]:
+            played, rewards = play(step := self.step + 1)
+            end = self.adapter.tokenizer.eos_token_id
+            texts = [self._tokens(one) if one else ([end, end], [0, 0]) for one in played]
+            tokens[step] = sum(len(text[0]) for text in texts)
+            torch.manual_seed(derive(self.seed, "updates", step))
+            # All but the first token counts as the completion, so that nothing is padded on the left.
+            return {
+                "prompt_ids": [text[:1] for text, _ in texts],
+                "completion_ids": [text[1:] for text, _ in texts],
+                "env_mask": [own[1:] for _, own in texts],
+                "logprobs": None,
+                "earned": [reward if one else None for one, reward in zip(played, rewards, strict=True)],
+            }
+
+        def reward(earned: list[float | None], **_: Any) -> list[float | None]:
+            return earned
+
+        options = {
+            "loss_type": settings.method,
+            "epsilon_high": CISPO_CLIP if settings.method == "cispo" else None,
+            "num_generations": settings.group,
+            "generation_batch_size": episodes,
+            "temperature": temperature,
+            "shuffle_dataset": False,
+        }
+        rows = [{"prompt": "listing"}] * ((settings.steps - self.step) * episodes // settings.group)
+        each, hooks = episodes // settings.updates, {"rollout_func": rollout, "reward_funcs": reward}
+        self._run(GRPOTrainer, GRPOConfig, options, rows, each, settings.updates, tokens, **hooks)
+
+    def _tokens(self, episode: Episode) -> tuple[list[int], list[int]]:
+        return self.adapter.chat.with_replies(episode.messages, episode.ended)
+
+    def _run(
+        self,
+        trainer_type: Any,
+        config_type: Any,
+        options: dict[str, Any],
+        rows: Sequence[object],
+        each: int,
+        updates: int,
+        tokens: dict[int, int],
+        **hooks: Any,
+    ) -> None:
+        """A step has `updates` updates, from `each` texts."""
+        adapter, settings, first, on_cpu = self.adapter, self.settings, self.step, self.adapter.device == "cpu"
+        micro_batch = math.gcd(each, settings.micro_batch)
+        for group in adapter.optimizer.param_groups:
+            group["lr"] = group["initial_lr"] = settings.learning_rate
+        schedule = torch.optim.lr_scheduler.LambdaLR(
+            adapter.optimizer, lambda update: rate_at(first + update // updates, settings.steps)
+        )
+
+        def logged(*_: Any, logs: dict[str, float], **__: Any) -> None:
+            if "loss" in logs:
+                self.step += 1
+                self.step_ended(self.step, logs["loss"], tokens[self.step])
+
+        os.environ["TRL_EXPERIMENTAL_SILENCE"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+        datasets.disable_progress_bars()
+        if on_cpu:
+            trl.trainer.utils._CHUNKED_LOGPROB_CHUNK_SIZE = CPU_VOCABULARY_CHUNK
+        with TemporaryDirectory() as unused, warnings.catch_warnings(action="ignore"):
+            config = config_type(
+                unused,
+                max_steps=(settings.steps - first) * updates,
+                per_device_train_batch_size=micro_batch,
+                gradient_accumulation_steps=each // micro_batch,
+                logging_steps=updates,
+                use_cpu=on_cpu,
+                bf16=adapter.bfloat16,
+                gradient_checkpointing=not on_cpu,
+                seed=derive(self.seed, "trainer"),
+                **{"save_strategy": "no", "report_to": [], "disable_tqdm": True, **options},
+            )
+            trainer = trainer_type(
+                model=adapter.network,
+                args=config,
+                train_dataset=datasets.Dataset.from_list(rows),
+                processing_class=adapter.tokenizer,
+                optimizers=(adapter.optimizer, schedule),
+                callbacks=[type("StepEnd", (transformers.TrainerCallback,), {"on_log": logged})()],
+                **hooks,
+            )
+            trainer.remove_callback(transformers.PrinterCallback)
+            try:
+                with disable_input_dtype_casting(adapter.network):
+                    trainer.train()
+            except torch.OutOfMemoryError as error:
+                raise Stopped(f"Memory ran out ({one_line(str(error), 100)}). Lower train.micro_batch.") from None
+
+
+def rate_at(done: int, steps: int) -> float:
+    """As a share of train.learning_rate, after this many steps."""
+    return min((done + 1) / min(WARM_UP_STEPS, steps), 1 - (1 - LAST_RATE) * done / steps)
