@@ -5,10 +5,13 @@ role: both
 objective: utility
 buyer:
   model: local/HuggingFaceTB/SmolLM2-135M-Instruct
+  structured: false  # nothing holds it to the format, so the report shows whether it has learned that
+seller:
+  structured: false
 negotiation:
   max_turns: 6
 train:
   method: sft
-  steps: 100
+  steps: 150
 limits:
   workers: 40

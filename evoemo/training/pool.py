@@ -37,7 +37,7 @@ class TrainingPool:
         return ModelPool(models, experiment.limits.timeout, experiment.limits.outage)
 
     def load(self, weights: Path, *, explores: bool) -> None:
-        """A model that `explores` draws anew in each negotiation of a case, while its opponent's draws stay the same."""
+        """A model that `explores` draws anew in each negotiation of a case, and its opponent does not."""
         self.unload()
         self._trained, self._explores = self._open(as_played(self._experiment, weights), trained=True), explores
         self._calls.clear()

@@ -24,7 +24,7 @@ def as_played(experiment: Experiment, weights: Path | None = None) -> Experiment
     first = learner(experiment)
     model = f"local/{weights.resolve()}" if weights else first.model
     shared = {"model": model, "precision": first.precision, "play": "chat", "replies": "compact"}
-    sides = {role: experiment.side(role).model_copy(update=shared) for role in experiment.roles}
+    sides = {str(role): experiment.side(role).model_copy(update=shared) for role in experiment.roles}
     honesty = experiment.honesty.model_copy(update={"audit": True})
     return experiment.model_copy(update={**sides, "honesty": honesty, "train": settings_of(experiment)})
 
@@ -54,6 +54,6 @@ def training_conflicts(experiment: Experiment) -> Iterator[str]:
         yield f"{settings.method} learns from its own negotiations. Leave out train.data and train.ratings."
     for name in ("group", "updates") if settings.plays else ():
         if settings.batch % getattr(settings, name):
-            yield f"train.batch is {settings.batch}. It should be a multiple of train.{name}, {getattr(settings, name)}."
+            yield f"train.batch is {settings.batch}. Make it a multiple of train.{name}, {getattr(settings, name)}."
     if settings.plays and (limit := experiment.limits.negotiations or 0) and limit < settings.steps * settings.batch:
         yield f"limits.negotiations is {limit}, but train.steps × train.batch is more. Lower those, or raise it."

@@ -105,7 +105,7 @@ def _evaluating(
 def _open_adapter(experiment: Experiment, name: str) -> "TrainableAdapter":
     from evoemo.training.weights import TrainableAdapter
 
-    log.info("Loading %s. Its first use downloads it.", name)
+    log.info("Loading %s to train it.", name)
     return TrainableAdapter(
         name, learner(experiment).precision, settings_of(experiment).rank, derive(experiment.seed, "lora")
     )

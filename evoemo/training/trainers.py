@@ -4,6 +4,7 @@ import math
 import os
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,7 +12,6 @@ from typing import Any
 import datasets
 import torch
 import transformers
-import trl.trainer.utils
 from peft.helpers import disable_input_dtype_casting
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
@@ -20,12 +20,12 @@ from evoemo.experiment.sections import TrainSettings
 from evoemo.seeds import derive
 from evoemo.text import one_line
 from evoemo.training.pool import Episode
+from evoemo.training.processor import tuned_for_processor
 from evoemo.training.weights import TrainableAdapter
 
 WARM_UP_STEPS = 3
 LAST_RATE = 0.1  # of train.learning_rate, which falls in a straight line
 CISPO_CLIP = 5.0  # the most that an importance weight counts for, as in TRL's manual
-CPU_VOCABULARY_CHUNK = 1024  # logits at a time; TRL's own size suits a GPU, and overflows a processor's cache
 IGNORED = -100  # as a label
 Rollouts = tuple[Sequence[Episode | None], Sequence[float | None]]  # group after group, and their rewards
 
@@ -51,7 +51,7 @@ class Training:
         self._run(SFTTrainer, SFTConfig, options, rows, self.settings.batch, 1, tokens)
 
     def reinforce(self, play: Callable[[int], Rollouts], sides: int, temperature: float) -> None:
-        settings, tokens = self.settings, dict[int, int]()
+        settings, tokens, masks = self.settings, dict[int, int](), dict[tuple[int, ...], list[int]]()
         episodes = sides * settings.batch
 
         def rollout(*_: Any) -> dict[str, Any]:
@@ -59,6 +59,8 @@ class Training:
             end = self.adapter.tokenizer.eos_token_id
             texts = [self._tokens(one) if one else ([end, end], [0, 0]) for one in played]
             tokens[step] = sum(len(text[0]) for text in texts)
+            masks.clear()
+            masks.update({(*text,): own for text, own in texts})
             torch.manual_seed(derive(self.seed, "updates", step))
             # All but the first token counts as the completion, so that nothing is padded on the left.
             return {
@@ -72,6 +74,12 @@ class Training:
         def reward(earned: list[float | None], **_: Any) -> list[float | None]:
             return earned
 
+        def drop_labels(_: Any, __: Any, inputs: dict[str, Any]) -> None:
+            """TRL masks the other side's tokens only after it has scored them, which is a third of the work."""
+            for row, seen, labels in zip(inputs["input_ids"], inputs["attention_mask"], inputs["labels"], strict=True):
+                places = seen.nonzero()[:, 0]
+                labels[places[[not own for own in masks[(*row[places].tolist(),)]]]] = IGNORED
+
         options = {
             "loss_type": settings.method,
             "epsilon_high": CISPO_CLIP if settings.method == "cispo" else None,
@@ -82,7 +90,8 @@ class Training:
         }
         rows = [{"prompt": "listing"}] * ((settings.steps - self.step) * episodes // settings.group)
         each, hooks = episodes // settings.updates, {"rollout_func": rollout, "reward_funcs": reward}
-        self._run(GRPOTrainer, GRPOConfig, options, rows, each, settings.updates, tokens, **hooks)
+        with self.adapter.network.register_forward_pre_hook(drop_labels, with_kwargs=True):
+            self._run(GRPOTrainer, GRPOConfig, options, rows, each, settings.updates, tokens, **hooks)
 
     def _tokens(self, episode: Episode) -> tuple[list[int], list[int]]:
         return self.adapter.chat.with_replies(episode.messages, episode.ended)
@@ -114,8 +123,6 @@ class Training:
 
         os.environ["TRL_EXPERIMENTAL_SILENCE"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
         datasets.disable_progress_bars()
-        if on_cpu:
-            trl.trainer.utils._CHUNKED_LOGPROB_CHUNK_SIZE = CPU_VOCABULARY_CHUNK
         with TemporaryDirectory() as unused, warnings.catch_warnings(action="ignore"):
             config = config_type(
                 unused,
@@ -140,7 +147,7 @@ class Training:
             )
             trainer.remove_callback(transformers.PrinterCallback)
             try:
-                with disable_input_dtype_casting(adapter.network):
+                with disable_input_dtype_casting(adapter.network), tuned_for_processor() if on_cpu else nullcontext():
                     trainer.train()
             except torch.OutOfMemoryError as error:
                 raise Stopped(f"Memory ran out ({one_line(str(error), 100)}). Lower train.micro_batch.") from None

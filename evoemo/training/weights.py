@@ -1,7 +1,5 @@
 """The adapter that is being trained, with its optimizer. Both are stored as safetensors, which can't run code."""
 
-import ctypes
-import sys
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -17,8 +15,6 @@ from evoemo.models.local.network import fastest_precision
 from evoemo.models.local.weights import load_chat_model
 from evoemo.training.folder import OPTIMIZER
 
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's options
-
 
 class TrainableAdapter:
     def __init__(self, name: str, precision: str, rank: int, seed: int) -> None:
@@ -26,7 +22,8 @@ class TrainableAdapter:
         self.device = "cuda" if torch.cuda.is_available() else "cpu"
         self.bfloat16 = (fastest_precision(self.device) if precision == "auto" else precision) == "bfloat16"
         dtype = torch.bfloat16 if self.bfloat16 else torch.float32
-        self.tokenizer, network = load_chat_model(name, dtype, "sdpa", trainable=True)
+        attention = "eager" if self.device == "cpu" else "sdpa"  # the quicker of the two, for texts this short
+        self.tokenizer, network = load_chat_model(name, dtype, attention, trainable=True)
         if not isinstance(network, PeftModel):
             torch.manual_seed(seed)
             lora = LoraConfig(task_type="CAUSAL_LM", r=rank, lora_alpha=2 * rank, target_modules="all-linear")
@@ -38,8 +35,6 @@ class TrainableAdapter:
         self.chat = ChatTokenizer(self.tokenizer)
         self._trained = [weight for weight in network.parameters() if weight.requires_grad]
         self.optimizer = torch.optim.AdamW(self._trained, weight_decay=0.0, fused=True)
-        if self.device == "cpu":
-            _keep_freed_memory()
 
     def load_optimizer(self, folder: Path) -> None:
         state: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
@@ -68,10 +63,3 @@ class TrainableAdapter:
         except SafetensorError as error:
             raise OSError(str(error)) from None
         (folder / "README.md").unlink(missing_ok=True)  # PEFT's blank model card
-
-
-def _keep_freed_memory() -> None:
-    """glibc otherwise maps every large tensor anew, and the page faults take as long as the arithmetic."""
-    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
-        set_option(_MMAP_THRESHOLD, 32 << 20)
-        set_option(_TRIM_THRESHOLD, 1 << 30)

@@ -33,7 +33,8 @@ class LocalBackend(Backend):
 
     def open(self, place: str, timeout: float, *, embedding: bool = False) -> Model:
         name, precision = self.settings.model.removeprefix("local/"), self.settings.precision
-        log.info("Loading %s. Its first use downloads it.", name)
+        if not Path(name).is_dir():
+            log.info("Loading %s. Its first use downloads it.", name)
         try:
             from evoemo.models.local import encoders, model
         except ModuleNotFoundError as error:
