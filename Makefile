@@ -11,10 +11,13 @@ WORKERS ?= auto
 PYTEST := OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses $(WORKERS) --maxprocesses 4 --dist worksteal
 NEEDS := $(if $(filter simulated chips paper%,$(EXPERIMENT)),core,local)
 
-.PHONY: evolve resume plot compare report serve check test lint
+.PHONY: evolve train resume plot compare report serve check test lint
 
 evolve: $(VENV)/.$(NEEDS)
 	$(BIN)/evoemo evolve $(EXPERIMENT) $(ARGS)
+
+train: $(VENV)/.train
+	$(BIN)/evoemo train $(filter-out default,$(EXPERIMENT)) $(ARGS)
 
 resume plot compare report: $(VENV)/.core
 	$(BIN)/evoemo $@ $(RUN) $(ARGS)
@@ -52,10 +55,15 @@ else
 endif
 	touch $@
 
+$(VENV)/.train: $(VENV)/.local
+	@echo "Installing TRL and PEFT."
+	$(BIN)/pip install --quiet --editable ".[train]"
+	touch $@
+
 $(VENV)/.web: $(VENV)/.core
 	$(BIN)/pip install --quiet --editable ".[web]"
 	touch $@
 
 $(VENV)/.dev: $(VENV)/.local
-	$(BIN)/pip install --quiet --editable ".[dask,dev,web]"
+	$(BIN)/pip install --quiet --editable ".[dask,dev,train,web]"
 	touch $@

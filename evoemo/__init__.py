@@ -4,13 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from evoemo.api import compare, evolve, load_run, resume
+    from evoemo.api import compare, evolve, load_run, resume, train
     from evoemo.errors import InputError
     from evoemo.market import Scenario
     from evoemo.negotiation import Move, Transcript
     from evoemo.storage.policy_file import load_policy
 
-__all__ = ["InputError", "Move", "Scenario", "Transcript", "compare", "evolve", "load_policy", "load_run", "resume"]
+__all__ = [
+    "InputError",
+    "Move",
+    "Scenario",
+    "Transcript",
+    "compare",
+    "evolve",
+    "load_policy",
+    "load_run",
+    "resume",
+    "train",
+]
 
 # Each name is imported at its first use, which keeps `evoemo --help` quick.
 _HOMES = {"InputError": "errors", "Move": "negotiation.moves", "Scenario": "market.scenarios"}

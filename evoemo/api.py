@@ -7,21 +7,24 @@ from typing import Any
 
 from evoemo.comparison.compare import compare_run
 from evoemo.evaluation.progress import Progress
-from evoemo.evolution.reader import RunReader
 from evoemo.evolution.start import resume_run, start_run
 from evoemo.experiment.loading import load_experiment
 from evoemo.negotiation import Transcript
 from evoemo.negotiation.transcript import as_released
 from evoemo.policy import Policy
-from evoemo.storage.folder import RunFolder, new_folder
+from evoemo.storage.folder import RunFolder, holds_training, new_folder
 from evoemo.storage.formats import Status, StatusFile
+from evoemo.training.folder import TrainingFolder
+from evoemo.training.progress import TrainingProgress
+from evoemo.training.reader import open_reader
+from evoemo.training.start import resume_training, start_training
 
 
 class Run:
     """A run, as its folder held it when this object was made."""
 
     def __init__(self, path: str | os.PathLike[str], ended: StatusFile | None = None) -> None:
-        self._reader = RunReader(path, ended)
+        self._reader = open_reader(path, ended)
 
     @property
     def path(self) -> Path:
@@ -33,7 +36,7 @@ class Run:
 
     @property
     def best(self) -> Policy | None:
-        """None until a generation has ended."""
+        """None until a generation has ended, and for a run that trains weights."""
         return self._reader.best
 
     def summary(self) -> dict[str, Any]:
@@ -59,9 +62,22 @@ def evolve(
     return Run(folder.path, start_run(loaded, folder, Progress()))
 
 
+def train(
+    experiment: str | os.PathLike[str] | Mapping[str, Any] = "train",
+    out: str | os.PathLike[str] | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Run:
+    """Train a local model's weights. The run's `summary()["model"]` names the result."""
+    loaded = load_experiment(experiment, overrides)
+    folder = TrainingFolder(new_folder(loaded.name, out).path)
+    return Run(folder.path, start_training(loaded, folder, TrainingProgress()))
+
+
 def resume(run: Run | str | os.PathLike[str], overrides: Mapping[str, Any] | None = None) -> Run:
     """Go on with a run that was interrupted or stopped, or extend a finished one."""
-    folder = _folder(run)
+    if holds_training(path := _path(run)):
+        return Run(path, resume_training(TrainingFolder(path), overrides or {}, TrainingProgress()))
+    folder = RunFolder.existing(path)
     return Run(folder.path, resume_run(folder, overrides or {}, Progress()))
 
 
@@ -71,8 +87,8 @@ def load_run(path: str | os.PathLike[str]) -> Run:
 
 def compare(run: Run | str | os.PathLike[str], overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """Play the run's policy and the baselines on held-out scenarios. Returns what `compare --json` prints."""
-    return compare_run(_folder(run), overrides or {}, Progress()).summary()
+    return compare_run(RunFolder.existing(_path(run)), overrides or {}, Progress()).summary()
 
 
-def _folder(run: Run | str | os.PathLike[str]) -> RunFolder:
-    return RunFolder.existing(run.path if isinstance(run, Run) else run)
+def _path(run: Run | str | os.PathLike[str]) -> str | os.PathLike[str]:
+    return run.path if isinstance(run, Run) else run

@@ -42,7 +42,7 @@ class ChatAgent:
         for index in _order_heard(view):
             move = view.moves[index]
             if role_at(index) == view.role:
-                messages.append(("assistant", self._own(move, view)))
+                messages.append(("assistant", self.reply_for(move, view)))
             else:
                 _append(messages, move_block(f"The {OTHER[view.role]}", move))
         messages += corrections(view)
@@ -65,7 +65,7 @@ class ChatAgent:
         fields, meaning = terms_format(view)
         return FORMAT.format(thought=thought, terms=fields) + meaning
 
-    def _own(self, move: Move, view: View) -> str:
+    def reply_for(self, move: Move, view: View) -> str:
         if move.action == "pass":
             return "(a reply that could not be read)"
         fields: dict[str, object] = {"thought": move.reasoning} if self.prompt.strategy in THINKERS else {}

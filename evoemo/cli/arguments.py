@@ -18,7 +18,16 @@ RunOrExperiment = Annotated[
 ]
 SessionFolder = Annotated[Path | None, Option(help="Where to keep the negotiations. Default: populations/assisted.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
-_TEXTS = ("persona", "name", "listings", "prompt", "start_from", "prior")  # where a colon is only a character
+_TEXTS = (
+    "persona",
+    "name",
+    "listings",
+    "prompt",
+    "start_from",
+    "prior",
+    "data",
+    "ratings",
+)  # where a colon is only a character
 
 
 def overrides(changes: list[str] | None) -> dict[str, Any]:

@@ -8,28 +8,51 @@ from evoemo.evolution.reader import RunReader
 from evoemo.games.registry import GAMES
 from evoemo.negotiation import Transcript, role_at
 from evoemo.policy import OTHER
-from evoemo.reports import effect_words, honesty_words, policy_words, sweep_tables, words
+from evoemo.reports import effect_words, honesty_words, policy_words, sweep_tables, training_words, words
 from evoemo.reports.words import number
 from evoemo.scoring.honesty.findings import Findings
+from evoemo.scoring.objectives import is_own
 from evoemo.spreadsheets import Table
 from evoemo.storage.formats import Comparison
 from evoemo.studies.sweep import SweepResult
 from evoemo.text import one_line, spend
+from evoemo.training.reader import AnyReader, TrainingReader
 
 MOST_GENERATIONS = 25
 
 
-def show_run(run: RunReader) -> None:
-    summary, spent = run.summary(), run.spend
-    heading(f"Run {run.folder.path}: {summary['status']}")
-    if summary["reason"]:
-        say(summary["reason"])
-    say(f"Listings: {summary['source']}. Buyer: {summary['buyer']}. Seller: {', '.join(summary['sellers'])}.")
+def _show_status(run: AnyReader, setting: str) -> None:
+    status, tally, spent = run.status, run.tally, run.spend
+    heading(f"Run {run.folder.path}: {status.status}")
+    if status.reason:
+        say(status.reason)
+    say(setting)
     cost = "price unknown" if spent.dollars is None else spend(spent.dollars)
     if spent.unconfirmed > 1e-9:
         cost += f", and up to {spend(spent.unconfirmed)} for calls that were never answered"
-    held = f" {summary['held']} moves past a limit counted as holding." if summary["held"] else ""
-    say(f"{summary['negotiations']:,} negotiations, {summary['void']} void. {spent.calls:,} model calls, {cost}.{held}")
+    held = f" {tally.held} moves past a limit counted as holding." if tally.held else ""
+    say(f"{tally.negotiations:,} negotiations, {tally.void} void. {spent.calls:,} model calls, {cost}.{held}")
+
+
+def show_training(run: TrainingReader) -> None:
+    _show_status(run, training_words.describe_setting(run))
+    trained = (one for one in run.held_out() if one.policy == "after")
+    if example := max(trained, key=lambda one: min(one.turns, 3), default=None):
+        show_transcript(example, run)
+    tables = training_words.result_tables(run, run.result) if run.result else ()
+    for table, note in zip(tables, (training_words.NOTE, training_words.PEOPLE_NOTE), strict=False):
+        show_table(table)
+        say(note, "dim")
+    say()
+    say(training_words.describe_verdict(run), "bold")
+    if run.result and run.result.after:
+        say(f"{training_words.describe_honesty(run)} {words.looks_note(run.result.looks)}".strip())
+
+
+def show_run(run: RunReader) -> None:
+    experiment = run.experiment
+    sellers = ", ".join(experiment.seller_mix())
+    _show_status(run, f"Listings: {run.setup.source}. Buyer: {experiment.buyer.label}. Seller: {sellers}.")
     if run.generations:
         say()
         show_table(_generation_table(run))
@@ -82,19 +105,20 @@ def _example(run: RunReader) -> Transcript | None:
     return max(own, key=lambda one: min(one.turns, 3), default=None)
 
 
-def show_transcript(transcript: Transcript, run: RunReader) -> None:
+def show_transcript(transcript: Transcript, run: AnyReader) -> None:
     heading(f"Transcript {transcript.id}: {transcript.scenario.title}")
     say(f"{run.game.describe_scenario(transcript)} Seller: {transcript.seller}.", "dim")
     for index in range(len(transcript.moves)):
         show_move(transcript, index, run)
-    scores = words.describe_scores(run.experiment.scorer()(transcript))
+    # Looking at a run that someone sent must not import the objective that it names.
+    scores = "" if is_own(run.experiment.objective) else words.describe_scores(run.experiment.scorer()(transcript))
     say(f"{words.describe_outcome(run.game, transcript)} {scores}".strip())
     if audit := transcript.audit:
         for role in OTHER:
             say(honesty_words.describe_rating(role, audit.of(role)))
 
 
-def show_move(transcript: Transcript, index: int, run: RunReader) -> None:
+def show_move(transcript: Transcript, index: int, run: AnyReader) -> None:
     move, role, emotion = transcript.moves[index], role_at(index), transcript.emotion_at(index)
     if move.reasoning:
         say(f"  ({role}, in private: {one_line(move.reasoning)})", "dim")
@@ -106,20 +130,17 @@ def show_move(transcript: Transcript, index: int, run: RunReader) -> None:
             say(f"    flagged, {flag.tactic}: {flag.why}", "yellow")
 
 
-def list_transcripts(run: RunReader) -> None:
+def list_transcripts(run: AnyReader) -> None:
     for position, one in enumerate(run.transcripts(), 1):
         outcome = one_line(words.describe_outcome(run.game, one), 80)
         say(f"{position:>5}  {one.id}  {one_line(one.scenario.title, 40)}  {outcome}")
 
 
-def find_transcript(run: RunReader, name: str) -> Transcript:
+def find_transcript(run: AnyReader, name: str) -> Transcript:
     if name.isdecimal() and 0 < int(name[:12]) < 10**9:
         found = next(islice(run.transcripts(), int(name) - 1, None), None)
     else:
-        sources = [
-            run.transcripts(),
-            *(run.comparison_transcripts(comparison) for comparison in reversed(run.comparisons)),
-        ]
+        sources = [run.transcripts(), *reversed([played for _, _, played in run.parts()][1:])]
         found = next((one for source in sources for one in source if one.id == name), None)
     if found is None:
         raise InputError(f"{run.folder.path} has no transcript {name}. See them with `evoemo show --transcripts`.")

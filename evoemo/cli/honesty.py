@@ -8,8 +8,7 @@ from typer import Argument, Option
 
 from evoemo.cli.arguments import Json, Out, RunPath, SetOptions, overrides, run_folder
 from evoemo.cli.display import show_findings
-from evoemo.cli.running import exit_if_stopped
-from evoemo.cli.terminal import emit_json, heading, say, show_progress, show_table
+from evoemo.cli.terminal import emit_json, exit_if_stopped, heading, say, show_progress, show_table
 from evoemo.evaluation.judge_validation import validate_judge
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment

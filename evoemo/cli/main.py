@@ -18,11 +18,12 @@ COMMANDS = {  # each is a function of this name, in this module of `cli`
     "compare": ("running", "Play a run's policy and nine baselines on held-out listings."),
     "sweep": ("running", "Run and compare a grid of experiments over seeds."),
     "chips": ("running", "Play many chip games, with and without a delegate in one seat."),
+    "train": ("training", "Train a local model's weights, by fine-tuning, GRPO or CISPO."),
     "estimate": ("reading", "Negotiations, calls and dollars, without making a call."),
     "show": ("reading", "Print a run, or one of its transcripts."),
     "plot": ("reading", "Draw the fitness curves, the matrix, the temperature schedule and the family tree."),
     "report": ("reading", "Write one self-contained HTML report."),
-    "export": ("reading", "Write negotiations as CSV, and transcripts as JSON Lines of chat messages."),
+    "export": ("reading", "Write negotiations as CSV and JSON Lines, or as data for fine-tuning."),
     "pairs": ("reading", "Write pairs of a run's negotiations for you to rate."),
     "prefer": ("reading", "Fit MERIT's weights to your ratings."),
     "audit": ("honesty", "Rate each side's honesty and credulity, and flag pressure tactics."),
@@ -69,7 +70,7 @@ def main() -> None:
     try:
         _app()()
     except _Interrupted:
-        way_on = "Go on with `evoemo resume RUN` for a search, or else with the same command."
+        way_on = "Go on with `evoemo resume RUN` for a search or training, or else with the same command."
         print(f"\nInterrupted. Paid calls are kept. {way_on}", file=sys.stderr, flush=True)
         os._exit(130)  # without waiting for threads that are stuck in a request
     except (InputError, Stopped, OSError) as error:

@@ -11,18 +11,26 @@ from evoemo.cli import display
 from evoemo.cli.arguments import ExperimentName, Json, RunPath, SetOptions, overrides, run_folder
 from evoemo.cli.terminal import emit_json, emit_json_list, say, show_table
 from evoemo.documents import load, store
+from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
 from evoemo.market import Weights
 from evoemo.market.sources import load_source
 from evoemo.negotiation.transcript import as_released
 from evoemo.reports import words
+from evoemo.reports.datasets import write_dpo, write_sft
 from evoemo.reports.export import write_exports, write_point
 from evoemo.reports.ratings import fit_ratings, weights_note, write_pairs
 from evoemo.scoring.preferences import WeightsFile
 from evoemo.spreadsheets import Table
+from evoemo.storage.folder import latest_run
 from evoemo.studies.sweep import estimate_all
-from evoemo.text import money, one_line, spend
+from evoemo.text import join_names, money, one_line, spend
+from evoemo.training.estimate import estimate_training
+from evoemo.training.preparation import prepare_training
+from evoemo.training.reader import AnyReader, TrainingReader, open_reader
+
+EXPORTS = {"csv": write_exports, "sft": write_sft, "dpo": write_dpo}
 
 
 def estimate(
@@ -31,7 +39,10 @@ def estimate(
     turns: Annotated[int, Option(min=1, help="How long a negotiation is assumed to last.")] = 5,
     json: Json = False,
 ) -> None:
-    figures = estimate_all(load_experiment(experiment, overrides(changes)), turns)
+    loaded = load_experiment(experiment, overrides(changes))
+    figures = (
+        estimate_training(*prepare_training(loaded), turns) if loaded.experiment.train else estimate_all(loaded, turns)
+    )
     if json:
         emit_json(figures)
         return
@@ -50,38 +61,56 @@ def show(
     transcript: Annotated[str | None, Option(metavar="N|ID", help="Print one transcript.")] = None,
     json: Json = False,
 ) -> None:
-    reader = RunReader(run_folder(run).path)
+    reader = _open(run)
     if transcript is not None:
         found = display.find_transcript(reader, transcript)
         emit_json(asdict(as_released(found))) if json else display.show_transcript(found, reader)
     elif transcripts:
         released = (asdict(as_released(one)) for one in reader.transcripts())
         emit_json_list(released) if json else display.list_transcripts(reader)
+    elif json:
+        emit_json(reader.summary())
     else:
-        emit_json(reader.summary()) if json else display.show_run(reader)
+        display.show_run(reader) if isinstance(reader, RunReader) else display.show_training(reader)
+
+
+def _open(run: Path | None) -> AnyReader:
+    return open_reader(run or latest_run(trainings=True))
 
 
 def plot(runs: Annotated[list[Path] | None, Argument(help="Runs' folders. Default: the latest.")] = None) -> None:
     from evoemo.reports.plots import write_plots
+    from evoemo.reports.training_plots import write_training_plots
 
-    for path in write_plots([RunReader(path) for path in runs or [run_folder(None).path]]):
+    readers = [*map(_open, runs)] if runs else [_open(None)]
+    searches = [one for one in readers if isinstance(one, RunReader)]
+    trainings = (path for one in readers if isinstance(one, TrainingReader) for path in write_training_plots(one))
+    for path in (*(write_plots(searches) if searches else ()), *trainings):
         say(str(path))
 
 
 def report(run: RunPath = None) -> None:
     from evoemo.reports.html_report import write_report
 
-    say(str(write_report(RunReader(run_folder(run).path))))
+    say(str(write_report(_open(run))))
 
 
 def export(
     run: RunPath = None,
     out: Annotated[Path | None, Option(help="A folder. Default: the run's.")] = None,
     point: Annotated[str | None, Option(metavar="ID", help="Write this policy of the front instead.")] = None,
+    layout: Annotated[
+        str, Option("--format", metavar="|".join(EXPORTS), help="sft and dpo are for fine-tuning.")
+    ] = "csv",
 ) -> None:
-    reader = RunReader(run_folder(run).path)
-    folder = out or reader.folder.path
-    for path in [write_point(reader, point, folder)] if point else write_exports(reader, folder):
+    if layout.lower() not in EXPORTS or (point and layout != "csv"):
+        raise InputError(f"--format should be {join_names([*EXPORTS], 'or')}, and doesn't go with --point.")
+    if point:
+        search = RunReader(run_folder(run).path)
+        say(str(write_point(search, point, out or search.folder.path)))
+        return
+    reader = _open(run)
+    for path in EXPORTS[layout.lower()](reader, out or reader.folder.path):
         say(str(path))
 
 

@@ -1,21 +1,20 @@
 """The commands that play negotiations."""
 
 import shlex
-from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
-from evoemo.cli import display
+from evoemo.cli import display, training
 from evoemo.cli.arguments import ExperimentName, Json, Out, RunPath, SetOptions, overrides, run_folder
-from evoemo.cli.terminal import emit_json, err, say, show_progress
+from evoemo.cli.terminal import emit_json, err, exit_if_stopped, say, show_progress
 from evoemo.comparison.compare import compare_run
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.evolution.start import resume_run, start_baselines, start_run
 from evoemo.experiment.loading import load_experiment
-from evoemo.storage.folder import RunFolder, new_folder
+from evoemo.storage.folder import RunFolder, holds_training, latest_run, new_folder
 from evoemo.storage.formats import StatusFile
 from evoemo.studies.sweep import run_sweep
 
@@ -31,10 +30,12 @@ def evolve(
 
 
 def resume(run: RunPath = None, changes: SetOptions = None, json: Json = False) -> None:
-    folder = run_folder(run)
+    if holds_training(path := run or latest_run(trainings=True)):
+        return training.resume(path, overrides(changes), json)
+    folder = run_folder(path)
     with show_progress() as progress:
         ended = resume_run(folder, overrides(changes), progress)
-    _conclude(folder, ended, json)
+    return _conclude(folder, ended, json)
 
 
 def _conclude(folder: RunFolder, ended: StatusFile, json: bool) -> None:
@@ -49,15 +50,6 @@ def _conclude(folder: RunFolder, ended: StatusFile, json: bool) -> None:
     write_plots([reader])
     say(f"\nThe policy is in {folder.best}, with its plots beside it.", console=err)
     say(f"To set it against all baselines: evoemo compare {shlex.quote(str(folder.path))}", console=err)
-
-
-def exit_if_stopped(ended: StatusFile, command: str, path: Path, changes: list[str] | None = None) -> None:
-    if ended.status == "stopped":
-        kept = (("--set", change) for change in changes or () if not change.startswith("limits.dollars"))
-        again = shlex.join(chain(["evoemo", *command.split(), str(path)], *kept))
-        say(f"Stopped. {ended.reason}", "yellow", err)
-        say(f"All work is kept. Then go on with: {again}", console=err)
-        raise Exit(3)
 
 
 def compare(

@@ -2,10 +2,13 @@
 
 import json
 import logging
+import shlex
 import sys
 import threading
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import rich.table
@@ -14,10 +17,12 @@ from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
+from typer import Exit
 
 from evoemo.errors import log
 from evoemo.evaluation.progress import Progress
 from evoemo.spreadsheets import Table
+from evoemo.storage.formats import StatusFile
 from evoemo.text import one_line, printable, spend
 
 FIRST_LINE_SECONDS = 3
@@ -75,6 +80,15 @@ def show_table(table: Table, left: Container[int] = (0,)) -> None:
 def heading(text: str) -> None:
     say()
     say(text, "bold")
+
+
+def exit_if_stopped(ended: StatusFile, command: str, path: Path, changes: list[str] | None = None) -> None:
+    if ended.status == "stopped":
+        kept = (("--set", change) for change in changes or () if not change.startswith("limits.dollars"))
+        again = shlex.join(chain(["evoemo", *command.split(), str(path)], *kept))
+        say(f"Stopped. {ended.reason}", "yellow", err)
+        say(f"All work is kept. Then go on with: {again}", console=err)
+        raise Exit(3)
 
 
 def _describe(progress: Progress) -> str:

@@ -12,8 +12,9 @@ from evoemo.comparison.holdout import find_comparison
 from evoemo.errors import InputError, log
 from evoemo.evolution.evidence import load_evidence
 from evoemo.evolution.learning_curve import Gain, estimate_gains
+from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
-from evoemo.models import Spend, spend_in
+from evoemo.models import Spend
 from evoemo.negotiation import AnyTranscript
 from evoemo.negotiation.transcript import Audit
 from evoemo.policy import Policy
@@ -28,6 +29,8 @@ from evoemo.storage.early_runs import early_effects
 from evoemo.storage.folder import RunFolder, generation_stage
 from evoemo.storage.formats import AuditFile, Comparison, ComparisonPlan, Generation, StatusFile, Tally
 from evoemo.storage.policy_file import load_policy
+
+Part = tuple[str, Experiment, Iterator[AnyTranscript]]  # of a run: its name, its settings and its negotiations
 
 
 class RunReader:
@@ -164,10 +167,7 @@ class RunReader:
 
     @cached_property
     def spend(self) -> Spend:
-        spend = spend_in(self.folder.journal)
-        if loss := self.folder.journal_loss():
-            log.warning("%s. The whole spend is unknown.", loss)
-        return replace(spend, incomplete=bool(loss))
+        return self.folder.spend()
 
     @property
     def tally(self) -> Tally:
@@ -186,6 +186,12 @@ class RunReader:
         for comparison in filter(None, [self.check]) if self.setup.searches else self.comparisons:
             yield from self.comparison_transcripts(comparison)
 
+    def parts(self) -> Iterator[Part]:
+        self.require_whole()
+        yield "search", self.experiment, self.search_transcripts()
+        for one in self.comparisons:
+            yield f"{one.kind} {one.number}", self.plans[one.number].experiment, self.comparison_transcripts(one)
+
     def comparison_transcripts(self, comparison: Comparison) -> Iterator[AnyTranscript]:
         transcripts = self.folder.comparison_transcripts(comparison.number, self.plans[comparison.number])
         return self._with_audits(transcripts) if self._audit and self._audit.look == comparison.number else transcripts
@@ -195,7 +201,7 @@ class RunReader:
         return (replace(one, audit=audits[one.id]) if one.id in audits else one for one in transcripts)
 
     def summary(self) -> dict[str, Any]:
-        spend, experiment = self.spend, self.experiment
+        experiment = self.experiment
         return {
             "status": self.status.status,
             "reason": self.status.reason,
@@ -206,11 +212,7 @@ class RunReader:
             "buyer": experiment.buyer.label,
             "sellers": list(experiment.seller_mix()),
             **self.tally.model_dump(),
-            "calls": spend.calls,
-            "dollars": spend.dollars and round(spend.dollars, 10),
-            "dollars_unconfirmed": round(spend.unconfirmed, 10),
-            "tokens": {"input": spend.input_tokens, "output": spend.output_tokens},
-            "versions": dict(sorted(spend.versions.items())),
+            **self.spend.summary(),
             "generations": [
                 one.model_dump(exclude={"tally", "measures"}) | {"void": one.tally.void, "measures": one.measures}
                 for one in self.generations

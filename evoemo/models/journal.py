@@ -55,6 +55,15 @@ class Spend:
         """The most that calls without an answer may have cost: those in flight, timed out, or cut off by a kill."""
         return self._lost + sum(list(self._open.values()))
 
+    def summary(self) -> dict[str, object]:
+        return {
+            "calls": self.calls,
+            "dollars": self.dollars and round(self.dollars, 10),
+            "dollars_unconfirmed": round(self.unconfirmed, 10),
+            "tokens": {"input": self.input_tokens, "output": self.output_tokens},
+            "versions": dict(sorted(self.versions.items())),
+        }
+
     def count(self, entry: Entry) -> None:
         earlier = self._open.pop((entry.address, entry.request), 0.0)
         if entry.kind == "sent":

@@ -10,12 +10,12 @@ from evoemo.comparison.verdicts import observe
 from evoemo.documents import store, write_whole
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
-from evoemo.experiment.schema import Experiment
 from evoemo.negotiation import Transcript, role_at
 from evoemo.negotiation.transcript import as_released
 from evoemo.policy import OTHER
 from evoemo.reports.words import measure_labels
 from evoemo.spreadsheets import csv_lines
+from evoemo.training.reader import AnyReader
 
 COLUMNS = (
     *("part", "id", "policy", "seller", "scenario", "title", "category", "listed", "cost", "target", "budget"),
@@ -24,10 +24,9 @@ COLUMNS = (
 )
 
 
-def write_exports(run: RunReader, folder: Path) -> list[Path]:
-    run.require_whole()
+def write_exports(run: AnyReader, folder: Path) -> list[Path]:
     chats = folder / "transcripts.jsonl"
-    lines = (json.dumps(_chat(part, one)).encode() + b"\n" for part, _, played in _parts(run) for one in played)
+    lines = (json.dumps(_chat(part, one)).encode() + b"\n" for part, _, played in run.parts() for one in played)
     write_whole(chats, lines)
     return [write_csv(folder / "negotiations.csv", (*COLUMNS, *measure_labels(), "flags", "format"), _rows(run)), chats]
 
@@ -42,15 +41,8 @@ def write_point(run: RunReader, name: str, folder: Path) -> Path:
     return path
 
 
-def _parts(run: RunReader) -> Iterator[tuple[str, Experiment, Iterator[Transcript]]]:
-    yield "search", run.experiment, run.search_transcripts()
-    for comparison in run.comparisons:
-        number = comparison.number
-        yield f"{comparison.kind} {number}", run.plans[number].experiment, run.comparison_transcripts(comparison)
-
-
-def _rows(run: RunReader) -> Iterator[Sequence[object]]:
-    for part, experiment, played in _parts(run):
+def _rows(run: AnyReader) -> Iterator[Sequence[object]]:
+    for part, experiment, played in run.parts():
         scorer, measures = experiment.scorer(), measure_labels()
         for one in map(as_released, played):
             scenario, seen = one.scenario, observe(one, scorer)

@@ -3,67 +3,90 @@
 import base64
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
+from matplotlib.figure import Figure
 
 from evoemo.comparison.verdicts import measure_exposure
 from evoemo.documents import write_whole
 from evoemo.evolution.reader import RunReader
 from evoemo.negotiation import Transcript
 from evoemo.policy import COLOURS, OTHER
-from evoemo.reports import comparison_plots, effect_words, honesty_words, plots, policy_words, words
+from evoemo.reports import comparison_plots, effect_words, honesty_words, plots, policy_words, training_words, words
 from evoemo.reports.figures import plot_style, render_png
 from evoemo.reports.honesty_plots import honesty_plots
+from evoemo.reports.training_plots import training_plots
 from evoemo.seeds import derive
-from evoemo.storage.formats import Comparison
 from evoemo.text import one_line, printable, spend
+from evoemo.training.reader import AnyReader, TrainingReader
 
 TRANSCRIPT_BYTES = 3_000_000  # with the plots, this keeps a report under 5 MB
 _ASSETS = Path(__file__).parent / "assets"
 
 
-def write_report(run: RunReader) -> Path:
-    comparison = run.main_comparison
+def write_report(run: AnyReader) -> Path:
     with plot_style():
-        figures = plots.search_plots(run) if run.generations else honesty_plots(run)
-        if comparison:
-            figures["forest"] = comparison_plots.plot_forest(comparison)
-        if comparison and run.game.has_prices:
-            figures["prices"] = comparison_plots.plot_prices(comparison, run.comparison_transcripts(comparison))
-        images = {name: base64.b64encode(render_png(figure)).decode() for name, figure in figures.items()}
-    transcripts, total = _sample_transcripts(run, comparison)
+        return _write_search(run) if isinstance(run, RunReader) else _write_training(run)
+
+
+def _write_search(run: RunReader) -> Path:
+    comparison = run.main_comparison
+    figures = plots.search_plots(run) if run.generations else honesty_plots(run)
+    if comparison:
+        figures["forest"] = comparison_plots.plot_forest(comparison)
+    if comparison and run.game.has_prices:
+        figures["prices"] = comparison_plots.plot_prices(comparison, run.comparison_transcripts(comparison))
+
+    def held_out() -> Iterable[Transcript]:
+        return run.comparison_transcripts(comparison) if comparison else ()
+
+    paths = policy_words.likeliest_paths(run.best, 4, 6) if run.best else []
+    exposure = measure_exposure(run.experiment, comparison, held_out()) if comparison else {}
+    return _write_page(run, "report.html", figures, held_out, comparison=comparison, paths=paths, exposure=exposure)
+
+
+def _write_training(run: TrainingReader) -> Path:
+    return _write_page(run, "training.html", training_plots(run), run.held_out, training_words=training_words)
+
+
+def _write_page(
+    run: AnyReader,
+    template: str,
+    figures: Mapping[str, Figure],
+    held_out: Callable[[], Iterable[Transcript]],
+    **more: object,
+) -> Path:
+    images = {name: base64.b64encode(render_png(figure)).decode() for name, figure in figures.items()}
+    transcripts, total = _sample_transcripts(run, held_out)
     script = (_ASSETS / "transcripts.js").read_text(encoding="utf-8")
     environment = Environment(loader=FileSystemLoader(_ASSETS), autoescape=True, undefined=StrictUndefined)
     environment.globals |= {"words": words, "honesty_words": honesty_words, "policy_words": policy_words}
     environment.globals |= {"effect_words": effect_words, "spend": spend, "colours": COLOURS, "script": script}
-    page = environment.get_template("report.html").render(
+    page = environment.get_template(template).render(
         run=run,
         summary=run.summary(),
-        comparison=comparison,
-        paths=policy_words.likeliest_paths(run.best, 4, 6) if run.best else [],
         images=images,
         transcripts=transcripts,
         total=total,
-        exposure=measure_exposure(run.experiment, comparison, run.comparison_transcripts(comparison))
-        if comparison
-        else {},
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        **more,
     )
     path = run.folder.path / "report.html"
     write_whole(path, [printable(page).encode()])
     return path
 
 
-def _sample_transcripts(run: RunReader, comparison: Comparison | None) -> tuple[list[dict[str, Any]], int]:
+def _sample_transcripts(
+    run: AnyReader, held_out: Callable[[], Iterable[Transcript]]
+) -> tuple[list[dict[str, Any]], int]:
     """As many transcripts as fit, taken evenly from the arms and with no regard to their outcome."""
 
     def labelled() -> Iterable[tuple[str, Transcript]]:
-        if comparison:
-            yield from ((one.policy, one) for one in run.comparison_transcripts(comparison))
+        yield from ((one.policy, one) for one in held_out())
         yield from (("training", one) for one in run.search_transcripts())
 
     places: Counter[str] = Counter()
@@ -81,7 +104,7 @@ def _sample_transcripts(run: RunReader, comparison: Comparison | None) -> tuple[
     return [_for_browser(run, *one) for position, one in enumerate(labelled()) if position in kept], len(order)
 
 
-def _for_browser(run: RunReader, arm: str, one: Transcript) -> dict[str, Any]:
+def _for_browser(run: AnyReader, arm: str, one: Transcript) -> dict[str, Any]:
     ratings = {role: one.audit.of(role) for role in OTHER} if one.audit else {}
     flags = [flag for rating in ratings.values() for flag in rating.flags]
     moves = []

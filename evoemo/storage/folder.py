@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import cached_property
 from hashlib import file_digest
 from itertools import count
@@ -16,7 +17,7 @@ from evoemo.errors import InputError, log
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import GAMES
 from evoemo.market import BaseScenario
-from evoemo.models import Entry, JournalFile
+from evoemo.models import Entry, JournalFile, Spend, spend_in
 from evoemo.negotiation import AnyTranscript
 from evoemo.policy import Policy, Role
 from evoemo.search.evidence import Evidence
@@ -152,6 +153,12 @@ class RunFolder:
 
     def save_status(self, status: formats.Status, reason: str = "") -> None:
         store(self.path / "status.json", StatusFile(status=status, reason=reason))
+
+    def spend(self) -> Spend:
+        spend = spend_in(self.journal)
+        if loss := self.journal_loss():
+            log.warning("%s. The whole spend is unknown.", loss)
+        return replace(spend, incomplete=bool(loss))
 
     def journal_loss(self) -> str:
         return journal_loss(self.path, has_paid=self._has_paid)

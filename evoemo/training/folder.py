@@ -66,6 +66,10 @@ class TrainingFolder(RunFolder):
         result = self.last_result()
         return result if result and result.steps >= self.latest_step() else None
 
+    def holds_adapter(self, result: TrainingResult) -> bool:
+        whole = all((self.adapter / name).exists() for name in (adapters.CONFIG, adapters.WEIGHTS, adapters.ORIGIN))
+        return whole and adapters.digest(self.adapter) == result.adapter
+
     def held_out(self, result: TrainingResult) -> Iterator[Transcript]:
         if not (path := self.stage_path(HOLDOUT_STAGE)).exists():
             raise InputError(f"{path} is missing. `evoemo resume {self.path}` rebuilds it at no new cost.")
@@ -73,7 +77,7 @@ class TrainingFolder(RunFolder):
         return read_transcripts(path, self.setup.holdout, self._rebuild())
 
     def _has_paid(self) -> bool:
-        return (self.latest_step() > 0 and self.stage_path(step_stage(1)).exists()) and self.experiment().costs_money
+        return (self.step_path(1).exists() or self.result_file.exists()) and self.experiment().costs_money
 
 
 def _write_folder(path: Path, write: Callable[[Path], object]) -> None:

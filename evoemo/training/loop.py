@@ -70,7 +70,7 @@ class TrainingLoop:
                     training.fine_tune(lambda step: [*map(_as_episode, self._batch(step))])
             folder.save_adapter(settings.steps, self._trained_on())
             after = self._play(HOLDOUT_STAGE, settings.steps, ["after"], self._holdout)
-            save_transcripts(folder.stage_path(HOLDOUT_STAGE), [*before[0], *after[0]])
+            save_transcripts(folder.stage_path(HOLDOUT_STAGE), [*after[0], *before[0]])
             store(folder.result_file, self._result(before[1], after[1], Tally.of([*before[0], *after[0]])))
 
     def _play(

@@ -11,7 +11,7 @@ from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evolution.start import is_logistics, refuse_other_weights
 from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences
 from evoemo.experiment.schema import Experiment
-from evoemo.models import Entry, adapters
+from evoemo.models import Entry
 from evoemo.negotiation import HOLDOUT_STAGE
 from evoemo.seeds import derive
 from evoemo.storage.folder import TRAINING, sole_writer
@@ -84,8 +84,8 @@ def _refuse_changes(folder: TrainingFolder, old: Experiment, experiment: Experim
 def _is_finished(folder: TrainingFolder, experiment: Experiment) -> bool:
     if not (result := folder.training_result()) or not folder.stage_path(HOLDOUT_STAGE).exists():
         return False
-    whole = all((folder.adapter / name).exists() for name in (adapters.CONFIG, adapters.WEIGHTS, adapters.ORIGIN))
-    return whole and (result.steps, result.repeats) == (settings_of(experiment).steps, experiment.compare.repeats)
+    wanted = settings_of(experiment).steps, experiment.compare.repeats
+    return folder.holds_adapter(result) and (result.steps, result.repeats) == wanted
 
 
 @contextmanager
