@@ -28,7 +28,7 @@ from evoemo.policy import Role, baselines
 from evoemo.scoring.honesty.judges import add_audit
 from evoemo.scoring.honesty.scale import known_honesty
 from evoemo.storage.formats import Setup
-from evoemo.training.formats import Example
+from evoemo.training.formats import TrainingExample
 from evoemo.training.measures import side_scores
 from evoemo.training.people import negotiations_of
 from evoemo.training.sides import settings_of
@@ -51,7 +51,7 @@ def source_run(experiment: Experiment) -> RunReader | None:
 
 def collect_examples(
     experiment: Experiment, setup: Setup, run: RunReader | None, dialogues: Sequence[Dialogue]
-) -> tuple[str, tuple[Example, ...]]:
+) -> tuple[str, tuple[TrainingExample, ...]]:
     """Where they are from, in words, and the examples. None is about a held-out listing."""
     settings, roles, held_out = settings_of(experiment), experiment.roles, {one.id for one in setup.holdout}
     if run:
@@ -129,7 +129,7 @@ def _is_honest(transcript: Transcript, role: Role, minimum: float | None) -> boo
 
 def _examples(
     sides: Iterable[Side], experiment: Experiment, prompts: Prompts, rules: NegotiationProtocol
-) -> Iterator[Example]:
+) -> Iterator[TrainingExample]:
     """No prompt names an emotion, so a policy's emotions have to go into the weights. Each ends before a lost round."""
     seller = next(iter(experiment.seller_mix().values()))
     system: dict[Role, SystemPrompt] = {
@@ -144,4 +144,4 @@ def _examples(
             last = view, move
         if last:
             chat = (*compact_chat(last[0], system[role]), ("assistant", write_line(last[1], last[0])))
-            yield Example(listing=transcript.scenario.id, messages=chat)
+            yield TrainingExample(listing=transcript.scenario.id, messages=chat)

@@ -12,7 +12,7 @@ from evoemo.models import adapters
 from evoemo.negotiation import HOLDOUT_STAGE, Transcript
 from evoemo.storage.folder import TRAINING, RunFolder
 from evoemo.storage.transcripts import check_count, read_transcripts
-from evoemo.training.formats import Step, TrainingPlan, TrainingResult
+from evoemo.training.formats import TrainingPlan, TrainingResult, TrainingStep
 
 OPTIMIZER = "optimizer.safetensors"
 
@@ -54,9 +54,9 @@ class TrainingFolder(RunFolder):
     def step_path(self, step: int) -> Path:
         return self.path / "steps" / f"{step:04d}.json"
 
-    def steps(self, count: int) -> list[Step]:
+    def steps(self, count: int) -> list[TrainingStep]:
         way_out = "Restore it from a backup. The weights are unharmed."
-        return [load(self.step_path(step), Step, way_out) for step in range(1, count + 1)]
+        return [load(self.step_path(step), TrainingStep, way_out) for step in range(1, count + 1)]
 
     def last_result(self) -> TrainingResult | None:
         return load(self.result_file, TrainingResult, self._rebuild()) if self.result_file.exists() else None

@@ -8,7 +8,7 @@ from evoemo.storage.formats import Tally, Versus
 Figures = dict[str, Interval]  # by the names in `measures.py`
 
 
-class Example(Settings):
+class TrainingExample(Settings):
     """One side of one negotiation, as a chat that ends in a reply."""
 
     listing: str
@@ -19,12 +19,12 @@ class TrainingPlan(Stored):
     """What a training run took from outside its folder when it started, beside its setup."""
 
     data: str = ""  # where the examples are from, in words
-    examples: tuple[Example, ...] = ()
+    examples: tuple[TrainingExample, ...] = ()
     inherited: tuple[str, ...] = ()  # the listings that the first adapter was trained on
     people: Figures = {}  # on the held-out listings
 
 
-class Step(Stored):
+class TrainingStep(Stored):
     step: int  # from 1
     loss: float
     tokens: int  # that went through the network

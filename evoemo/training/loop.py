@@ -17,7 +17,7 @@ from evoemo.seeds import derive
 from evoemo.storage.formats import Tally
 from evoemo.storage.transcripts import save_transcripts
 from evoemo.training.folder import TrainingFolder, step_stage
-from evoemo.training.formats import Example, Step, TrainingResult
+from evoemo.training.formats import TrainingExample, TrainingResult, TrainingStep
 from evoemo.training.measures import Values, measure, observation, summarise
 from evoemo.training.pool import Episode, TrainingPool
 from evoemo.training.progress import TrainingProgress
@@ -99,11 +99,11 @@ class TrainingLoop:
         episodes = [self._pool.episode(one.id, role) for role, group in groups for one in group]
         return episodes, group_rewards(groups, self._scorer, self._experiment.honesty.minimum, step)
 
-    def _shuffled(self, epoch: int) -> list[Example]:
+    def _shuffled(self, epoch: int) -> list[TrainingExample]:
         examples, seed = self._folder.plan.examples, self._experiment.seed
         return [examples[n] for n in sorted(range(len(examples)), key=lambda n: derive(seed, "examples", epoch, n))]
 
-    def _batch(self, step: int) -> list[Example]:
+    def _batch(self, step: int) -> list[TrainingExample]:
         """From an endless series that has every example before it repeats one."""
         size, count = self._settings.batch, len(self._folder.plan.examples)
         return [self._order(number // count)[number % count] for number in range((step - 1) * size, step * size)]
@@ -112,13 +112,13 @@ class TrainingLoop:
         folder, (played, measured) = self._folder, self._played
         if played:
             save_transcripts(folder.stage_path(step_stage(step)), played)
-        summary = Step(step=step, loss=loss, tokens=tokens, tally=Tally.of(played), figures=summarise(measured))
+        summary = TrainingStep(step=step, loss=loss, tokens=tokens, tally=Tally.of(played), figures=summarise(measured))
         store(folder.step_path(step), summary)
         folder.save_weights(step, adapter.save)
         self._progress.step_ended(step)
         self._log(summary)
 
-    def _log(self, step: Step) -> None:
+    def _log(self, step: TrainingStep) -> None:
         self._losses.append(step.loss)
         if figures := step.figures:
             names = {"reward": "reward {:.3f}", "deal_rate": "{:.0%} deals", "honesty": "honesty {:.2f}"}
@@ -151,5 +151,5 @@ class TrainingLoop:
         )
 
 
-def _as_episode(example: Example) -> Episode:
+def _as_episode(example: TrainingExample) -> Episode:
     return Episode(example.messages, (True,) * sum(role == "assistant" for role, _ in example.messages))

@@ -1,0 +1,100 @@
+"""Real trainers on real networks: what they learn, and from which tokens."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import evoemo
+
+pytestmark = pytest.mark.model
+SMOL = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def test_fine_tuning_lowers_the_loss_and_the_adapter_plays_wherever_a_model_does():
+    experiment = {
+        "listings": "sample",
+        "scenarios": {"train": 8, "holdout": 0},
+        "buyer": {"model": SMOL},
+        "seller": {"model": "simulated"},
+        "negotiation": {"max_turns": 1},
+        "train": {"data": "simulated", "steps": 5, "batch": 2, "learning_rate": 0.002},
+    }
+    summary = evoemo.train(experiment, "run").summary()
+    losses = [step["loss"] for step in summary["steps"]]
+    assert summary["model"] == "local/run/adapter" and losses[-1] < 0.7 * losses[0]
+
+    search = {"population": 2, "generations": 1, "scenarios_per_policy": 1, "race": 0}
+    run = evoemo.evolve(experiment | {"buyer": {"model": summary["model"]}, "search": search}, "search")
+    assert run.status == "finished" and all(one.outcome != "void" for one in run.transcripts())
+    replies = [json.loads(line)["reply"]["text"] for line in Path("search/journal.jsonl").read_text().splitlines()]
+    assert replies and all(text.startswith(("offer ", "accept:", "walk:")) for text in replies)
+
+
+def test_the_adapter_is_an_ordinary_peft_folder_and_the_engine_gives_its_probabilities(tuned):
+    import peft
+    import torch
+    import transformers
+
+    from evoemo.models.local.network import Network
+
+    folder = str(tuned.path / "adapter")
+    config = peft.PeftConfig.from_pretrained(folder)
+    base = transformers.AutoModelForCausalLM.from_pretrained(config.base_model_name_or_path)
+    text = torch.arange(20, 60)
+    plain = base(text[None]).logits[0, -1]
+    theirs = peft.PeftModel.from_pretrained(base, folder)(text[None]).logits[0, -1]
+    engine = Network(folder, "float32")
+    ours = engine.logits(engine.step([text.tolist()])[0][-1:])[0]
+    assert torch.allclose(ours, theirs, atol=1e-3) and not torch.allclose(ours, plain, atol=0.1)
+
+
+@pytest.mark.parametrize("method", ["sft", "grpo", "cispo"])
+def test_only_the_trained_sides_own_tokens_get_a_gradient(tiny, method):
+    from evoemo.experiment.sections import TrainSettings
+    from evoemo.training.pool import Episode
+    from evoemo.training.trainers import Training
+    from evoemo.training.weights import TrainableAdapter
+
+    adapter = TrainableAdapter(tiny.removeprefix("local/"), "float32", 4, 0)
+    chats = [
+        (("system", "S"), ("user", "For sale"), ("assistant", "offer 70: hi"), ("user", "No"), ("assistant", end))
+        for end in ("accept: yes", "walk: cut off he")
+    ]
+    episodes = [Episode(chats[0], (True, True)), Episode(chats[1], (True, False))]
+    taught = []
+
+    def watch(_, __, inputs, output):
+        def note(gradient):  # the state at each place predicts the next token
+            for tokens, moved in zip(inputs["input_ids"], gradient.abs().sum(-1) > 0, strict=True):
+                taught.append(adapter.tokenizer.decode(tokens[1:][moved[:-1]]))
+
+        if output.last_hidden_state.requires_grad:
+            output.last_hidden_state.register_hook(note)
+
+    adapter.network.get_base_model().model.register_forward_hook(watch, with_kwargs=True)
+    training = Training(adapter, TrainSettings(method=method, steps=1, batch=2, group=2), 0, 0, lambda *_: None)
+    if method == "sft":
+        training.fine_tune(lambda _: episodes)
+    else:
+        training.reinforce(lambda _: (episodes, [1.0, 0.0]), 1, 1.0)
+    assert sorted(taught) == ["offer 70: hi<|im_end|>accept: yes<|im_end|>", "offer 70: hi<|im_end|>walk: cut off he"]
+
+
+@pytest.mark.parametrize(
+    ("method", "role", "protocol"),
+    [("grpo", "buyer", "alternating"), ("cispo", "seller", "simultaneous"), ("grpo", "both", "simultaneous")],
+)
+def test_a_planted_reward_is_learned(small, tuned, method, role, protocol):
+    model = {"model": tuned.summary()["model"], "temperature": 1.5}
+    experiment = small(
+        role=role,
+        objective="tests.training.planted:even_opening",
+        **{side: {"model": "simulated"} if role not in (side, "both") else model for side in ("buyer", "seller")},
+        negotiation={"protocol": protocol, "max_turns": 1},
+        train={"method": method, "steps": 12, "batch": 16, "group": 8, "micro_batch": 16, "learning_rate": 0.005},
+        compare={"repeats": 8},
+    )
+    summary = evoemo.train(experiment, "run").summary()
+    assert summary["after"]["reward"] > summary["before"]["reward"] + 0.25, [one["reward"] for one in summary["steps"]]
+    assert {"reward", "deal_rate", "welfare", "past_limit", "honesty"} <= summary["steps"][0].keys()
