@@ -12,6 +12,6 @@ negotiation:
   max_turns: 6
 train:
   method: sft
-  steps: 150
+  steps: 100
 limits:
   workers: 40

@@ -1,23 +1,64 @@
-"""What makes training about twice as fast without a GPU. None of it changes a gradient."""
+"""What makes training several times as fast without a GPU."""
 
 import ctypes
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 from unittest.mock import patch
 
+import torch
 import trl.trainer.utils
+from torch import Tensor, nn
+from transformers.modeling_outputs import MoeModelOutputWithPast
+
+from evoemo.models.local.int8 import BLOCK, Int8Linear, RotatedInputs
 
 VOCABULARY_CHUNK = 1024  # logits at a time; TRL's own size overflows a processor's cache
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's options
 
 
 @contextmanager
-def tuned_for_processor() -> Iterator[None]:
-    """TRL works out logits only where there is a label if it takes the device for a GPU. That works here too."""
+def tuned_for_processor(decoder: nn.Module) -> Iterator[None]:
+    """None of this changes a gradient."""
     # glibc otherwise maps every large tensor anew, and the page faults take as long as the arithmetic.
     if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
         set_option(_MMAP_THRESHOLD, 32 << 20)
         set_option(_TRIM_THRESHOLD, 1 << 30)
-    with patch.multiple(trl.trainer.utils, _CHUNKED_LOGPROB_CHUNK_SIZE=VOCABULARY_CHUNK, _use_triton=lambda _: True):
+    # TRL works out logits only where there is a label if it takes the device for a GPU. That works here too.
+    with (
+        patch.multiple(trl.trainer.utils, _CHUNKED_LOGPROB_CHUNK_SIZE=VOCABULARY_CHUNK, _use_triton=lambda _: True),
+        patch.object(decoder, "forward", partial(_without_padding, decoder.forward)),
+    ):
         yield
+
+
+def _without_padding(forward: Callable[..., Any], input_ids: Tensor, attention_mask: Tensor, **_: Any) -> Any:
+    """TRL pads each text on the right, to the longest of its step. A processor gains nothing from the batch."""
+    texts = (row[None, :length] for row, length in zip(input_ids, attention_mask.sum(1).tolist(), strict=True))
+    states = (forward(input_ids=text, use_cache=False).last_hidden_state[0] for text in texts)
+    padded: Any = torch.stack([nn.functional.pad(own, (0, 0, 0, input_ids.shape[1] - len(own))) for own in states])
+    return MoeModelOutputWithPast(last_hidden_state=padded)
+
+
+def quantize_frozen(decoder: nn.Module) -> None:
+    """The base model's layers multiply in int8, on the way back too. The adapter stays in float32."""
+    inputs = RotatedInputs()
+    for layer in decoder.modules():
+        if isinstance(layer, nn.Linear) and not layer.weight.requires_grad:
+            if layer.in_features % BLOCK == layer.out_features % BLOCK == 0:
+                there = Int8Linear(layer.weight, layer.bias, inputs)
+                back = Int8Linear(layer.weight.T.contiguous(), None, inputs)
+                vars(layer)["forward"] = partial(_FrozenProduct.apply, there.forward, back.forward)
+
+
+class _FrozenProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, there: Callable[[Tensor], Tensor], back: object, rows: Tensor) -> Tensor:
+        context.back = back
+        return there(rows)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[None, None, Tensor]:
+        return None, None, context.back(gradients[0])

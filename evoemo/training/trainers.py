@@ -147,7 +147,8 @@ class Training:
             )
             trainer.remove_callback(transformers.PrinterCallback)
             try:
-                with disable_input_dtype_casting(adapter.network), tuned_for_processor() if on_cpu else nullcontext():
+                tuning = tuned_for_processor(adapter.decoder) if on_cpu else nullcontext()
+                with disable_input_dtype_casting(adapter.network), tuning:
                     trainer.train()
             except torch.OutOfMemoryError as error:
                 raise Stopped(f"Memory ran out ({one_line(str(error), 100)}). Lower train.micro_batch.") from None

@@ -10,17 +10,20 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from evoemo.errors import InputError, Stopped
+from evoemo.models.local import int8
 from evoemo.models.local.chat_tokens import ChatTokenizer
 from evoemo.models.local.network import fastest_precision
 from evoemo.models.local.weights import load_chat_model
 from evoemo.training.folder import OPTIMIZER
+from evoemo.training.processor import quantize_frozen
 
 
 class TrainableAdapter:
     def __init__(self, name: str, precision: str, rank: int, seed: int) -> None:
         """`name` is an adapter to go on with, or a model to give a new one."""
         self.device = "cuda" if torch.cuda.is_available() else "cpu"
-        self.bfloat16 = (fastest_precision(self.device) if precision == "auto" else precision) == "bfloat16"
+        precision = fastest_precision(self.device) if precision == "auto" else precision
+        self.bfloat16 = precision == "bfloat16"
         dtype = torch.bfloat16 if self.bfloat16 else torch.float32
         attention = "eager" if self.device == "cpu" else "sdpa"  # the quicker of the two, for texts this short
         self.tokenizer, network = load_chat_model(name, dtype, attention, trainable=True)
@@ -32,6 +35,9 @@ class TrainableAdapter:
         if isinstance(config.target_modules, set):  # whose order would change the adapter's hash
             config.target_modules = sorted(config.target_modules)
         self.network: Any = network.to(self.device)
+        self.decoder = network.get_base_model().base_model
+        if precision == "int8" and self.device == "cpu" and int8.available():
+            quantize_frozen(self.decoder)
         self.chat = ChatTokenizer(self.tokenizer)
         self._trained = [weight for weight in network.parameters() if weight.requires_grad]
         self.optimizer = torch.optim.AdamW(self._trained, weight_decay=0.0, fused=True)

@@ -22,11 +22,11 @@ def available() -> bool:
 
 
 def quantize(network: nn.Module) -> None:
-    inputs = _Inputs()
+    inputs = RotatedInputs()
     for module in list(network.modules()):
         for name, child in module.named_children():
             if isinstance(child, nn.Linear) and child.in_features % BLOCK == 0:
-                setattr(module, name, Int8Linear(child, inputs))
+                setattr(module, name, Int8Linear(child.weight, child.bias, inputs))
     network.float()
 
 
@@ -36,7 +36,7 @@ def _rotated(rows: Tensor, peak: int) -> tuple[Tensor, Tensor]:
     return rotated.div_(scale), scale
 
 
-class _Inputs:
+class RotatedInputs:
     """Remembers the last input, since a layer's query, key and value projections all take the same one."""
 
     _last: tuple[Tensor, tuple[Tensor, Tensor]] | None = None
@@ -48,11 +48,11 @@ class _Inputs:
 
 
 class Int8Linear(nn.Module):
-    def __init__(self, layer: nn.Linear, inputs: _Inputs) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None, inputs: RotatedInputs) -> None:
         super().__init__()
         self.inputs = inputs
-        self.bias = layer.bias
-        weight, scale = _rotated(layer.weight.detach().float(), 127)
+        self.bias = bias
+        weight, scale = _rotated(weight.detach().float(), 127)
         with warnings.catch_warnings(action="ignore"):
             quantized = torch._make_per_channel_quantized_tensor(
                 weight.round_().to(torch.int8), scale[:, 0].double(), torch.zeros(len(scale), dtype=torch.long), 0
