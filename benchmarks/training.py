@@ -1,0 +1,99 @@
+"""The runs and tables of docs/training-study.md: `python -m benchmarks.training FOLDER [RUN ...]`.
+
+It makes or resumes each run that is named, or else all of them, and prints the tables of those that are finished.
+"""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import evoemo
+from benchmarks.measuring import measured
+from benchmarks.searches import table
+from evoemo.comparison.verdicts import compare_pairs
+from evoemo.evolution.reader import RunReader
+from evoemo.reports.policy_words import likeliest_paths
+from evoemo.reports.training_words import LABELS, figure, result_tables
+from evoemo.stats.intervals import Interval
+from evoemo.training.measures import measure, observation, summarise
+from evoemo.training.reader import TrainingReader
+
+SIZE = ["scenarios.train=100", "scenarios.holdout=60"]
+TRAINED = {
+    "grpo-buyer": ["role=buyer"],
+    "grpo-seller": ["role=seller"],
+    "grpo-self-play": ["role=both"],
+    "cispo-seller": ["role=seller", "train.method=cispo"],
+    "grpo-seller-honest": ["role=seller", "honesty.minimum=2.5"],
+}
+EVOLVED = ["limits.negotiations=400", "honesty.audit=true"]
+COLUMNS = ("buyer_utility", "seller_utility", "welfare", "past_limit", "honesty", "flagged")
+
+
+def command_of(name, folder):
+    if name == "sft":
+        return "train", "train", SIZE
+    both = [*SIZE, "compare.repeats=2", *(f"{role}.model=local/{folder}/sft/adapter" for role in ("buyer", "seller"))]
+    verb, own = ("evolve", EVOLVED) if name == "evolved" else ("train", TRAINED[name])
+    return verb, "train-salesbots", both + own
+
+
+def is_finished(path):
+    return path.exists() and evoemo.load_run(path).status == "finished"
+
+
+def make(name, folder):
+    if (folder / name).exists():
+        measured("resume", folder / name)
+        return
+    verb, experiment, changes = command_of(name, folder)
+    took = measured(verb, experiment, "--out", folder / name, *(f"--set={change}" for change in changes))
+    print(f"{name} took {took.seconds:.0f} s and {took.megabytes:.0f} MB, with {took.cores:.1f} cores busy.")
+
+
+def gap(versus):
+    return f"{figure('reward', Interval(versus.difference, versus.low, versus.high), '+')}, {versus.verdict}"
+
+
+def papers_table(runs):
+    levels, changes = [], []
+    for name, run in runs.items():
+        result = run.result
+        for when, figures in (("before", result.before), ("after", result.after)):
+            levels.append([f"{name}, {when}", *(figure(column, figures.get(column)) for column in COLUMNS)])
+        own = (figure(column, result.changes.get(column), "+") for column in COLUMNS)
+        changes.append([name, gap(result.versus), *own])
+    labels = [LABELS[column] for column in COLUMNS]
+    table("Held out", ["Run", *labels], levels)
+    table("After minus before", ["Run", "reward", *labels], changes)
+
+
+def policy_against_weights(evolved, trained):
+    """Both arms are measured as training measures them: a void of the buyer's own making earns 0."""
+    arms, experiment = defaultdict(list), trained.experiment
+    for one in (*evolved.comparison_transcripts(evolved.main_comparison), *trained.held_out()):
+        arms[one.policy].append((one.scenario.id, measure(one, experiment, experiment.scorer(), {})))
+    seen = {name: [observation(*one) for one in played] for name, played in arms.items()}
+    pairs = [("evolved", "vanilla"), ("after", "before"), ("after", "evolved")]
+    assert all([one[0] for one in arms[first]] == [one[0] for one in arms[second]] for first, second in pairs)
+    versus = compare_pairs({" minus ".join(pair): (seen[pair[0]], seen[pair[1]]) for pair in pairs}, "holm")
+    columns = ("reward", "deal_rate", "honesty")
+    rows = [[name, *(figure(one, summarise(played)[one]) for one in columns)] for name, played in arms.items()]
+    table("The buyer", ["Arm", *(LABELS[one] for one in columns)], rows)
+    table("Differences in utility", ["Arms", "Difference"], [[name, gap(one)] for name, one in versus.items()])
+    print("The evolved policy's likeliest path:", " → ".join(likeliest_paths(evolved.best, 5, 1)[0][0]))
+
+
+if __name__ == "__main__":
+    folder, everything = Path(sys.argv[1]).resolve(), ["sft", *TRAINED, "evolved"]
+    for name in sys.argv[2:] or everything:
+        if not is_finished(folder / name):
+            make(name, folder)
+    done = [name for name in everything if is_finished(folder / name)]
+    runs = {name: TrainingReader(folder / name) for name in done if name != "evolved"}
+    if sft := runs.pop("sft", None):
+        for one in result_tables(sft, sft.result):
+            table(one.title, one.header, one.rows)
+    papers_table(runs)
+    if "evolved" in done and "grpo-buyer" in done:
+        policy_against_weights(RunReader(folder / "evolved"), runs["grpo-buyer"])
