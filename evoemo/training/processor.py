@@ -16,6 +16,7 @@ from transformers.modeling_outputs import MoeModelOutputWithPast
 from evoemo.models.local.int8 import BLOCK, Int8Linear, RotatedInputs
 
 VOCABULARY_CHUNK = 1024  # logits at a time; TRL's own size overflows a processor's cache
+SHORT_TEXT = 224  # tokens
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's options
 
 
@@ -35,10 +36,14 @@ def tuned_for_processor(decoder: nn.Module) -> Iterator[None]:
 
 
 def _without_padding(forward: Callable[..., Any], input_ids: Tensor, attention_mask: Tensor, **_: Any) -> Any:
-    """TRL pads each text on the right, to the longest of its step. A processor gains nothing from the batch."""
-    texts = (row[None, :length] for row, length in zip(input_ids, attention_mask.sum(1).tolist(), strict=True))
-    states = (forward(input_ids=text, use_cache=False).last_hidden_state[0] for text in texts)
-    padded: Any = torch.stack([nn.functional.pad(own, (0, 0, 0, input_ids.shape[1] - len(own))) for own in states])
+    """TRL pads each text on the right, to the longest of its step. Only short ones gain from going together."""
+    lengths = attention_mask.sum(1).tolist()
+    if max(lengths) <= SHORT_TEXT:
+        batches = [input_ids[:, : max(lengths)]]
+    else:
+        batches = [row[None, :length] for row, length in zip(input_ids, lengths, strict=True)]
+    states = (forward(input_ids=batch, use_cache=False).last_hidden_state for batch in batches)
+    padded: Any = torch.cat([nn.functional.pad(own, (0, 0, 0, input_ids.shape[1] - own.shape[1])) for own in states])
     return MoeModelOutputWithPast(last_hidden_state=padded)
 
 
