@@ -12,8 +12,9 @@ from evoemo.experiment.loading import load_experiment
 from evoemo.negotiation import Transcript
 from evoemo.negotiation.transcript import as_released
 from evoemo.policy import Policy
-from evoemo.storage.folder import RunFolder, holds_training, new_folder
+from evoemo.storage.folder import RunFolder, holds_training
 from evoemo.storage.formats import Status, StatusFile
+from evoemo.storage.home import new_folder
 from evoemo.training.folder import TrainingFolder
 from evoemo.training.progress import TrainingProgress
 from evoemo.training.reader import open_reader

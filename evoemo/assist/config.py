@@ -14,7 +14,8 @@ from evoemo.games.registry import GAMES
 from evoemo.market import Listing, Listings
 from evoemo.market.sources import load_source
 from evoemo.policy import Policy, baselines
-from evoemo.storage.folder import HOME, RunFolder, latest_run
+from evoemo.storage.folder import RunFolder
+from evoemo.storage.home import HOME, latest_run
 
 RECENT_RUNS = 20
 # A person won't wait ten minutes for a server. An audit's judge and a search's limit on negotiations don't apply.

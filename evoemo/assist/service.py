@@ -22,7 +22,8 @@ from evoemo.market import Listing, Listings, Scenario, ScenarioSettings, Source,
 from evoemo.models import CallBudget, open_journal
 from evoemo.models.journal import Journal
 from evoemo.models.pool import ModelPool
-from evoemo.storage.folder import HOME, sole_writer
+from evoemo.storage.folder import sole_writer
+from evoemo.storage.home import HOME
 from evoemo.storage.spend import JOURNAL, journal_loss, record_spend, refuse_loss
 
 ASSISTED = HOME / "assisted"

@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 from evoemo.documents import parse_yaml
 from evoemo.errors import InputError
-from evoemo.storage.folder import RunFolder, latest_run
+from evoemo.storage.folder import RunFolder
+from evoemo.storage.home import latest_run
 
 ExperimentName = Annotated[str, Argument(help="An experiment file, or the name of a ready one.")]
 RunPath = Annotated[Path | None, Argument(help="A run's folder. Default: the latest in populations/.")]

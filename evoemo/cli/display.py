@@ -107,7 +107,9 @@ def _example(run: RunReader) -> Transcript | None:
 
 def show_transcript(transcript: Transcript, run: AnyReader) -> None:
     heading(f"Transcript {transcript.id}: {transcript.scenario.title}")
-    say(f"{run.game.describe_scenario(transcript)} Seller: {transcript.seller}.", "dim")
+    trained = isinstance(run, TrainingReader) and "seller" in run.experiment.roles and transcript.policy != "before"
+    seller = transcript.seller + ", as trained in this run" * trained
+    say(f"{run.game.describe_scenario(transcript)} Seller: {seller}.", "dim")
     for index in range(len(transcript.moves)):
         show_move(transcript, index, run)
     # Looking at a run that someone sent must not import the objective that it names.

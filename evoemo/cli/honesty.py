@@ -13,7 +13,7 @@ from evoemo.evaluation.judge_validation import validate_judge
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
 from evoemo.reports import honesty_words
-from evoemo.storage.folder import HOME
+from evoemo.storage.home import HOME
 from evoemo.studies.audit import audit_run
 
 

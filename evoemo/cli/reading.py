@@ -23,7 +23,7 @@ from evoemo.reports.export import write_exports, write_point
 from evoemo.reports.ratings import fit_ratings, weights_note, write_pairs
 from evoemo.scoring.preferences import WeightsFile
 from evoemo.spreadsheets import Table
-from evoemo.storage.folder import latest_run
+from evoemo.storage.home import latest_run
 from evoemo.studies.sweep import estimate_all
 from evoemo.text import join_names, money, one_line, spend
 from evoemo.training.estimate import estimate_training
@@ -103,9 +103,11 @@ def export(
         str, Option("--format", metavar="|".join(EXPORTS), help="sft and dpo are for fine-tuning.")
     ] = "csv",
 ) -> None:
-    if layout.lower() not in EXPORTS or (point and layout != "csv"):
-        raise InputError(f"--format should be {join_names([*EXPORTS], 'or')}, and doesn't go with --point.")
+    if layout.lower() not in EXPORTS:
+        raise InputError(f"--format should be {join_names([*EXPORTS], 'or')}.")
     if point:
+        if layout.lower() != "csv":
+            raise InputError("--point writes a policy, and no negotiations. Leave out --format.")
         search = RunReader(run_folder(run).path)
         say(str(write_point(search, point, out or search.folder.path)))
         return

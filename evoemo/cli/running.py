@@ -14,8 +14,9 @@ from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.evolution.start import resume_run, start_baselines, start_run
 from evoemo.experiment.loading import load_experiment
-from evoemo.storage.folder import RunFolder, holds_training, latest_run, new_folder
+from evoemo.storage.folder import RunFolder, holds_training
 from evoemo.storage.formats import StatusFile
+from evoemo.storage.home import latest_run, new_folder
 from evoemo.studies.sweep import run_sweep
 
 

@@ -11,8 +11,9 @@ from evoemo.cli.arguments import Json, Out, SetOptions, overrides
 from evoemo.cli.terminal import emit_json, err, exit_if_stopped, say, show_progress
 from evoemo.errors import InputError
 from evoemo.experiment.loading import load_experiment
-from evoemo.storage.folder import holds_training, new_folder
+from evoemo.storage.folder import holds_training
 from evoemo.storage.formats import StatusFile
+from evoemo.storage.home import new_folder
 from evoemo.training.folder import TrainingFolder
 from evoemo.training.progress import TrainingProgress
 from evoemo.training.reader import TrainingReader

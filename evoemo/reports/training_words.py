@@ -32,7 +32,8 @@ LABELS = {
 NOTE = (
     "Brackets have 95% intervals, by listing. Honesty, flags and moves are the trained side's, and moves are its first "
     "tries. A legal move stood as it was. An offer is in between if it lies between the two standing ones, and new "
-    "unless it repeats its own. A void that the trained side caused counts as no deal, with a reward of 0."
+    "unless it repeats its own. A void that the trained side caused counts as no deal, with a reward of 0. A change "
+    "is the mean of each listing's own, so it can differ from the gap between the two columns."
 )
 PEOPLE_NOTE = (
     "People's figures are from the dialogues whose prices code could follow, from the buyer's first bid on. They had "
@@ -45,7 +46,11 @@ def is_share(name: str) -> bool:
 
 
 def figure(name: str, value: Interval | None, sign: str = "") -> str:
-    return words.interval(value, f"{sign}z" + (".0%" if is_share(name) else ".1f" if name == "turns" else ".2f"))
+    """Where every listing gave the same value, the data say nothing of the spread, so there is no interval."""
+    form = f"{sign}z" + (".0%" if is_share(name) else ".1f" if name == "turns" else ".2f")
+    if value and value.value is not None and value.low == value.high:
+        return f"{value.value:{form}}"
+    return words.interval(value, form)
 
 
 def describe_setting(run: TrainingReader) -> str:

@@ -1,13 +1,11 @@
 """Reading and writing a run folder."""
 
 import os
-import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from hashlib import file_digest
-from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -27,7 +25,6 @@ from evoemo.storage.formats import Checkpoint, Comparison, ComparisonPlan, Searc
 from evoemo.storage.spend import JOURNAL, journal_loss, refuse_loss
 from evoemo.storage.transcripts import check_count, read_transcripts, save_transcripts
 
-HOME = Path("populations")
 LOCK = ".lock"
 TRAINING = "training.json"
 COMPARISON_FILES = ("plan.json", "result.json", "transcripts.jsonl")
@@ -55,13 +52,6 @@ def generation_stage(generation: int) -> str:
 
 def holds_training(path: str | os.PathLike[str]) -> bool:
     return Path(path, TRAINING).is_file()
-
-
-def latest_run(*, trainings: bool = False) -> Path:
-    runs = [file.parent for file in HOME.glob("*/experiment.json") if trainings or not holds_training(file.parent)]
-    if not runs:
-        raise InputError(f"There is no run in {HOME}/. Name a run's folder, or start one with `evoemo evolve`.")
-    return max(runs, key=lambda run: (run / "experiment.json").stat().st_mtime_ns)
 
 
 class RunFolder:
@@ -313,13 +303,3 @@ class RunFolder:
     def audit_transcripts(self, holdout: Iterable[BaseScenario]) -> Iterator[AnyTranscript]:
         scenarios = [*self.setup.train, *holdout]
         return read_transcripts(self.audit_path / "transcripts.jsonl", scenarios, self._audit_again())
-
-
-def new_folder(name: str, out: str | os.PathLike[str] | None) -> RunFolder:
-    if out is None:
-        stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
-        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-        out = next(HOME / name for name in names if not (HOME / name).exists())
-    folder = RunFolder(out)
-    folder.check_unused()
-    return folder

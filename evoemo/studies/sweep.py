@@ -28,8 +28,9 @@ from evoemo.experiment.schema import Experiment
 from evoemo.market.sources import resolve_source
 from evoemo.models import CapReached, spend_in
 from evoemo.models.backends.registry import backend_of
-from evoemo.storage.folder import RunFolder, new_folder, sole_writer
+from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import Comparison, ExperimentFile, StatusFile
+from evoemo.storage.home import new_folder
 from evoemo.storage.spend import JOURNAL, refuse_loss
 from evoemo.studies.cells import Cell, summarise_cell
 from evoemo.studies.grid import expand_grid, use_simulator

@@ -1,5 +1,6 @@
 """What a training run will take: negotiations, calls, dollars, and tokens to train on."""
 
+import math
 from statistics import fmean
 from typing import Any
 
@@ -14,7 +15,7 @@ from evoemo.training.sides import settings_of
 # As measured with SmolLM2's tokenizer.
 CHARACTERS_PER_TOKEN, TOKENS_PER_MESSAGE = 2.9, 5
 OPENING_TOKENS, TOKENS_PER_TURN = 65, 65
-REFERENCE_SPEED = 400  # tokens a second, for SmolLM2-135M on two cores with bfloat16
+SPEEDS = 300, 125  # tokens a second for SmolLM2-135M on two cores, with bfloat16 and without
 
 
 def estimate_training(
@@ -28,9 +29,10 @@ def estimate_training(
         chats = ([len(text) for _, text in one.messages] for one in plan.examples)
         each = round(fmean(sum(chat) / CHARACTERS_PER_TOKEN + TOKENS_PER_MESSAGE * len(chat) for chat in chats))
     figures = estimate_negotiations(experiment, setup.prompts, setup.train, turns, texts * settings.plays + held_out)
+    quick, slow = (math.ceil(texts * each / speed / 60) for speed in SPEEDS)
     pace = (
-        f"{settings.steps} steps train on about {texts * each:,} tokens. SmolLM2-135M takes about "
-        f"{texts * each / REFERENCE_SPEED / 60:.0f} min for those on two cores with bfloat16, and playing comes on top."
+        f"{settings.steps} steps train on about {texts * each:,} tokens. On two cores, SmolLM2-135M takes about "
+        f"{quick} min for those with bfloat16, and {slow} min without. Playing comes on top."
     )
     return figures | {"steps": settings.steps, "tokens": texts * each, "assumptions": [pace, *figures["assumptions"]]}
 
@@ -39,8 +41,9 @@ def describe_estimate(experiment: Experiment, setup: Setup, plan: TrainingPlan) 
     figures, cap = estimate_training(experiment, setup, plan), experiment.limits.dollars
     data = f"{len(plan.examples):,} examples from {plan.data}" if plan.examples else f"{len(setup.train)} listings"
     cost = "an unknown price" if figures["dollars"] is None else f"about {spend(figures['dollars'])}"
+    cost = f", for {cost}" * experiment.costs_money
     short = " That is more than limits.dollars, at which it will stop." * bool(cap and cap < (figures["dollars"] or 0))
     return (
         f"Training on {data}, with {len(setup.holdout)} listings of {setup.source} held out. "
-        f"{figures['assumptions'][0]} It plays {figures['negotiations']:,} negotiations, for {cost}.{short}"
+        f"{figures['assumptions'][0]} It plays {figures['negotiations']:,} negotiations{cost}.{short}"
     )

@@ -51,11 +51,12 @@ def quantize_frozen(decoder: nn.Module) -> None:
     """The base model's layers multiply in int8, on the way back too. The adapter stays in float32."""
     inputs = RotatedInputs()
     for layer in decoder.modules():
-        if isinstance(layer, nn.Linear) and not layer.weight.requires_grad:
-            if layer.in_features % BLOCK == layer.out_features % BLOCK == 0:
-                there = Int8Linear(layer.weight, layer.bias, inputs)
-                back = Int8Linear(layer.weight.T.contiguous(), None, inputs)
-                vars(layer)["forward"] = partial(_FrozenProduct.apply, there.forward, back.forward)
+        if not isinstance(layer, nn.Linear) or layer.weight.requires_grad:
+            continue
+        if layer.in_features % BLOCK == layer.out_features % BLOCK == 0:
+            there = Int8Linear(layer.weight, layer.bias, inputs)
+            back = Int8Linear(layer.weight.T.contiguous(), None, inputs)
+            vars(layer)["forward"] = partial(_FrozenProduct.apply, there.forward, back.forward)
 
 
 class _FrozenProduct(torch.autograd.Function):

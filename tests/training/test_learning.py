@@ -1,6 +1,7 @@
 """Real trainers on real networks: what they learn, and from which tokens."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,24 @@ def test_the_adapter_is_an_ordinary_peft_folder_and_the_engine_gives_its_probabi
     engine = Network(folder, "float32")
     ours = engine.logits(engine.step([text.tolist()])[0][-1:])[0]
     assert torch.allclose(ours, theirs, atol=1e-3) and not torch.allclose(ours, plain, atol=0.1)
+
+
+def test_int8_and_dropping_the_padding_keep_the_gradient(tiny):
+    import torch
+
+    from evoemo.training.processor import tuned_for_processor
+    from evoemo.training.weights import TrainableAdapter
+
+    def gradient(precision, tuning):
+        adapter = TrainableAdapter(tiny.removeprefix("local/"), precision, 4, 0)
+        tokens, mask = torch.arange(20, 80).view(2, 30), torch.arange(30) < torch.tensor([[30], [11]])
+        with tuning(adapter.decoder):
+            adapter.network(tokens, mask.long(), labels=tokens.masked_fill(~mask, -100)).loss.backward()
+        return torch.cat([one.grad.flatten() for one in adapter.network.parameters() if one.requires_grad])
+
+    plain, rounded = gradient("float32", nullcontext), gradient("int8", tuned_for_processor)
+    assert torch.allclose(gradient("float32", tuned_for_processor), plain, atol=1e-5)
+    assert (rounded - plain).norm() < 0.15 * plain.norm()
 
 
 @pytest.mark.parametrize("method", ["sft", "grpo", "cispo"])
