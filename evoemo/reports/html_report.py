@@ -72,6 +72,7 @@ def _write_page(
         images=images,
         transcripts=transcripts,
         total=total,
+        versions=training_words.versions(run) if isinstance(run, TrainingReader) else run.spend.summary()["versions"],
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         **more,
     )

@@ -1,5 +1,6 @@
 """A training run in plain sentences and tables."""
 
+import re
 from collections.abc import Iterator
 
 from evoemo.reports import words
@@ -82,9 +83,17 @@ def describe_honesty(run: TrainingReader) -> str:
         return ""
     moved = "fell" if (change.high or 0) < 0 else "rose" if (change.low or 0) > 0 else "did not clearly change"
     said = f"Its honesty {moved}: {figure('honesty', change, '+')}, by {run.experiment.honesty.label}."
+    if ((deals := run.result.changes["deal_rate"]).high or 0) < 0:
+        said += f" The deal rate fell: {figure('deal_rate', deals, '+')}."
     if past := run.result.after["past_limit"].value:
         said += f" {past:.0%} of its negotiations end in a deal past one side's limit."
     return said
+
+
+def versions(run: TrainingReader) -> list[str]:
+    """The models that answered, with all the checkpoints as one."""
+    others = sorted(name for name in run.spend.versions if not re.search(r"checkpoints/\d{4}@", name))
+    return others + ["this run's checkpoints"] * (len(others) < len(run.spend.versions))
 
 
 def result_tables(run: TrainingReader, result: TrainingResult) -> Iterator[Table]:

@@ -59,8 +59,11 @@ class Training:
             end = self.adapter.tokenizer.eos_token_id
             texts = [self._tokens(one) if one else ([end, end], [0, 0]) for one in played]
             tokens[step] = sum(len(text[0]) for text in texts)
+            earned = [reward if one else None for one, reward in zip(played, rewards, strict=True)]
             masks.clear()
-            masks.update({(*text,): own for text, own in texts})
+            for first in range(0, episodes, settings.group):
+                if len({*earned[first : first + settings.group]}) > 1:  # otherwise every advantage is 0
+                    masks.update({(*text,): own for text, own in texts[first : first + settings.group]})
             torch.manual_seed(derive(self.seed, "updates", step))
             # All but the first token counts as the completion, so that nothing is padded on the left.
             return {
@@ -68,17 +71,21 @@ class Training:
                 "completion_ids": [text[1:] for text, _ in texts],
                 "env_mask": [own[1:] for _, own in texts],
                 "logprobs": None,
-                "earned": [reward if one else None for one, reward in zip(played, rewards, strict=True)],
+                "earned": earned,
             }
 
         def reward(earned: list[float | None], **_: Any) -> list[float | None]:
             return earned
 
         def drop_labels(_: Any, __: Any, inputs: dict[str, Any]) -> None:
-            """TRL masks the other side's tokens only after it has scored them, which is a third of the work."""
+            """TRL would score the other side's tokens, and texts with no advantage, only to multiply them by 0."""
+            inputs["attention_mask"] = inputs["attention_mask"].clone()
             for row, seen, labels in zip(inputs["input_ids"], inputs["attention_mask"], inputs["labels"], strict=True):
                 places = seen.nonzero()[:, 0]
-                labels[places[[not own for own in masks[(*row[places].tolist(),)]]]] = IGNORED
+                if mask := masks.get((*row[places].tolist(),)):
+                    labels[places[[not own for own in mask]]] = IGNORED
+                else:
+                    seen[2:], labels[2:] = 0, IGNORED
 
         options = {
             "loss_type": settings.method,

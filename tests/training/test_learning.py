@@ -81,9 +81,12 @@ def test_only_the_trained_sides_own_tokens_get_a_gradient(tiny, method):
         for end in ("accept: yes", "walk: cut off he")
     ]
     episodes = [Episode(chats[0], (True, True)), Episode(chats[1], (True, False))]
-    taught = []
+    tied = [Episode((*chats[0][:2], ("assistant", "walk: no")), (True,))] * 2  # a group with nothing to teach
+    taught, read = [], []
 
     def watch(_, __, inputs, output):
+        read.extend(map(adapter.tokenizer.decode, inputs["input_ids"] * inputs["attention_mask"]))
+
         def note(gradient):  # the state at each place predicts the next token
             for tokens, moved in zip(inputs["input_ids"], gradient.abs().sum(-1) > 0, strict=True):
                 taught.append(adapter.tokenizer.decode(tokens[1:][moved[:-1]]))
@@ -92,12 +95,14 @@ def test_only_the_trained_sides_own_tokens_get_a_gradient(tiny, method):
             output.last_hidden_state.register_hook(note)
 
     adapter.network.get_base_model().model.register_forward_hook(watch, with_kwargs=True)
-    training = Training(adapter, TrainSettings(method=method, steps=1, batch=2, group=2), 0, 0, lambda *_: None)
+    batch = 2 if method == "sft" else 4
+    training = Training(adapter, TrainSettings(method=method, steps=1, batch=batch, group=2), 0, 0, lambda *_: None)
     if method == "sft":
         training.fine_tune(lambda _: episodes)
     else:
-        training.reinforce(lambda _: (episodes, [1.0, 0.0]), 1, 1.0)
-    assert sorted(taught) == ["offer 70: hi<|im_end|>accept: yes<|im_end|>", "offer 70: hi<|im_end|>walk: cut off he"]
+        training.reinforce(lambda _: (episodes + tied, [1.0, 0.0, 0.5, 0.5]), 1, 1.0)
+    own = ["offer 70: hi<|im_end|>accept: yes<|im_end|>", "offer 70: hi<|im_end|>walk: cut off he"]
+    assert sorted(filter(None, taught)) == own and read and not any("walk: no" in text for text in read)
 
 
 @pytest.mark.parametrize(

@@ -121,3 +121,11 @@ def test_the_report_shows_the_verdict_the_plot_and_transcripts_on_a_phone(hosted
     assert all(name in page.inner_text("main") for name in ("total welfare", "deals past a limit", "I could do"))
     assert page.eval_on_selector("img", "image => image.naturalWidth") > 500
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth") and not errors
+
+
+def test_an_adapter_helps_a_person_and_plays_their_seller(tuned):
+    sides = (f"--set={role}.model={tuned.summary()['model']}" for role in ("buyer", "seller"))
+    ended = command("negotiate", "simulated", "--kind", "watch", "--out", "watched", *sides)
+    assert ended.returncode == 0, ended.stderr
+    entries = [*map(json.loads, Path("watched/journal.jsonl").read_text().splitlines())]
+    assert entries and all(one["reply"]["text"].startswith(("offer ", "accept:", "walk:")) for one in entries)
