@@ -43,12 +43,14 @@ def is_finished(path):
 
 
 def make(name, folder):
-    if (folder / name).exists():
-        measured("resume", folder / name)
-        return
     verb, experiment, changes = command_of(name, folder)
-    took = measured(verb, experiment, "--out", folder / name, *(f"--set={change}" for change in changes))
-    print(f"{name} took {took.seconds:.0f} s and {took.megabytes:.0f} MB, with {took.cores:.1f} cores busy.")
+    if not (folder / name).exists():
+        took = measured(verb, experiment, "--out", folder / name, *(f"--set={change}" for change in changes))
+        print(f"{name} took {took.seconds:.0f} s and {took.megabytes:.0f} MB, with {took.cores:.1f} cores busy.")
+    elif not is_finished(folder / name):
+        measured("resume", folder / name)
+    if verb == "evolve" and len(RunReader(folder / name).plans) == 1:  # its own check plays each listing only once
+        measured("compare", folder / name, "--set=compare.baselines=[]")
 
 
 def gap(versus):
@@ -87,8 +89,7 @@ def policy_against_weights(evolved, trained):
 if __name__ == "__main__":
     folder, everything = Path(sys.argv[1]).resolve(), ["sft", *TRAINED, "evolved"]
     for name in sys.argv[2:] or everything:
-        if not is_finished(folder / name):
-            make(name, folder)
+        make(name, folder)
     done = [name for name in everything if is_finished(folder / name)]
     runs = {name: TrainingReader(folder / name) for name in done if name != "evolved"}
     if sft := runs.pop("sft", None):

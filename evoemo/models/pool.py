@@ -30,7 +30,8 @@ class ModelPool:
         # Those in this process last: a missing key shouldn't have to wait for a download.
         for place, settings in sorted(models.items(), key=lambda item: backend_of(item[1]).in_process):
             backend, endpoint = backend_of(settings), (settings.model, settings.api_base)
-            if (key := (settings.model, settings.precision) if backend.in_process else place) not in opened:
+            shared = settings.model, settings.precision, settings.structured is False
+            if (key := shared if backend.in_process else place) not in opened:
                 opened[key] = backend.open(place, timeout)
             # A provider counts per model, whichever side calls it.
             sharers = [other for other in models.values() if (other.model, other.api_base) == endpoint]

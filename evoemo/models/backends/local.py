@@ -45,4 +45,6 @@ class LocalBackend(Backend):
             ) from None
         if embedding:
             return encoders.Embeddings(name)
-        return (encoders.Entailment if self.detects_contradiction() else model.LocalModel)(name, precision)
+        if self.detects_contradiction():
+            return encoders.Entailment(name, precision)
+        return model.LocalModel(name, precision, structured=self.settings.structured is not False)

@@ -11,6 +11,7 @@ from torch import Tensor
 from evoemo.models.calls import Model, Reply, Request
 from evoemo.models.local.batcher import Batcher, Job
 from evoemo.models.local.chat_tokens import ChatTokenizer
+from evoemo.models.local.json_pattern import fitting, pattern_of
 from evoemo.models.local.network import Network
 
 TOP_K = 30
@@ -27,7 +28,8 @@ Starts = dict[int, "Starts"]  # the tokens that may come next, each with those t
 
 
 class LocalModel(Model):
-    def __init__(self, name: str, precision: str = "auto") -> None:
+    def __init__(self, name: str, precision: str = "auto", *, structured: bool = True) -> None:
+        self._structured = structured
         self._batcher = Batcher(lambda: Network(name, precision))
         self.network = self._batcher.network
         self._version = "@".join(filter(None, [name, self.network.revision])) + f" ({self.network.precision})"
@@ -70,25 +72,32 @@ class LocalModel(Model):
 
     def _write(self, prompt: list[int], request: Request) -> Job[tuple[list[int], bool]]:
         rng = random.Random(request.seed)
-        tokens: list[int] = []
+        tokens, special = list[int](), self._chat.special
         allowed = self._trees[request.starts]
+        text, pattern = "", pattern_of(request.schema) if request.schema and self._structured else None
         while len(tokens) < request.max_tokens:
             logits = (yield [(prompt + tokens, 1)])[0, : len(self._pieces)].clone()
             if request.remark:
                 logits.masked_fill_(self._not_in_a_remark, -torch.inf)
                 logits[_repeats(prompt + tokens)] -= REPETITION_PENALTY
             if allowed:
-                logits = torch.full_like(logits, -torch.inf).index_copy_(
-                    0, index := torch.tensor([*allowed]), logits[index]
-                )
+                logits = _only(logits, [*allowed])
+            if pattern:
+                ranked = (token for token in logits.argsort(descending=True).tolist() if token not in special)
+                logits = _only(logits, fitting(pattern, text, ranked, self._pieces, TOP_K) or [self._end])
             token = _sample(logits, request.temperature, rng.random())
             allowed = allowed.get(token, {})
             if token == self._end:
                 return tokens, True
             tokens.append(token)
-            if request.remark and _SENTENCE_END.search(self._pieces[token]):
+            text += self._pieces[token]
+            if (pattern and pattern.fullmatch(text)) or (request.remark and _SENTENCE_END.search(self._pieces[token])):
                 return tokens, True
         return tokens, False
+
+
+def _only(logits: Tensor, tokens: list[int]) -> Tensor:
+    return torch.full_like(logits, -torch.inf).index_copy_(0, index := torch.tensor(tokens), logits[index])
 
 
 def _tree(texts: Iterable[list[int]]) -> Starts:

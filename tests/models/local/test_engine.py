@@ -1,5 +1,6 @@
 """A real small model: SmolLM2-135M-Instruct."""
 
+import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -11,6 +12,8 @@ import torch
 import transformers
 
 import evoemo
+from evoemo.agents import schemas
+from evoemo.agents.settings import BuyerSettings
 from evoemo.agents.simulated import BUYER_REMARKS
 from evoemo.market.sources import load_source
 from evoemo.models import ModelSettings
@@ -180,3 +183,20 @@ def test_a_model_that_scales_or_caps_its_logits_gets_its_own_probabilities(kind,
     with closing(backend_of(settings).open("buyer", 60)) as model, torch.no_grad():
         ours = model.network.logits(model.network.step([tokens])[0])
         assert torch.allclose(ours, plain(torch.tensor([tokens])).logits[0], atol=1e-3)
+
+
+@pytest.mark.parametrize("structured", ["auto", False])
+def test_an_untrained_model_that_chats_in_json_is_held_to_the_schema(structured):
+    buyer = {"model": f"local/{NAME}", "play": "chat", "replies": "json", "structured": structured, "max_tokens": 200}
+    schema = schemas.record(
+        message={"type": "string", "maxLength": 40}, action=schemas.choice("offer", "walk"), price=schemas.NUMBER
+    )
+    asked = [Request((("user", "Name a price for a desk."),), 1.0, seed, 60, schema=schema) for seed in range(4)]
+    with closing(backend_of(BuyerSettings(**buyer)).open("buyer", 60)) as model, ThreadPoolExecutor(4) as pool:
+        replies = [*pool.map(model.complete, asked)]
+    if structured:
+        moves = [json.loads(reply.text) for reply in replies]
+        assert all([*one] == ["message", "action", "price"] and one["action"] in ("offer", "walk") for one in moves)
+        assert not any(reply.cut_off for reply in replies)
+    else:
+        assert not any(reply.text.startswith('{"message"') for reply in replies)
