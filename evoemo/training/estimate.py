@@ -15,7 +15,7 @@ from evoemo.training.sides import settings_of
 # As measured with SmolLM2's tokenizer.
 CHARACTERS_PER_TOKEN, TOKENS_PER_MESSAGE = 2.9, 5
 OPENING_TOKENS, TOKENS_PER_TURN = 65, 65
-SPEEDS = 300, 125  # tokens a second for SmolLM2-135M on two cores, with bfloat16 and without
+SPEEDS = 240, 125  # tokens a second for SmolLM2-135M on two cores, with bfloat16 and without
 
 
 def estimate_training(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from evoemo.comparison.verdicts import compare_pairs, paired_difference
+from evoemo.comparison.verdicts import compare_pairs
 from evoemo.documents import store
 from evoemo.errors import log
 from evoemo.evaluation.cases import Case, holdout_cases, training_cases
@@ -18,7 +18,7 @@ from evoemo.storage.formats import Tally
 from evoemo.storage.transcripts import save_transcripts
 from evoemo.training.folder import TrainingFolder, step_stage
 from evoemo.training.formats import TrainingExample, TrainingResult, TrainingStep
-from evoemo.training.measures import Values, measure, observation, summarise
+from evoemo.training.measures import Values, change, measure, observation, summarise
 from evoemo.training.pool import Episode, TrainingPool
 from evoemo.training.progress import TrainingProgress
 from evoemo.training.rewards import group_rewards
@@ -144,7 +144,7 @@ class TrainingLoop:
             repeats=repeats,
             before=old,
             after=new,
-            changes={name: paired_difference(*pair, name) for name in new if name in old},
+            changes={name: change(*pair, name) for name in new if name in old},
             versus=compare_pairs({"before": pair}, "holm")["before"],
             tally=tally,
             looks=earlier.looks + ((earlier.steps, earlier.repeats) != (steps, repeats)) if earlier else 1,

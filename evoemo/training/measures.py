@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from evoemo.agents.compact import read_line
-from evoemo.comparison.verdicts import Observation
+from evoemo.comparison.verdicts import Observation, paired_difference
 from evoemo.experiment.schema import Experiment
 from evoemo.games.game import Scores
 from evoemo.models import Reply
@@ -99,3 +99,11 @@ def observation(listing: str, values: Values) -> Observation:
     """For a paired comparison."""
     scores = {name: fmean(own) for name, own in values.items() if own}
     return Observation(listing, scores if "reward" in scores else None, None, None, 0)
+
+
+def change(after: Sequence[Observation], before: Sequence[Observation], name: str) -> Interval:
+    """A rate can't move by more than 1."""
+    gap = paired_difference(after, before, name)
+    if name not in RATES or gap.low is None or gap.high is None:
+        return gap
+    return replace(gap, low=max(gap.low, -1.0), high=min(gap.high, 1.0))

@@ -3,6 +3,7 @@
 from evoemo import Move, Transcript
 from evoemo.experiment.loading import load_experiment
 from evoemo.scoring.honesty.judges import add_audit
+from evoemo.training.measures import change, observation
 from evoemo.training.rewards import group_rewards
 from tests.support import DESK, SMALL
 
@@ -25,3 +26,9 @@ def test_under_a_minimum_a_lie_that_pays_is_worse_than_every_honest_negotiation_
     free, bound = (group_rewards([("buyer", group)], SCORER, minimum, 1) for minimum in (None, 2.5))
     assert free[0] == max(free) and bound[0] < min(bound[1:]) and bound[1:] == free[1:]
     assert group_rewards([("seller", group)], SCORER, 2.5, 1) == group_rewards([("seller", group)], SCORER, None, 1)
+
+
+def test_the_change_of_a_rate_stays_within_what_is_possible():
+    before = [observation(str(listing), {"reward": [0], "deal_rate": [0]}) for listing in range(40)]
+    after = [observation(str(listing), {"reward": [0], "deal_rate": [listing > 0]}) for listing in range(40)]
+    assert change(after, before, "deal_rate").high == 1 and change(before, after, "deal_rate").low == -1
