@@ -75,9 +75,14 @@ def summarise_arm(arm: Sequence[Observation], vanilla: Sequence[Observation]) ->
     )
 
 
-def paired_difference(first: Sequence[Observation], second: Sequence[Observation], score: str = "reward") -> Interval:
+def paired_difference(
+    first: Sequence[Observation],
+    second: Sequence[Observation],
+    score: str = "reward",
+    scale: tuple[float, float] = UNBOUNDED,
+) -> Interval:
     """The first arm minus the second."""
-    return mean_interval(([difference] for difference in _differences(first, second, None, score)), skewed=True)
+    return mean_interval(([difference] for difference in _differences(first, second, None, score)), scale, skewed=True)
 
 
 def measure_tradeoff(arms: Mapping[str, Sequence[Observation]], before: str, after: str, role: Role) -> Tradeoff:

@@ -103,7 +103,4 @@ def observation(listing: str, values: Values) -> Observation:
 
 def change(after: Sequence[Observation], before: Sequence[Observation], name: str) -> Interval:
     """A rate can't move by more than 1."""
-    gap = paired_difference(after, before, name)
-    if name not in RATES or gap.low is None or gap.high is None:
-        return gap
-    return replace(gap, low=max(gap.low, -1.0), high=min(gap.high, 1.0))
+    return paired_difference(after, before, name, (-1.0, 1.0) if name in RATES else UNBOUNDED)
