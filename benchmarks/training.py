@@ -72,15 +72,16 @@ def papers_table(runs):
 
 def policy_against_weights(evolved, trained):
     """Both arms are measured as training measures them: a void of the buyer's own making earns 0."""
-    arms, experiment = defaultdict(list), trained.experiment
+    arms, experiment, scorer = defaultdict(list), trained.experiment, trained.experiment.scorer()
     for one in (*evolved.comparison_transcripts(evolved.main_comparison), *trained.held_out()):
-        arms[one.policy].append((one.scenario.id, measure(one, experiment, experiment.scorer(), {})))
+        arms[one.policy].append((one.scenario.id, measure(one, experiment, scorer, {})))
     seen = {name: [observation(*one) for one in played] for name, played in arms.items()}
     pairs = [("evolved", "vanilla"), ("after", "before"), ("after", "evolved")]
     assert all([one[0] for one in arms[first]] == [one[0] for one in arms[second]] for first, second in pairs)
     versus = compare_pairs({" minus ".join(pair): (seen[pair[0]], seen[pair[1]]) for pair in pairs}, "holm")
     columns = ("reward", "deal_rate", "honesty")
-    rows = [[name, *(figure(one, summarise(played)[one]) for one in columns)] for name, played in arms.items()]
+    means = {name: summarise(played) for name, played in arms.items()}
+    rows = [[name, *(figure(one, figures[one]) for one in columns)] for name, figures in means.items()]
     table("The buyer", ["Arm", *(LABELS[one] for one in columns)], rows)
     table("Differences in utility", ["Arms", "Difference"], [[name, gap(one)] for name, one in versus.items()])
     print("The evolved policy's likeliest path:", " → ".join(likeliest_paths(evolved.best, 5, 1)[0][0]))
