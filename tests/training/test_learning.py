@@ -50,11 +50,14 @@ def test_the_adapter_is_an_ordinary_peft_folder_and_the_engine_gives_its_probabi
     assert torch.allclose(ours, theirs, atol=1e-3) and not torch.allclose(ours, plain, atol=0.1)
 
 
-def test_int8_and_dropping_the_padding_keep_the_gradient(tiny):
+@pytest.mark.parametrize("short_text", [30, 29])  # the texts go together, or each alone
+def test_int8_and_dropping_the_padding_keep_the_gradient(tiny, short_text, monkeypatch):
     import torch
 
     from evoemo.training.processor import tuned_for_processor
     from evoemo.training.weights import TrainableAdapter
+
+    monkeypatch.setattr("evoemo.training.processor.SHORT_TEXT", short_text)
 
     def gradient(precision, tuning):
         adapter = TrainableAdapter(tiny.removeprefix("local/"), precision, 4, 0)
