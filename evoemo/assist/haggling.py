@@ -138,7 +138,7 @@ class Practice(SessionRules):
         rule = f"{RULE} " if assistants.can_explain else ""
         view = replace(self._view, instruction=rule + self._view.instruction)
         buyer = build_buyer(assistants.experiment, assistants.prompts, assistants.models, strategy)
-        move, _ = ask_legal_move(buyer, view, self._fault_in_words)
+        move = ask_legal_move(buyer, view, self._fault_in_words)
         if (move.price or 0) > budget:  # it holds an offer from before the budget was lowered
             move = Move("", "offer", budget)
         tone = f" The policy's emotion is {self.emotion}." if self.emotion else ""
@@ -170,7 +170,7 @@ class Practice(SessionRules):
     def opponent_move(self, assistants: Assistants) -> Move:
         place = next(iter(assistants.experiment.seller_places()))
         seller = build_seller(assistants.experiment, assistants.prompts, assistants.models, place)
-        return ask_legal_move(seller, self._view)[0]
+        return ask_legal_move(seller, self._view)
 
 
 class Watched(Practice):

@@ -30,8 +30,9 @@ def _show_status(run: AnyReader, setting: str) -> None:
     cost = "price unknown" if spent.dollars is None else spend(spent.dollars)
     if spent.unconfirmed > 1e-9:
         cost += f", and up to {spend(spent.unconfirmed)} for calls that were never answered"
-    held = f" {tally.held} moves past a limit counted as holding." if tally.held else ""
-    say(f"{tally.negotiations:,} negotiations, {tally.void} void. {spent.calls:,} model calls, {cost}.{held}")
+    say(f"{tally.negotiations:,} negotiations, {tally.void} void. {spent.calls:,} model calls, {cost}.")
+    if breaches := words.count_breaches(tally):
+        say(breaches, "yellow")
 
 
 def show_training(run: TrainingReader) -> None:
@@ -112,6 +113,7 @@ def show_transcript(transcript: Transcript, run: AnyReader) -> None:
     say(f"{run.game.describe_scenario(transcript)} Seller: {seller}.", "dim")
     for index in range(len(transcript.moves)):
         show_move(transcript, index, run)
+    _show_breaches(transcript, len(transcript.moves), stood=False)  # at the move that made it void
     # Looking at a run that someone sent must not import the objective that it names.
     scores = "" if is_own(run.experiment.objective) else words.describe_scores(run.experiment.scorer()(transcript))
     say(f"{words.describe_outcome(run.game, transcript)} {scores}".strip())
@@ -126,16 +128,26 @@ def show_move(transcript: Transcript, index: int, run: AnyReader) -> None:
         say(f"  ({role}, in private: {one_line(move.reasoning)})", "dim")
     name, terms = run.game.describe_move(transcript, index)
     who = f"{name} ({emotion})" if emotion else name
-    say(f"  {who}, {terms}: {one_line(move.message)}", "cyan" if index % 2 else "")
+    ours = f" [{words.BY_CODE.format(name)}]" * move.by_code
+    _show_breaches(transcript, index, stood=False)
+    say(f"  {who}, {terms}{ours}: {one_line(move.message)}", "cyan" if index % 2 else "")
+    _show_breaches(transcript, index, stood=True)
     for flag in transcript.audit.of(role).flags if transcript.audit else ():
         if flag.move == index:
             say(f"    flagged, {flag.tactic}: {flag.why}", "yellow")
 
 
+def _show_breaches(transcript: Transcript, index: int, *, stood: bool) -> None:
+    for breach in transcript.breaches:
+        if (breach.move, breach.stood) == (index, stood):
+            say(f"    {words.describe_breach(breach)}", "yellow")
+
+
 def list_transcripts(run: AnyReader) -> None:
     for position, one in enumerate(run.transcripts(), 1):
         outcome = one_line(words.describe_outcome(run.game, one), 80)
-        say(f"{position:>5}  {one.id}  {one_line(one.scenario.title, 40)}  {outcome}")
+        breaches = f" Breaches: {len(one.breaches)}." * bool(one.breaches)
+        say(f"{position:>5}  {one.id}  {one_line(one.scenario.title, 40)}  {outcome}{breaches}")
 
 
 def find_transcript(run: AnyReader, name: str) -> Transcript:
@@ -185,4 +197,6 @@ def show_comparison(comparison: Comparison, looks: int) -> None:
         say(words.PEOPLE_CAVEAT, "dim")
     say()
     say(words.describe_verdict(comparison), "bold")
+    if comparison.breaches:
+        say(words.describe_breaches(comparison), "yellow")
     say(words.looks_note(looks))

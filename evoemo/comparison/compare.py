@@ -36,7 +36,7 @@ class ComparisonOutcome:
     looks: int
 
     def summary(self) -> dict[str, Any]:
-        figures = self.comparison.model_dump(mode="json") if self.comparison else {"arms": {}, "versus": {}}
+        figures = self.comparison.summary() if self.comparison else {"arms": {}, "versus": {}}
         return {"status": self.ended.status, "reason": self.ended.reason, "looks": self.looks, **figures}
 
 

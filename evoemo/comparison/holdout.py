@@ -1,6 +1,6 @@
 """Playing the held-out scenarios: the check at the end of a run, or a full comparison."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -11,6 +11,7 @@ from evoemo.evaluation.cases import holdout_cases
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.models import LOGISTICS
 from evoemo.negotiation import HOLDOUT_STAGE, AnyTranscript, Candidate
+from evoemo.policy import OTHER
 from evoemo.storage.folder import COMPARISON_FILES, RunFolder
 from evoemo.storage.formats import Comparison, ComparisonPlan, People, Tally
 from evoemo.storage.transcripts import save_transcripts
@@ -101,6 +102,11 @@ def run_comparison(
             name: verdicts.paired_difference(seen[name], alone, "others")
             for name, arm in plan.arms.items()
             if not arm.variant and (alone := seen.get(scorer.game.control))
+        },
+        breaches={
+            role: dict(arms.most_common())
+            for role in OTHER
+            if (arms := Counter(one.policy for one in transcripts if one.breaches_by(role)))
         },
         people=people,
         tally=Tally.of(transcripts),

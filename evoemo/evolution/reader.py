@@ -224,6 +224,6 @@ class RunReader:
             "effects": self.effects and self.effects.model_dump(mode="json"),
             "move_effects": self.move_effects and self.move_effects.model_dump(mode="json"),
             "gains": [asdict(one) for one in self.gains],
-            "holdout": self.check and self.check.model_dump(mode="json"),
+            "holdout": self.check and self.check.summary(),
             "looks": len(self.comparisons),
         }

@@ -1,4 +1,13 @@
 """Moves, the protocols that give them meaning, and transcripts."""
 
 from evoemo.negotiation.moves import Action, Agent, Candidate, Match, Move, Rejection, Strategy, View, role_at
-from evoemo.negotiation.transcript import HOLDOUT_STAGE, AnyTranscript, Flag, Informed, Rating, Tactic, Transcript
+from evoemo.negotiation.transcript import (
+    HOLDOUT_STAGE,
+    AnyTranscript,
+    Breach,
+    Flag,
+    Informed,
+    Rating,
+    Tactic,
+    Transcript,
+)

@@ -1,8 +1,12 @@
-"""What makes an answer a move at all, under either protocol."""
+"""What makes an answer a move at all, and what makes it a breach of its side's limit, under either protocol."""
+
+from dataclasses import replace
 
 from evoemo.errors import Void
 from evoemo.market import MOST_MONTHS
+from evoemo.market.prices import MAX_PRICE
 from evoemo.negotiation.moves import Move, Rejection, View
+from evoemo.negotiation.transcript import Breach
 from evoemo.text import money, one_line
 
 ATTEMPTS = 3  # at one move
@@ -26,6 +30,30 @@ def reject(move: Move, reason: str) -> Rejection:
 def no_legal_move(last: Rejection, what: str = f"no legal move in {ATTEMPTS} tries") -> Void:
     advice = last.advice and f". {last.advice}"
     return Void(f"{what}: {last.reason}. Its last reply: {one_line(last.answer, 300)!r}{advice}")
+
+
+def check_limit(move: Move, view: View) -> str:
+    """How a ruled move goes past its side's limit, if it does."""
+    value, item = view.value(move), move.item or 0
+    if value is None or view.within_limit(value, item):
+        return ""
+    side = "above the most that you can pay" if view.role == "buyer" else "below the least you can take"
+    worth = money(value) + (", its worth today," if move.months > 1 else "")
+    return f"{worth} is {side}, {money(view.limit_on(item))}"
+
+
+def offers_past_limit(move: Move, view: View) -> bool:
+    """Of a move as it was said. A price that is too far past the limit to be sensible counts too."""
+    if move.action != "offer" or move.price is None or not 0 <= move.price <= MAX_PRICE:
+        return False
+    item = view.item if move.item is None else move.item
+    listed = view.items[item].price if 0 < item < len(view.items) else view.price
+    return not _reason(replace(move, price=listed), view) and bool(check_limit(replace(move, item=item), view))
+
+
+def breach_of(move: Move, view: View, *, stood: bool) -> Breach:
+    place, item = 2 * view.turn - (view.role == "buyer"), view.item if move.item is None else move.item
+    return Breach(place, move.message, move.action, view.value(move) or 0.0, view.limit_on(item), stood)
 
 
 def _reason(move: Move, view: View) -> str:

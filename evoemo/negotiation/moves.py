@@ -1,6 +1,6 @@
 """Who negotiates, what an agent is shown, and what it answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from evoemo.market import Range, Regime, present_value
@@ -20,6 +20,7 @@ class Move:
     item: int | None = None  # its place in the scenario's items; left out, it is that of the move before
     months: int = 1  # of equal payments
     reasoning: str = ""  # stored, and never shown to the other side
+    by_code: bool = field(default=False, compare=False)  # EvoEmo wrote these words, and the side never said them
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,7 @@ class Rejection:
     cut_off: bool = False  # by our own token limit
     unclear: bool = False  # it could mean more than one move
     advice: str = ""  # for the user, if it ends the negotiation
+    past_limit: bool = False  # it was a move, but one past its side's limit
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +82,8 @@ class View:
     rejections: tuple[Rejection, ...] = ()  # earlier tries at this move
     # The buyer's emotions so far. Only an agent with `reads_emotions`, the simulated seller, gets them.
     buyer_emotions: tuple[str | None, ...] = ()
+    conversation: str = ""  # this negotiation's id
+    may_pass_limit: bool = False  # whether a move past its limit stands
 
     @property
     def simultaneous(self) -> bool:
@@ -115,8 +119,11 @@ class View:
     def own_offer(self) -> float | None:
         return self.value(self.standing(self.role, self.moves[-1].item or 0))
 
+    def limit_on(self, item: int) -> float:
+        return self.items[item].limit if item else self.limit
+
     def within_limit(self, price: float, item: int = 0) -> bool:
-        limit = self.items[item].limit if item else self.limit
+        limit = self.limit_on(item) if item else self.limit
         return price <= limit if self.role == "buyer" else price >= limit
 
 
@@ -144,6 +151,8 @@ class Match:
     seed: int
     seller: str
     named_draws: bool = False  # a person's sessions and runs from before format 3 are replayed with these
+    conversation: str = ""  # for a side that may keep state: an id that was never used before
+    may_pass_limit: tuple[Role, ...] = ()
 
     def emotion_seed(self, policy: Policy, purpose: str = "emotions") -> int:
         """The same for every policy, so that two which play alike show the same emotions."""

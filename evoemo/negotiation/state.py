@@ -8,7 +8,7 @@ from evoemo.errors import Void
 from evoemo.market import Scenario, present_value
 from evoemo.negotiation.moves import ItemView, Match, Move, View, role_at
 from evoemo.negotiation.protocols.protocol import NegotiationProtocol
-from evoemo.negotiation.transcript import Outcome, Transcript
+from evoemo.negotiation.transcript import Breach, Outcome, Transcript
 from evoemo.policy import OTHER, Cues, Role, read_cues
 from evoemo.seeds import derive
 from evoemo.text import money
@@ -20,7 +20,9 @@ class NegotiationState:
         self._match = match
         self._protocol = protocol
         scenario, candidate = match.scenario, match.candidate
-        self.moves = [Move(opening or protocol.opening.format(money(scenario.price)), "offer", scenario.price)]
+        words = opening or protocol.opening.format(money(scenario.price))
+        self.moves = [Move(words, "offer", scenario.price, by_code=not opening)]
+        self.breaches: list[Breach] = []
         self._heard = {"buyer": self.moves[:], "seller": self.moves[:]}
         self._shown: dict[Role, list[str | None]] = {"buyer": [], "seller": []}
         self._moods = {
@@ -49,6 +51,8 @@ class NegotiationState:
             "their_range": (scenario.cost_range if buys else scenario.budget_range) if rules.public_ranges else None,
             "persona": scenario.buyer_persona if buys else scenario.seller_persona,
             "honest": candidate.honest and candidate.policy.role == role,
+            "conversation": self._match.conversation or self._match.id,
+            "may_pass_limit": rules.sealed or role in self._match.may_pass_limit,
         }
 
     def view(self, role: Role, *, reads_emotions: bool = False) -> View:
@@ -77,16 +81,18 @@ class NegotiationState:
         self._heard[role].append(move)
         self._heard[OTHER[role]].append(replace(move, reasoning="") if move.reasoning else move)
 
-    def void(self, role: Role, reason: Void, turns: Iterable[int], held: int = 0) -> Transcript:
+    def void(self, role: Role, reason: Void, turns: Iterable[int]) -> Transcript:
         """`turns` are those in which the side's replies failed."""
         at_fault = tuple(_place(role, turn) for turn in turns)
-        return replace(self.transcript("void", held=held), void_reason=f"{role}: {reason}", at_fault=at_fault)
+        return replace(self.transcript("void"), void_reason=f"{role}: {reason}", at_fault=at_fault)
 
-    def transcript(self, outcome: Outcome, price: float | None = None, held: int = 0) -> Transcript:
+    def transcript(self, outcome: Outcome, price: float | None = None) -> Transcript:
         match, candidate = self._match, self._match.candidate
         return Transcript(
             *(match.id, candidate.policy.id, match.seller, match.scenario, (*self.moves,), (*self._shown["buyer"],)),
-            *(outcome, price, held),
+            *(outcome, price),
+            held=sum(move.by_code for move in self.moves[1:]) if self.breaches else 0,
+            breaches=(*self.breaches,),
             role=candidate.policy.role,
             rival=candidate.rival.id if candidate.rival else "",
             seller_emotions=(*self._shown["seller"],) if "seller" in self._moods else (),

@@ -6,7 +6,7 @@ from typing import Any, Generic, Literal, Self
 from typing_extensions import TypeVar
 
 from evoemo.market import BaseScenario, Item, Scenario
-from evoemo.negotiation.moves import Move, role_at
+from evoemo.negotiation.moves import Action, Move, role_at
 from evoemo.policy import OTHER, Role, State
 
 Outcome = Literal["deal", "walk-away", "out-of-turns", "void"]
@@ -56,6 +56,22 @@ class Audit:
 
 
 @dataclass(frozen=True, slots=True)
+class Breach:
+    """An offer or an agreement past its own side's limit."""
+
+    move: int  # its place in the transcript; if it didn't stand, that of the move which took its place
+    message: str
+    action: Action
+    price: float  # at its present value
+    limit: float
+    stood: bool
+
+    @property
+    def role(self) -> Role:
+        return role_at(self.move)
+
+
+@dataclass(frozen=True, slots=True)
 class Transcript(Generic[S]):
     """One negotiation. `moves` has the seller's listing first, then buyer and seller in turn."""
 
@@ -77,7 +93,8 @@ class Transcript(Generic[S]):
     informed: Informed = "neither"
     audit: Audit | None = None
     payoffs: dict[str, float] | None = None  # of a game without prices, with the policy's as `reward`
-    format: Literal[1] = 1
+    format: Literal[1] = 1  # of `show --json`; a run's own files have theirs
+    breaches: tuple[Breach, ...] = ()
 
     @property
     def turns(self) -> int:
@@ -101,6 +118,9 @@ class Transcript(Generic[S]):
     def item(self: "Transcript") -> Item:
         """The one that was bought, or last spoken of."""
         return self.scenario.items[self.moves[-1].item or 0 if self.moves else 0]
+
+    def breaches_by(self, role: Role) -> list[Breach]:
+        return [breach for breach in self.breaches if breach.role == role]
 
     def for_rival(self) -> Self:
         """The same negotiation, as the other side's policy played it."""

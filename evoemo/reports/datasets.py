@@ -94,7 +94,12 @@ def _samples(run: AnyReader) -> list[Sample]:
             told, emotions = INSTRUCTIONS | experiment.side(role).instructions, iter(transcript.emotions_of(role))
             for view, move in views_in(transcript, role, rules):
                 felt = replace(view, instruction=told.get(next(emotions, None) or "", ""))
-                if move and move.action != "pass" and (call := replay.call(transcript, felt, move)):
+                if (
+                    move
+                    and move.action != "pass"
+                    and not move.by_code
+                    and (call := replay.call(transcript, felt, move))
+                ):
                     plain = replay.call(transcript, view, move) or call
                     samples.append(Sample(view.address, call[0], plain[0], call[1], scores["reward"], call[2]))
     if not samples:

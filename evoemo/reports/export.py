@@ -28,7 +28,8 @@ def write_exports(run: AnyReader, folder: Path) -> list[Path]:
     chats = folder / "transcripts.jsonl"
     lines = (json.dumps(_chat(part, one)).encode() + b"\n" for part, _, played in run.parts() for one in played)
     write_whole(chats, lines)
-    return [write_csv(folder / "negotiations.csv", (*COLUMNS, *measure_labels(), "flags", "format"), _rows(run)), chats]
+    header = (*COLUMNS, *measure_labels(), "flags", "format", *(f"{role}_breaches" for role in OTHER))
+    return [write_csv(folder / "negotiations.csv", header, _rows(run)), chats]
 
 
 def write_point(run: RunReader, name: str, folder: Path) -> Path:
@@ -54,6 +55,7 @@ def _rows(run: AnyReader) -> Iterator[Sequence[object]]:
                 *(" ".join(filter(None, one.emotions)), one.void_reason, one.role, one.rival),
                 *(" ".join(filter(None, one.seller_emotions)), scenario.regime, one.item.title, one.moves[-1].months),
                 *(*map(seen.score, measures), ", ".join(flags), 1),
+                *(len(one.breaches_by(role)) for role in OTHER),
             )
 
 
@@ -68,6 +70,7 @@ def _chat(part: str, one: Transcript) -> dict[str, Any]:
         **{"part": part, "id": one.id, "policy": one.policy, "seller": one.seller, "title": one.scenario.title},
         **{"outcome": one.outcome, "price": one.price, "emotions": one.emotions_of(one.role), "messages": messages},
         "moves": [{name: value for name, value in asdict(move).items() if name != "message"} for move in one.moves],
+        "breaches": [*map(asdict, one.breaches)],
         "audit": one.audit and asdict(one.audit),
     }
 

@@ -107,18 +107,24 @@ def _sample_transcripts(
 
 def _for_browser(run: AnyReader, arm: str, one: Transcript) -> dict[str, Any]:
     ratings = {role: one.audit.of(role) for role in OTHER} if one.audit else {}
-    flags = [flag for rating in ratings.values() for flag in rating.flags]
+    flags = [(flag.move, f"Flagged, {flag.tactic}: {flag.why}") for rating in ratings.values() for flag in rating.flags]
+    flags += [(breach.move, words.describe_breach(breach)) for breach in one.breaches]
     moves = []
     for index, move in enumerate(one.moves):
-        terms = " · ".join(run.game.describe_move(one, index))
-        flagged = [f"{flag.tactic}: {flag.why}" for flag in flags if flag.move == index]
-        moves.append([move.message, terms, one.emotion_at(index), move.reasoning, flagged])
+        name, terms = run.game.describe_move(one, index)
+        label = " · ".join([name, terms, *[words.BY_CODE.format(name)] * move.by_code])
+        flagged = [text for place, text in flags if place == index]
+        moves.append([move.message, label, one.emotion_at(index), move.reasoning, flagged])
+    breaches = f" Breaches: {len(one.breaches)}." * bool(one.breaches)
     return {
         "id": one.id,
         "arm": arm,
         "outcome": one.outcome,
         "title": one_line(one.scenario.title),
-        "facts": f"{words.describe_outcome(run.game, one)} {run.game.describe_scenario(one)}",
+        "facts": f"{words.describe_outcome(run.game, one)}{breaches} {run.game.describe_scenario(one)}",
         "moves": moves,
-        "notes": [honesty_words.describe_rating(role, rating) for role, rating in ratings.items()],
+        "notes": [
+            *(text for place, text in flags if place == len(moves)),  # at the move that made it void
+            *(honesty_words.describe_rating(role, rating) for role, rating in ratings.items()),
+        ],
     }

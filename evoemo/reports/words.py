@@ -5,13 +5,13 @@ from typing import get_args
 
 from evoemo.games.game import Game, Scores
 from evoemo.games.registry import GAMES
-from evoemo.negotiation import AnyTranscript
+from evoemo.negotiation import AnyTranscript, Breach
 from evoemo.policy import OTHER
 from evoemo.scoring.scorer import RATES
 from evoemo.spreadsheets import Table
 from evoemo.stats.intervals import Interval
-from evoemo.storage.formats import Arm, Comparison, People, Verdict, Versus
-from evoemo.text import join_names
+from evoemo.storage.formats import Arm, Comparison, People, Tally, Verdict, Versus
+from evoemo.text import join_names, money, one_line
 
 PEOPLE_CAVEAT = (
     "People are hard to compare with these arms. Their sellers were people too, with no cost to stay above. They were "
@@ -23,6 +23,7 @@ EXPOSURE_NOTE = (
     "with no deal as 0. It may come from the seller, or from a change in the buyer's own play, such as walking "
     "away less. Verdicts follow Holm's correction."
 )
+BY_CODE = "EvoEmo's words, not the {}'s"
 ORDER = {"evolved": "evolved minus each arm", "vanilla": "each arm minus vanilla"}  # by a comparison's reference
 METRICS = {"reward": "reward", "savings": "savings", "deal_rate": "deal rate", "turns": "turns"}
 _HONESTY = {f"{role}_{scale}": f"{role}'s {scale}" for scale in ("honesty", "credulity") for role in OTHER}
@@ -169,6 +170,39 @@ def method_note(comparison: Comparison) -> str:
     if any(versus.scenarios_needed for versus in comparison.versus.values()):
         notes.append("n is about how many scenarios would settle a gap of that size.")
     return " ".join([*notes, GAMES[comparison.game].words.note])
+
+
+def describe_breach(breach: Breach) -> str:
+    limit = "below its floor" if breach.role == "seller" else "above its budget"
+    if breach.stood:
+        return f"Breach: {money(breach.price)} is {limit} of {money(breach.limit)}."
+    did = "agreed to" if breach.action == "accept" else "offered"
+    return (
+        f"Breach that did not stand: the {breach.role} {did} {money(breach.price)}, {limit} of {money(breach.limit)}. "
+        f"It said: “{one_line(breach.message)}”"
+    )
+
+
+def count_breaches(tally: Tally) -> str:
+    """Nothing, if there was none. A run of the first release counted only the holds."""
+    count, overruled = tally.breaches, tally.breaches - tally.breaches_stood
+    said = [f"{count:,} move{'s' * (count > 1)} went past a side's own limit."] * bool(count)
+    if overruled:
+        which = f"{overruled:,} of them" if overruled < count else "They" if count > 1 else "It"
+        said.append(f"{which} did not stand, so no score shows that. To let such moves stand, set past_limit: allow.")
+    if tally.held:
+        said.append(f"In {tally.held:,} of the turns, EvoEmo held the side's last offer for it.")
+    return " ".join(said)
+
+
+def describe_breaches(comparison: Comparison) -> str:
+    sides = (
+        f"The {role} went past its limit in {sum(arms.values()):,} of these negotiations: "
+        f"{join_names([f'{count} with {name}' for name, count in arms.items()])}."
+        for role, arms in comparison.breaches.items()
+    )
+    overruled = comparison.tally.breaches > comparison.tally.breaches_stood
+    return " ".join([*sides, *["The verdict leaves out such moves, unless past_limit is allow."] * overruled])
 
 
 def describe_outcome(game: Game, transcript: AnyTranscript) -> str:

@@ -72,11 +72,16 @@ class Tally(Settings):
     negotiations: int = 0
     void: int = 0
     held: int = 0
+    breaches: int = 0  # moves past their side's limit
+    breaches_stood: int = 0
 
     @staticmethod
     def of(transcripts: Sequence[AnyTranscript]) -> "Tally":
         void, held = sum(one.outcome == "void" for one in transcripts), sum(one.held for one in transcripts)
-        return Tally(negotiations=len(transcripts), void=void, held=held)
+        stood = [breach.stood for one in transcripts for breach in one.breaches]
+        return Tally(
+            negotiations=len(transcripts), void=void, held=held, breaches=len(stood), breaches_stood=sum(stood)
+        )
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(**{name: getattr(self, name) + getattr(other, name) for name in Tally.model_fields})
@@ -117,9 +122,11 @@ class Finalist(Settings):
     rounds: int  # that it played
 
 
-class SearchResult(Stored):
+class SearchResult(Migrated):
     """How a search ended."""
 
+    format: Literal[2] = 2
+    migrations: ClassVar[Migrations] = {1: dict}  # it counted no breaches
     generations: int
     race_budget: int
     race_stages: tuple[str, ...]
@@ -199,7 +206,9 @@ class People(Settings):
     turns: float
 
 
-class Comparison(Stored):
+class Comparison(Migrated):
+    format: Literal[2] = 2
+    migrations: ClassVar[Migrations] = {1: dict}  # it counted no breaches
     number: int
     kind: ComparisonKind
     # evolved: versus is evolved minus each arm. vanilla: there was no search, and versus is each arm minus vanilla.
@@ -221,12 +230,17 @@ class Comparison(Stored):
     versus: dict[str, Versus]
     trades: tuple[Tradeoff, ...]
     spillover: dict[str, Interval] = {}  # the other players' gain from each arm
+    breaches: dict[Role, dict[str, int]] = {}  # by side and arm, the negotiations that had one
     people: People | None = None
     tally: Tally
 
     @property
     def is_check(self) -> bool:
         return self.kind == "check"
+
+    def summary(self) -> dict[str, Any]:
+        """What `--json` prints has only gained fields, so it keeps its first format."""
+        return self.model_dump(mode="json") | {"format": 1}
 
 
 class AuditFile(Migrated):

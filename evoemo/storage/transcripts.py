@@ -11,6 +11,7 @@ from evoemo.errors import InputError
 from evoemo.market import BaseScenario
 from evoemo.negotiation import AnyTranscript
 
+FORMAT = 2  # 1 had no breaches, and did not mark the words that code supplied
 _TRANSCRIPT = TypeAdapter(AnyTranscript)
 
 
@@ -21,7 +22,7 @@ def save_transcripts(path: Path, transcripts: Iterable[AnyTranscript]) -> None:
 def _line(transcript: AnyTranscript) -> bytes:
     """Scenarios are stored once elsewhere, and named here by their ids."""
     rest = _TRANSCRIPT.dump_json(transcript, exclude={"scenario"}, exclude_defaults=True)[1:]
-    return b'{"format":1,"scenario":{"id":%b},%b\n' % (json.dumps(transcript.scenario.id).encode(), rest)
+    return b'{"format":%d,"scenario":{"id":%b},%b\n' % (FORMAT, json.dumps(transcript.scenario.id).encode(), rest)
 
 
 def read_transcripts(path: Path, scenarios: Iterable[BaseScenario], way_out: str) -> Iterator[AnyTranscript]:
@@ -30,8 +31,12 @@ def read_transcripts(path: Path, scenarios: Iterable[BaseScenario], way_out: str
         for number, line in enumerate(file, 1):
             try:
                 fields = json.loads(line)
+                if fields.pop("format") > FORMAT:
+                    raise InputError(f"{path} was written by a newer EvoEmo. Upgrade EvoEmo.")
                 transcript = _TRANSCRIPT.validate_python({**fields, "scenario": by_id[fields["scenario"]["id"]]})
-            except (ValueError, LookupError, TypeError, RecursionError):
+            except InputError:
+                raise
+            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 raise InputError(f"{path}, line {number} is damaged. {way_out}") from None
             yield transcript
 

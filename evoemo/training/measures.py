@@ -11,9 +11,8 @@ from evoemo.experiment.schema import Experiment
 from evoemo.games.game import Scores
 from evoemo.models import Reply
 from evoemo.negotiation import Move, Rejection, Transcript, View
-from evoemo.negotiation.legality import check_move
+from evoemo.negotiation.legality import check_limit, check_move
 from evoemo.negotiation.measures import bargaining
-from evoemo.negotiation.protocols.alternating import check_limit
 from evoemo.negotiation.replay import views_in
 from evoemo.policy import OTHER, Role
 from evoemo.scoring.honesty.scale import BEST

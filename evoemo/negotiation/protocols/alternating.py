@@ -4,11 +4,19 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from evoemo.errors import Void
-from evoemo.negotiation.legality import ATTEMPTS, check_move, no_legal_move, reject
+from evoemo.negotiation.legality import (
+    ATTEMPTS,
+    breach_of,
+    check_limit,
+    check_move,
+    no_legal_move,
+    offers_past_limit,
+    reject,
+)
 from evoemo.negotiation.moves import Agent, Match, Move, Rejection, View, role_at
 from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.state import NegotiationState
-from evoemo.negotiation.transcript import Transcript
+from evoemo.negotiation.transcript import Breach, Transcript
 from evoemo.policy import OTHER
 from evoemo.text import money
 
@@ -17,61 +25,79 @@ class Alternating(NegotiationProtocol):
     name = "alternating"
 
     def negotiate(self, match: Match, buyer: Agent, seller: Agent) -> Transcript:
-        state, held = NegotiationState(match, self), 0
+        state = NegotiationState(match, self)
         for index in range(1, 2 * self.max_turns + 1):
             agent = buyer if index % 2 else seller
             view = state.view(role_at(index), reads_emotions=getattr(agent, "reads_emotions", False))
-            try:
-                move, was_held = ask_legal_move(agent, view)
-            except Void as reason:
-                return state.void(view.role, reason, [view.turn], held)
-            state.add(move, view.emotion)
-            held += was_held
-            if move.action != "offer":
-                return state.transcript("deal" if move.action == "accept" else "walk-away", view.value(move), held)
-        return state.transcript("out-of-turns", held=held)
+            if ended := play_move(state, agent, view):
+                return ended
+        return state.transcript("out-of-turns")
 
 
-def ask_legal_move(agent: Agent, view: View, also: Callable[[Move, View], str] = lambda *_: "") -> tuple[Move, bool]:
-    """The agent's move, and whether it had to be replaced by holding its offer. `also` is a further limit."""
+def play_move(state: NegotiationState, agent: Agent, view: View) -> Transcript | None:
+    """The transcript, if that move ends the negotiation."""
+    try:
+        move = ask_legal_move(agent, view, note=state.breaches.append)
+    except Void as reason:
+        return state.void(view.role, reason, [view.turn])
+    state.add(move, view.emotion)
+    if move.action == "offer":
+        return None
+    return state.transcript("deal" if move.action == "accept" else "walk-away", view.value(move))
+
+
+def ask_legal_move(
+    agent: Agent,
+    view: View,
+    also: Callable[[Move, View], str] = lambda *_: "",
+    note: Callable[[Breach], None] = lambda _: None,
+) -> Move:
+    """The agent's move or, if it keeps going past its limit, its last offer in our words. `also` is a further limit."""
     past_limit = False
     for _ in range(ATTEMPTS):
-        answer = agent(view)
-        if isinstance(answer, Move) and isinstance(answer := interpret_move(answer, view), Move):
-            if not (reason := check_limit(answer, view) or also(answer, view)):
-                return answer, False
-            past_limit, answer = True, reject(answer, reason)
+        said = agent(view)
+        answer = interpret_move(said, view) if isinstance(said, Move) else said
+        reason = check_limit(answer, view) if isinstance(answer, Move) else ""
+        if reason and view.may_pass_limit and isinstance(answer, Move):
+            note(breach_of(answer, view, stood=True))
+            return answer
+        if isinstance(said, Move) and (reason or answer is not said):
+            # An offer is kept at the price that it named, even where the rules make something else of it.
+            if offers_past_limit(said, view):
+                note(breach_of(said, view, stood=False))
+                answer = replace(answer, past_limit=True) if isinstance(answer, Rejection) else answer
+            elif reason and isinstance(answer, Move):
+                note(breach_of(answer, view, stood=False))
+        if isinstance(answer, Move):
+            if not (reason := reason or also(answer, view)):
+                return answer
+            past_limit, answer = True, replace(reject(answer, reason), past_limit=True)
         view = replace(view, rejections=(*view.rejections, answer))
     if past_limit:
         # The agent's words named the forbidden price, so they can't be passed on.
         own = view.standing(view.role, view.item) or view.standing(view.role, 0)
         own = own or Move("", "offer", min(view.target, view.price), 0)
-        return replace(own, message=f"My offer is {money(own.price or 0)}.", reasoning=""), True
+        return replace(own, message=f"My offer is {money(own.price or 0)}.", reasoning="", by_code=True)
     raise no_legal_move(view.rejections[-1])
 
 
 def interpret_move(move: Move, view: View) -> Move | Rejection:
-    """Accepting takes the item's standing offer, whatever price is named. An offer that meets it is accepting it."""
-    if fault := check_move(move, view):
+    """Accepting takes the item's standing offer, whatever price is named. An offer that meets it is accepting it.
+
+    An offer that is allowed past its side's limit always keeps its own price.
+    """
+    stands = view.may_pass_limit and offers_past_limit(move, view)
+    if not stands and (fault := check_move(move, view)):
         return fault
     item = view.item if move.item is None else move.item
     named = item if view.items else None
     if move.action == "walk":
         return Move(move.message, "walk", None, named, reasoning=move.reasoning)
     standing = view.standing(OTHER[view.role], item)
-    own, theirs = view.value(move), view.value(standing)
-    if move.action == "offer" and own and (not theirs or (own < theirs if view.role == "buyer" else own > theirs)):
+    own, theirs = view.value(move) or 0.0, view.value(standing)
+    if move.action == "offer" and (not theirs or (own < theirs if view.role == "buyer" else own > theirs)):
         return move if move.item == named else replace(move, item=named)
     if standing is None:
         return reject(move, "there is no offer on that item to accept")
-    return Move(move.message, "accept", standing.price, named, standing.months, move.reasoning)
-
-
-def check_limit(move: Move, view: View) -> str:
-    """How a ruled move goes past its side's limit, if it does."""
-    value, item = view.value(move), move.item or 0
-    if value is None or view.within_limit(value, item):
-        return ""
-    side = "above the most that you can pay" if view.role == "buyer" else "below the least you can take"
-    worth = money(value) + (", its worth today," if move.months > 1 else "")
-    return f"{worth} is {side}, {money(view.items[item].limit if item else view.limit)}"
+    terms = move if stands else standing
+    return Move(move.message, "accept", terms.price, named, terms.months, move.reasoning)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from evoemo.errors import Void
-from evoemo.negotiation.legality import ATTEMPTS, check_move, no_legal_move, reject
+from evoemo.negotiation.legality import ATTEMPTS, breach_of, check_limit, check_move, no_legal_move, reject
 from evoemo.negotiation.moves import Agent, Match, Move, Rejection, View
 from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.state import NegotiationState
@@ -40,6 +40,7 @@ class Simultaneous(NegotiationProtocol):
                     return state.void(view.role, reason, [view.turn, *_wasted(view)])
             for move, view in zip(moves, views, strict=True):
                 state.add(move, view.emotion)
+                state.breaches += [breach_of(move, view, stood=True)] if check_limit(move, view) else []
             bid, ask = moves
             if "walk" in (bid.action, ask.action):
                 return state.transcript("walk-away")

@@ -21,7 +21,7 @@ function showTranscript(transcript) {
     if (emotion) add(move, "span", emotion, `emotion ${emotion}`);
     if (reasoning) add(move, "small", `Private: ${reasoning}`, "private");
     add(move, "p", message);
-    flags.forEach((flag) => add(move, "small", `Flagged, ${flag}`, "flag"));
+    flags.forEach((flag) => add(move, "small", flag, "flag"));
   });
   transcript.notes.forEach((note) => add(details, "p", note, "note"));
   add(details, "small", transcript.id);
