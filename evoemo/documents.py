@@ -149,7 +149,7 @@ def _value(node: yaml.Node, place: str, typed: bool) -> Any:
     for key, child in node.value:
         at = f"{place}, line {key.start_mark.line + 1}"
         if not isinstance(key, yaml.ScalarNode):
-            raise InputError(f"{at}: a key must be plain text.")
+            raise InputError(f"{at}: a key must be plain text. A value such as {{{{ message }}}} needs quotes.")
         if key.value in mapping:
             raise InputError(f"{at}: the key {one_line(key.value, 40)} is given twice. Remove one.")
         value = _value(child, place, typed)

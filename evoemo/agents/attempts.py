@@ -39,4 +39,8 @@ def chat_request(view: Attempt, chat: Iterable[Message], temperature: float, sch
 def corrections(view: Attempt) -> Iterator[Message]:
     for rejection in view.rejections:
         yield "assistant", rejection.answer or "…"
-        yield "user", f"That reply can't be used: {rejection.reason}. Answer again."
+        yield "user", correction(rejection)
+
+
+def correction(rejection: Rejection) -> str:
+    return f"That reply can't be used: {rejection.reason}. Answer again."

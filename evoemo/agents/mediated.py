@@ -1,17 +1,18 @@
-"""A seller that only speaks prose, and the mediator that reads a move out of it."""
+"""The mediator that reads a move out of prose, and a language model that sells in prose."""
 
 from dataclasses import dataclass, replace
 
 from evoemo.agents import schemas
 from evoemo.agents.attempts import attempt_address, chat_request, corrections, temperature_of
 from evoemo.agents.chat import terms_format
-from evoemo.agents.objects import answer_in, by_fields, find_object, reject_unreadable
+from evoemo.agents.objects import Fields, answer_in, by_fields, find_object, reject_unreadable
 from evoemo.agents.replies import other_terms, read_terms
 from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.agents.templates import amount, fence, listing_block, move_block
 from evoemo.models import Ask, Message, Reply, Request
 from evoemo.negotiation import Move, Rejection, View
-from evoemo.negotiation.legality import ATTEMPTS, no_legal_move
+from evoemo.negotiation.legality import ATTEMPTS, is_sane_price, no_legal_move, offers_past_limit
+from evoemo.policy import OTHER
 
 _MEANING = by_fields("status", "price", "item", "months")
 
@@ -22,7 +23,7 @@ class Mediator:
     template: str
 
     def rule(self, view: View, words: str) -> Move:
-        """What the seller's `words` amount to."""
+        """What `words` amount to. A buyer that has named no price so far makes an offer without one."""
         attempt = replace(view, address=f"{attempt_address(view)}-mediator", rejections=())
         for _ in range(ATTEMPTS):
             ruling = _read_ruling(self.ask(attempt_address(attempt), self.request(attempt, words)), view, words)
@@ -33,7 +34,8 @@ class Mediator:
 
     def request(self, view: View, words: str) -> Request:
         moves = [move_block("The buyer" if index % 2 else "The seller", move) for index, move in enumerate(view.moves)]
-        case = "\n\n".join([listing_block(view, private=False), *moves, f"The seller's last message:\n{fence(words)}"])
+        last = f"The {view.role}'s last message:\n{fence(words)}"
+        case = "\n\n".join([listing_block(view, private=False), *moves, last])
         fields, meaning = terms_format(view)
         system = f"{self.template.strip()}\nAdd to that object{fields[1:]}.{meaning}" if fields else self.template
         status, price = (
@@ -47,22 +49,44 @@ class Mediator:
 def _read_ruling(reply: Reply, view: View, words: str) -> Move | Rejection:
     if isinstance(fields := find_object(reply, "status", "JSON object with a status", _MEANING), Rejection):
         return fields
-    text, status = answer_in(reply), str(fields["status"]).strip().lower()
-    if status == "accepted" and not reply.early and (bid := other_terms(Move(words, "accept"), fields, view)):
-        reason = f'"accepted" means the buyer\'s {bid}. If the seller asks for more, the status is "ongoing"'
-        return Rejection(text[:1000], reason, unclear=True)
-    if status in ("accepted", "breakdown"):
-        return Move(words, "accept" if status == "accepted" else "walk")
-    if status != "ongoing":
-        return Rejection(text[:1000], "the status must be accepted, breakdown or ongoing")
+    text, status = answer_in(reply)[:1000], str(fields["status"]).strip().lower()
+    if status == "accepted" and not reply.early and (theirs := other_terms(Move(words, "accept"), fields, view)):
+        wants = "asks for more" if view.role == "seller" else "offers less"
+        reason = (
+            f'"accepted" means the {OTHER[view.role]}\'s {theirs}. If the {view.role} {wants}, the status is "ongoing"'
+        )
+        return Rejection(text, reason, unclear=True)
     try:
-        price, item, months = read_terms(fields, view)
+        return move_of_ruling(fields, view, words)
     except ValueError as error:
-        return Rejection(text[:1000], str(error))
+        return Rejection(text, str(error))
+
+
+def move_of_ruling(fields: Fields, view: View, words: str) -> Move:
+    status = str(fields["status"]).strip().lower()
+    if status == "accepted":
+        return _past_limit_in(fields, view, words) or Move(words, "accept")
+    if status == "breakdown":
+        return Move(words, "walk")
+    if status != "ongoing":
+        raise ValueError("the status must be accepted, breakdown or ongoing")
+    price, item, months = read_terms(fields, view)
     if price is None and (item or 0) in range(len(view.items) or 1):
-        held = view.standing("seller", view.item if item is None else item)
-        return replace(held or view.moves[0], message=words)
+        held = view.standing(view.role, view.item if item is None else item)
+        return replace(held, message=words, reasoning="", by_code=False) if held else Move(words, "offer")
     return Move(words, "offer", price, item, months)
+
+
+def _past_limit_in(fields: Fields, view: View, words: str) -> Move | None:
+    """An agreement at a price past its side's limit, and past the other's offer too, is an offer of that price."""
+    try:
+        offer = Move(words, "offer", *read_terms(fields, view))
+    except ValueError:
+        return None
+    own, theirs = view.value(offer), view.their_offer
+    if own is None or theirs is None or (own >= theirs if view.role == "seller" else own <= theirs):
+        return None
+    return offer if offers_past_limit(offer, view) and (view.may_pass_limit or is_sane_price(own, view.price)) else None
 
 
 @dataclass(frozen=True)
@@ -80,7 +104,7 @@ class ProseSeller:
     def request(self, view: View) -> Request:
         """A plain chat, as a sales bot's customers have it, under the bot's own system prompt."""
         messages: list[Message] = [
-            ("user", f"{move.message}\n{_aside(move)}") if index % 2 else ("assistant", move.message)
+            ("user", f"{move.message}\n{state_terms(move)}") if index % 2 else ("assistant", move.message)
             for index, move in enumerate(view.moves)
         ][1:]
         messages[0] = ("user", f"{listing_block(view)}\n\n{messages[0][1]}")
@@ -89,7 +113,8 @@ class ProseSeller:
         return chat_request(view, messages, temperature_of(view, self.temperature), None)
 
 
-def _aside(move: Move) -> str:
+def state_terms(move: Move, verb: str = "offer") -> str:
+    """For a side that gets only words."""
     item = "" if move.item is None else f" for item {move.item + 1}"
     terms = f", in {move.months} monthly payments" if move.months > 1 else ""
-    return f"(I offer {amount(move.price)}{item}{terms}.)" if move.price else "(I make no offer yet.)"
+    return f"(I {verb} {amount(move.price)}{item}{terms}.)" if move.price else "(I make no offer yet.)"

@@ -1,15 +1,17 @@
 """The buyer and the seller, as an experiment describes them."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
+from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from evoemo.market import Regime
 from evoemo.models import ModelSettings
 from evoemo.models.backends.registry import backend_of
+from evoemo.models.bots.settings import BotSettings, HttpSettings
 from evoemo.negotiation import Strategy
 from evoemo.plugins import NAME
-from evoemo.policy import EmotionName
+from evoemo.policy import EmotionName, Role
 from evoemo.settings import Count, Number, Settings, Share
 
 _Effect = Annotated[Number, Field(ge=-20, le=20)]
@@ -42,16 +44,60 @@ class BuyerSimulator(Settings):
 
 
 class SideSettings(ModelSettings):
+    role: ClassVar[Role]
+    name: Annotated[str, Field(min_length=1, max_length=100)] | None = None
     prompt: str | None = None  # the path of the user's own template
     agent: Annotated[str, Field(pattern=NAME)] | None = None  # the user's own function, in place of a model
+    bot: Annotated[str, Field(pattern=NAME)] | None = None  # the same, but it takes and returns prose
+    http: HttpSettings | None = None  # or such a bot behind an endpoint
+    past_limit: Literal["retry", "allow"] = "retry"
     temperature: Annotated[Number, Field(ge=0, le=2)] = 0.7  # unless this side follows a policy
     instructions: dict[EmotionName, Annotated[str, Field(max_length=2000)]] = {}
     play: Literal["auto", "chat", "menu"] = "auto"
     replies: Literal["auto", "json", "compact"] = "auto"  # of a model that chats
 
+    @field_validator("http")
+    @classmethod
+    def _only_what_it_may_know(cls, http: HttpSettings | None) -> HttpSettings | None:
+        if http:
+            http.check_variables(cls.role)
+        return http
+
+    @property
+    def is_bot(self) -> bool:
+        return bool(self.bot or self.http)
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is the user's own code or service, which may keep state."""
+        return bool(self.agent or self.is_bot)
+
+    @property
+    def needs_mediator(self) -> bool:
+        return self.is_bot and not (self.http and self.http.price)
+
     @property
     def calls_a_model(self) -> bool:
-        return self.agent is None and not self.is_simulated
+        return not (self.is_own or self.is_simulated)
+
+    @property
+    def label(self) -> str:
+        """Always says what kind of player it is, so that simulated results can't pass for a model's."""
+        what = self.agent or self.bot or ("HTTP bot" if self.http else self._model_label)
+        return f"{self.name} ({what})" if self.name else what
+
+    @property
+    def _model_label(self) -> str:
+        return self.model
+
+    def as_model(self) -> ModelSettings | None:
+        """What is called for its moves, and journalled."""
+        if not self.is_bot:
+            return self if self.calls_a_model else None
+        address = urlsplit(self.http.url if self.http else "")
+        kept = {key: getattr(self, key) for key in ("api_key_env", "headers", "requests_per_minute", "name", "http")}
+        model = f"bot/{self.bot or address.netloc + address.path}"
+        return BotSettings(model=model, role=self.role, function=self.bot, **kept)
 
     @property
     def style(self) -> Literal["chat", "compact", "menu"] | None:
@@ -67,21 +113,16 @@ class SideSettings(ModelSettings):
 
 
 class BuyerSettings(SideSettings):
+    role: ClassVar[Role] = "buyer"
     strategy: Strategy = "plain"
     simulator: BuyerSimulator = BuyerSimulator()
 
     @property
-    def label(self) -> str:
-        return self.agent or self.model + (f" ({self.strategy})" if self.strategy != "plain" else "")
+    def _model_label(self) -> str:
+        return self.model + (f" ({self.strategy})" if self.strategy != "plain" else "")
 
 
 class SellerSettings(SideSettings):
-    name: Annotated[str, Field(min_length=1, max_length=100)] | None = None
+    role: ClassVar[Role] = "seller"
     persona: Annotated[str, Field(max_length=5000)] = ""
     simulator: SellerSimulator = SellerSimulator()
-
-    @property
-    def label(self) -> str:
-        """Always says what kind of seller it is, so that simulated results can't pass for a model's."""
-        what = self.agent or self.model
-        return f"{self.name} ({what})" if self.name else what

@@ -8,8 +8,9 @@ from pathlib import Path
 from evoemo.agents.templates import Prompts
 from evoemo.comparison.arms import apply_instructions, load_arm
 from evoemo.errors import InputError
-from evoemo.experiment.loading import Overrides, apply_overrides, load_experiment, read_prompts
+from evoemo.experiment.loading import Overrides, apply_overrides, load_experiment
 from evoemo.experiment.schema import Experiment
+from evoemo.experiment.sources import read_prompts
 from evoemo.games.registry import GAMES
 from evoemo.market import Listing, Listings
 from evoemo.market.sources import load_source
@@ -54,6 +55,9 @@ def load_config(given: str | None, overrides: Overrides) -> SessionConfig:
     folder = RunFolder.existing(given) if given and Path(given).is_dir() else None
     stored = folder.experiment() if folder else load_experiment(given or "default").experiment
     experiment = apply_overrides(stored, {**_FOR_A_PERSON, **overrides})
+    if bots := [place for place, side in experiment.sides().items() if side.is_bot]:
+        off = " ".join(f"--set {bots[0]}.{key}=null" for key in ("bot", "http"))
+        raise InputError(f"A bot can't follow a person who takes moves back. Use a model in its place, with {off}.")
     prompts = read_prompts(experiment, (stored, folder.setup.prompts) if folder else None)
     if folder and GAMES[stored.game].has_prices and "listings" not in overrides:  # its source may be on another machine
         listings = Listings.of(

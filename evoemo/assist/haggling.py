@@ -10,7 +10,7 @@ from evoemo.assist.draft import Draft, draft_of
 from evoemo.assist.review import review_draft, with_its_price
 from evoemo.assist.rules import Assistants, SessionRules
 from evoemo.assist.session import AnyMove, Help, Session, Waiting
-from evoemo.games.haggling.game import build_buyer, build_seller
+from evoemo.games.haggling.agents import build_buyer, build_seller
 from evoemo.negotiation import Candidate, Match, Move, View, role_at
 from evoemo.negotiation.legality import MAX_MESSAGE
 from evoemo.negotiation.protocols.alternating import Alternating, ask_legal_move

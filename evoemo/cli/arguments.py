@@ -38,6 +38,7 @@ def overrides(changes: list[str] | None) -> dict[str, Any]:
         if not equals or not key:
             raise InputError("--set takes key=value, as in --set search.population=10.")
         is_text = key.endswith(_TEXTS) or key.startswith("columns.")
+        is_text |= ".http." in key and text.startswith("{{")
         as_typed = is_text and text not in ("", "null") and text[0] not in "'\""
         parsed[key] = text if as_typed else parse_yaml(text, f"--set {key}")
     return parsed

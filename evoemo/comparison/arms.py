@@ -39,7 +39,8 @@ def make_plan(
 ) -> ComparisonPlan:
     """`others` has the policies from files. It is None for a run's own check, whose only baseline is vanilla."""
     arms, steps = _choose_arms(experiment, result, others)
-    taken = {"source": setup.source, "prompts": setup.prompts, "scenarios": setup.holdout, "adapters": setup.adapters}
+    taken = {"source": setup.source, "prompts": setup.prompts, "scenarios": setup.holdout}
+    taken |= {"adapters": setup.adapters, "code": setup.code}
     kind: ComparisonKind = "check" if others is None else "comparison"
     return ComparisonPlan(kind=kind, experiment=experiment, arms=arms, steps=steps, **taken)
 

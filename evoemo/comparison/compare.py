@@ -13,8 +13,9 @@ from evoemo.errors import InputError, log
 from evoemo.evaluation.cost import open_embedder
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
-from evoemo.experiment.loading import Overrides, apply_overrides, differences, read_prompts
+from evoemo.experiment.loading import Overrides, apply_overrides, differences
 from evoemo.experiment.schema import Experiment
+from evoemo.experiment.sources import edited_code, edited_prompts, read_prompts
 from evoemo.games.registry import game_of
 from evoemo.market import BaseScenario
 from evoemo.market.dialogues import Dialogue, dialogues_of
@@ -102,7 +103,14 @@ def plan_comparison(
         if shared := {scenario.id for scenario in scenarios}.intersection(policy.trained_on):
             log.warning("%s was trained on %d of these listings, which may flatter it.", name, len(shared))
     taken = {"source": source, "holdout": scenarios, "prompts": read_prompts(experiment, (old, setup.prompts))}
-    return make_plan(setup.model_copy(update=taken | {"adapters": experiment.adapters()}), experiment, result, others)
+    taken |= {"adapters": experiment.adapters(), "code": experiment.code()}
+    edited = [
+        *edited_prompts(old, setup.prompts),
+        *(f"The code of {name}" for name in edited_code(experiment, setup.code)),
+    ]
+    for what in edited:
+        log.warning("%s has changed since the run began. This comparison is of the new version.", what)
+    return make_plan(setup.model_copy(update=taken), experiment, result, others)
 
 
 def _sampling(experiment: Experiment) -> object:

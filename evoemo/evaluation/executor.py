@@ -28,7 +28,7 @@ class LocalExecutor:
         self._runner = TaskRunner(experiment, prompts, self._pool.bind(budget))
         models, workers = experiment.models().values(), experiment.limits.workers
         # The simulator is bound by the processor, and threads only slow it down.
-        self._waits = bool(models) or any(side.agent for side in (experiment.buyer, *experiment.seller_mix().values()))
+        self._waits = bool(models) or any(side.agent for side in experiment.sides().values())
         # With more negotiations open than calls allowed, no worker idles while a stage's last ones end.
         remote = any(not backend_of(model).in_process for model in models)
         self._threads = workers + min(3 * workers, 256) if remote and workers > 1 else workers

@@ -7,8 +7,8 @@ from evoemo.documents import store
 from evoemo.errors import InputError, log
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
-from evoemo.experiment.loading import read_prompts
 from evoemo.experiment.schema import Experiment
+from evoemo.experiment.sources import read_prompts
 from evoemo.scoring.honesty import validation
 from evoemo.scoring.honesty.validation import STAGE, Example
 from evoemo.storage.folder import RunFolder, sole_writer

@@ -11,8 +11,9 @@ from evoemo.evaluation.progress import Progress
 from evoemo.evolution.budget import warn_of_small_cap
 from evoemo.evolution.loop import EvolutionLoop
 from evoemo.evolution.warm_start import load_warm_start
-from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences, read_prompts
+from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences
 from evoemo.experiment.schema import Experiment
+from evoemo.experiment.sources import edited_code, edited_prompts, read_prompts
 from evoemo.games.registry import game_of
 from evoemo.market.substitutes import Embed
 from evoemo.models import LOGISTICS, Entry
@@ -41,6 +42,7 @@ def prepare_setup(loaded: NamedExperiment, embed: Embed | None = None, *, search
         prompts=prompts,
         searches=searches,
         adapters=experiment.adapters(),
+        code=experiment.code(),
         inherited=start.genomes,
         prior=start.prior,
         trained_on=tuple(sorted(seen | {scenario.id for scenario in train})),
@@ -86,6 +88,7 @@ def resume_run(folder: RunFolder, overrides: Overrides, progress: Progress) -> S
         evaluator = None
         if loop.has_work():
             refuse_other_weights(folder.setup, experiment)
+            warn_of_edits(folder.setup, experiment)
             evaluator = resources.enter_context(closing(Evaluator(experiment, folder.setup.prompts, progress)))
         else:
             log.info("The run is finished. To extend it, raise search.generations, and any limit that ended it.")
@@ -109,9 +112,18 @@ def refuse_other_weights(setup: Setup, experiment: Experiment) -> None:
         )
 
 
+def warn_of_edits(setup: Setup, experiment: Experiment) -> None:
+    for path in edited_prompts(experiment, setup.prompts):
+        log.warning("%s has changed. This run goes on with the prompt that it began with.", path)
+    for name in edited_code(experiment, setup.code):
+        log.warning("The code of %s has changed. This run's earlier negotiations are from the old code.", name)
+
+
 def is_logistics(key: str) -> bool:
     """Whether it is a limit, or says how a model is reached."""
     parts = key.split(".")
+    if "http" in parts[1:3]:
+        return parts[parts.index("http") + 1 :][:1] in (["url"], ["headers"])
     return parts[0] in ("limits", "compare") or (parts[0] in _WITH_MODELS and not LOGISTICS.isdisjoint(parts[1:3]))
 
 

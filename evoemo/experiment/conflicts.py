@@ -14,7 +14,22 @@ from evoemo.text import join_names
 
 
 def first_conflict(experiment: Experiment) -> str | None:
-    return next(chain(_of_models(experiment), _of_the_game(experiment), _of_the_search(experiment)), None)
+    return next(
+        chain(_of_own_sides(experiment), _of_models(experiment), _of_the_game(experiment), _of_the_search(experiment)),
+        None,
+    )
+
+
+def _of_own_sides(experiment: Experiment) -> Iterator[str]:
+    for place, side in experiment.sides().items():
+        if len(given := [f"{place}.{key}" for key in ("agent", "bot", "http") if getattr(side, key)]) > 1:
+            yield f"{join_names(given)} each say who plays that side. Keep one."
+        if side.needs_mediator and not experiment.negotiation.mediator and game_of(experiment).has_prices:
+            states = f" Or, if it states its price in a field, name that in {place}.http.price." * bool(side.http)
+            yield f"{given[0]} answers in prose. Name a model that reads its moves in negotiation.mediator.{states}"
+    if experiment.buyer.is_own and {experiment.buyer.strategy, *experiment.compare.strategies} != {"plain"}:
+        key = next(key for key in ("agent", "bot", "http") if getattr(experiment.buyer, key))
+        yield f"buyer.{key} is a strategy of its own. Remove it, or buyer.strategy and compare.strategies."
 
 
 def _of_models(experiment: Experiment) -> Iterator[str]:
@@ -23,8 +38,9 @@ def _of_models(experiment: Experiment) -> Iterator[str]:
         yield "sellers: two have the same name. Give each its own."
     if mediator and mediator.is_simulated:
         yield "negotiation.mediator must be a language model, not simulated."
-    if mediator and not any(seller.calls_a_model for seller in sellers.values()):
-        yield "negotiation.mediator needs a seller that is a language model. Set one, or remove it."
+    read = (side.is_bot or (side.calls_a_model and side.role == "seller") for side in experiment.sides().values())
+    if mediator and not any(read):
+        yield "negotiation.mediator needs a seller that is a language model, or a bot. Set one, or remove it."
     if judge and judge.is_simulated:
         yield "honesty.judge must be a model. Without one, the code checks judge alone."
     if (experiment.honesty.minimum or 0) > NOTHING_FOUND and (not judge or backend_of(judge).detects_contradiction()):
@@ -32,13 +48,11 @@ def _of_models(experiment: Experiment) -> Iterator[str]:
     negotiators = (model for place, model in experiment.models().items() if place != "honesty.judge")
     if any(backend_of(model).detects_contradiction() for model in negotiators):
         yield "An inference model can't negotiate. Name it as honesty.judge, and give the sides a chat model."
-    for place, side in {"buyer": experiment.buyer, **experiment.seller_places()}.items():
+    for place, side in experiment.sides().items():
         if side.style == "menu" and not backend_of(side).scores_options:
             yield f"{place}.play: menu needs a local model, whose scores can be read. Leave it out."
     if experiment.buyer.style == "compact" and {experiment.buyer.strategy, *experiment.compare.strategies} != {"plain"}:
         yield "The compact format has no room for a strategy. Remove it, or set buyer.replies: json."
-    if experiment.buyer.agent and {experiment.buyer.strategy, *experiment.compare.strategies} != {"plain"}:
-        yield "buyer.agent is a strategy of its own. Remove it, or buyer.strategy and compare.strategies."
 
 
 def _of_the_game(experiment: Experiment) -> Iterator[str]:
@@ -50,7 +64,8 @@ def _of_the_game(experiment: Experiment) -> Iterator[str]:
         "sellers": experiment.sellers,
         "the protocol, informed and the mediator": rules != NegotiationSettings(max_turns=rules.max_turns),
         "market": market.kinds() != [("vanilla", 1)],
-        "your own agents": experiment.buyer.agent or experiment.seller.agent,
+        "your own agents": experiment.buyer.is_own or experiment.seller.is_own,
+        "past_limit": "allow" in (experiment.buyer.past_limit, experiment.seller.past_limit),
         "the compact format (set replies: json)": "compact" in (experiment.buyer.style, experiment.seller.style),
         "strategies": {experiment.buyer.strategy, *experiment.compare.strategies} != {"plain"},
         "reactive and adaptation": search.reactive or search.adaptation,

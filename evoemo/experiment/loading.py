@@ -1,4 +1,4 @@
-"""From a file, a name or a mapping, and overrides, to an experiment and the templates that it names."""
+"""From a file, a name or a mapping, and overrides, to an experiment."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -9,8 +9,6 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from evoemo.agents.settings import SideSettings
-from evoemo.agents.templates import Prompts, builtin_templates, read_template
 from evoemo.documents import MAX_DEPTH, MB, bundled, parse_yaml, read_text
 from evoemo.errors import InputError
 from evoemo.experiment.conflicts import first_conflict
@@ -63,31 +61,6 @@ def differences(old: Experiment, new: Experiment) -> list[str]:
     """The dotted keys whose values differ."""
     before, after = (dict(_leaves(experiment.model_dump(mode="json"))) for experiment in (old, new))
     return [key for key in {**after, **before} if before.get(key) != after.get(key)]
-
-
-def read_prompts(experiment: Experiment, earlier: tuple[Experiment, Prompts] | None = None) -> Prompts:
-    """Each side's template. A side that is as it was `earlier` keeps the template that was stored then."""
-    kept: dict[tuple[str, str | None, str | None], str] = {}
-    builtin = builtin_templates()
-    if earlier:
-        old, stored = earlier
-        builtin |= stored.builtin
-        kept = {("seller", one.prompt, one.style): stored.sellers[label] for label, one in old.seller_mix().items()}
-        kept["buyer", old.buyer.prompt, old.buyer.style] = stored.buyer
-
-    def template(role: str, side: SideSettings) -> str:
-        if (known := kept.get((role, side.prompt, side.style))) is not None:
-            return known
-        if side.prompt:
-            return read_template(Path(side.prompt), role)
-        prose = role == "seller" and experiment.negotiation.mediator
-        return builtin[role if prose else f"{side.style}_{role}" if side.style in ("menu", "compact") else role]
-
-    return Prompts(
-        buyer=template("buyer", experiment.buyer),
-        sellers={label: template("seller", seller) for label, seller in experiment.seller_mix().items()},
-        builtin=builtin,
-    )
 
 
 def find_experiment(given: str | os.PathLike[str]) -> Path:
@@ -147,6 +120,8 @@ def _resolve_paths(value: Any, folder: Path, key: str = "") -> Any:
     """`value` with its paths made absolute, taking them as relative to `folder`."""
     if key.count(".") > 2 * MAX_DEPTH:
         raise InputError(f"The experiment is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
+    if "http" in key.split("."):  # a bot's body may have any keys
+        return value
     if isinstance(value, Mapping):
         return {name: _resolve_paths(item, folder, f"{key}.{name}".lstrip(".")) for name, item in value.items()}
     if isinstance(value, list | tuple):

@@ -21,8 +21,9 @@ from evoemo.market import Weights
 from evoemo.models import ModelSettings, adapters
 from evoemo.models.backends.registry import backend_of
 from evoemo.models.embeddings import EMBEDDING_KEY
+from evoemo.plugins import code_digest
 from evoemo.policy import EMOTIONS, Role
-from evoemo.scoring.objectives import load_objective
+from evoemo.scoring.objectives import is_own, load_objective
 from evoemo.scoring.preferences import WeightsFile
 from evoemo.scoring.scorer import Scorer
 from evoemo.search.registry import SEARCHES
@@ -116,11 +117,10 @@ class Experiment(GameSettings):
         return Scorer(game_of(self), load_objective(self.objective, self.weights))
 
     def models(self) -> dict[str, ModelSettings]:
-        """Every language model that a negotiation calls, by its key in the experiment."""
-        sides = {"buyer": self.buyer, **self.seller_places()}
-        models: dict[str, ModelSettings] = {place: side for place, side in sides.items() if side.calls_a_model}
-        others = {"negotiation.mediator": self.negotiation.mediator, "honesty.judge": self.honesty.judge}
-        return models | {place: model for place, model in others.items() if model}
+        """Every language model and bot that a negotiation calls, by its key in the experiment."""
+        models = {place: side.as_model() for place, side in self.sides().items()}
+        models |= {"negotiation.mediator": self.negotiation.mediator, "honesty.judge": self.honesty.judge}
+        return {place: model for place, model in models.items() if model}
 
     @property
     def costs_money(self) -> bool:
@@ -131,6 +131,11 @@ class Experiment(GameSettings):
         """The content hash of each model that is an adapter, as it is on disk now."""
         folders = {place: backend_of(model).adapter() for place, model in self.models().items()}
         return {place: adapters.digest(folder) for place, folder in folders.items() if folder}
+
+    def code(self) -> dict[str, str]:
+        """The hash of each of the user's functions, as it is on disk now."""
+        names = [name for side in self.sides().values() for name in (side.agent, side.bot) if name]
+        return {name: code_digest(name) for name in (*names, *[self.objective] * is_own(self.objective))}
 
     def all_models(self) -> dict[str, ModelSettings]:
         """With the embedding model, if one is called."""

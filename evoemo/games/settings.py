@@ -83,6 +83,15 @@ class GameSettings(TableSettings):
     def side(self, role: Role) -> SideSettings:
         return self.buyer if role == "buyer" else self.seller
 
+    def sides(self) -> dict[str, SideSettings]:
+        """The buyer and every seller, by their keys in the experiment."""
+        return {"buyer": self.buyer, **self.seller_places()}
+
+    @property
+    def sells_in_prose(self) -> bool:
+        """Whether the mediator reads a seller that is a language model. It doesn't if it is there for a buying bot."""
+        return bool(self.negotiation.mediator) and not self.buyer.needs_mediator
+
     def scenario_settings(self) -> ScenarioSettings:
         """With a budget at the listed price, MERIT's first two parts are equal, and a seller could guess the budget."""
         drawn = (self.needs_surplus or self.objective == "merit") and not self.scenarios.budget_range

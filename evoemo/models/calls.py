@@ -25,6 +25,9 @@ class Request:
     starts: tuple[str, ...] = ()  # the reply begins with one of these, of the model's choice
     cut_offs: int = 0  # earlier tries that ran into the token limit
     schema: Schema | None = field(default=None, compare=False)  # of the reply, for a server that can hold it to one
+    # These two are for a bot, and are no part of the digest.
+    conversation: str = field(default="", compare=False)
+    fresh: bool = field(default=False, compare=False)  # it must really be sent, even if the journal has its reply
 
     def digest(self, model: str) -> str:
         """Leaves out the token limit and the schema, so that changing them keeps the replies that were paid for."""
@@ -78,6 +81,10 @@ class Ask(Protocol):
 
 
 Models = Mapping[str, Ask]  # by their keys in the experiment
+
+
+class CutOff(Exception):
+    """A bot's state no longer fits the negotiation, which must start again under a new id."""
 
 
 @dataclass(eq=False)

@@ -53,7 +53,7 @@ class ModelClient:
         budget.check()
         budget.asked += 1
         digest = request.digest(self._identity)
-        reply = budget.journal.replay(address, digest)
+        reply = None if request.fresh else budget.journal.replay(address, digest)
         # The request stays the same, so the result doesn't depend on which calls met the lower limit.
         while reply is None or self._tokens.was_too_low(reply):
             retrying = Retrying(retry=retry_if_exception_type(TransientError), wait=self._delay, sleep=budget.sleep)
@@ -121,7 +121,7 @@ class ModelClient:
         if left <= 0:
             raise Stopped(
                 f"{name} has done nothing but fail for {now - since:.0f} s ({fault}). "
-                "Check the server and its api_base, or allow longer with limits.outage."
+                "Check the server and its address, or allow longer with limits.outage."
             )
         if fault.retry_after > self._outage:
             raise Stopped(f"{name} asks for a pause of {fault.retry_after:,.0f} s, longer than limits.outage. Wait.")

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterable
+from urllib.parse import quote
 
 from evoemo.errors import InputError
 from evoemo.models.settings import NO_KEY, VARIABLE, ModelSettings
@@ -12,7 +14,8 @@ SHORTEST = 8  # a placeholder such as "none" is no secret, and hiding it would g
 
 
 class Keys:
-    def __init__(self, settings: ModelSettings, place: str) -> None:
+    def __init__(self, settings: ModelSettings, place: str, variables: Iterable[str] = ()) -> None:
+        """`variables` names further secrets in the environment."""
         self._place = place
         self._secrets = {value for name, value in os.environ.items() if _SECRET_VARIABLE.search(name)}
         variable = settings.api_key_env
@@ -20,6 +23,8 @@ class Keys:
         self.headers = {
             name: VARIABLE.sub(lambda match: self._read(match[1]), value) for name, value in settings.headers.items()
         }
+        self.variables = {name: self._read(name) for name in variables}
+        self._secrets |= {quote(value, safe="") for value in self.variables.values()}  # as an address has them
         self._hidden = sorted({s.strip() for s in self._secrets if len(s.strip()) >= SHORTEST}, key=len, reverse=True)
 
     def _read(self, variable: str) -> str:

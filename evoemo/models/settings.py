@@ -75,10 +75,7 @@ class ModelSettings(Settings):
     @field_validator("headers")
     @classmethod
     def _secrets_by_name(cls, headers: dict[str, str]) -> dict[str, str]:
-        for name, value in headers.items():
-            if _SECRET.search(name) and not VARIABLE.search(value):
-                raise ValueError(f"would store the secret {name} in the run. Write it as ${{MY_VARIABLE}}.")
-        return headers
+        return check_headers(headers)
 
     @field_validator("options")
     @classmethod
@@ -88,6 +85,13 @@ class ModelSettings(Settings):
         if _names_a_secret(options):
             raise ValueError("would store a secret in the run. Use api_key_env, or the provider's own variables.")
         return options
+
+
+def check_headers(headers: dict[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if _SECRET.search(name) and not VARIABLE.search(value):
+            raise ValueError(f"would store the secret {name} in the run. Write it as ${{MY_VARIABLE}}.")
+    return headers
 
 
 def _names_a_secret(value: Any) -> bool:

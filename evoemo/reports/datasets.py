@@ -13,7 +13,7 @@ from evoemo.agents.chat import ChatAgent
 from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.documents import write_whole
 from evoemo.errors import InputError, Void, log
-from evoemo.games.haggling.game import build_buyer, build_seller
+from evoemo.games.haggling.agents import build_buyer, build_seller
 from evoemo.models import Message, Reply, Request, read_entries
 from evoemo.negotiation import Move, Transcript, View
 from evoemo.negotiation.replay import views_in
@@ -117,9 +117,7 @@ class _Replay:
         self._replies = {one.address: one.reply for one in read_entries(run.folder.journal) if one.kind == "reply"}
         self._asked: list[tuple[Request, Reply]] = []
         models, sellers = dict.fromkeys(experiment.models(), self._ask), experiment.seller_places()
-        chatting = {
-            place for place, side in {"buyer": experiment.buyer, **sellers}.items() if side.style not in (None, "menu")
-        }
+        chatting = {place for place, side in experiment.sides().items() if side.style not in (None, "menu")}
         self._agents = {
             side.label: build_seller(experiment, prompts, models, place)
             for place, side in sellers.items()

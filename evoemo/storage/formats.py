@@ -59,6 +59,7 @@ class Setup(Migrated, Generic[ScenarioType]):
     prior: Evidence | None = None
     trained_on: tuple[str, ...] = ()  # by this run, and by those that it started from
     adapters: dict[str, str] = {}  # the content hash of each model that is one
+    code: dict[str, str] = {}  # and of each of the user's functions
     early: bool = False  # whether it was begun before format 3; its journal then needs the draws of that time
 
 
@@ -146,6 +147,7 @@ class ComparisonPlan(Migrated, Generic[ScenarioType]):
     prompts: Prompts
     scenarios: tuple[ScenarioType, ...]
     adapters: dict[str, str] = {}
+    code: dict[str, str] = {}
     arms: dict[str, Candidate]
     steps: tuple[tuple[str, str], ...]  # from one arm to one that is meant to be more honest
 

@@ -51,6 +51,8 @@ def _simulated(key: str, value: Any) -> Any:
         if len(parts) > 2:
             raise InputError(f"The sweep sets {key}, and the simulator has no {parts[1]}. Leave out --simulated.")
         return None
+    if parts[0] in _SIDES and parts[-1] in ("bot", "http"):
+        return None
     if key in ("market.embedding", "market.embedding.model") or (parts[0] in _SIDES and parts[-1] == "model"):
         return "simulated"
     if isinstance(value, dict):

@@ -14,9 +14,9 @@ from evoemo.evaluation.cases import training_cases
 from evoemo.evaluation.tasks import TaskRunner
 from evoemo.evolution.ratings import read_ratings
 from evoemo.evolution.reader import RunReader
-from evoemo.experiment.loading import read_prompts
 from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sections import TRAINING_DATA, HonestySettings
+from evoemo.experiment.sources import read_prompts
 from evoemo.market import Scenario
 from evoemo.market.dialogues import Dialogue
 from evoemo.market.sources import CORPUS, NAMED

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from evoemo.errors import InputError, log
-from evoemo.experiment.loading import NamedExperiment, read_prompts
+from evoemo.experiment.loading import NamedExperiment
 from evoemo.experiment.schema import Experiment
+from evoemo.experiment.sources import read_prompts
 from evoemo.games.registry import game_of
 from evoemo.market import Scenario
 from evoemo.market.dialogues import Dialogue, dialogues_of, read_dialogues

@@ -42,7 +42,7 @@ def training_conflicts(experiment: Experiment) -> Iterator[str]:
         side = experiment.side(role)
         if side.play == "menu" or side.replies == "json":
             yield f"A trained side chats in the compact format. Leave out {role}.play and {role}.replies."
-        if side.agent or ("model" in side.model_fields_set and side.model != first.model):
+        if side.is_own or ("model" in side.model_fields_set and side.model != first.model):
             yield "role: both trains one model for both sides. Name it as buyer.model, and give the seller no other."
     if "seller" in experiment.roles and (experiment.sellers or experiment.negotiation.mediator):
         yield "A trained seller is one model, which states its own moves. Leave out sellers and the mediator."

@@ -1,28 +1,18 @@
 """Haggling, behind the interface of a game."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import get_args
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
-from evoemo.agents.chat import ChatAgent
-from evoemo.agents.compact import CompactAgent
-from evoemo.agents.mediated import Mediator, ProseSeller
-from evoemo.agents.menu import MenuAgent
-from evoemo.agents.own import OwnAgent
-from evoemo.agents.settings import SideSettings
-from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
-from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.agents.templates import DESCRIPTION_SHOWN, Prompts
 from evoemo.games.game import Game, Objective, ScenarioPool, Scores, Words
+from evoemo.games.haggling.agents import HagglingAgents, build_agents
 from evoemo.games.haggling.scenarios import ListingPool
-from evoemo.games.settings import GameSettings
 from evoemo.market import Scenario
-from evoemo.models import LOGISTICS, Ask, Models
-from evoemo.models.backends.registry import backend_of
-from evoemo.negotiation import Agent, Match, Strategy, Transcript, role_at
+from evoemo.models import LOGISTICS, Models
+from evoemo.negotiation import Match, Transcript, role_at
 from evoemo.negotiation.measures import bargaining, merit_parts
 from evoemo.negotiation.state import cues_in
-from evoemo.plugins import load_function
 from evoemo.policy import Cues
 from evoemo.text import join_names, money, one_line
 
@@ -46,12 +36,6 @@ _MEASURES = {
 }
 
 
-@dataclass(frozen=True)
-class HagglingAgents:
-    buyers: Mapping[Strategy, Agent]
-    sellers: Mapping[str, Agent]  # by label
-
-
 class Haggling(Game):
     words = Words(
         "haggling game",
@@ -70,15 +54,17 @@ class Haggling(Game):
         return settings.listings, settings.table, settings.market.model_dump(exclude={"embedding": LOGISTICS})
 
     def agents(self, prompts: Prompts, models: Models) -> HagglingAgents:
-        settings, sellers = self.settings, self.settings.seller_places()
-        return HagglingAgents(
-            {strategy: build_buyer(settings, prompts, models, strategy) for strategy in get_args(Strategy)},
-            {side.label: build_seller(settings, prompts, models, place) for place, side in sellers.items()},
-        )
+        return build_agents(self.settings, prompts, models)
 
     def play(self, match: Match, agents: HagglingAgents) -> Transcript:
-        buyer = agents.buyers[match.candidate.strategy or self.settings.buyer.strategy]
-        return self.settings.negotiation.rules().negotiate(match, buyer, agents.sellers[match.seller])
+        buyer, seller = (
+            agents.buyers[match.candidate.strategy or self.settings.buyer.strategy],
+            agents.sellers[match.seller],
+        )
+        if roles := agents.may_pass_limit[match.seller]:
+            match = replace(match, may_pass_limit=roles)
+        negotiate = partial(self.settings.negotiation.rules().negotiate, buyer=buyer, seller=seller)
+        return agents.restarts.play(match, negotiate) if agents.restarts else negotiate(match)
 
     def score(self, transcript: Transcript, objective: Objective) -> Scores:
         scores = {"reward": objective(transcript)}
@@ -94,7 +80,8 @@ class Haggling(Game):
     def conflicts(self, options: Sequence[str]) -> Iterator[str]:
         settings, negotiation = self.settings, self.settings.negotiation
         plain = not settings.market.has_substitutes and "installment" not in settings.market.regime
-        yield from negotiation.rules().conflicts(mediated=bool(negotiation.mediator), cash_for_one_item=plain)
+        mediated = bool(negotiation.mediator) or any(side.is_bot for side in settings.sides().values())
+        yield from negotiation.rules().conflicts(mediated=mediated, cash_for_one_item=plain)
         if settings.role != "buyer" and settings.objective == "merit":
             yield "MERIT scores a buyer. For a seller's policy, set objective to savings or utility."
 
@@ -110,7 +97,7 @@ class Haggling(Game):
         return tuple(words for words, holds in said.items() if holds)
 
     def sample_reply(self, place: str, scenario: Scenario) -> str:
-        sides = {"buyer": self.settings.buyer, **self.settings.seller_places()}
+        sides = self.settings.sides()
         if place in sides and sides[place].style == "compact":
             return f"offer {40 if place == 'buyer' else 100}: {_SAMPLE_MESSAGE}"
         price = max(scenario.budget / 2 if place == "buyer" else scenario.price, 0.01)
@@ -150,35 +137,3 @@ class Haggling(Game):
             leavers = [role_at(index) for index, move in enumerate(transcript.moves) if move.action == "walk"]
             return f"The {join_names([*leavers])} walked away after {turns}."
         return f"No deal in {turns}."
-
-
-def build_buyer(settings: GameSettings, prompts: Prompts, models: Models, strategy: Strategy) -> Agent:
-    side = settings.buyer
-    if side.agent:
-        return OwnAgent(side.agent, load_function(side.agent, "buyer.agent"))
-    if side.is_simulated:
-        return SimulatedBuyer(side.simulator, strategy, settings.weights)
-    prompt = SystemPrompt(prompts.buyer, prompts.builtin, strategy=strategy, weights=settings.weights)
-    return _model_agent(side, models["buyer"], prompt)
-
-
-def build_seller(settings: GameSettings, prompts: Prompts, models: Models, place: str) -> Agent:
-    side = settings.seller_places()[place]
-    if side.agent:
-        return OwnAgent(side.agent, load_function(side.agent, f"{place}.agent"))
-    if side.is_simulated:
-        return SimulatedSeller(side.simulator)
-    prompt = SystemPrompt(prompts.sellers[side.label], prompts.builtin, side.persona)
-    if settings.negotiation.mediator:
-        mediator = Mediator(models["negotiation.mediator"], prompts.builtin["mediator"])
-        return ProseSeller(models[place], prompt, mediator, side.temperature)
-    return _model_agent(side, models[place], prompt)
-
-
-def _model_agent(side: SideSettings, ask: Ask, prompt: SystemPrompt) -> Agent:
-    if side.style == "menu":
-        return MenuAgent(ask, prompt, side.temperature)
-    if side.style == "compact":
-        structured = side.structured is not False and backend_of(side).scores_options
-        return CompactAgent(ask, prompt, side.temperature, structured)
-    return ChatAgent(ask, prompt, side.temperature)

@@ -69,8 +69,8 @@ def read_complaint(error: BaseException, keys: Keys) -> Complaint:
     causes = frozenset(type(one).__name__ for one in chain)
     if response is None:
         return Complaint(getattr(error, "status_code", None) or 500, keys.hide(str(error))[:MOST_READ], causes=causes)
-    message, details = (keys.hide(text)[:MOST_READ] for text in _read_body(response.text))
-    pause = _retry_after(response.headers, details)
+    message, details = (keys.hide(text)[:MOST_READ] for text in read_body(response.text))
+    pause = retry_after(response.headers, details)
     return Complaint(response.status_code, message or f"status {response.status_code}", details, pause, causes, True)
 
 
@@ -81,7 +81,7 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
             error = error.__cause__ or error.__context__
 
 
-def _read_body(text: str) -> tuple[str, str]:
+def read_body(text: str) -> tuple[str, str]:
     """Its message and its details. Other parts may repeat the request, whose words must not count."""
     try:
         body: Any = json.loads(text)
@@ -98,7 +98,7 @@ def _read_body(text: str) -> tuple[str, str]:
     return str(message), json.dumps(details)
 
 
-def _retry_after(headers: Mapping[str, str], details: str) -> float:
+def retry_after(headers: Mapping[str, str], details: str) -> float:
     number = r"\d{1,9}(?:\.\d+)?"
     if re.fullmatch(number, milliseconds := headers.get("retry-after-ms", "")):
         return float(milliseconds) / 1000

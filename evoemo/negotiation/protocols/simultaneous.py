@@ -20,7 +20,7 @@ class Simultaneous(NegotiationProtocol):
 
     def conflicts(self, *, mediated: bool, cash_for_one_item: bool) -> Iterator[str]:
         if mediated:
-            yield "negotiation.mediator needs alternating offers. Remove it, or the protocol."
+            yield "negotiation.mediator needs alternating offers, and so does a bot. Remove it, or the protocol."
         if not cash_for_one_item:
             yield (
                 "Simultaneous offers meet at the midpoint of two cash prices for one item, so substitutes and "

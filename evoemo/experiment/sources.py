@@ -1,0 +1,55 @@
+"""The prompt templates and the code that an experiment names, and whether they were edited since a run read them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from evoemo.agents.settings import SideSettings
+from evoemo.agents.templates import MAX_BYTES, Prompts, builtin_templates, read_template
+from evoemo.documents import read_text
+from evoemo.errors import InputError
+from evoemo.experiment.schema import Experiment
+
+
+def read_prompts(experiment: Experiment, earlier: tuple[Experiment, Prompts] | None = None) -> Prompts:
+    """Each side's template. A side that is as it was `earlier` keeps the stored one, unless its file is still there."""
+    kept: dict[tuple[str, str | None, str | None], str] = {}
+    builtin = builtin_templates()
+    if earlier:
+        builtin |= earlier[1].builtin
+        kept = {(side.role, side.prompt, side.style): text for side, text in _templates(*earlier)}
+
+    def template(side: SideSettings) -> str:
+        known, role = kept.get((side.role, side.prompt, side.style)), side.role
+        if side.prompt and (known is None or Path(side.prompt).is_file()):
+            return read_template(Path(side.prompt), role)
+        if known is not None:
+            return known
+        prose = role == "seller" and experiment.sells_in_prose
+        return builtin[role if prose else f"{side.style}_{role}" if side.style in ("menu", "compact") else role]
+
+    return Prompts(
+        buyer=template(experiment.buyer),
+        sellers={label: template(seller) for label, seller in experiment.seller_mix().items()},
+        builtin=builtin,
+    )
+
+
+def _templates(experiment: Experiment, prompts: Prompts) -> list[tuple[SideSettings, str]]:
+    sellers = ((seller, prompts.sellers[label]) for label, seller in experiment.seller_mix().items())
+    return [(experiment.buyer, prompts.buyer), *sellers]
+
+
+def edited_prompts(experiment: Experiment, stored: Prompts) -> list[str]:
+    files = {side.prompt: text for side, text in _templates(experiment, stored) if side.prompt}
+    return [path for path, text in files.items() if Path(path).is_file() and not _holds(Path(path), text)]
+
+
+def _holds(path: Path, text: str) -> bool:
+    try:
+        return read_text(path, MAX_BYTES) == text
+    except InputError:
+        return False
+
+
+def edited_code(experiment: Experiment, stored: Mapping[str, str]) -> list[str]:
+    return [name for name, digest in experiment.code().items() if stored.get(name, digest) != digest]

@@ -1,0 +1,86 @@
+"""The buyer and the sellers that an experiment describes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import get_args
+
+from evoemo.agents.bot import BotAgent
+from evoemo.agents.chat import ChatAgent
+from evoemo.agents.compact import CompactAgent
+from evoemo.agents.mediated import Mediator, ProseSeller
+from evoemo.agents.menu import MenuAgent
+from evoemo.agents.own import OwnAgent
+from evoemo.agents.restarts import Restarts
+from evoemo.agents.settings import SideSettings
+from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
+from evoemo.agents.system_prompt import SystemPrompt
+from evoemo.agents.templates import Prompts
+from evoemo.games.settings import GameSettings
+from evoemo.models import Ask, Models
+from evoemo.models.backends.registry import backend_of
+from evoemo.negotiation import Agent, Strategy
+from evoemo.plugins import load_function
+from evoemo.policy import Role
+
+
+@dataclass(frozen=True)
+class HagglingAgents:
+    buyers: Mapping[Strategy, Agent]
+    sellers: Mapping[str, Agent]  # by label, like the next
+    may_pass_limit: Mapping[str, tuple[Role, ...]]
+    restarts: Restarts | None  # if a side may keep state
+
+
+def build_agents(settings: GameSettings, prompts: Prompts, models: Models) -> HagglingAgents:
+    restarts = Restarts(models) if any(side.is_own for side in settings.sides().values()) else None
+    models, sellers = restarts.models if restarts else models, settings.seller_places()
+    return HagglingAgents(
+        {strategy: build_buyer(settings, prompts, models, strategy) for strategy in get_args(Strategy)},
+        {side.label: build_seller(settings, prompts, models, place) for place, side in sellers.items()},
+        {
+            seller.label: tuple(side.role for side in (settings.buyer, seller) if side.past_limit == "allow")
+            for seller in sellers.values()
+        },
+        restarts,
+    )
+
+
+def build_buyer(settings: GameSettings, prompts: Prompts, models: Models, strategy: Strategy) -> Agent:
+    side = settings.buyer
+    if side.agent:
+        return OwnAgent(side.agent, load_function(side.agent, "buyer.agent"))
+    if side.is_bot:
+        return BotAgent(models["buyer"], _mediator("buyer", prompts, models) if side.needs_mediator else None)
+    if side.is_simulated:
+        return SimulatedBuyer(side.simulator, strategy, settings.weights)
+    prompt = SystemPrompt(prompts.buyer, prompts.builtin, strategy=strategy, weights=settings.weights)
+    return _model_agent(side, models["buyer"], prompt)
+
+
+def build_seller(settings: GameSettings, prompts: Prompts, models: Models, place: str) -> Agent:
+    side = settings.seller_places()[place]
+    if side.agent:
+        return OwnAgent(side.agent, load_function(side.agent, f"{place}.agent"))
+    if side.is_bot:
+        mediator = _mediator("seller", prompts, models) if side.needs_mediator else None
+        return BotAgent(models[place], mediator, side.persona)
+    if side.is_simulated:
+        return SimulatedSeller(side.simulator)
+    prompt = SystemPrompt(prompts.sellers[side.label], prompts.builtin, side.persona)
+    if settings.sells_in_prose:
+        return ProseSeller(models[place], prompt, _mediator("seller", prompts, models), side.temperature)
+    return _model_agent(side, models[place], prompt)
+
+
+def _mediator(role: Role, prompts: Prompts, models: Models) -> Mediator:
+    template = prompts.builtin["mediator" if role == "seller" else "buyer_mediator"]
+    return Mediator(models["negotiation.mediator"], template)
+
+
+def _model_agent(side: SideSettings, ask: Ask, prompt: SystemPrompt) -> Agent:
+    if side.style == "menu":
+        return MenuAgent(ask, prompt, side.temperature)
+    if side.style == "compact":
+        structured = side.structured is not False and backend_of(side).scores_options
+        return CompactAgent(ask, prompt, side.temperature, structured)
+    return ChatAgent(ask, prompt, side.temperature)

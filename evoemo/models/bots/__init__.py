@@ -1,0 +1,1 @@
+"""A user's own bot, called as it is: a JSON endpoint or a Python function."""
