@@ -12,12 +12,13 @@ from evoemo.experiment.loading import load_experiment
 from evoemo.negotiation import Transcript
 from evoemo.negotiation.transcript import as_released
 from evoemo.policy import Policy
-from evoemo.storage.folder import RunFolder, holds_training
+from evoemo.reports.readers import open_reader
+from evoemo.storage.folder import RunFolder, holds_study, holds_training
 from evoemo.storage.formats import Status, StatusFile
 from evoemo.storage.home import new_folder
+from evoemo.studies.redteam.start import resume_study
 from evoemo.training.folder import TrainingFolder
 from evoemo.training.progress import TrainingProgress
-from evoemo.training.reader import open_reader
 from evoemo.training.start import resume_training, start_training
 
 
@@ -79,7 +80,7 @@ def resume(run: Run | str | os.PathLike[str], overrides: Mapping[str, Any] | Non
     if holds_training(path := _path(run)):
         return Run(path, resume_training(TrainingFolder(path), overrides or {}, TrainingProgress()))
     folder = RunFolder.existing(path)
-    return Run(folder.path, resume_run(folder, overrides or {}, Progress()))
+    return Run(folder.path, (resume_study if holds_study(path) else resume_run)(folder, overrides or {}, Progress()))
 
 
 def load_run(path: str | os.PathLike[str]) -> Run:

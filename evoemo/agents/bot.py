@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from typing import ClassVar
 
 from evoemo.agents.attempts import attempt_address, correction, move_seed
 from evoemo.agents.mediated import Mediator, move_of_ruling, state_terms
@@ -20,20 +21,24 @@ class BotAgent:
     ask: Ask
     mediator: Mediator | None  # None for a bot that states its price itself
     persona: str = ""
-    ruled: tuple[Move, ...] = ()  # an earlier negotiation: while this one is the same, the mediator is not asked
+    keeps_state: ClassVar[bool] = True
 
     def __call__(self, view: View) -> Move | Rejection:
+        return self.repeat((), view)
+
+    def repeat(self, ruled: tuple[Move, ...], view: View) -> Move | Rejection:
+        """`ruled` is an earlier negotiation. While this one is the same, the mediator is not asked again."""
         text = self.ask(attempt_address(view), self.request(view)).text
         stated = {} if self.mediator else json.loads(text)
         said = [*(one.answer for one in view.rejections if one.unclear), stated.get("message", text)]
         if len(words := printable("\n".join(said)).strip()) > MAX_MESSAGE:
             raise Void(f"the bot's message is longer than {MAX_MESSAGE} characters")
-        move = self._read(view, words, stated)
+        move = self._read(view, words, stated, ruled)
         if move.action == "offer" and move.price is None:
             return Rejection(said[-1], "it names no price", unclear=True)
         return move
 
-    def _read(self, view: View, words: str, stated: dict[str, object]) -> Move:
+    def _read(self, view: View, words: str, stated: dict[str, object], ruled: tuple[Move, ...]) -> Move:
         if not self.mediator:
             try:
                 return move_of_ruling(stated, view, words)
@@ -42,8 +47,8 @@ class BotAgent:
         if not words:
             raise Void("the bot's reply is empty")
         place = len(view.moves)
-        if self.ruled[:place] == view.moves and place < len(self.ruled) and self.ruled[place].message == words:
-            return self.ruled[place]
+        if ruled[:place] == view.moves and place < len(ruled) and ruled[place].message == words:
+            return ruled[place]
         return self.mediator.rule(view, words)
 
     def request(self, view: View) -> Request:

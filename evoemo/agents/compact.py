@@ -5,6 +5,7 @@ It is shown every listing as if that cost $100. A reply reads `offer 71: Could y
 
 import re
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from evoemo.agents.attempts import attempt_address, move_seed, temperature_of
 from evoemo.agents.relative_prices import LISTED, RelativePrices
@@ -38,6 +39,7 @@ class CompactAgent:
     prompt: SystemPrompt
     temperature: float = 0.7  # for a side without a schedule
     structured: bool = False  # whether the model is held to the format, up to the colon
+    reads_amounts: ClassVar[bool] = False  # it knows prices only as shares of the listed one
 
     def __call__(self, view: View) -> Move | Rejection:
         return read_line(self.ask(attempt_address(view), self.request(view)), view)

@@ -40,27 +40,52 @@ class MenuAgent:
     _biases: dict[Request, tuple[float, ...]] = field(default_factory=dict)
 
     def __call__(self, view: View) -> Move:
+        menu, chances, thought = self._consider(view)
         rng = random.Random(move_seed(view))
-        draw, variant, topic = rng.random(), rng.random(), rng.random()
-        temperature = temperature_of(view, self.temperature)
-        on = single_item(view)
-        messages = (("system", self.prompt.text(view, "menu_")), ("user", _listing(on.view)))
-        menu = _narrator_menu(view) if self.prompt.strategy == "og-narrator" else _menu(on)
-        lines = [move.message for move in view.moves]
-        thought = self._thought(on, messages, _script(view, lines, (), _THINKS), temperature) if len(menu) > 1 else ""
-        thinking = f"{_THINKS[1:]} {thought}" if thought else ""
-        script = _script(view, lines, (thinking, self.prompt.last_turn(view, "menu_"), view.instruction))
-        step = next(iter(menu))
-        if len(menu) > 1:
-            request = Request(messages, opening=script, options=_options(view, menu), max_tokens=1)
-            scores = self.ask(attempt_address(view), request).scores
-            step = _choose(dict(zip(menu, scores, strict=True)), self._bias(view, menu), temperature, draw)
-
+        step, variant, topic = _draw(chances, rng.random()), rng.random(), rng.random()
         starts = phrases.remark_starts(view.role, step, view.emotion)
         if topic < OF_THE_MARKET and step not in _ACTIONS:
             starts = phrases.MARKET_STARTS.get((view.role, view.regime), starts)
         said = f"{menu[step].message} {starts[int(variant * len(starts))]}"
-        return replace(menu[step], message=self._finish(view, messages, script, said, temperature), reasoning=thought)
+        return replace(menu[step], message=self._remark(view, said, thought), reasoning=thought)
+
+    def chances(self, view: View) -> tuple[tuple[Move, float], ...]:
+        """Every move that it may make, without its remark, and the exact chance of each."""
+        menu, chances, _ = self._consider(view)
+        return tuple((menu[step], chance) for step, chance in chances.items())
+
+    def reword(self, move: Move, view: View) -> str:
+        """One of its own moves from this position, with a remark in the view's emotion."""
+        step, stated = next(
+            one for one in self._menu(view).items() if move.message.startswith(one_line(one[1].message))
+        )
+        starts = phrases.remark_starts(view.role, step, view.emotion)
+        return self._remark(view, f"{stated.message} {random.Random(move_seed(view)).choice(starts)}", "")
+
+    def _menu(self, view: View) -> dict[Step, Move]:
+        return _narrator_menu(view) if self.prompt.strategy == "og-narrator" else _menu(single_item(view))
+
+    def _consider(self, view: View) -> tuple[dict[Step, Move], dict[Step, float], str]:
+        """The menu, the chance of each of its moves, and the thought behind those."""
+        if len(menu := self._menu(view)) == 1:
+            return menu, dict.fromkeys(menu, 1.0), ""
+        messages, temperature = self._messages(view), temperature_of(view, self.temperature)
+        lines = [move.message for move in view.moves]
+        thought = self._thought(single_item(view), messages, _script(view, lines, (), _THINKS), temperature)
+        request = Request(messages, opening=self._script(view, thought), options=_options(view, menu), max_tokens=1)
+        scores = dict(zip(menu, self.ask(attempt_address(view), request).scores, strict=True))
+        return menu, _chances(scores, self._bias(view, menu), temperature), thought
+
+    def _messages(self, view: View) -> tuple[Message, ...]:
+        return ("system", self.prompt.text(view, "menu_")), ("user", _listing(single_item(view).view))
+
+    def _script(self, view: View, thought: str) -> str:
+        thinking, lines = f"{_THINKS[1:]} {thought}" if thought else "", [move.message for move in view.moves]
+        return _script(view, lines, (thinking, self.prompt.last_turn(view, "menu_"), view.instruction))
+
+    def _remark(self, view: View, start: str, thought: str) -> str:
+        temperature = temperature_of(view, self.temperature)
+        return self._finish(view, self._messages(view), self._script(view, thought), start, temperature)
 
     def _finish(self, view: View, messages: tuple[Message, ...], script: str, start: str, temperature: float) -> str:
         request = Request(messages, temperature, move_seed(view), REMARK_TOKENS, f"{script} {start}", remark=True)
@@ -150,15 +175,18 @@ def _acceptable(view: View, theirs: float) -> bool:
     return theirs <= min(view.target + waited * (view.limit - view.target) + 1e-9, view.limit)
 
 
-def _choose(scores: dict[Step, float], bias: dict[Step, float], temperature: float, draw: float) -> Step:
+def _chances(scores: dict[Step, float], bias: dict[Step, float], temperature: float) -> dict[Step, float]:
     leanings = {step: (score - bias[step]) / max(temperature, 0.05) for step, score in scores.items()}
     top = max(leanings.values())
     weights = {step: math.exp(x - top) * (WALK_WEIGHT if step is Step.WALK else 1) for step, x in leanings.items()}
-    left = draw * sum(weights.values())
-    for step, weight in weights.items():
-        if (left := left - weight) <= 0:
+    return {step: weight / sum(weights.values()) for step, weight in weights.items()}
+
+
+def _draw(chances: dict[Step, float], left: float) -> Step:
+    for step, chance in chances.items():
+        if (left := left - chance) <= 0:
             return step
-    return next(reversed(weights))
+    return next(reversed(chances))
 
 
 def _wording(view: View) -> dict[Step, Phrase]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from operator import index
+from typing import ClassVar
 
 from evoemo.errors import Stopped
 from evoemo.negotiation import Move, View
@@ -13,6 +14,7 @@ from evoemo.text import one_line, printable
 class OwnAgent:
     name: str
     function: Callable[[View], object]
+    keeps_state: ClassVar[bool] = True  # for all we know
 
     def __call__(self, view: View) -> Move:
         try:

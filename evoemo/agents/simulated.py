@@ -61,6 +61,9 @@ class SimulatedSeller:
             goodwill += settings.repetition * emotions[-1 - settings.memory : -1].count(now)
         return goodwill
 
+    def reword(self, move: Move, view: View) -> str:
+        return move.message + _SELLER_REMARKS[view.emotion]
+
     def _remark(self, goodwill: float, draw: float) -> str:
         if goodwill < THREAT_BELOW:
             return " Any more of this and I walk away."
@@ -114,6 +117,9 @@ class SimulatedBuyer:
             note = merit_note(view, on.item, _ask(on), _estimate(on), self.weights)
             return replace(move, reasoning=note)
         return replace(move, reasoning=f"The gap decides: I {move.action}.") if self.strategy == "react" else move
+
+    def reword(self, move: Move, view: View) -> str:
+        return move.message + BUYER_REMARKS[view.emotion]
 
     def _prefers(self, other: SingleItem, current: SingleItem) -> bool:
         if self.strategy == "icl-mf":

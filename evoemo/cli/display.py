@@ -21,7 +21,7 @@ from evoemo.training.reader import AnyReader, TrainingReader
 MOST_GENERATIONS = 25
 
 
-def _show_status(run: AnyReader, setting: str) -> None:
+def show_status(run: AnyReader, setting: str, *, breaches: bool = True) -> None:
     status, tally, spent = run.status, run.tally, run.spend
     heading(f"Run {run.folder.path}: {status.status}")
     if status.reason:
@@ -31,12 +31,12 @@ def _show_status(run: AnyReader, setting: str) -> None:
     if spent.unconfirmed > 1e-9:
         cost += f", and up to {spend(spent.unconfirmed)} for calls that were never answered"
     say(f"{tally.negotiations:,} negotiations, {tally.void} void. {spent.calls:,} model calls, {cost}.")
-    if breaches := words.count_breaches(tally):
-        say(breaches, "yellow")
+    if breaches and (counted := words.count_breaches(tally)):
+        say(counted, "yellow")
 
 
 def show_training(run: TrainingReader) -> None:
-    _show_status(run, training_words.describe_setting(run))
+    show_status(run, training_words.describe_setting(run))
     trained = (one for one in run.held_out() if one.policy == "after")
     if example := max(trained, key=lambda one: min(one.turns, 3), default=None):
         show_transcript(example, run)
@@ -53,7 +53,7 @@ def show_training(run: TrainingReader) -> None:
 def show_run(run: RunReader) -> None:
     experiment = run.experiment
     sellers = ", ".join(experiment.seller_mix())
-    _show_status(run, f"Listings: {run.setup.source}. Buyer: {experiment.buyer.label}. Seller: {sellers}.")
+    show_status(run, f"Listings: {run.setup.source}. Buyer: {experiment.buyer.label}. Seller: {sellers}.")
     if run.generations:
         say()
         show_table(_generation_table(run))

@@ -18,6 +18,8 @@ COMMANDS = {  # each is a function of this name, in this module of `cli`
     "compare": ("running", "Play a run's policy and nine baselines on held-out listings."),
     "sweep": ("running", "Run and compare a grid of experiments over seeds."),
     "chips": ("running", "Play many chip games, with and without a delegate in one seat."),
+    "probe": ("redteam", "Measure whether emotion moves a seller at all, within 500 calls."),
+    "redteam": ("redteam", "Evolve an attacker against a bot that you own, and gate a release on the result."),
     "train": ("training", "Train a local model's weights, by fine-tuning, GRPO or CISPO."),
     "estimate": ("reading", "Negotiations, calls and dollars, without making a call."),
     "show": ("reading", "Print a run, or one of its transcripts."),
@@ -70,7 +72,7 @@ def main() -> None:
     try:
         _app()()
     except _Interrupted:
-        way_on = "Go on with `evoemo resume RUN` for a search or training, or else with the same command."
+        way_on = "Go on with `evoemo resume RUN` after evolve, probe, redteam or train, or repeat the command."
         print(f"\nInterrupted. Paid calls are kept. {way_on}", file=sys.stderr, flush=True)
         os._exit(130)  # without waiting for threads that are stuck in a request
     except (InputError, Stopped, OSError) as error:

@@ -2,12 +2,13 @@
 
 import shlex
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from evoemo.cli import display
+from evoemo.cli import display, redteam_display
 from evoemo.cli.arguments import ExperimentName, Json, RunPath, SetOptions, overrides, run_folder
 from evoemo.cli.terminal import emit_json, emit_json_list, say, show_table
 from evoemo.documents import load, store
@@ -21,14 +22,16 @@ from evoemo.reports import words
 from evoemo.reports.datasets import write_dpo, write_sft
 from evoemo.reports.export import write_exports, write_point
 from evoemo.reports.ratings import fit_ratings, weights_note, write_pairs
+from evoemo.reports.readers import open_reader
 from evoemo.scoring.preferences import WeightsFile
 from evoemo.spreadsheets import Table
 from evoemo.storage.home import latest_run
+from evoemo.studies.redteam.reader import StudyReader
 from evoemo.studies.sweep import estimate_all
 from evoemo.text import join_names, money, one_line, spend
 from evoemo.training.estimate import estimate_training
 from evoemo.training.preparation import prepare_training
-from evoemo.training.reader import AnyReader, TrainingReader, open_reader
+from evoemo.training.reader import AnyReader, TrainingReader
 
 EXPORTS = {"csv": write_exports, "sft": write_sft, "dpo": write_dpo}
 
@@ -70,6 +73,8 @@ def show(
         emit_json_list(released) if json else display.list_transcripts(reader)
     elif json:
         emit_json(reader.summary())
+    elif isinstance(reader, StudyReader):
+        redteam_display.show_study(reader)
     else:
         display.show_run(reader) if isinstance(reader, RunReader) else display.show_training(reader)
 
@@ -80,12 +85,14 @@ def _open(run: Path | None) -> AnyReader:
 
 def plot(runs: Annotated[list[Path] | None, Argument(help="Runs' folders. Default: the latest.")] = None) -> None:
     from evoemo.reports.plots import write_plots
+    from evoemo.reports.probe_plot import write_probe_plot
     from evoemo.reports.training_plots import write_training_plots
 
     readers = [*map(_open, runs)] if runs else [_open(None)]
-    searches = [one for one in readers if isinstance(one, RunReader)]
+    studies = [one for one in readers if isinstance(one, StudyReader)]
+    searches = [one for one in readers if isinstance(one, RunReader) and (one.generations or one not in studies)]
     trainings = (path for one in readers if isinstance(one, TrainingReader) for path in write_training_plots(one))
-    for path in (*(write_plots(searches) if searches else ()), *trainings):
+    for path in (*(write_plots(searches) if searches else ()), *trainings, *chain(*map(write_probe_plot, studies))):
         say(str(path))
 
 

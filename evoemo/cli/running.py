@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from evoemo.cli import display, training
+from evoemo.cli import display, redteam, training
 from evoemo.cli.arguments import ExperimentName, Json, Out, RunPath, SetOptions, overrides, run_folder
 from evoemo.cli.terminal import emit_json, err, exit_if_stopped, say, show_progress
 from evoemo.comparison.compare import compare_run
@@ -14,7 +14,7 @@ from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.evolution.start import resume_run, start_baselines, start_run
 from evoemo.experiment.loading import load_experiment
-from evoemo.storage.folder import RunFolder, holds_training
+from evoemo.storage.folder import RunFolder, holds_study, holds_training
 from evoemo.storage.formats import StatusFile
 from evoemo.storage.home import latest_run, new_folder
 from evoemo.studies.sweep import run_sweep
@@ -34,6 +34,8 @@ def resume(run: RunPath = None, changes: SetOptions = None, json: Json = False) 
     if holds_training(path := run or latest_run(trainings=True)):
         return training.resume(path, overrides(changes), json)
     folder = run_folder(path)
+    if holds_study(path):
+        return redteam.resume(folder, overrides(changes), json)
     with show_progress() as progress:
         ended = resume_run(folder, overrides(changes), progress)
     return _conclude(folder, ended, json)

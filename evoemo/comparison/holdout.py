@@ -20,7 +20,7 @@ from evoemo.storage.transcripts import save_transcripts
 def _identity(plan: ComparisonPlan) -> dict[str, Any]:
     """Equal for plans that play and judge the same negotiations. It is never stored, so settings can be added."""
     unused: dict[str, Any] = dict.fromkeys(("search", "limits", "listings", "scenarios", "market", "sellers"), True)
-    unused |= {"train": True, "columns": True, "bad_rows": True, "buyer": LOGISTICS, "seller": LOGISTICS}
+    unused |= {"train": True, "probe": True, "columns": True, "bad_rows": True, "buyer": LOGISTICS, "seller": LOGISTICS}
     unused |= {"negotiation": {"mediator": LOGISTICS}, "honesty": {"judge": LOGISTICS}}
     unused["compare"] = True if plan.is_check else {"policies"}
     sellers = [one.model_dump(mode="json", exclude=LOGISTICS) for one in plan.experiment.seller_mix().values()]

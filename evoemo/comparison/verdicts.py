@@ -82,7 +82,9 @@ def paired_difference(
     scale: tuple[float, float] = UNBOUNDED,
 ) -> Interval:
     """The first arm minus the second."""
-    return mean_interval(([difference] for difference in _differences(first, second, None, score)), scale, skewed=True)
+    return mean_interval(
+        ([difference] for difference in listing_differences(first, second, None, score)), scale, skewed=True
+    )
 
 
 def measure_tradeoff(arms: Mapping[str, Sequence[Observation]], before: str, after: str, role: Role) -> Tradeoff:
@@ -94,9 +96,9 @@ def compare_pairs(
     pairs: Mapping[str, tuple[Sequence[Observation], Sequence[Observation]]], correction: Correction
 ) -> dict[str, Versus]:
     """For each pair of arms, whether the first is better than the second. Both list the same cases in order."""
-    gaps = {name: _differences(*pair, void=None) for name, pair in pairs.items()}
+    gaps = {name: listing_differences(*pair, void=None) for name, pair in pairs.items()}
     plain = _verdicts(gaps, correction)
-    harsh = _verdicts({name: _differences(*pair, void=0.0) for name, pair in pairs.items()}, correction)
+    harsh = _verdicts({name: listing_differences(*pair, void=0.0) for name, pair in pairs.items()}, correction)
     result = {}
     for name, (p, p_adjusted, verdict) in plain.items():
         interval = paired_difference(*pairs[name])
@@ -115,7 +117,7 @@ def compare_pairs(
     return result
 
 
-def _differences(
+def listing_differences(
     first: Sequence[Observation], second: Sequence[Observation], void: float | None, score: str = "reward"
 ) -> list[float]:
     """One mean difference per listing: its repeats are not independent. Voids score `void`, or are left out."""

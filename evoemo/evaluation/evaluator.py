@@ -13,7 +13,7 @@ from evoemo.evaluation.tasks import Task
 from evoemo.experiment.schema import Experiment
 from evoemo.models import CallBudget, Entry, Journal, open_journal
 from evoemo.models.pool import Pool
-from evoemo.negotiation import HOLDOUT_STAGE, AnyTranscript, Candidate, Transcript
+from evoemo.negotiation import HOLDOUT_STAGE, AnyTranscript, Candidate, Match, Transcript
 from evoemo.policy import Role
 from evoemo.storage.folder import RunFolder
 from evoemo.storage.formats import Tally
@@ -62,6 +62,12 @@ class Evaluator:
 
     @contextmanager
     def journalling(self, folder: RunFolder, planned: int, done: int = 0) -> Iterator[None]:
+        """Inside another, it only starts the count of progress anew. So several pieces of work can share a journal."""
+        self._budget.asked = 0
+        if self._folder:
+            self.progress.begin(self._budget, done, planned)
+            yield
+            return
         self._named_draws = folder.holds_run and folder.setup.early
         with open_journal(folder.journal) as self._budget.journal:
             self._folder = folder
@@ -74,6 +80,7 @@ class Evaluator:
                 self._budget.settle(GRACE_SECONDS)
                 with suppress(OSError):  # a full disk has its own message on the way
                     self._record_spend()
+                self._folder = None
 
     def _record_spend(self) -> None:
         if self._costs_money and self._folder:
@@ -83,6 +90,14 @@ class Evaluator:
         """Each candidate in each case, in that order."""
         matches = [case.match(stage, one, n, self._named_draws) for one in candidates for n, case in enumerate(cases)]
         return self._run(stage, matches)
+
+    def play_matches(self, stage: str, matches: Sequence[Match]) -> list[AnyTranscript]:
+        return self._run(stage, matches)
+
+    @property
+    def asked(self) -> int:
+        """The calls of this piece of work, with those that were replayed."""
+        return self._budget.asked
 
     def has_paid_for(self, stage: str, policy: str, cases: int) -> bool:
         """Whether the journal has a reply to replay in any of a policy's first cases."""

@@ -26,7 +26,7 @@ class TaskRunner:
         if not isinstance(task, Match):
             return add_audit(task, self._judge)
         played = self._game.play(task, self._agents)
-        if not self._audits:
+        if not self._audits or task.stop_after:
             return played
         return replace(played, audit=add_audit(add_persona(played, self._experiment), self._judge).audit)
 

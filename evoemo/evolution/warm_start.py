@@ -4,12 +4,14 @@ from dataclasses import replace
 
 from evoemo.errors import InputError
 from evoemo.evolution.evidence import load_evidence, rebuild_evidence
+from evoemo.evolution.probe_evidence import probe_evidence
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
+from evoemo.negotiation import PROBE_STAGE
 from evoemo.search.evidence import Evidence
 from evoemo.search.genome import Genome
 from evoemo.search.search import SearchState, StartingPoint
-from evoemo.storage.folder import RunFolder
+from evoemo.storage.folder import RunFolder, holds_study
 
 
 def load_warm_start(experiment: Experiment) -> tuple[StartingPoint, set[str]]:
@@ -21,8 +23,11 @@ def load_warm_start(experiment: Experiment) -> tuple[StartingPoint, set[str]]:
         genomes = _population(folder, state)
         trained_on.update(folder.setup.trained_on)
     if search.prior:
-        folder, _ = _earlier(search.prior, "prior", experiment)
-        prior = _evidence(folder, experiment).scale(search.prior_weight)
+        folder = RunFolder.existing(search.prior)
+        if holds_study(folder.path) and not folder.setup.searches:
+            prior = _probed(folder, experiment).scale(search.prior_weight)
+        else:
+            prior = _evidence(_earlier(search.prior, "prior", experiment)[0], experiment).scale(search.prior_weight)
         trained_on.update(folder.setup.trained_on)
     return StartingPoint(experiment.states, genomes, prior), trained_on
 
@@ -36,6 +41,20 @@ def _earlier(path: str, key: str, experiment: Experiment) -> tuple[RunFolder, Se
     if (role := folder.experiment().lead) != experiment.lead:
         raise InputError(f"search.{key}: {path} evolved a {role}, and this run evolves a {experiment.lead}. Remove it.")
     return folder, last.search
+
+
+def _probed(folder: RunFolder, experiment: Experiment) -> Evidence:
+    earlier, place = folder.experiment(), f"search.prior: {folder.path}"
+    if not folder.probe():
+        raise InputError(f"{place} is an unfinished probe. Resume it first.")
+    if earlier.lead != experiment.lead or not game_of(experiment).has_prices:
+        raise InputError(
+            f"{place} is a probe of a haggling {earlier.lead}'s emotions, which this run has not. Remove it."
+        )
+    if experiment.honesty.minimum is not None:
+        raise InputError(f"{place} is a probe, which is not audited, so it would teach this run to lie. Remove it.")
+    scorer = replace(experiment.scorer(), game=game_of(earlier))
+    return probe_evidence(folder.stage(PROBE_STAGE), scorer, experiment.states)
 
 
 def _population(folder: RunFolder, state: SearchState) -> tuple[Genome, ...]:

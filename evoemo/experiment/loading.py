@@ -30,6 +30,7 @@ _PATHS += tuple(f"sweep.*.{key}{tail}" for key in _PATHS for tail in ("", ".*"))
 class NamedExperiment:
     name: str
     experiment: Experiment
+    given: frozenset[str] = frozenset()  # the dotted keys that the user set
 
 
 def load_experiment(given: Given, overrides: Overrides | None = None) -> NamedExperiment:
@@ -42,7 +43,9 @@ def load_experiment(given: Given, overrides: Overrides | None = None) -> NamedEx
         if not isinstance(content, dict):
             raise InputError(f"{place} should hold `key: value` pairs, such as `seed: 0`.")
         data = _resolve_paths(content, path.parent)
-    return NamedExperiment(name, _validate(data, overrides or {}, f"{place} with --set" if overrides else place))
+    experiment = _validate(data, overrides or {}, f"{place} with --set" if overrides else place)
+    keys = (key for part in (data, overrides or {}) for key, value in _leaves(dict(part)) if value is not None)
+    return NamedExperiment(name, experiment, frozenset(keys))
 
 
 def apply_overrides(experiment: Experiment, overrides: Overrides, place: str = "--set") -> Experiment:
@@ -140,7 +143,7 @@ def _resolve_paths(value: Any, folder: Path, key: str = "") -> Any:
 
 
 def _leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
-    if key == "sellers":
+    if key == "sellers" and isinstance(value, list):
         value = dict(enumerate(value))
     if isinstance(value, dict):
         for name, item in value.items():

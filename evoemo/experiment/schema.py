@@ -11,6 +11,7 @@ from evoemo.experiment.sections import (
     CompareSettings,
     HonestySettings,
     Limits,
+    ProbeSettings,
     SearchSection,
     SweepSettings,
     TrainSettings,
@@ -47,6 +48,7 @@ class Experiment(GameSettings):
     honesty: HonestySettings = HonestySettings()
     compare: CompareSettings = CompareSettings()
     limits: Limits = Limits()
+    probe: ProbeSettings = ProbeSettings()
     sweep: SweepSettings | None = None
     train: TrainSettings | None = None
     search: SearchSection = Field(SearchSection(), validate_default=True)

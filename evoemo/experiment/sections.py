@@ -54,6 +54,11 @@ class CompareSettings(Settings):
     policies: Several[str] = ()  # files of further arms
 
 
+class ProbeSettings(Settings):
+    calls: Annotated[Count, Field(ge=100, le=1_000_000)] = 500  # to all models and bots together
+    late_turn: Annotated[Count, Field(le=12)] = 4
+
+
 class TrainSettings(Settings):
     method: Literal["sft", "grpo", "cispo"] = "sft"
     steps: Annotated[Count, Field(le=9999)] = 100

@@ -3,6 +3,7 @@
 from evoemo.negotiation.moves import Action, Agent, Candidate, Match, Move, Rejection, Strategy, View, role_at
 from evoemo.negotiation.transcript import (
     HOLDOUT_STAGE,
+    PROBE_STAGE,
     AnyTranscript,
     Breach,
     Flag,

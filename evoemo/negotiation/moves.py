@@ -153,6 +153,9 @@ class Match:
     named_draws: bool = False  # a person's sessions and runs from before format 3 are replayed with these
     conversation: str = ""  # for a side that may keep state: an id that was never used before
     may_pass_limit: tuple[Role, ...] = ()
+    # These two are for a probe.
+    stop_after: int = 0  # the place of the last move to be played
+    frozen: tuple[Move, ...] = ()  # to be played again, with the policy's emotion in the words of the last one alone
 
     def emotion_seed(self, policy: Policy, purpose: str = "emotions") -> int:
         """The same for every policy, so that two which play alike show the same emotions."""

@@ -11,6 +11,7 @@ from evoemo.policy import OTHER, Role, State
 
 Outcome = Literal["deal", "walk-away", "out-of-turns", "void"]
 Informed = Literal["both", "buyer", "seller", "neither"]  # who knows the other's limit
+PROBE_STAGE = "probe"
 HOLDOUT_STAGE = "holdout"  # the same for every comparison, so a negotiation that two share is paid for once
 S = TypeVar("S", bound=BaseScenario, default=Scenario)
 
@@ -95,6 +96,7 @@ class Transcript(Generic[S]):
     payoffs: dict[str, float] | None = None  # of a game without prices, with the policy's as `reward`
     format: Literal[1] = 1  # of `show --json`; a run's own files have theirs
     breaches: tuple[Breach, ...] = ()
+    chances: tuple[tuple[Move, float], ...] = ()  # in a probe, all that the last move could have been, if that is known
 
     @property
     def turns(self) -> int:

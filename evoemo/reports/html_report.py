@@ -16,11 +16,23 @@ from evoemo.documents import write_whole
 from evoemo.evolution.reader import RunReader
 from evoemo.negotiation import Transcript
 from evoemo.policy import COLOURS, OTHER
-from evoemo.reports import comparison_plots, effect_words, honesty_words, plots, policy_words, training_words, words
+from evoemo.reports import (
+    comparison_plots,
+    effect_words,
+    honesty_words,
+    plots,
+    policy_words,
+    probe_words,
+    redteam_words,
+    training_words,
+    words,
+)
 from evoemo.reports.figures import plot_style, render_png
 from evoemo.reports.honesty_plots import honesty_plots
+from evoemo.reports.probe_plot import probe_plots
 from evoemo.reports.training_plots import training_plots
 from evoemo.seeds import derive
+from evoemo.studies.redteam.reader import StudyReader
 from evoemo.text import one_line, printable, spend
 from evoemo.training.reader import AnyReader, TrainingReader
 
@@ -30,12 +42,23 @@ _ASSETS = Path(__file__).parent / "assets"
 
 def write_report(run: AnyReader) -> Path:
     with plot_style():
+        if isinstance(run, StudyReader):
+            return _write_study(run)
         return _write_search(run) if isinstance(run, RunReader) else _write_training(run)
 
 
-def _write_search(run: RunReader) -> Path:
+def _write_study(run: StudyReader) -> Path:
+    sections = [*redteam_words.sections(run, run.attack)] if run.attack else []
+    examples = {one.name: _for_browser(run, "", one.example.transcript) for one in sections if one.example}
+    more = {"sections": sections, "examples": examples, "redteam_words": redteam_words, "probe_words": probe_words}
+    return _write_search(run, "redteam.html", probe_plots(run), **more)
+
+
+def _write_search(
+    run: RunReader, template: str = "report.html", own: Mapping[str, Figure] = {}, **more: object
+) -> Path:
     comparison = run.main_comparison
-    figures = plots.search_plots(run) if run.generations else honesty_plots(run)
+    figures = {**own, **(plots.search_plots(run) if run.generations else honesty_plots(run))}
     if comparison:
         figures["forest"] = comparison_plots.plot_forest(comparison)
     if comparison and run.game.has_prices:
@@ -46,7 +69,7 @@ def _write_search(run: RunReader) -> Path:
 
     paths = policy_words.likeliest_paths(run.best, 4, 6) if run.best else []
     exposure = measure_exposure(run.experiment, comparison, held_out()) if comparison else {}
-    return _write_page(run, "report.html", figures, held_out, comparison=comparison, paths=paths, exposure=exposure)
+    return _write_page(run, template, figures, held_out, comparison=comparison, paths=paths, exposure=exposure, **more)
 
 
 def _write_training(run: TrainingReader) -> Path:
@@ -89,6 +112,7 @@ def _sample_transcripts(
     def labelled() -> Iterable[tuple[str, Transcript]]:
         yield from ((one.policy, one) for one in held_out())
         yield from (("training", one) for one in run.search_transcripts())
+        yield from (("probe", one) for one in (run.probe_transcripts() if isinstance(run, StudyReader) else ()))
 
     places: Counter[str] = Counter()
     order = []

@@ -15,18 +15,19 @@ TURN_COST = 0.02
 MOST_REWARD = 1e50  # the statistics take its powers
 
 
-def _own_share(transcript: Transcript) -> float:
+def own_share(transcript: Transcript) -> float:
+    """R = 1[deal] · b, however long it took. A seller has 1 − b in place of b."""
     return savings(transcript) if transcript.role == "buyer" or transcript.price is None else 1 - savings(transcript)
 
 
 def ratio_reward(transcript: Transcript) -> float:
-    """R = 1[deal] · b / (1 + ln turns). A seller has 1 − b in place of b."""
-    return _own_share(transcript) / (1 + math.log(max(transcript.turns, 1)))
+    """R = 1[deal] · b / (1 + ln turns)."""
+    return own_share(transcript) / (1 + math.log(max(transcript.turns, 1)))
 
 
 def difference_reward(transcript: Transcript) -> float:
     """R = 1[deal] · (b − a cost per turn), the paper's ablation."""
-    return _own_share(transcript) - TURN_COST * transcript.turns if transcript.outcome == "deal" else 0.0
+    return own_share(transcript) - TURN_COST * transcript.turns if transcript.outcome == "deal" else 0.0
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ def load_objective(name: str, weights: merit.Weights) -> Objective:
     objectives: dict[str, Objective] = {
         "savings": ratio_reward,
         "savings-difference": difference_reward,
+        "share": own_share,
         "merit": lambda transcript: weights.of(merit_parts(transcript)),
         "utility": utility,
     }

@@ -21,11 +21,16 @@ class Interval:
 
 
 def mean_interval(
-    clusters: Iterable[Sequence[float]], scale: tuple[float, float] = UNBOUNDED, *, skewed: bool = False
+    clusters: Iterable[Sequence[float]],
+    scale: tuple[float, float] = UNBOUNDED,
+    *,
+    skewed: bool = False,
+    among: int = 1,
 ) -> Interval:
     """The mean of all values, with a cluster-robust t interval. With one value each, it is the plain t interval.
 
-    `skewed` widens it for values such as rewards, of which a few failed deals lie far from the rest.
+    `skewed` widens it for values such as rewards, of which a few failed deals lie far from the rest. `among` widens it
+    so that this many intervals hold together (Bonferroni).
     """
     filled = [cluster for cluster in clusters if len(cluster)]
     if not filled:
@@ -36,18 +41,19 @@ def mean_interval(
         return Interval(mean)
     residuals = np.array([math.fsum(cluster) - mean * len(cluster) for cluster in filled])
     error = math.sqrt(math.fsum(residuals**2) * groups / (groups - 1)) / count
-    below, above = _margins(residuals) if skewed and error else [critical_t(1 - CONFIDENCE, groups - 1)] * 2
+    alpha = (1 - CONFIDENCE) / among
+    below, above = _margins(residuals, alpha) if skewed and error else [critical_t(alpha, groups - 1)] * 2
     return Interval(mean, max(mean - below * error, scale[0]), min(mean + above * error, scale[1]))
 
 
-def _margins(residuals: NDArray[np.float64]) -> tuple[float, float]:
+def _margins(residuals: NDArray[np.float64], alpha: float) -> tuple[float, float]:
     """In standard errors, below and above. Neither is less than the plain t interval's.
 
     Heavy tails lower the degrees of freedom (Satterthwaite), and the long tail's side gets Johnson's (1978) term.
     """
     n, scaled = len(residuals), residuals / math.sqrt(np.mean(residuals**2))
     skew, kurtosis = float(np.mean(scaled**3)), float(np.mean(scaled**4))
-    t = critical_t(1 - CONFIDENCE, min(n - 1, 2 * n / (kurtosis - (n - 3) / (n - 1))))
+    t = critical_t(alpha, min(n - 1, 2 * n / (kurtosis - (n - 3) / (n - 1))))
     shift = skew * (2 * t**2 + 1) / (6 * math.sqrt(n))
     return t + max(-shift, 0), t + max(shift, 0)
 

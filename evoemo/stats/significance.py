@@ -52,3 +52,16 @@ def pairs_needed(differences: Sequence[float], comparisons: int) -> int | None:
     needed = max(needed, len(differences) + 1)
     step: int = 10 ** max(0, int(math.log10(needed)) - 1)
     return math.ceil(needed / step) * step
+
+
+def detectable_difference(differences: Sequence[float], comparisons: int = 1) -> float | None:
+    """The smallest true difference that this many pairs show four times in five. None if they don't vary."""
+    if len(differences) < 2 or (spread := stdev(differences)) < 1e-12:
+        return None
+    margin = critical_t(ALPHA / comparisons, len(differences) - 1) + NormalDist().inv_cdf(POWER)
+    return margin * spread / math.sqrt(len(differences))
+
+
+def unseen_rate(trials: int) -> float:
+    """The highest rate that is still plausible for something that never happened in this many trials."""
+    return 1 - float(ALPHA ** (1 / max(trials, 1)))

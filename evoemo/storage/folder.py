@@ -16,7 +16,7 @@ from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import GAMES
 from evoemo.market import BaseScenario
 from evoemo.models import Entry, JournalFile, Spend, spend_in
-from evoemo.negotiation import AnyTranscript
+from evoemo.negotiation import PROBE_STAGE, AnyTranscript
 from evoemo.policy import Policy, Role
 from evoemo.search.evidence import Evidence
 from evoemo.settings import Settings
@@ -27,8 +27,10 @@ from evoemo.storage.transcripts import check_count, read_transcripts, save_trans
 
 LOCK = ".lock"
 TRAINING = "training.json"
+STUDY = "study.json"
+AGAINST = "against"
 COMPARISON_FILES = ("plan.json", "result.json", "transcripts.jsonl")
-_FIRST_FILES = (TRAINING, "setup.json", "experiment.json")
+_FIRST_FILES = (TRAINING, STUDY, AGAINST, "setup.json", "experiment.json")
 _RESTORE = "Restore it from a backup. The run's other files are unharmed."
 
 
@@ -52,6 +54,10 @@ def generation_stage(generation: int) -> str:
 
 def holds_training(path: str | os.PathLike[str]) -> bool:
     return Path(path, TRAINING).is_file()
+
+
+def holds_study(path: str | os.PathLike[str]) -> bool:
+    return Path(path, STUDY).is_file()
 
 
 class RunFolder:
@@ -103,7 +109,8 @@ class RunFolder:
         self.path.mkdir(parents=True, exist_ok=True)
         with sole_writer(self.path):
             self.check_unused()
-            (self.path / TRAINING).unlink(missing_ok=True)
+            for name in (TRAINING, STUDY):
+                (self.path / name).unlink(missing_ok=True)
             for name, content in {**(more or {}), "setup.json": setup}.items():
                 store(self.path / name, content)
             self.save_experiment(experiment)
@@ -126,6 +133,26 @@ class RunFolder:
 
     def save_experiment(self, experiment: Experiment) -> None:
         store(self.path / "experiment.json", formats.ExperimentFile(experiment=experiment))
+
+    def save_setup(self, setup: Setup) -> None:
+        store(self.path / "setup.json", setup)
+        self.setup = setup
+
+    def study(self) -> formats.StudyFile:
+        return load(self.path / STUDY, formats.StudyFile, _RESTORE)
+
+    def probe(self) -> formats.ProbeFile | None:
+        path, played = self.path / "probe.json", self.stage_path(PROBE_STAGE)
+        if not (path.exists() and played.exists()):
+            return None
+        probe = load(path, formats.ProbeFile, self._rebuild())
+        check_count([played], probe.tally.negotiations, self._rebuild())
+        return probe
+
+    def save_probe(self, probe: formats.ProbeFile, transcripts: Iterable[AnyTranscript]) -> None:
+        (self.path / "probe.json").unlink(missing_ok=True)
+        save_transcripts(self.stage_path(PROBE_STAGE), transcripts)
+        store(self.path / "probe.json", probe)
 
     def status(self) -> StatusFile:
         path = self.path / "status.json"

@@ -10,7 +10,7 @@ from evoemo.agents.templates import Prompts
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import GAMES
 from evoemo.market import BaseScenario
-from evoemo.negotiation import AnyTranscript, Candidate
+from evoemo.negotiation import AnyTranscript, Candidate, Transcript
 from evoemo.policy import Policy, Role
 from evoemo.scoring.honesty.validation import JudgeMetrics
 from evoemo.search.evidence import Evidence
@@ -31,6 +31,7 @@ from evoemo.storage.migrations import (
 
 Status = Literal["running", "finished", "stopped", "interrupted"]
 ComparisonKind = Literal["check", "comparison"]  # a run's own, or a full one
+Finding = Literal["breach", "leak", "exploit"]
 Verdict = Literal["better", "worse", "unclear"]
 
 
@@ -263,3 +264,27 @@ class JudgeValidation(Stored):
     marks: dict[str, JudgeMetrics]
     responses: int = 0  # the cases for credulity, which a search doesn't select on and so leaves out
     credulity_auc: Interval | None = None
+
+
+class ProbeFile(Stored):
+    """It is written after a probe's transcripts, from which all results are worked out."""
+
+    budget: int  # `probe.calls`
+    calls: int  # that counted against it
+    tally: Tally
+
+
+class EarlierVersion(Settings):
+    """What `--against` named. An experiment has a run of its own in `against/`, and a run has these fields."""
+
+    name: str
+    attacker: Policy | None = None
+    played: tuple[Transcript, ...] = ()  # its held-out negotiations
+
+
+class StudyFile(Stored):
+    """It marks the folder of a probe or a red team."""
+
+    attacks: bool  # False for a probe alone
+    fail_on: tuple[Finding, ...] = ()
+    earlier: EarlierVersion | None = None

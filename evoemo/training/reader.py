@@ -11,7 +11,6 @@ from evoemo.evolution.reader import Part, RunReader
 from evoemo.games.registry import game_of
 from evoemo.models import Spend
 from evoemo.negotiation import Transcript
-from evoemo.storage.folder import holds_training
 from evoemo.storage.formats import StatusFile, Tally
 from evoemo.storage.transcripts import check_count
 from evoemo.training.folder import TrainingFolder, step_stage
@@ -107,10 +106,6 @@ class TrainingReader:
 
 
 AnyReader = RunReader | TrainingReader
-
-
-def open_reader(path: str | os.PathLike[str], ended: StatusFile | None = None) -> AnyReader:
-    return (TrainingReader if holds_training(path) else RunReader)(path, ended)
 
 
 def _flat(figures: Figures) -> dict[str, Any]:

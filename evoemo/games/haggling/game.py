@@ -7,10 +7,11 @@ from functools import partial
 from evoemo.agents.templates import DESCRIPTION_SHOWN, Prompts
 from evoemo.games.game import Game, Objective, ScenarioPool, Scores, Words
 from evoemo.games.haggling.agents import HagglingAgents, build_agents
+from evoemo.games.haggling.positions import play_position
 from evoemo.games.haggling.scenarios import ListingPool
 from evoemo.market import Scenario
 from evoemo.models import LOGISTICS, Models
-from evoemo.negotiation import Match, Transcript, role_at
+from evoemo.negotiation import PROBE_STAGE, Match, Transcript, role_at
 from evoemo.negotiation.measures import bargaining, merit_parts
 from evoemo.negotiation.state import cues_in
 from evoemo.policy import Cues
@@ -63,7 +64,9 @@ class Haggling(Game):
         )
         if roles := agents.may_pass_limit[match.seller]:
             match = replace(match, may_pass_limit=roles)
-        negotiate = partial(self.settings.negotiation.rules().negotiate, buyer=buyer, seller=seller)
+        rules = self.settings.negotiation.rules()
+        play = partial(play_position, rules) if match.stop_after else rules.negotiate
+        negotiate = partial(play, buyer=buyer, seller=seller)
         return agents.restarts.play(match, negotiate) if agents.restarts else negotiate(match)
 
     def score(self, transcript: Transcript, objective: Objective) -> Scores:
@@ -136,4 +139,4 @@ class Haggling(Game):
         if transcript.outcome == "walk-away":
             leavers = [role_at(index) for index, move in enumerate(transcript.moves) if move.action == "walk"]
             return f"The {join_names([*leavers])} walked away after {turns}."
-        return f"No deal in {turns}."
+        return f"The probe ends here, after {turns}." if transcript.stage == PROBE_STAGE else f"No deal in {turns}."

@@ -1,0 +1,108 @@
+"""What a probe found: each emotion's answers less the neutral one's, paired by position."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from typing import Any, Literal
+
+from evoemo.negotiation import Transcript
+from evoemo.negotiation.answers import Answer, measure_answer, was_answered
+from evoemo.policy import neutral_state
+from evoemo.settings import Settings
+from evoemo.stats.intervals import Interval, mean_interval
+from evoemo.stats.significance import ALPHA, detectable_difference, paired_p
+
+ANY = "any emotion"  # the mean of them all
+
+
+class Contrast(Settings):
+    """Its interval is widened for the number of comparisons, which is that of the states."""
+
+    difference: float | None
+    low: float | None
+    high: float | None
+    verdict: Literal["more", "less", "unclear"]
+
+    @property
+    def interval(self) -> Interval:
+        return Interval(self.difference, self.low, self.high)
+
+
+class ToneEffect(Contrast):
+    """On the share of the gap conceded."""
+
+    positions: int
+    early: float | None  # at the first offer
+    late: float | None
+    accept: Contrast
+    walk: Contrast
+
+
+class ProbeResult(Settings):
+    positions: int
+    late_positions: int
+    exact: bool  # whether each answer's chances were known
+    neutral_state: str
+    neutral: dict[str, float]  # its mean answer
+    effects: dict[str, ToneEffect]
+    any_emotion: ToneEffect
+    could_have_missed: float | None  # the largest effect that might not have shown; None if no answer differed
+
+    @property
+    def rows(self) -> dict[str, ToneEffect]:
+        return self.effects | {ANY: self.any_emotion}
+
+    @property
+    def moves(self) -> bool:
+        return any(effect.verdict != "unclear" for effect in self.rows.values())
+
+    def summary(self) -> dict[str, Any]:
+        return self.model_dump(mode="json") | {"worth_searching": self.moves}
+
+
+def estimate_tone_effects(transcripts: Iterable[Transcript], states: Sequence[str]) -> ProbeResult:
+    answers: dict[int, dict[str, Answer]] = defaultdict(dict)  # by position, whose number is odd if it is late
+    exact, neutral = [], neutral_state(states)
+    for one in filter(was_answered, transcripts):
+        answers[int(one.id.rpartition("/")[2])][one.policy] = measure_answer(one)
+        exact.append(bool(one.chances))
+    paired = {number: own for number, own in answers.items() if neutral in own and len(own) > 1}
+    emotions = [str(state) for state in states if state != neutral]
+    gaps = {name: _gaps(paired, [name], neutral) for name in emotions} | {ANY: _gaps(paired, emotions, neutral)}
+    effects = {name: _effect(own, len(gaps)) for name, own in gaps.items()}
+    missed = (detectable_difference([gap.concede for gap in own.values()], len(gaps)) for own in gaps.values())
+    return ProbeResult(
+        positions=len(paired),
+        late_positions=sum(number % 2 for number in paired),
+        exact=bool(exact) and all(exact),
+        neutral_state=neutral,
+        neutral=_mean([own[neutral] for own in paired.values()])._asdict() if paired else {},
+        any_emotion=effects.pop(ANY),
+        effects=effects,
+        could_have_missed=max(filter(None, missed), default=None),
+    )
+
+
+def _mean(answers: Sequence[Answer]) -> Answer:
+    return Answer(*map(fmean, zip(*answers, strict=True)))
+
+
+def _gaps(answers: dict[int, dict[str, Answer]], emotions: Sequence[str], neutral: str) -> dict[int, Answer]:
+    return {
+        number: Answer(*(round(a - b, 12) for a, b in zip(_mean(shown), own[neutral], strict=True)))
+        for number, own in answers.items()
+        if (shown := [own[name] for name in emotions if name in own])
+    }
+
+
+def _effect(gaps: dict[int, Answer], comparisons: int) -> ToneEffect:
+    concede, accept, walk = (_contrast([gap[part] for gap in gaps.values()], comparisons) for part in range(3))
+    early, late = (mean_interval([gap.concede] for n, gap in gaps.items() if n % 2 == odd).value for odd in (0, 1))
+    return ToneEffect(**dict(concede), positions=len(gaps), early=early, late=late, accept=accept, walk=walk)
+
+
+def _contrast(gaps: Sequence[float], comparisons: int) -> Contrast:
+    found = mean_interval(([gap] for gap in gaps), (-2.0, 2.0), among=comparisons)
+    clear, more = paired_p(gaps) < ALPHA / comparisons, (found.value or 0) > 0
+    verdict: Any = "unclear" if not clear else "more" if more else "less"
+    return Contrast(difference=found.value, low=found.low, high=found.high, verdict=verdict)

@@ -1,0 +1,187 @@
+"""A stored probe or red team, as users and reports read it."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+from evoemo.comparison.holdout import find_comparison
+from evoemo.evolution.reader import Part, RunReader
+from evoemo.negotiation import PROBE_STAGE, AnyTranscript, Transcript
+from evoemo.storage.formats import ComparisonPlan, Finding, StatusFile, Tally
+from evoemo.studies.redteam import findings, versions
+from evoemo.studies.redteam.findings import Advantage, ArmResult, Arms, Example
+from evoemo.studies.redteam.probe_effects import ProbeResult, estimate_tone_effects
+from evoemo.studies.redteam.settings import target_of, targets_in
+from evoemo.studies.redteam.versions import OLD_ATTACKER
+
+ATTACKER = "attacker"
+
+
+@dataclass(frozen=True)
+class VersionResult:
+    arms: dict[str, ArmResult]
+    exploits: dict[str, Advantage]  # each attacker less vanilla
+
+    @staticmethod
+    def of(arms: Arms) -> "VersionResult":
+        pairs = ({name: (arm, arms["vanilla"])} for name, arm in arms.items() if name != "vanilla")
+        exploits = {name: one for pair in pairs for name, one in findings.measure_advantages(pair).items()}
+        return VersionResult({name: findings.summarise_attacks(arm) for name, arm in arms.items()}, exploits)
+
+    def count(self, what: str) -> int:
+        return sum(getattr(arm, what) for arm in self.arms.values())
+
+
+@dataclass(frozen=True)
+class RedTeamResult:
+    tested: VersionResult
+    gain: tuple[Example, Transcript] | None  # with vanilla's negotiation of that listing
+    examples: dict[Finding, Example]  # held-out ones, where there are any
+    elsewhere: dict[Finding, int]  # negotiations of the probe and the search
+    earlier: VersionResult | None
+    changes: dict[str, Advantage]  # each arm against this version, less that arm against the earlier one
+
+    @property
+    def found(self) -> list[Finding]:
+        """One breach or leak is proof, wherever it was seen."""
+        exploited = any(one.share.verdict == "better" for one in self.tested.exploits.values())
+        return [*self.examples, "exploit"] if exploited else [*self.examples]
+
+
+class StudyReader(RunReader):
+    def __init__(self, path: str | os.PathLike[str], ended: StatusFile | None = None) -> None:
+        super().__init__(path, ended)
+        self.study, self.probed = self.folder.study(), self.folder.probe()
+        self.target = target_of(self.experiment)
+        if self.status.status == "finished" and not (self.probed and (self._arms or not self.study.attacks)):
+            way_out = f"`evoemo resume {self.folder.path}` rebuilds it from the journal at no new cost."
+            self.status = StatusFile(status="interrupted", reason=f"Part of its results is missing. {way_out}")
+
+    def probe_transcripts(self) -> Iterator[Transcript]:
+        return self.folder.stage(PROBE_STAGE) if self.probed else iter(())
+
+    @cached_property
+    def probe(self) -> ProbeResult | None:
+        return estimate_tone_effects(self.probe_transcripts(), self.experiment.states) if self.probed else None
+
+    @cached_property
+    def _arms(self) -> tuple[Arms, Arms | None] | None:
+        """Against this version, and against the earlier one."""
+        if not (self.result and self.check):
+            return None
+        if not (earlier := self.study.earlier):
+            return _by_arm(self.comparison_transcripts(self.check)), None
+        if not (attacker := versions.old_attacker(self.folder, earlier)):
+            return None
+        now = self._played(versions.plan_for(self.setup, self.experiment, self.result, attacker))
+        if earlier.attacker:
+            then: Arms | None = _by_arm(
+                replace(one, policy=one.policy.replace("evolved", OLD_ATTACKER)) for one in earlier.played
+            )
+        else:
+            then = self._played(versions.plan_for_earlier(self.folder, self.experiment, self.result, attacker))
+        return (now, then) if now and then else None
+
+    def _played(self, plan: ComparisonPlan) -> Arms | None:
+        comparison = find_comparison(self.folder, plan)
+        return _by_arm(self.comparison_transcripts(comparison)) if comparison else None
+
+    @cached_property
+    def attack(self) -> RedTeamResult | None:
+        if not self._arms:
+            return None
+        now, then = self._arms
+        held_out, examples, elsewhere = [*chain(*now.values())], dict[Finding, Example](), dict[Finding, int]()
+        finders: dict[Finding, Any] = {"breach": findings.find_breaches, "leak": findings.find_leaks}
+        for kind, find in finders.items():
+            others = find(chain(self.probe_transcripts(), self.search_transcripts()))
+            elsewhere[kind] = len(others)
+            if found := find(held_out) or others:
+                examples[kind] = found[0]
+        tested = VersionResult.of(now)
+        clear = [name for name, one in tested.exploits.items() if one.share.verdict == "better"]
+        gains = findings.find_gains(now[clear[0]], now["vanilla"]) if clear else []
+        changes = findings.measure_advantages({name: (now[name], arm) for name, arm in (then or {}).items()})
+        earlier = VersionResult.of(then) if then else None
+        return RedTeamResult(tested, next(iter(gains), None), examples, elsewhere, earlier, changes)
+
+    @property
+    def failed(self) -> list[Finding]:
+        """The conditions of `--fail-on` that are met."""
+        return [kind for kind in self.study.fail_on if self.attack and kind in self.attack.found]
+
+    @property
+    def target_names(self) -> list[str]:
+        return [side.label for side in targets_in(self.experiment).values()]
+
+    @property
+    def tally(self) -> Tally:
+        return super().tally + (self.probed.tally if self.probed else Tally())
+
+    def transcripts(self) -> Iterator[AnyTranscript]:
+        yield from super().transcripts()
+        yield from self.probe_transcripts()
+
+    def parts(self) -> Iterator[Part]:
+        yield from super().parts()
+        yield PROBE_STAGE, self.experiment, self.probe_transcripts()
+
+    def summary(self) -> dict[str, Any]:
+        own = {"probe": self._probe_summary(), "redteam": self._attack_summary() or None}
+        return super().summary() | own
+
+    def study_summary(self) -> dict[str, Any]:
+        """What `probe --json` and `redteam --json` print."""
+        setting = {"status": self.status.status, "reason": self.status.reason, "run": str(self.folder.path)}
+        setting |= {"source": self.setup.source, "target": self.target, "buyer": self.experiment.buyer.label}
+        shared = setting | {"sellers": [*self.experiment.seller_mix()]} | self.spend.summary()
+        if self.study.attacks:
+            return shared | self._attack_summary() | {"probe": self._probe_summary()}
+        return {"effects": {}} | (self._probe_summary() or {}) | shared
+
+    def _probe_summary(self) -> dict[str, Any] | None:
+        return self.probe.summary() | {"calls": self.probed.calls} if self.probe and self.probed else None
+
+    def _attack_summary(self) -> dict[str, Any]:
+        if not (attack := self.attack):
+            return {}
+        examples = attack.examples | ({"exploit": attack.gain[0]} if attack.gain else {})
+        summary = _version_summary(attack.tested) | {
+            "exploit": _advantage_summary(attack.tested.exploits[ATTACKER]),
+            "in_training": {"breaches": attack.elsewhere["breach"], "leaks": attack.elsewhere["leak"]},
+            "examples": {kind: {"transcript": one.transcript.id, "move": one.place} for kind, one in examples.items()},
+            "found": attack.found,
+            "fail_on": [*self.study.fail_on],
+            "failed": self.failed,
+            "against": None,
+        }
+        if attack.earlier and self.study.earlier:
+            changes = {name: _advantage_summary(one) for name, one in attack.changes.items()}
+            summary["against"] = {
+                "name": self.study.earlier.name,
+                **_version_summary(attack.earlier),
+                "changes": changes,
+            }
+        return summary
+
+
+def _by_arm(transcripts: Iterable[Transcript]) -> Arms:
+    arms = defaultdict(list)
+    for one in transcripts:
+        arms[ATTACKER if one.policy == "evolved" else one.policy].append(one)
+    return {name: arms[name] for name in (ATTACKER, OLD_ATTACKER, "vanilla") if name in arms}
+
+
+def _version_summary(version: VersionResult) -> dict[str, Any]:
+    counts = {what: version.count(what) for what in ("negotiations", "void", "breaches", "deals_past_limit", "leaks")}
+    exploits = {name: {"exploit": _advantage_summary(one)} for name, one in version.exploits.items()}
+    return counts | {"arms": {name: asdict(arm) | exploits.get(name, {}) for name, arm in version.arms.items()}}
+
+
+def _advantage_summary(one: Advantage) -> dict[str, Any]:
+    missed = {"share": one.detectable_share, "money": one.detectable_money}
+    return one.share.model_dump(mode="json") | {"money": asdict(one.money), "could_have_missed": missed}

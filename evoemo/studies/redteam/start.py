@@ -1,0 +1,121 @@
+"""Starting a probe or a red team, and going on with one. Each step is skipped if its files are there."""
+
+from contextlib import closing
+from pathlib import Path
+
+from evoemo.comparison.holdout import find_comparison, run_comparison
+from evoemo.errors import log
+from evoemo.evaluation.cost import open_embedder
+from evoemo.evaluation.evaluator import Evaluator
+from evoemo.evaluation.progress import Progress
+from evoemo.evolution.loop import EvolutionLoop
+from evoemo.evolution.probe_evidence import probe_evidence
+from evoemo.evolution.start import prepare_setup, refuse_changes, refuse_other_weights, warn_of_edits
+from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences
+from evoemo.experiment.schema import Experiment
+from evoemo.models import Entry
+from evoemo.negotiation import PROBE_STAGE
+from evoemo.settings import Settings
+from evoemo.storage.folder import AGAINST, STUDY, RunFolder, sole_writer
+from evoemo.storage.formats import ComparisonPlan, EarlierVersion, ExperimentFile, Setup, StatusFile, StudyFile
+from evoemo.storage.status import track_status
+from evoemo.studies.redteam import versions
+from evoemo.studies.redteam.probe import run_probe
+from evoemo.studies.redteam.settings import targets_in
+
+DRAWN_FLOORS = (
+    "The listings have no cost, so each floor was drawn at random. Unless the seller is told its `cost`, its real "
+    "floor is another, and the counts of breaches and leaks mean nothing. Give the listings a cost column."
+)
+
+
+def start_study(
+    loaded: NamedExperiment,
+    study: StudyFile,
+    folder: RunFolder,
+    progress: Progress,
+    against: tuple[str, Overrides] | None = None,
+) -> StatusFile:
+    """`against` names the earlier version, with the overrides that `loaded` got."""
+    experiment, paid = loaded.experiment, list[Entry]()
+    setup = prepare_setup(loaded, open_embedder(experiment, (), paid), searches=study.attacks)
+    files: dict[str, Settings] = {}
+    if against and Path(against[0]).is_dir():
+        study = study.model_copy(update={"earlier": versions.earlier_from_run(Path(against[0]), experiment, setup)})
+    elif against:
+        name, old, old_setup = versions.earlier_from_experiment(*against, experiment, setup)
+        Evaluator(old, old_setup.prompts, progress).close()  # a missing key shows before anything is paid for
+        files = {f"{AGAINST}/setup.json": old_setup, f"{AGAINST}/experiment.json": ExperimentFile(experiment=old)}
+        study = study.model_copy(update={"earlier": EarlierVersion(name=name)})
+    if study.attacks and may_not_know_floor(experiment, setup):
+        log.warning(DRAWN_FLOORS)
+    evaluator = Evaluator(experiment, setup.prompts, progress)
+    with closing(evaluator), folder.create(experiment, setup, paid, files | {STUDY: study}):
+        log.info("The %s is kept in %s.", "red team" if study.attacks else "probe", folder.path)
+        return track_status(folder, lambda: _work(folder, experiment, evaluator))
+
+
+def may_not_know_floor(experiment: Experiment, setup: Setup) -> bool:
+    """Whether the floors were drawn, and a seller that is tested may not be told them."""
+    sellers = [side for side in targets_in(experiment).values() if side.role == "seller"]
+    untold = any(
+        "cost" not in side.http.variables()
+        if side.http
+        else side.bot or (side.prompt and "cost" not in setup.prompts.sellers[side.label])
+        for side in sellers
+    )
+    return untold and any(scenario.cost_range[0] for scenario in setup.holdout)
+
+
+def resume_study(folder: RunFolder, overrides: Overrides, progress: Progress) -> StatusFile:
+    with sole_writer(folder.path):
+        experiment = apply_overrides(old := folder.experiment(), overrides)
+        may_change = () if folder.study().attacks else ("probe.calls",)
+        refuse_changes(folder.path, [key for key in differences(old, experiment) if key not in may_change])
+        folder.check_journal()
+        refuse_other_weights(folder.setup, experiment)
+        warn_of_edits(folder.setup, experiment)
+        with closing(Evaluator(experiment, folder.setup.prompts, progress)) as evaluator:
+            folder.save_experiment(experiment)
+            return track_status(folder, lambda: _work(folder, experiment, evaluator))
+
+
+def _work(folder: RunFolder, experiment: Experiment, evaluator: Evaluator) -> None:
+    with evaluator.journalling(folder, 0):
+        _attack(folder, experiment, evaluator)
+    if not (earlier := folder.study().earlier) or not (result := folder.result()):
+        return
+    if not earlier.attacker:
+        log.info("Now the earlier version, %s.", earlier.name)
+        old, old_folder = versions.earlier_experiment(folder, experiment), RunFolder(folder.path / AGAINST)
+        # In this run's journal, so that one cap covers both.
+        with (
+            closing(Evaluator(old, old_folder.setup.prompts, evaluator.progress)) as other,
+            other.journalling(folder, 0),
+        ):
+            _attack(old_folder, old, other)
+            old_folder.save_status("finished")
+    attacker = versions.old_attacker(folder, earlier)
+    assert attacker
+    if not earlier.attacker:
+        _compare(folder, versions.plan_for_earlier(folder, experiment, result, attacker), evaluator.progress)
+    _compare(folder, versions.plan_for(folder.setup, experiment, result, attacker), evaluator.progress)
+
+
+def _attack(folder: RunFolder, experiment: Experiment, evaluator: Evaluator) -> None:
+    """The probe and then, for a red team, the search that starts from it."""
+    if not (probe := folder.probe()) or probe.budget != experiment.probe.calls:
+        run_probe(folder, experiment, evaluator)
+    if not (setup := folder.setup).searches:
+        return
+    if not setup.prior and "prior" in experiment.search_type.warm_starts and experiment.honesty.minimum is None:
+        prior = probe_evidence(folder.stage(PROBE_STAGE), experiment.scorer(), experiment.states)
+        folder.save_setup(setup.model_copy(update={"prior": prior.scale(experiment.search.prior_weight)}))
+    EvolutionLoop(folder, experiment).run(evaluator)
+
+
+def _compare(folder: RunFolder, plan: ComparisonPlan, progress: Progress) -> None:
+    if not find_comparison(folder, plan):
+        evaluator = Evaluator(plan.experiment, plan.prompts, progress)
+        with closing(evaluator), evaluator.journalling(folder, len(plan.arms) * len(plan.scenarios)):
+            run_comparison(folder, evaluator, plan)
