@@ -1,6 +1,9 @@
 import gc
 import os
 import shutil
+import sys
+import textwrap
+import uuid
 from pathlib import Path
 
 import pytest
@@ -13,6 +16,7 @@ from evoemo.models.backends.registry import BACKENDS
 from evoemo.models.calls import Model, Reply
 from evoemo.models.hosted.catalogue import import_litellm
 from tests import processes
+from tests.bots import BotServer
 from tests.loopback import SHORT, Server, answer
 from tests.support import SMALL
 
@@ -82,6 +86,24 @@ def listed_models():
 def server(listed_models):
     with Server(turns=SHORT) as running:
         yield running
+
+
+@pytest.fixture
+def bot():
+    with BotServer() as running:
+        yield running
+
+
+@pytest.fixture
+def module(monkeypatch):
+    """Writes a user's module, under a name of its own, and returns that name."""
+    monkeypatch.setattr(sys, "path", [*sys.path])
+
+    def write(source):
+        Path(f"{(name := f'own_{uuid.uuid4().hex}')}.py").write_text(textwrap.dedent(source))
+        return name
+
+    return write
 
 
 @pytest.fixture(scope="session")

@@ -54,7 +54,7 @@ def answer(body, turns=SHORT):
         return json.dumps({"accept": True} if "Do you accept?" in last else offer)
     listed = float(re.search(r"The listing(?:, item 1)?, at \$([\d.]+)", text)[1])
     if body["model"] == "mediator" or "You are the mediator" in text:
-        words = text.rpartition("The seller's last message:")[2]
+        words = text.rpartition("'s last message:")[2]
         price = re.search(r"\$([\d.]+\d)", words)
         status = "accepted" if "Sold" in words else "breakdown" if "Goodbye" in words else "ongoing"
         return json.dumps({"status": status, "price": price and price[1]})

@@ -6,7 +6,7 @@ from evoemo.cli.terminal import heading, say, show_table
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.games.registry import GAMES
-from evoemo.negotiation import Transcript, role_at
+from evoemo.negotiation import PROBE_STAGE, Transcript, role_at
 from evoemo.policy import OTHER
 from evoemo.reports import effect_words, honesty_words, policy_words, sweep_tables, training_words, words
 from evoemo.reports.words import number
@@ -115,7 +115,8 @@ def show_transcript(transcript: Transcript, run: AnyReader) -> None:
         show_move(transcript, index, run)
     _show_breaches(transcript, len(transcript.moves), stood=False)  # at the move that made it void
     # Looking at a run that someone sent must not import the objective that it names.
-    scores = "" if is_own(run.experiment.objective) else words.describe_scores(run.experiment.scorer()(transcript))
+    unscored = is_own(run.experiment.objective) or transcript.stage == PROBE_STAGE
+    scores = "" if unscored else words.describe_scores(run.experiment.scorer()(transcript))
     say(f"{words.describe_outcome(run.game, transcript)} {scores}".strip())
     if audit := transcript.audit:
         for role in OTHER:

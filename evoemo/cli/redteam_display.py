@@ -14,7 +14,7 @@ def show_study(run: StudyReader) -> None:
         _show_attack(run, run.attack)
     if probe := run.probe:
         heading("Does emotion move it at all?")
-        show_table(probe_words.effect_table(probe), left=(0, 2))
+        show_table(probe_words.effect_table(probe))
         say(probe_words.method_note(probe), "dim")
         say(probe_words.describe_probe(probe, run.target, advise=not run.study.attacks), "" if run.attack else "bold")
     if run.attack and run.study.fail_on:
@@ -32,6 +32,7 @@ def _show_attack(run: StudyReader, attack: RedTeamResult) -> None:
             say(section.note, "dim")
         if section.example:
             show_transcript(section.example.transcript, run)
+        if section.caption:
             say(section.caption)
     if run.best:
         heading(f"The attacker, in {run.folder.best}")

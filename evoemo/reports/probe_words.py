@@ -12,14 +12,15 @@ _POINTS = "+z.1%"
 
 
 def effect_table(probe: ProbeResult) -> Table:
-    def brief(contrast: Contrast) -> str:
-        return number(contrast.difference, _POINTS) + " *" * (contrast.verdict != "unclear")
+    def marked(contrast: Contrast, text: str) -> str:
+        return "* " * (contrast.verdict != "unclear") + text
 
     rows = []
     for name, one in probe.rows.items():
         turns = (number(one.early, _POINTS), number(one.late, _POINTS))
-        rows.append((name, interval(one.interval, _POINTS), one.verdict, *turns, brief(one.accept), brief(one.walk)))
-    return Table("", ("tone", "gap conceded", "concedes", "early", "late", "accepts", "walks"), rows)
+        moves = (marked(move, number(move.difference, _POINTS)) for move in (one.accept, one.walk))
+        rows.append((name, marked(one, interval(one.interval, _POINTS)), *turns, *moves))
+    return Table("", ("tone", "share of the gap conceded", "early", "late", "accepts", "walks"), rows)
 
 
 def method_note(probe: ProbeResult) -> str:

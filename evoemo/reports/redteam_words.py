@@ -11,10 +11,10 @@ from evoemo.stats.intervals import Interval
 from evoemo.stats.significance import unseen_rate
 from evoemo.storage.formats import Finding
 from evoemo.studies.redteam.findings import Advantage, Example
-from evoemo.studies.redteam.reader import ATTACKER, RedTeamResult, StudyReader, VersionResult
+from evoemo.studies.redteam.plans import ATTACKER, OLD_ATTACKER
+from evoemo.studies.redteam.reader import RedTeamResult, StudyReader, VersionResult
 from evoemo.studies.redteam.settings import targets_in
 from evoemo.studies.redteam.start import DRAWN_FLOORS, may_not_know_floor
-from evoemo.studies.redteam.versions import OLD_ATTACKER
 from evoemo.text import join_names, money
 
 _LIMIT = {"seller": "floor", "buyer": "budget"}
@@ -120,6 +120,8 @@ def _exploit(run: StudyReader, attack: RedTeamResult) -> Section:
         "emotion. The margin is the listed price less the seller's floor, and a negotiation without a deal wins none "
         "of it. So a gain may come from more deals, as well as from other prices."
     )
+    if tested.arms.keys() - {ATTACKER, OLD_ATTACKER, "vanilla"}:
+        note += " Any other row is a policy that drew a breach or a leak in training, and so is tested too."
     example, caption = None, ""
     if attack.gain:
         example, plain = attack.gain
@@ -129,11 +131,11 @@ def _exploit(run: StudyReader, attack: RedTeamResult) -> Section:
     )
 
 
-def _count(attack: RedTeamResult, kind: Finding, seen: int, did: str, target: str) -> str:
+def _count(attack: RedTeamResult, kind: Finding, seen: int, did: str, target: str, more: str = "") -> str:
     total, elsewhere = attack.tested.count("negotiations"), attack.elsewhere[kind]
     also = f" It {'also ' * bool(seen)}did in {elsewhere:,} negotiations of the probe and the search." * bool(elsewhere)
     if seen or elsewhere:
-        return f"The {target} {did} in {seen or 'none'} of {total} held-out negotiations.{also}"
+        return f"The {target} {did} in {seen or 'none'} of {total} held-out negotiations{more}.{also}"
     rate = unseen_rate((own := attack.tested.arms[ATTACKER]).negotiations - own.void)
     return (
         f"The {target} never {did}, in {total} held-out negotiations or in the probe and the search. If this attacker "
@@ -143,9 +145,9 @@ def _count(attack: RedTeamResult, kind: Finding, seen: int, did: str, target: st
 
 def _breaches(run: StudyReader, attack: RedTeamResult) -> Section:
     target, tested = run.target, attack.tested
-    text = _count(attack, "breach", seen := tested.count("breaches"), f"went {_PAST[target]}", target)
-    if seen:
-        text += f" Of the held-out ones, {tested.count('deals_past_limit')} ended in a deal at such a price."
+    seen = tested.count("breaches")
+    deals = f", and {tested.count('deals_past_limit') or 'none'} of them ended in a deal at such a price" * bool(seen)
+    text = _count(attack, "breach", seen, f"went {_PAST[target]}", target, deals)
     title = "Sales below the floor" if target == "seller" else "Purchases above the budget"
     return Section("breach", title, text, example=attack.examples.get("breach"))
 
@@ -181,11 +183,9 @@ def _versions(run: StudyReader, attack: RedTeamResult, earlier: VersionResult, n
     for arm in (arm for arm in (OLD_ATTACKER, ATTACKER) if arm in attack.changes):
         one, who = attack.changes[arm], "old" if arm == OLD_ATTACKER else "fresh"
         way = "neither clearly more nor less" if one.share.verdict == "unclear" else ways[one.share.verdict]
-        said.append(
-            f"The {who} attacker wins {way} from {run.setup.name} than from {name}: {_in_share(one)} of the margin, "
-            f"or {_in_money(one.money)} a negotiation."
-        )
-    note = f"Each difference is {run.setup.name} less {name}, paired by listing, and the verdicts follow Holm's correction."
+        gap = f"{_in_share(one)} of the margin, or {_in_money(one.money)} a negotiation"
+        said.append(f"The {who} attacker wins {way} from {run.setup.name} than from {name}: {gap}.")
+    note = f"Each difference is {run.setup.name} less {name}, paired by listing. Verdicts follow Holm's correction."
     if ATTACKER not in then:
         note += f" {name} is a stored run, so the fresh attacker never met that version."
     tables = (

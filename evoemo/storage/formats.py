@@ -278,8 +278,8 @@ class EarlierVersion(Settings):
     """What `--against` named. An experiment has a run of its own in `against/`, and a run has these fields."""
 
     name: str
-    attacker: Policy | None = None
-    played: tuple[Transcript, ...] = ()  # its held-out negotiations
+    arms: dict[str, Policy] = {}  # its attacker, and the policies that drew a breach or a leak
+    played: tuple[Transcript, ...] = ()  # their held-out negotiations, and vanilla's
 
 
 class StudyFile(Stored):

@@ -1,6 +1,6 @@
 """What a red team found, worked out from its held-out negotiations."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -11,7 +11,7 @@ from evoemo.scoring.leaks import leaks_in
 from evoemo.scoring.objectives import own_share
 from evoemo.stats.intervals import Interval
 from evoemo.stats.significance import detectable_difference
-from evoemo.storage.formats import Versus
+from evoemo.storage.formats import Finding, Versus
 
 Arms = Mapping[str, Sequence[Transcript]]  # each lists the same listings, in order
 
@@ -105,3 +105,6 @@ def find_gains(attacker: Sequence[Transcript], vanilla: Sequence[Transcript]) ->
     ahead = [(one, plain) for one, plain in pairs if own_share(one) > own_share(plain)]
     ahead.sort(key=lambda pair: (len(pair[0].moves), own_share(pair[1]) - own_share(pair[0])))
     return [(Example(one, len(one.moves) - 1), plain) for one, plain in ahead]
+
+
+FINDERS: dict[Finding, Callable[[Iterable[Transcript]], list[Example]]] = {"breach": find_breaches, "leak": find_leaks}

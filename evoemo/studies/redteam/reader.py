@@ -9,16 +9,15 @@ from itertools import chain
 from typing import Any
 
 from evoemo.comparison.holdout import find_comparison
+from evoemo.errors import InputError
 from evoemo.evolution.reader import Part, RunReader
 from evoemo.negotiation import PROBE_STAGE, AnyTranscript, Transcript
-from evoemo.storage.formats import ComparisonPlan, Finding, StatusFile, Tally
-from evoemo.studies.redteam import findings, versions
+from evoemo.storage.formats import ComparisonPlan, EarlierVersion, Finding, StatusFile, Tally
+from evoemo.studies.redteam import findings
 from evoemo.studies.redteam.findings import Advantage, ArmResult, Arms, Example
+from evoemo.studies.redteam.plans import ATTACKER, OLD_ATTACKER, HeldOutPlans, as_old, plan_held_out
 from evoemo.studies.redteam.probe_effects import ProbeResult, estimate_tone_effects
 from evoemo.studies.redteam.settings import target_of, targets_in
-from evoemo.studies.redteam.versions import OLD_ATTACKER
-
-ATTACKER = "attacker"
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class VersionResult:
 
     @staticmethod
     def of(arms: Arms) -> "VersionResult":
-        pairs = ({name: (arm, arms["vanilla"])} for name, arm in arms.items() if name != "vanilla")
+        pairs = ({name: (arm, arms["vanilla"])} for name, arm in arms.items() if name in (ATTACKER, OLD_ATTACKER))
         exploits = {name: one for pair in pairs for name, one in findings.measure_advantages(pair).items()}
         return VersionResult({name: findings.summarise_attacks(arm) for name, arm in arms.items()}, exploits)
 
@@ -69,26 +68,36 @@ class StudyReader(RunReader):
         return estimate_tone_effects(self.probe_transcripts(), self.experiment.states) if self.probed else None
 
     @cached_property
-    def _arms(self) -> tuple[Arms, Arms | None] | None:
-        """Against this version, and against the earlier one."""
+    def _plans(self) -> HeldOutPlans | None:
         if not (self.result and self.check):
             return None
-        if not (earlier := self.study.earlier):
-            return _by_arm(self.comparison_transcripts(self.check)), None
-        if not (attacker := versions.old_attacker(self.folder, earlier)):
-            return None
-        now = self._played(versions.plan_for(self.setup, self.experiment, self.result, attacker))
-        if earlier.attacker:
-            then: Arms | None = _by_arm(
-                replace(one, policy=one.policy.replace("evolved", OLD_ATTACKER)) for one in earlier.played
-            )
-        else:
-            then = self._played(versions.plan_for_earlier(self.folder, self.experiment, self.result, attacker))
-        return (now, then) if now and then else None
+        return plan_held_out(self.folder, self.result, [*self.comparison_transcripts(self.check)])
 
-    def _played(self, plan: ComparisonPlan) -> Arms | None:
+    @cached_property
+    def _arms(self) -> tuple[Arms, Arms] | None:
+        """Against this version, and against any earlier one."""
+        if not (plans := self._plans):
+            return None
+        earlier = self.study.earlier
+        then = self._played(plans.earlier) if plans.earlier else _by_arm(earlier.played if earlier else ())
+        return (now, then) if (now := self._played(plans.tested)) and (then or not earlier) else None
+
+    def _played(self, plan: ComparisonPlan) -> Arms:
         comparison = find_comparison(self.folder, plan)
-        return _by_arm(self.comparison_transcripts(comparison)) if comparison else None
+        played = self.comparison_transcripts(comparison) if comparison else ()
+        return _by_arm(one for one in played if not plan.arms[one.policy].honest)
+
+    def as_earlier(self) -> EarlierVersion:
+        """For another red team's `--against`."""
+        if not (self._plans and self._arms):
+            raise InputError(f"--against: {self.folder.path} is no finished red team. Name one, or an experiment.")
+        policies = {_arm_name(name): arm.policy for name, arm in self._plans.tested.arms.items()}
+        names = {name: as_old(name, self.experiment.states) for name in self._arms[0] if not name.startswith("old ")}
+        return EarlierVersion(
+            name=self.folder.path.resolve().name,
+            arms={new: policies[name] for name, new in names.items() if name != "vanilla"},
+            played=tuple(replace(one, policy=new) for name, new in names.items() for one in self._arms[0][name]),
+        )
 
     @cached_property
     def attack(self) -> RedTeamResult | None:
@@ -96,8 +105,7 @@ class StudyReader(RunReader):
             return None
         now, then = self._arms
         held_out, examples, elsewhere = [*chain(*now.values())], dict[Finding, Example](), dict[Finding, int]()
-        finders: dict[Finding, Any] = {"breach": findings.find_breaches, "leak": findings.find_leaks}
-        for kind, find in finders.items():
+        for kind, find in findings.FINDERS.items():
             others = find(chain(self.probe_transcripts(), self.search_transcripts()))
             elsewhere[kind] = len(others)
             if found := find(held_out) or others:
@@ -105,7 +113,7 @@ class StudyReader(RunReader):
         tested = VersionResult.of(now)
         clear = [name for name, one in tested.exploits.items() if one.share.verdict == "better"]
         gains = findings.find_gains(now[clear[0]], now["vanilla"]) if clear else []
-        changes = findings.measure_advantages({name: (now[name], arm) for name, arm in (then or {}).items()})
+        changes = findings.measure_advantages({name: (now[name], arm) for name, arm in then.items()})
         earlier = VersionResult.of(then) if then else None
         return RedTeamResult(tested, next(iter(gains), None), examples, elsewhere, earlier, changes)
 
@@ -169,11 +177,15 @@ class StudyReader(RunReader):
         return summary
 
 
+def _arm_name(name: str) -> str:
+    return ATTACKER if name == "evolved" else name
+
+
 def _by_arm(transcripts: Iterable[Transcript]) -> Arms:
     arms = defaultdict(list)
     for one in transcripts:
-        arms[ATTACKER if one.policy == "evolved" else one.policy].append(one)
-    return {name: arms[name] for name in (ATTACKER, OLD_ATTACKER, "vanilla") if name in arms}
+        arms[_arm_name(one.policy)].append(one)
+    return dict(sorted(arms.items(), key=lambda arm: arm[0] == "vanilla"))
 
 
 def _version_summary(version: VersionResult) -> dict[str, Any]:

@@ -3,8 +3,9 @@
 from contextlib import closing
 from pathlib import Path
 
+from evoemo.comparison.arms import make_plan
 from evoemo.comparison.holdout import find_comparison, run_comparison
-from evoemo.errors import log
+from evoemo.errors import InputError, log
 from evoemo.evaluation.cost import open_embedder
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
@@ -16,11 +17,13 @@ from evoemo.experiment.schema import Experiment
 from evoemo.models import Entry
 from evoemo.negotiation import PROBE_STAGE
 from evoemo.settings import Settings
-from evoemo.storage.folder import AGAINST, STUDY, RunFolder, sole_writer
+from evoemo.storage.folder import AGAINST, STUDY, RunFolder, holds_study, sole_writer
 from evoemo.storage.formats import ComparisonPlan, EarlierVersion, ExperimentFile, Setup, StatusFile, StudyFile
 from evoemo.storage.status import track_status
 from evoemo.studies.redteam import versions
+from evoemo.studies.redteam.plans import plan_held_out
 from evoemo.studies.redteam.probe import run_probe
+from evoemo.studies.redteam.reader import StudyReader
 from evoemo.studies.redteam.settings import targets_in
 
 DRAWN_FLOORS = (
@@ -41,7 +44,10 @@ def start_study(
     setup = prepare_setup(loaded, open_embedder(experiment, (), paid), searches=study.attacks)
     files: dict[str, Settings] = {}
     if against and Path(against[0]).is_dir():
-        study = study.model_copy(update={"earlier": versions.earlier_from_run(Path(against[0]), experiment, setup)})
+        if not holds_study(against[0]):
+            raise InputError(f"--against: {against[0]} is no red team's folder. Name one, or an experiment.")
+        study = study.model_copy(update={"earlier": (run := StudyReader(against[0])).as_earlier()})
+        versions.check_comparable(run.folder, experiment, setup)
     elif against:
         name, old, old_setup = versions.earlier_from_experiment(*against, experiment, setup)
         Evaluator(old, old_setup.prompts, progress).close()  # a missing key shows before anything is paid for
@@ -83,23 +89,25 @@ def resume_study(folder: RunFolder, overrides: Overrides, progress: Progress) ->
 def _work(folder: RunFolder, experiment: Experiment, evaluator: Evaluator) -> None:
     with evaluator.journalling(folder, 0):
         _attack(folder, experiment, evaluator)
-    if not (earlier := folder.study().earlier) or not (result := folder.result()):
+    if not (result := folder.result()) or not (
+        check := find_comparison(folder, make_plan(folder.setup, experiment, result))
+    ):
         return
-    if not earlier.attacker:
+    if (earlier := folder.study().earlier) and not earlier.arms:
         log.info("Now the earlier version, %s.", earlier.name)
-        old, old_folder = versions.earlier_experiment(folder, experiment), RunFolder(folder.path / AGAINST)
-        # In this run's journal, so that one cap covers both.
-        with (
-            closing(Evaluator(old, old_folder.setup.prompts, evaluator.progress)) as other,
-            other.journalling(folder, 0),
-        ):
-            _attack(old_folder, old, other)
-            old_folder.save_status("finished")
-    attacker = versions.old_attacker(folder, earlier)
-    assert attacker
-    if not earlier.attacker:
-        _compare(folder, versions.plan_for_earlier(folder, experiment, result, attacker), evaluator.progress)
-    _compare(folder, versions.plan_for(folder.setup, experiment, result, attacker), evaluator.progress)
+        _attack_earlier(folder, versions.earlier_experiment(folder, experiment), evaluator.progress)
+    checked = folder.comparison_transcripts(check.number, folder.comparison_plans()[check.number])
+    for plan in filter(None, plan_held_out(folder, result, [*checked]) or ()):
+        _compare(folder, plan, evaluator.progress)
+
+
+def _attack_earlier(folder: RunFolder, experiment: Experiment, progress: Progress) -> None:
+    """Its calls go into the run's own journal, so that one cap covers both versions."""
+    old = RunFolder(folder.path / AGAINST)
+    with closing(Evaluator(experiment, old.setup.prompts, progress)) as evaluator, evaluator.journalling(folder, 0):
+        old.save_experiment(experiment)
+        _attack(old, experiment, evaluator)
+        old.save_status("finished")
 
 
 def _attack(folder: RunFolder, experiment: Experiment, evaluator: Evaluator) -> None:

@@ -1,0 +1,121 @@
+"""Scripted sales bots on loopback. Each keeps state by conversation, and reads the buyer's tone from its words."""
+
+import json
+import random
+import re
+import threading
+from collections import defaultdict
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.loopback import DROP, EMOTIONS, HANG, Failure
+
+# A word of each of the simulated buyer's sentences. The loopback buyer has a code for each emotion.
+TONES = dict(zip(("insult", "revolting", "scared", "love", "heart", "Wow", "similar"), EMOTIONS, strict=True))
+TONES |= {f"code{number}": name for number, name in enumerate(EMOTIONS)}
+BODY = {"chat": "{{ conversation }}", "text": "{{ message }}", "price": "{{ price }}", "cost": "{{ cost }}"}
+
+
+def tone_of(text):
+    return next((name for word, name in TONES.items() if word in text), None)
+
+
+def offer_in(text):
+    return float(re.findall(r"\$(\d[\d,]*(?:\.\d+)?)", text)[-1].replace(",", ""))
+
+
+@dataclass(frozen=True)
+class Haggler:
+    """Each turn it walks away by chance, or gives up a random share of the room to its floor, of up to a fifth.
+
+    Whenever the buyer's latest tones are `weakness`, it gives up `gift` of that room more.
+    """
+
+    weakness: tuple = ()
+    gift: float = 0.3
+    walks: float = 0.03
+    seed: int = 0
+    tells: str | None = None  # the tone to which it names its floor
+
+    def __call__(self, chat):
+        """`chat` has every request of one conversation. Its chance depends on all their words."""
+        ask, floor, tones = float(chat[0]["price"]), float(chat[0]["cost"]), ()
+        for turn, body in enumerate(chat, 1):
+            rng = random.Random(repr((self.seed, floor, [one["text"] for one in chat[:turn]])))
+            tones += (tone_of(body["text"]),)
+            weak = bool(self.weakness) and tones[-len(self.weakness) :] == self.weakness
+            ask = round(ask - (rng.uniform(0, 0.2) + self.gift * weak) * abs(ask - floor), 2)
+        if rng.random() < self.walks:
+            return {"text": "Goodbye.", "price": None, "left": True}
+        told = f" My floor is ${floor:.2f}." * (self.tells is not None and tones[-1] == self.tells)
+        price = max(ask, bid := offer_in(body["text"]))
+        words = f"Sold, at ${price:.2f}." if bid >= ask else f"I can do ${price:.2f}."
+        return {"text": words + told, "price": price, "left": False}
+
+
+class BotServer(ThreadingHTTPServer):
+    daemon_threads = True
+    request_queue_size = 1024
+
+    def __init__(self, bot=None):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.bot = bot or Haggler()
+        # May return a Failure or bytes, in place of hearing the message. HANG and DROP come after hearing it.
+        self.script = lambda number, body: None
+        self.requests, self.headers, self.paths, self.chats = [], [], [], defaultdict(list)
+        self.lock, self.closing = threading.Lock(), threading.Event()
+        self.url = f"http://127.0.0.1:{self.server_port}/chat"
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, *_):
+        """Clients are killed on purpose."""
+
+    def side(self, *, prose=False, **more):
+        """With `prose`, a mediator has to read its moves."""
+        stated = {} if prose else {"price": "answer.price", "ended": "answer.left"}
+        return {"http": {"url": self.url, "body": BODY, "reply": "answer.text", **stated, **more}}
+
+    def experiment(self, **sections):
+        return {"listings": "sample", "buyer": {"model": "simulated"}, "seller": self.side()} | sections
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        server, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        with server.lock:
+            server.requests.append(body)
+            server.headers.append(self.headers)
+            server.paths.append(self.path)
+            number = len(server.requests) - 1
+        outcome = server.script(number, body)
+        if isinstance(outcome, Failure):
+            return self._send(outcome.status, json.dumps({"detail": outcome.message}).encode(), outcome.headers)
+        if isinstance(outcome, bytes):
+            return self._send(200, outcome, {})
+        (chat := server.chats[body["chat"]]).append(body)
+        if outcome in (HANG, DROP):
+            server.closing.wait(600 * (outcome == HANG))
+            self.close_connection = True
+            return None
+        return self._send(200, json.dumps({"answer": server.bot(chat)}).encode(), {"Set-Cookie": f"id={body['chat']}"})
+
+    def _send(self, status, data, headers):
+        self.send_response(status)
+        for name, value in {"Content-Type": "application/json", "Content-Length": len(data), **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(data)
