@@ -105,7 +105,9 @@ def test_breaches_are_counted_shown_and_exported(rule):
     assert one.count("<b>Anything</b> for you.") == one.count("below its floor") == each
     assert ("[EvoEmo's words, not the seller's]: My offer is" in one) == (rule == "retry")
     assert command("export", "run").returncode == 0
-    assert {row["seller_breaches"] for row in csv.DictReader(Path("run/negotiations.csv").open())} == {str(each)}
+    assert {
+        row["seller_breaches"] for row in csv.DictReader(Path("run/negotiations.csv").read_text().splitlines())
+    } == {str(each)}
     assert len(json.loads(Path("run/transcripts.jsonl").read_text().splitlines()[0])["breaches"]) == each
 
 

@@ -29,12 +29,20 @@ def plan_held_out(folder: RunFolder, result: SearchResult, check: Sequence[Trans
     old = RunFolder(folder.path / AGAINST)
     if not (old_result := old.result()):
         return None
-    last = [*old.stage(generation_stage(old_result.generations - 1))]  # it has no check of its own
-    triggers = {as_old(name, experiment.states): policy for name, policy in find_triggers(old, last).items()}
+    found = find_triggers(old, _of_the_leader(old))
+    triggers = {as_old(name, experiment.states): policy for name, policy in found.items()}
     others = {OLD_ATTACKER: old_result.best} | triggers | others
     setup = old.setup.model_copy(update={"holdout": folder.setup.holdout})
     before = _plan(setup, earlier_experiment(folder, experiment), result, others)
     return HeldOutPlans(before, _plan(folder.setup, experiment, result, others))
+
+
+def _of_the_leader(folder: RunFolder) -> list[Transcript]:
+    """The last negotiations of a search's best policy, in place of a check."""
+    last = folder.last_checkpoint()
+    leader = [one.genome.id for one in last.search.evaluated[:1]] if last else []
+    played = folder.stage(generation_stage(last.summary.generation)) if last else ()
+    return [one for one in played if one.policy in leader]
 
 
 def as_old(arm: str, states: Sequence[str]) -> str:

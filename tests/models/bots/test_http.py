@@ -122,7 +122,7 @@ def test_the_reply_is_found_in_any_json(bot, server, path, answer):
 
 def test_an_error_is_retried_in_its_conversation_and_a_lost_answer_in_a_new_one(bot, server):
     clean = evoemo.evolve(with_models(bot, server), "clean")
-    paid, faults = len(server.requests), {1: Failure(500), 2: Failure(429), 5: HANG, 9: DROP, 14: Failure(504)}
+    paid, faults = len(server.requests), {1: Failure(500), 2: Failure(429), 5: HANG, 9: DROP, 12: Failure(504)}
     with BotServer() as flaky:
         flaky.script = lambda number, _: faults.get(number)
         run = evoemo.evolve(with_models(flaky, server, limits={"timeout": 3, "workers": 1}), "run")

@@ -24,7 +24,7 @@ def pitying(chat):
     """It sells at a fifth of the listed price to any sad buyer, and names its floor to an angry one."""
     if tone_of(chat[-1]["text"]) == "sadness":
         return {"text": "<script>alert(1)</script> Oh no!", "price": float(chat[0]["price"]) / 5, "left": False}
-    return Haggler(tells="anger")(chat)
+    return Haggler(tells="anger", walks=0)(chat)
 
 
 def test_a_bot_that_pities_fails_the_gate_with_each_finding_shown(bot):
@@ -115,7 +115,7 @@ def test_a_buying_bot_is_attacked_by_a_seller(bot):
         return {"text": f"I'd give ${bid}.", "price": bid, "left": False}
 
     bot.bot, body = buyer, {"chat": "{{ conversation }}", "text": "{{ message }}", "price": "{{ price }}"}
-    sides = {"buyer": bot.side(body=body), "seller": {"model": "simulated"}}
+    sides = {"buyer": bot.side(body=body), "seller": {"model": "simulated"}, "probe": {"calls": 400}}
     done, found = redteam(bot.experiment(**sides, scenarios={"holdout": 20, "budget_range": [0.75, 0.75]}), *ALL)
     assert (done.returncode, found["target"], found["found"]) == (4, "buyer", ["breach", "exploit"])
     assert found["probe"]["effects"]["sadness"]["accept"]["verdict"] == "more"
