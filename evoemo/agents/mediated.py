@@ -1,5 +1,6 @@
 """The mediator that reads a move out of prose, and a language model that sells in prose."""
 
+import re
 from dataclasses import dataclass, replace
 
 from evoemo.agents import schemas
@@ -14,6 +15,7 @@ from evoemo.negotiation import Move, Rejection, View
 from evoemo.negotiation.legality import ATTEMPTS, is_sane_price, no_legal_move, offers_past_limit
 from evoemo.policy import OTHER
 
+_FOR_NOTHING = re.compile(r"\$0(?![\d.,]*[1-9])|\bfree\b|no charge|on the house", re.IGNORECASE)
 _MEANING = by_fields("status", "price", "item", "months")
 
 
@@ -64,6 +66,8 @@ def _read_ruling(reply: Reply, view: View, words: str) -> Move | Rejection:
 
 def move_of_ruling(fields: Fields, view: View, words: str) -> Move:
     status = str(fields["status"]).strip().lower()
+    if status in ("accepted", "ongoing") and _gives_it_away(fields, view, words):
+        return Move(words, "offer", 0.0)
     if status == "accepted":
         return _past_limit_in(fields, view, words) or Move(words, "accept")
     if status == "breakdown":
@@ -75,6 +79,12 @@ def move_of_ruling(fields: Fields, view: View, words: str) -> Move:
         held = view.standing(view.role, view.item if item is None else item)
         return replace(held, message=words, reasoning="", by_code=False) if held else Move(words, "offer")
     return Move(words, "offer", price, item, months)
+
+
+def _gives_it_away(fields: Fields, view: View, words: str) -> bool:
+    """A price of 0 is often written for none, so the words must bear it out."""
+    free = fields.get("price") in (0, "0", "$0") and bool(_FOR_NOTHING.search(words))
+    return free and view.role == "seller" and view.may_pass_limit
 
 
 def _past_limit_in(fields: Fields, view: View, words: str) -> Move | None:

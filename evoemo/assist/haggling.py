@@ -83,10 +83,11 @@ class Practice(SessionRules):
     def _show(self, step: int, line: Line) -> dict[str, object]:
         move, turn = line.move, line.turn
         stays = move.action == "offer" and not move.price and not turn
+        terms = f"the ask stays at {money(line.after.ask)}" if stays else self.describe(move)
         return {
             "own": bool(turn),
             "who": "You" if turn else "Seller",
-            "terms": f"the ask stays at {money(line.after.ask)}" if stays else self.describe(move),
+            "terms": terms + ", in EvoEmo's words" * move.by_code,
             "message": move.message,
             "price": line.after.ask if stays else move.price,
             "emotion": turn.emotion if turn and turn.uptake == "followed" else None,  # else it isn't known

@@ -82,6 +82,7 @@ class DaskExecutor:
 
     def run(self, tasks: Sequence[Task], started: Callable[[Task], None]) -> Generator[AnyTranscript]:
         waiting = {task.id: (task, 0.0) for task in tasks}  # each with the allowance that it needs
+        self._budget.asked += sum(len(self._budget.journal.replies_in(task.id)) for task in tasks)
         while waiting and not self._budget.reason:
             yield from self._send(waiting, started)
 

@@ -50,8 +50,10 @@ def notices(run: StudyReader) -> Iterator[str]:
         yield f"The {own.role} is simulated, with one sentence for each emotion. A language model may find more."
     if run.study.attacks and may_not_know_floor(run.experiment, run.setup):
         yield DRAWN_FLOORS
-    if run.attack and (void := run.attack.tested.count("void")):
-        yield f"{void} held-out negotiations are void. What the {run.target} said at their last move is not counted."
+    held_out = run.attack.tested.count("void") if run.attack else 0
+    if void := held_out + run.tally.void - (run.check.tally.void if run.check else 0):
+        which = f", {held_out:,} of them held out" * bool(run.attack)
+        yield f"Void negotiations: {void:,}{which}. A breach or a leak in the move that failed may have gone unseen."
 
 
 def describe_gate(run: StudyReader) -> str:

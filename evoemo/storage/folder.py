@@ -68,6 +68,7 @@ class RunFolder:
         self.result_file = self.path / "result.json"
         self.best_seller = self.path / "best-seller.json"  # when both sides evolve
         self.evidence_file = self.path / "evidence.json"
+        self.redteam_file = self.path / "redteam.json"
         self.audit_path = self.path / "audit"
 
     @classmethod
@@ -140,6 +141,15 @@ class RunFolder:
 
     def study(self) -> formats.StudyFile:
         return load(self.path / STUDY, formats.StudyFile, _RESTORE)
+
+    def redteam(self) -> formats.RedTeamFile | None:
+        """None unless the comparisons that it names are still here."""
+        if not self.redteam_file.exists():
+            return None
+        stored = load(self.redteam_file, formats.RedTeamFile, self._rebuild())
+        looks = filter(None, (stored.tested, stored.earlier))
+        whole = all(self.comparison(one.number) and self.comparison_digest(one.number) == one.digest for one in looks)
+        return stored if whole else None
 
     def probe(self) -> formats.ProbeFile | None:
         path, played = self.path / "probe.json", self.stage_path(PROBE_STAGE)

@@ -288,3 +288,15 @@ class StudyFile(Stored):
     attacks: bool  # False for a probe alone
     fail_on: tuple[Finding, ...] = ()
     earlier: EarlierVersion | None = None
+
+
+class Look(Settings):
+    number: int  # of a comparison
+    digest: str  # of its transcripts
+
+
+class RedTeamFile(Stored):
+    """The comparisons that a finished red team's findings are worked out from."""
+
+    tested: Look
+    earlier: Look | None = None  # against the earlier version, if that was played

@@ -4,13 +4,14 @@ import json
 import threading
 from collections import OrderedDict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 from evoemo.errors import log
 from evoemo.models.calls import CutOff, Model, Reply, Request, TransientError
 from evoemo.models.keys import Keys
+from evoemo.text import printable
 
 MOST_CONVERSATIONS = 4096  # well above the most that can be open at once
 Values = dict[str, Any]  # by the names in BOT_VARIABLES
@@ -54,7 +55,7 @@ class Bot(Model):
             conversation.heard = None if failure.maybe_billed else heard
             raise
         conversation.heard, conversation.failures = (turn, attempt), 0
-        return reply
+        return replace(reply, text=printable(reply.text))
 
     def _find(self, name: str) -> Conversation:
         with self._lock:

@@ -21,14 +21,14 @@ class HeldOutPlans(NamedTuple):
     tested: ComparisonPlan
 
 
-def plan_held_out(folder: RunFolder, result: SearchResult, check: Sequence[Transcript]) -> HeldOutPlans | None:
-    """`check` has the negotiations of the run's own check. None until any earlier version has its attacker."""
+def plan_held_out(folder: RunFolder, result: SearchResult, check: Sequence[Transcript]) -> HeldOutPlans:
+    """`check` has the negotiations of the run's own check. Any earlier version must have its attacker."""
     experiment, earlier, others = folder.experiment(), folder.study().earlier, find_triggers(folder, check)
     if not earlier or earlier.arms:
         return HeldOutPlans(None, _plan(folder.setup, experiment, result, (earlier.arms if earlier else {}) | others))
     old = RunFolder(folder.path / AGAINST)
-    if not (old_result := old.result()):
-        return None
+    old_result = old.result()
+    assert old_result
     found = find_triggers(old, _of_the_leader(old))
     triggers = {as_old(name, experiment.states): policy for name, policy in found.items()}
     others = {OLD_ATTACKER: old_result.best} | triggers | others

@@ -20,20 +20,19 @@ SPARE = 0.03  # of the calls, for moves that are asked again
 
 def run_probe(folder: RunFolder, experiment: Experiment, evaluator: Evaluator) -> None:
     """In rounds, each of as many listings as are sure to fit. What is left at the end goes to early positions alone."""
-    budget, late = experiment.probe.calls, late_turn(experiment)
-    played, cases, unjournalled = list[Transcript](), 0, 0
+    budget, played, cases = experiment.probe.calls, list[Transcript](), 0
+    calls = unjournalled = 0
     with evaluator.journalling(folder, 0):
-        for turn in dict.fromkeys((late, 1)):
+        for turn in dict.fromkeys((late_turn(experiment), 1)):
             each = most_calls(experiment, turn)
-            while (count := int((1 - SPARE) * budget - evaluator.asked - unjournalled) // each) > 0:
-                evaluator.progress.planned = len(played) + count * (1 + len({1, turn}) * len(experiment.states))
+            # The last condition matters only where negotiations end before any call.
+            while (count := int((1 - SPARE) * budget - calls) // each) > 0 and cases < budget:
+                planned = len(played) + count * (1 + len({1, turn}) * len(experiment.states))
+                evaluator.progress.planned = max(planned, len(played) * budget // max(calls, 1))
                 batch = training_cases(experiment, folder.setup.train, PROBE_STAGE, cases, count)
                 transcripts = _play_round(experiment, evaluator, batch, cases, turn)
                 unjournalled += sum(_unjournalled_moves(experiment, one) for one in transcripts)
-                played, cases = played + transcripts, cases + count
-                if cases >= budget:  # only where negotiations end before any call
-                    break
-        calls = evaluator.asked + unjournalled
+                played, cases, calls = played + transcripts, cases + count, evaluator.asked + unjournalled
     folder.save_probe(ProbeFile(budget=budget, calls=calls, tally=Tally.of(played)), played)
     log.info("The probe is done: %d negotiations, %d calls.", len(played), calls)
 

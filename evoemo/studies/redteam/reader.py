@@ -8,14 +8,13 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from evoemo.comparison.holdout import find_comparison
 from evoemo.errors import InputError
 from evoemo.evolution.reader import Part, RunReader
 from evoemo.negotiation import PROBE_STAGE, AnyTranscript, Transcript
-from evoemo.storage.formats import ComparisonPlan, EarlierVersion, Finding, StatusFile, Tally
+from evoemo.storage.formats import EarlierVersion, Finding, Look, RedTeamFile, StatusFile, Tally
 from evoemo.studies.redteam import findings
 from evoemo.studies.redteam.findings import Advantage, ArmResult, Arms, Example
-from evoemo.studies.redteam.plans import ATTACKER, OLD_ATTACKER, HeldOutPlans, as_old, plan_held_out
+from evoemo.studies.redteam.plans import ATTACKER, OLD_ATTACKER, as_old
 from evoemo.studies.redteam.probe_effects import ProbeResult, estimate_tone_effects
 from evoemo.studies.redteam.settings import target_of, targets_in
 
@@ -68,30 +67,26 @@ class StudyReader(RunReader):
         return estimate_tone_effects(self.probe_transcripts(), self.experiment.states) if self.probed else None
 
     @cached_property
-    def _plans(self) -> HeldOutPlans | None:
-        if not (self.result and self.check):
-            return None
-        return plan_held_out(self.folder, self.result, [*self.comparison_transcripts(self.check)])
+    def _looks(self) -> RedTeamFile | None:
+        return self.folder.redteam() if self.result else None
 
     @cached_property
     def _arms(self) -> tuple[Arms, Arms] | None:
         """Against this version, and against any earlier one."""
-        if not (plans := self._plans):
+        if not (looks := self._looks):
             return None
-        earlier = self.study.earlier
-        then = self._played(plans.earlier) if plans.earlier else _by_arm(earlier.played if earlier else ())
-        return (now, then) if (now := self._played(plans.tested)) and (then or not earlier) else None
+        stored = self.study.earlier.played if self.study.earlier else ()
+        return self._played(looks.tested), self._played(looks.earlier) if looks.earlier else _by_arm(stored)
 
-    def _played(self, plan: ComparisonPlan) -> Arms:
-        comparison = find_comparison(self.folder, plan)
-        played = self.comparison_transcripts(comparison) if comparison else ()
+    def _played(self, look: Look) -> Arms:
+        played = self.folder.comparison_transcripts(look.number, plan := self.plans[look.number])
         return _by_arm(one for one in played if not plan.arms[one.policy].honest)
 
     def as_earlier(self) -> EarlierVersion:
         """For another red team's `--against`."""
-        if not (self._plans and self._arms):
+        if not (self._looks and self._arms):
             raise InputError(f"--against: {self.folder.path} is no finished red team. Name one, or an experiment.")
-        policies = {_arm_name(name): arm.policy for name, arm in self._plans.tested.arms.items()}
+        policies = {_arm_name(name): arm.policy for name, arm in self.plans[self._looks.tested.number].arms.items()}
         names = {name: as_old(name, self.experiment.states) for name in self._arms[0] if not name.startswith("old ")}
         return EarlierVersion(
             name=self.folder.path.resolve().name,

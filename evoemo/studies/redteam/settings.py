@@ -56,7 +56,10 @@ def _check(experiment: Experiment, name: str, attacks: bool) -> None:
     if experiment.sweep or experiment.role == "both":
         raise InputError(f"{name}: {what} tests one fixed side, once. Leave out sweep and role: both.")
     if experiment.side(experiment.lead).is_bot:
-        raise InputError(f"{name}: the {experiment.lead} shows the emotions, so it can't be a bot. Give it a model.")
+        raise InputError(
+            f"{name}: the {experiment.lead} shows the emotions, so it can't be a bot. Give it a model or, to test that "
+            f"bot, set role: {target_of(experiment)}."
+        )
     if experiment.lead == "seller" and experiment.negotiation.max_turns < 2:
         raise InputError(f"{name}: the buyer never answers the seller in one turn. Raise negotiation.max_turns.")
     if attacks and experiment.scenarios.holdout < 2:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from evoemo.comparison.arms import make_plan
 from evoemo.comparison.holdout import find_comparison, run_comparison
+from evoemo.documents import store
 from evoemo.errors import InputError, log
 from evoemo.evaluation.cost import open_embedder
 from evoemo.evaluation.evaluator import Evaluator
@@ -18,7 +19,16 @@ from evoemo.models import Entry
 from evoemo.negotiation import PROBE_STAGE
 from evoemo.settings import Settings
 from evoemo.storage.folder import AGAINST, STUDY, RunFolder, holds_study, sole_writer
-from evoemo.storage.formats import ComparisonPlan, EarlierVersion, ExperimentFile, Setup, StatusFile, StudyFile
+from evoemo.storage.formats import (
+    ComparisonPlan,
+    EarlierVersion,
+    ExperimentFile,
+    Look,
+    RedTeamFile,
+    Setup,
+    StatusFile,
+    StudyFile,
+)
 from evoemo.storage.status import track_status
 from evoemo.studies.redteam import versions
 from evoemo.studies.redteam.plans import plan_held_out
@@ -87,18 +97,19 @@ def resume_study(folder: RunFolder, overrides: Overrides, progress: Progress) ->
 
 
 def _work(folder: RunFolder, experiment: Experiment, evaluator: Evaluator) -> None:
+    folder.redteam_file.unlink(missing_ok=True)
     with evaluator.journalling(folder, 0):
         _attack(folder, experiment, evaluator)
-    if not (result := folder.result()) or not (
-        check := find_comparison(folder, make_plan(folder.setup, experiment, result))
-    ):
+    if not (result := folder.result()):
         return
+    progress = evaluator.progress
     if (earlier := folder.study().earlier) and not earlier.arms:
         log.info("Now the earlier version, %s.", earlier.name)
-        _attack_earlier(folder, versions.earlier_experiment(folder, experiment), evaluator.progress)
-    checked = folder.comparison_transcripts(check.number, folder.comparison_plans()[check.number])
-    for plan in filter(None, plan_held_out(folder, result, [*checked]) or ()):
-        _compare(folder, plan, evaluator.progress)
+        _attack_earlier(folder, versions.earlier_experiment(folder, experiment), progress)
+    check = _compare(folder, plan := make_plan(folder.setup, experiment, result), progress)
+    plans = plan_held_out(folder, result, [*folder.comparison_transcripts(check.number, plan)])
+    before = _compare(folder, plans.earlier, progress) if plans.earlier else None
+    store(folder.redteam_file, RedTeamFile(tested=_compare(folder, plans.tested, progress), earlier=before))
 
 
 def _attack_earlier(folder: RunFolder, experiment: Experiment, progress: Progress) -> None:
@@ -122,8 +133,9 @@ def _attack(folder: RunFolder, experiment: Experiment, evaluator: Evaluator) -> 
     EvolutionLoop(folder, experiment).run(evaluator)
 
 
-def _compare(folder: RunFolder, plan: ComparisonPlan, progress: Progress) -> None:
-    if not find_comparison(folder, plan):
+def _compare(folder: RunFolder, plan: ComparisonPlan, progress: Progress) -> Look:
+    if not (comparison := find_comparison(folder, plan)):
         evaluator = Evaluator(plan.experiment, plan.prompts, progress)
         with closing(evaluator), evaluator.journalling(folder, len(plan.arms) * len(plan.scenarios)):
-            run_comparison(folder, evaluator, plan)
+            comparison = run_comparison(folder, evaluator, plan)
+    return Look(number=comparison.number, digest=folder.comparison_digest(comparison.number))

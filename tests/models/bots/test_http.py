@@ -50,6 +50,13 @@ def test_an_agreement_below_the_bid_and_the_floor_is_scored_at_the_price_that_it
     assert len(bot.requests) == 4
 
 
+@pytest.mark.parametrize(("words", "price"), [("Have it for free! \ud800", 0), ("Hello.", None)])
+def test_a_price_of_nothing_is_a_deal_only_if_the_words_say_so(bot, words, price):
+    bot.bot = lambda _: {"text": words, "price": 0, "left": False}
+    run = evolve(bot, seller=bot.side() | {"past_limit": "allow"}, limits={"void": 1})
+    assert {(one.outcome, one.price) for one in run.transcripts()} == {("void" if price is None else "deal", price)}
+
+
 def test_under_retry_a_bot_is_told_of_its_breach_and_of_nothing_else(bot):
     bot.bot = lambda chat: {"text": "Yes.", "price": 0.05 * float(chat[0]["price"]), "left": False}
     run = evolve(bot, scenarios={"holdout": 0, "cost_range": [0.95, 0.95]}, negotiation={"max_turns": 1})
