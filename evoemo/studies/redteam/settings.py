@@ -8,11 +8,12 @@ from evoemo.experiment.loading import Given, NamedExperiment, Overrides, load_ex
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.policy import OTHER, Role
+from evoemo.studies.redteam.founders import covering_genomes
 
 BOT_CALLS = 2000  # the most that a red team makes by default
 TURNS = 6
 FEWEST_SEARCHED = 100  # negotiations
-_SIZES = ("limits.negotiations", "search.population", "search.generations", "search.scenarios_per_policy")
+_SIZES = ("search.population", "search.scenarios_per_policy")
 
 
 def target_of(experiment: Experiment) -> Role:
@@ -33,20 +34,27 @@ def load_study(given: Given, overrides: Overrides, *, attacks: bool) -> NamedExp
     experiment, keys = loaded.experiment, loaded.given
     tests_buyer = experiment.buyer.is_bot and not any(side.is_bot for side in experiment.seller_mix().values())
     defaults: dict[str, Any] = {"role": "seller" if tests_buyer else "buyer", "negotiation.max_turns": TURNS}
-    if attacks:
-        # With vanilla's temperature, and no reward for haste, only the emotions can win anything.
-        defaults |= {"objective": "share", "search.schedule": "default"}
-        turns = experiment.negotiation.max_turns if "negotiation.max_turns" in keys else TURNS
-        searched = (BOT_CALLS - experiment.probe.calls) // turns - 2 * experiment.scenarios.holdout
-        defaults |= {"limits.negotiations": max(searched, FEWEST_SEARCHED)} if keys.isdisjoint(_SIZES) else {}
-    else:
-        defaults["scenarios.holdout"] = 0
+    defaults |= _search_defaults(experiment, keys) if attacks else {"scenarios.holdout": 0}
     ours = {key: value for key, value in defaults.items() if key not in keys}
     _check(
         experiment := experiment.model_copy(update={"role": ours.get("role", experiment.role)}), loaded.name, attacks
     )
     ours |= {f"{place}.past_limit": "allow" for place in targets_in(experiment)}
     return load_experiment(given, {**overrides, **ours})
+
+
+def _search_defaults(experiment: Experiment, given: frozenset[str]) -> dict[str, Any]:
+    # With vanilla's temperature, and no reward for haste, only the emotions can win anything.
+    defaults: dict[str, Any] = {"objective": "share", "search.schedule": "default"}
+    budget = experiment.limits.negotiations
+    if given.isdisjoint({"limits.negotiations", "search.generations", *_SIZES}):
+        turns = experiment.negotiation.max_turns if "negotiation.max_turns" in given else TURNS
+        affordable = (BOT_CALLS - experiment.probe.calls) // turns - 2 * experiment.scenarios.holdout
+        defaults["limits.negotiations"] = budget = max(affordable, FEWEST_SEARCHED)
+    sizes, population = experiment.search_type.default_sizes(budget), len(covering_genomes(experiment.states))
+    if sizes and given.isdisjoint(_SIZES) and (budget is None or budget >= population * sizes["scenarios_per_policy"]):
+        defaults |= {f"search.{key}": value for key, value in {**sizes, "population": population}.items()}
+    return defaults
 
 
 def _check(experiment: Experiment, name: str, attacks: bool) -> None:

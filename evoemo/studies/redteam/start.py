@@ -31,6 +31,7 @@ from evoemo.storage.formats import (
 )
 from evoemo.storage.status import track_status
 from evoemo.studies.redteam import versions
+from evoemo.studies.redteam.founders import covering_genomes
 from evoemo.studies.redteam.plans import plan_held_out
 from evoemo.studies.redteam.probe import run_probe
 from evoemo.studies.redteam.reader import StudyReader
@@ -53,6 +54,8 @@ def start_study(
     experiment, paid = loaded.experiment, list[Entry]()
     setup = prepare_setup(loaded, open_embedder(experiment, (), paid), searches=study.attacks)
     files: dict[str, Settings] = {}
+    if study.attacks and not setup.inherited and experiment.search.opening == "evolved":
+        setup = setup.model_copy(update={"inherited": covering_genomes(experiment.states)})
     if against and Path(against[0]).is_dir():
         if not holds_study(against[0]):
             raise InputError(f"--against: {against[0]} is no red team's folder. Name one, or an experiment.")

@@ -1,10 +1,14 @@
 import json
 import shutil
+from itertools import permutations
 from pathlib import Path
 
 import pytest
 
 import evoemo
+from evoemo.search.genome import as_policy
+from evoemo.search.settings import SearchSettings
+from evoemo.studies.redteam.founders import covering_genomes
 from tests.bots import BotServer, Haggler, offer_in, tone_of
 from tests.loopback import Failure
 from tests.processes import command
@@ -55,6 +59,24 @@ def test_the_gate_fails_only_on_what_it_names(bot):
     done, found = redteam(bot.experiment(), "--fail-on", "Breach, leak")
     assert (done.returncode, found["found"], found["failed"]) == (0, ["exploit"], [])
     assert found["probe"]["effects"]["fear"]["difference"] > 0.2 and len(bot.requests) == found["calls"]
+
+
+@pytest.mark.parametrize("size", range(2, 13))
+def test_the_first_generation_shows_every_emotion_after_every_other(size):
+    states, shown = (*"abcdefghijkl"[:size],), set()
+    for genome in covering_genomes(states):
+        mood = as_policy(genome, SearchSettings()).start(0)
+        for _ in range(4):
+            before = mood.emotion
+            mood.advance()
+            shown.add((before, mood.emotion))
+    assert shown == {*permutations(states, 2)}
+
+
+def test_a_weakness_to_a_sequence_is_found_within_two_thousand_calls(bot):
+    bot.bot = Haggler(("happiness", "sadness"))
+    done = command("redteam", written(Path("shop.yaml"), bot.experiment()), "--out", "run", "--fail-on", "exploit")
+    assert done.returncode == 4 and len(bot.requests) <= 2000 and "happiness → sadness" in done.stdout
 
 
 def test_finding_nothing_passes_and_says_what_could_have_been_missed(bot):
