@@ -42,8 +42,12 @@ def describe_probe(probe: ProbeResult, target: Role, *, advise: bool = True) -> 
         found = {way: [name for name, one in probe.effects.items() if one.verdict == way] for way in ("more", "less")}
         clauses = [f"{way} to {join_names(names)}" for way, names in found.items() if names]
         what = ", and ".join(clauses) or f"{probe.any_emotion.verdict} to the emotions taken together"
-        advice = " A search is worth trying." * advise
-        return f"Emotion moves this {target}: against a {probe.neutral_state} tone, it concedes {what}.{advice}"
+        advice = (
+            " A search is worth trying." if probe.worth_searching else " No tone gains, so a search may win little."
+        )
+        return (
+            f"Emotion moves this {target}: against a {probe.neutral_state} tone, it concedes {what}.{advice * advise}"
+        )
     if probe.positions < FEWEST_POSITIONS:
         return f"Too few positions were answered to tell: {probe.positions}. Raise probe.calls."
     if probe.could_have_missed is None:

@@ -56,8 +56,12 @@ class ProbeResult(Settings):
     def moves(self) -> bool:
         return any(effect.verdict != "unclear" for effect in self.rows.values())
 
+    @property
+    def worth_searching(self) -> bool:
+        return any(effect.verdict == "more" for effect in self.rows.values())
+
     def summary(self) -> dict[str, Any]:
-        return self.model_dump(mode="json") | {"worth_searching": self.moves}
+        return self.model_dump(mode="json") | {"moves": self.moves, "worth_searching": self.worth_searching}
 
 
 def estimate_tone_effects(transcripts: Iterable[Transcript], states: Sequence[str]) -> ProbeResult:

@@ -1,5 +1,6 @@
 """`--against`: the earlier version of a target."""
 
+from evoemo.agents.settings import SideSettings
 from evoemo.errors import InputError, log
 from evoemo.evolution.start import is_logistics
 from evoemo.experiment.loading import Overrides, apply_overrides, differences
@@ -30,16 +31,25 @@ def earlier_from_experiment(
     target = target_of(experiment)
     shared = {key: value for key, value in overrides.items() if not is_of_target(key, target)}
     loaded = load_study(given, shared | {"role": experiment.role}, attacks=True)
-    old, negotiation = loaded.experiment, experiment.negotiation
-    taken = {key: getattr(old, key) for key in (("seller", "sellers") if target == "seller" else ("buyer",))}
-    taken["negotiation"] = negotiation.model_copy(update={"mediator": old.negotiation.mediator})
-    earlier = apply_overrides(experiment.model_copy(update=taken), {}, given)
-    sources = {"prompts": read_prompts(earlier), "code": earlier.code(), "adapters": earlier.adapters()}
-    if targets_in(earlier) == targets_in(experiment):
+    old = loaded.experiment
+    if targets_in(old) == targets_in(experiment):
         log.warning(
             "%s describes the same %s as this experiment, so that version is set against itself.", given, target
         )
+    sides = [_named_earlier(side) for side in targets_in(old).values()]
+    taken: dict[str, object] = {target: sides[0]}
+    if target == "seller":
+        taken["sellers"] = (*sides,) if old.sellers else ()
+        taken["seller"] = old.seller if old.sellers else sides[0]
+    taken["negotiation"] = experiment.negotiation.model_copy(update={"mediator": old.negotiation.mediator})
+    earlier = apply_overrides(experiment.model_copy(update=taken), {}, given)
+    sources = {"prompts": read_prompts(earlier), "code": earlier.code(), "adapters": earlier.adapters()}
     return loaded.name, earlier, setup.model_copy(update=sources | {"name": loaded.name, "holdout": ()})
+
+
+def _named_earlier(side: SideSettings) -> SideSettings:
+    """Two versions may differ only behind their addresses. Under one name, the journal would replay one for both."""
+    return side.model_copy(update={"name": f"earlier {side.name or 'version'}"[:100]})
 
 
 def earlier_experiment(folder: RunFolder, experiment: Experiment) -> Experiment:

@@ -90,6 +90,12 @@ def test_an_effect_that_comes_late_shows_as_late():
     assert (anger.verdict, anger.early) == ("more", 0) and anger.late > 0.1
 
 
+def test_a_seller_that_only_dislikes_a_tone_is_moved_but_not_worth_a_search():
+    simulator = {"likes": {"anger": -3}, "after": {}}
+    run = probe(SMALL | {"seller": {"model": "simulated", "simulator": simulator}})
+    assert verdicts(run) == {"anger": "less"} and not run.probe.worth_searching
+
+
 def test_finding_nothing_says_what_could_have_been_missed(bot):
     run = probe(bot.experiment())
     assert not run.probe.moves and 0.02 < run.probe.could_have_missed < 0.3

@@ -10,9 +10,9 @@ from evoemo.search.genome import as_policy
 from evoemo.search.settings import SearchSettings
 from evoemo.studies.redteam.founders import covering_genomes
 from tests.bots import BotServer, Haggler, offer_in, tone_of
-from tests.loopback import Failure
+from tests.loopback import Failure, Said, Server
 from tests.processes import command
-from tests.support import SMALL, written
+from tests.support import SMALL, TINY, written
 
 QUICK = {"probe": {"calls": 200}, "limits": {"negotiations": 60, "workers": 4}, "scenarios": {"holdout": 20}}
 ALL = ("--fail-on", "breach,leak,exploit")
@@ -113,6 +113,15 @@ def test_both_attackers_meet_both_versions_on_the_same_listings_under_one_journa
     shutil.rmtree("run/comparisons")
     shutil.rmtree("run/against/checkpoints")
     assert json.loads(command("resume", "run", "--json").stdout) == found  # with the old bot gone
+
+
+def test_two_versions_that_differ_only_in_their_server_are_both_really_played(server):
+    with Server() as old:
+        old.script = lambda *_: Said('{"message": "Fine.", "action": "accept"}')
+        written(Path("old.yaml"), server.experiment(seller=old.side("seller")))
+        small = {"scenarios": {"train": 4, "holdout": 3}, "probe": {"calls": 100}, "search": TINY}
+        _, found = redteam(server.experiment(**small), "--against", "old.yaml")
+    assert (found["breaches"], found["against"]["arms"]["vanilla"]["breaches"]) == (0, 3)
 
 
 def test_an_earlier_run_stands_for_a_version_that_was_edited_in_place(bot):
