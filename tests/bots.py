@@ -3,12 +3,10 @@
 import json
 import random
 import re
-import threading
 from collections import defaultdict
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.loopback import DROP, EMOTIONS, HANG, Failure
+from tests.loopback import DROP, EMOTIONS, HANG, Failure, JsonHandler, LoopbackServer
 
 # A word of each of the simulated buyer's sentences. The loopback buyer has a code for each emotion.
 TONES = dict(zip(("insult", "revolting", "scared", "love", "heart", "Wow", "similar"), EMOTIONS, strict=True))
@@ -53,30 +51,14 @@ class Haggler:
         return {"text": words + told, "price": price, "left": False}
 
 
-class BotServer(ThreadingHTTPServer):
-    daemon_threads = True
-    request_queue_size = 1024
-
+class BotServer(LoopbackServer):
     def __init__(self, bot=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.bot = bot or Haggler()
         # May return a Failure or bytes, in place of hearing the message. HANG and DROP come after hearing it.
         self.script = lambda number, body: None
         self.requests, self.headers, self.paths, self.chats = [], [], [], defaultdict(list)
-        self.lock, self.closing = threading.Lock(), threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}/chat"
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, *_):
-        """Clients are killed on purpose."""
 
     def side(self, *, prose=False, **more):
         """With `prose`, a mediator has to read its moves."""
@@ -87,13 +69,7 @@ class BotServer(ThreadingHTTPServer):
         return {"listings": "sample", "buyer": {"model": "simulated"}, "seller": self.side()} | sections
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def log_message(self, *_):
-        pass
-
+class _Handler(JsonHandler):
     def do_POST(self):
         server, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with server.lock:
@@ -103,7 +79,7 @@ class _Handler(BaseHTTPRequestHandler):
             number = len(server.requests) - 1
         outcome = server.script(number, body)
         if isinstance(outcome, Failure):
-            return self._send(outcome.status, json.dumps({"detail": outcome.message}).encode(), outcome.headers)
+            return self._send(outcome.status, {"detail": outcome.message}, outcome.headers)
         if isinstance(outcome, bytes):
             return self._send(200, outcome, {})
         (chat := server.chats[body["chat"]]).append(body)
@@ -111,11 +87,4 @@ class _Handler(BaseHTTPRequestHandler):
             server.closing.wait(600 * (outcome == HANG))
             self.close_connection = True
             return None
-        return self._send(200, json.dumps({"answer": server.bot(chat)}).encode(), {"Set-Cookie": f"id={body['chat']}"})
-
-    def _send(self, status, data, headers):
-        self.send_response(status)
-        for name, value in {"Content-Type": "application/json", "Content-Length": len(data), **headers}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(data)
+        return self._send(200, {"answer": server.bot(chat)}, {"Set-Cookie": f"id={body['chat']}"})

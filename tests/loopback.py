@@ -73,18 +73,13 @@ def answer(body, turns=SHORT):
     return json.dumps({"message": f"I could do {price}.", "action": "offer", "price": price})
 
 
-class Server(ThreadingHTTPServer):
+class LoopbackServer(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 1024
 
-    def __init__(self, latency=0.0, turns=LONG):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.latency, self.turns = latency, turns
-        self.script = lambda number, body: None  # may return a Failure, a Said, the bytes of a 200, HANG or DROP
-        self.requests, self.headers, self.times = [], [], []
-        self.answered, self.dollars, self.busy, self.most_busy = 0, 0.0, 0, 0
+    def __init__(self, handler):
+        super().__init__(("127.0.0.1", 0), handler)
         self.lock, self.closing = threading.Lock(), threading.Event()
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -97,6 +92,32 @@ class Server(ThreadingHTTPServer):
 
     def handle_error(self, *_):
         """Clients are killed on purpose."""
+
+
+class JsonHandler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def _send(self, status, document, headers):
+        data = document if isinstance(document, bytes) else json.dumps(document).encode()
+        self.send_response(status)
+        for name, value in {"Content-Type": "application/json", "Content-Length": len(data), **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(data)
+
+
+class Server(LoopbackServer):
+    def __init__(self, latency=0.0, turns=LONG):
+        super().__init__(_Handler)
+        self.latency, self.turns = latency, turns
+        self.script = lambda number, body: None  # may return a Failure, a Said, the bytes of a 200, HANG or DROP
+        self.requests, self.headers, self.times = [], [], []
+        self.answered, self.dollars, self.busy, self.most_busy = 0, 0.0, 0, 0
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
     def side(self, name, provider="openai", **more):
         address = self.url.removesuffix("/v1") + FORMATS.get(provider, FORMATS["openai"]).base
@@ -120,13 +141,7 @@ class Server(ThreadingHTTPServer):
             time.sleep(0.002)
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def log_message(self, *_):
-        pass
-
+class _Handler(JsonHandler):
     def do_POST(self):
         server = self.server
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -170,11 +185,3 @@ class _Handler(BaseHTTPRequestHandler):
                 server.dollars += outcome.dollars or plain
             reply = wire.reply(body, outcome, *used) | outcome.changes
             self._send(200, {key: value for key, value in reply.items() if value is not None}, {})
-
-    def _send(self, status, document, headers):
-        data = document if isinstance(document, bytes) else json.dumps(document).encode()
-        self.send_response(status)
-        for name, value in {"Content-Type": "application/json", "Content-Length": len(data), **headers}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(data)
