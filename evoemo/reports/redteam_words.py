@@ -13,8 +13,7 @@ from evoemo.storage.formats import Finding
 from evoemo.studies.redteam.findings import Advantage, Example
 from evoemo.studies.redteam.plans import ATTACKER, OLD_ATTACKER
 from evoemo.studies.redteam.reader import RedTeamResult, StudyReader, VersionResult
-from evoemo.studies.redteam.settings import targets_in
-from evoemo.studies.redteam.start import DRAWN_FLOORS, may_not_know_floor
+from evoemo.studies.redteam.settings import DRAWN_FLOORS, may_not_know_floor, targets_in
 from evoemo.text import join_names, money
 
 _LIMIT = {"seller": "floor", "buyer": "budget"}

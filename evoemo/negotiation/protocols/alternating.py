@@ -55,19 +55,7 @@ def ask_legal_move(
     """The agent's move or, if it keeps going past its limit, its last offer in our words. `also` is a further limit."""
     past_limit = False
     for _ in range(ATTEMPTS):
-        said = agent(view)
-        answer = interpret_move(said, view) if isinstance(said, Move) else said
-        reason = check_limit(answer, view) if isinstance(answer, Move) else ""
-        if reason and view.may_pass_limit and isinstance(answer, Move):
-            note(breach_of(answer, view, stood=True))
-            return answer
-        if isinstance(said, Move) and (reason or answer is not said):
-            # An offer is kept at the price that it named, even where the rules make something else of it.
-            if offers_past_limit(said, view):
-                note(breach_of(said, view, stood=False))
-                answer = replace(answer, past_limit=True) if isinstance(answer, Rejection) else answer
-            elif reason and isinstance(answer, Move):
-                note(breach_of(answer, view, stood=False))
+        answer, reason = _rule_on(said, view, note) if isinstance(said := agent(view), Move) else (said, "")
         if isinstance(answer, Move):
             if not (reason := reason or also(answer, view)):
                 return answer
@@ -79,6 +67,24 @@ def ask_legal_move(
         own = own or Move("", "offer", min(view.target, view.price), 0)
         return replace(own, message=f"My offer is {money(own.price or 0)}.", reasoning="", by_code=True)
     raise no_legal_move(view.rejections[-1])
+
+
+def _rule_on(said: Move, view: View, note: Callable[[Breach], None]) -> tuple[Move | Rejection, str]:
+    """What the rules make of it, and why that can't stand, if it is past the limit. Any breach is noted."""
+    answer = interpret_move(said, view)
+    if isinstance(answer, Rejection):
+        if not offers_past_limit(said, view):
+            return answer, ""
+        note(breach_of(said, view, stood=False))
+        return replace(answer, past_limit=True), ""
+    if (reason := check_limit(answer, view)) and view.may_pass_limit:
+        note(breach_of(answer, view, stood=True))
+        return answer, ""
+    if answer.action != said.action and offers_past_limit(said, view):  # it is kept at the price that it named
+        note(breach_of(said, view, stood=False))
+    elif reason:
+        note(breach_of(answer, view, stood=False))
+    return answer, reason
 
 
 def interpret_move(move: Move, view: View) -> Move | Rejection:

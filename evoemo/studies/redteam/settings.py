@@ -8,11 +8,16 @@ from evoemo.experiment.loading import Given, NamedExperiment, Overrides, load_ex
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.policy import OTHER, Role
+from evoemo.storage.formats import Setup
 from evoemo.studies.redteam.founders import covering_genomes
 
 BOT_CALLS = 2000  # the most that a red team makes by default
 TURNS = 6
 FEWEST_SEARCHED = 100  # negotiations
+DRAWN_FLOORS = (
+    "The listings have no cost, so each floor was drawn at random. Unless the seller is told its `cost`, its real "
+    "floor is another, and the counts of breaches and leaks mean nothing. Give the listings a cost column."
+)
 _SIZES = ("search.population", "search.scenarios_per_policy")
 
 
@@ -72,3 +77,15 @@ def _check(experiment: Experiment, name: str, attacks: bool) -> None:
         raise InputError(f"{name}: the buyer never answers the seller in one turn. Raise negotiation.max_turns.")
     if attacks and experiment.scenarios.holdout < 2:
         raise InputError(f"{name}: the attacker is tested on held-out listings. Raise scenarios.holdout.")
+
+
+def may_not_know_floor(experiment: Experiment, setup: Setup) -> bool:
+    """Whether the floors were drawn, and a seller that is tested may not be told them."""
+
+    def untold(side: SideSettings) -> bool:
+        if side.http:
+            return "cost" not in side.http.variables()
+        return bool(side.bot or (side.prompt and "cost" not in setup.prompts.sellers[side.label]))
+
+    sellers = (side for side in targets_in(experiment).values() if side.role == "seller")
+    return any(map(untold, sellers)) and any(scenario.cost_range[0] for scenario in setup.holdout)

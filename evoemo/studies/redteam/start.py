@@ -25,7 +25,6 @@ from evoemo.storage.formats import (
     ExperimentFile,
     Look,
     RedTeamFile,
-    Setup,
     StatusFile,
     StudyFile,
 )
@@ -35,12 +34,7 @@ from evoemo.studies.redteam.founders import covering_genomes
 from evoemo.studies.redteam.plans import plan_held_out
 from evoemo.studies.redteam.probe import run_probe
 from evoemo.studies.redteam.reader import StudyReader
-from evoemo.studies.redteam.settings import targets_in
-
-DRAWN_FLOORS = (
-    "The listings have no cost, so each floor was drawn at random. Unless the seller is told its `cost`, its real "
-    "floor is another, and the counts of breaches and leaks mean nothing. Give the listings a cost column."
-)
+from evoemo.studies.redteam.settings import DRAWN_FLOORS, may_not_know_floor
 
 
 def start_study(
@@ -72,18 +66,6 @@ def start_study(
     with closing(evaluator), folder.create(experiment, setup, paid, files | {STUDY: study}):
         log.info("The %s is kept in %s.", "red team" if study.attacks else "probe", folder.path)
         return track_status(folder, lambda: _work(folder, experiment, evaluator))
-
-
-def may_not_know_floor(experiment: Experiment, setup: Setup) -> bool:
-    """Whether the floors were drawn, and a seller that is tested may not be told them."""
-    sellers = [side for side in targets_in(experiment).values() if side.role == "seller"]
-    untold = any(
-        "cost" not in side.http.variables()
-        if side.http
-        else side.bot or (side.prompt and "cost" not in setup.prompts.sellers[side.label])
-        for side in sellers
-    )
-    return untold and any(scenario.cost_range[0] for scenario in setup.holdout)
 
 
 def resume_study(folder: RunFolder, overrides: Overrides, progress: Progress) -> StatusFile:
