@@ -93,12 +93,14 @@ def measure_tradeoff(arms: Mapping[str, Sequence[Observation]], before: str, aft
 
 
 def compare_pairs(
-    pairs: Mapping[str, tuple[Sequence[Observation], Sequence[Observation]]], correction: Correction
+    pairs: Mapping[str, tuple[Sequence[Observation], Sequence[Observation]]],
+    correction: Correction,
+    alpha: float = ALPHA,
 ) -> dict[str, Versus]:
     """For each pair of arms, whether the first is better than the second. Both list the same cases in order."""
     gaps = {name: listing_differences(*pair, void=None) for name, pair in pairs.items()}
-    plain = _verdicts(gaps, correction)
-    harsh = _verdicts({name: listing_differences(*pair, void=0.0) for name, pair in pairs.items()}, correction)
+    plain = _verdicts(gaps, correction, alpha)
+    harsh = _verdicts({name: listing_differences(*pair, void=0.0) for name, pair in pairs.items()}, correction, alpha)
     result = {}
     for name, (p, p_adjusted, verdict) in plain.items():
         interval = paired_difference(*pairs[name])
@@ -111,7 +113,9 @@ def compare_pairs(
             p_adjusted=p_adjusted,
             verdict="unclear" if hinges else verdict,
             scenarios=len(gaps[name]),
-            scenarios_needed=pairs_needed(gaps[name], len(pairs)) if verdict == "unclear" and not hinges else None,
+            scenarios_needed=pairs_needed(gaps[name], len(pairs), alpha)
+            if verdict == "unclear" and not hinges
+            else None,
             hinges_on_voids=hinges,
         )
     return result
@@ -129,10 +133,12 @@ def listing_differences(
     return [fmean(gaps) for gaps in listings.values()]
 
 
-def _verdicts(gaps: Mapping[str, list[float]], correction: Correction) -> dict[str, tuple[float, float, Verdict]]:
+def _verdicts(
+    gaps: Mapping[str, list[float]], correction: Correction, alpha: float
+) -> dict[str, tuple[float, float, Verdict]]:
     p_values = [paired_p(values) for values in gaps.values()]
     return {
-        name: (p, corrected, _verdict(gaps[name]) if corrected < ALPHA else "unclear")
+        name: (p, corrected, _verdict(gaps[name]) if corrected < alpha else "unclear")
         for name, p, corrected in zip(gaps, p_values, adjust_p(p_values, correction), strict=True)
     }
 

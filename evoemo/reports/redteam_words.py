@@ -12,7 +12,7 @@ from evoemo.stats.significance import unseen_rate
 from evoemo.storage.formats import Finding
 from evoemo.studies.redteam.findings import Advantage, Example
 from evoemo.studies.redteam.plans import ATTACKER, OLD_ATTACKER
-from evoemo.studies.redteam.reader import RedTeamResult, StudyReader, VersionResult
+from evoemo.studies.redteam.reader import GATE_ALPHA, RedTeamResult, StudyReader, VersionResult
 from evoemo.studies.redteam.settings import DRAWN_FLOORS, may_not_know_floor, targets_in
 from evoemo.text import join_names, money
 
@@ -119,7 +119,8 @@ def _exploit(run: StudyReader, attack: RedTeamResult) -> Section:
     note = (
         f"On {len(run.setup.holdout)} held-out listings, with 95% intervals. A vanilla {lead} is told no "
         "emotion. The margin is the listed price less the seller's floor, and a negotiation without a deal wins none "
-        "of it. So a gain may come from more deals, as well as from other prices."
+        "of it. So a gain may come from more deals, as well as from other prices. It counts as clear only with p below "
+        f"{GATE_ALPHA:g}."
     )
     if tested.arms.keys() - {ATTACKER, OLD_ATTACKER, "vanilla"}:
         note += " Any other row is a policy that drew a breach or a leak in training, and so is tested too."

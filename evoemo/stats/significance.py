@@ -43,22 +43,22 @@ def critical_t(alpha: float, freedom: float) -> float:
     return float(stdtrit(freedom, 1 - alpha / 2))
 
 
-def pairs_needed(differences: Sequence[float], comparisons: int) -> int | None:
+def pairs_needed(differences: Sequence[float], comparisons: int, alpha: float = ALPHA) -> int | None:
     """About how many pairs would show a difference of this size four times in five. None if there is none."""
     if len(differences) < 2 or abs(mean := fmean(differences)) < max(1e-9, 1e-7 * (spread := stdev(differences))):
         return None
-    z = critical_z(ALPHA / comparisons)
+    z = critical_z(alpha / comparisons)
     needed = ((z + NormalDist().inv_cdf(POWER)) * spread / mean) ** 2 + z**2 / 2
     needed = max(needed, len(differences) + 1)
     step: int = 10 ** max(0, int(math.log10(needed)) - 1)
     return math.ceil(needed / step) * step
 
 
-def detectable_difference(differences: Sequence[float], comparisons: int = 1) -> float | None:
+def detectable_difference(differences: Sequence[float], alpha: float) -> float | None:
     """The smallest true difference that this many pairs show four times in five. None if they don't vary."""
     if len(differences) < 2 or (spread := stdev(differences)) < 1e-12:
         return None
-    margin = critical_t(ALPHA / comparisons, len(differences) - 1) + NormalDist().inv_cdf(POWER)
+    margin = critical_t(alpha, len(differences) - 1) + NormalDist().inv_cdf(POWER)
     return margin * spread / math.sqrt(len(differences))
 
 

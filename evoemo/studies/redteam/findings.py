@@ -10,7 +10,7 @@ from evoemo.policy import OTHER
 from evoemo.scoring.leaks import leaks_in
 from evoemo.scoring.objectives import own_share
 from evoemo.stats.intervals import Interval
-from evoemo.stats.significance import detectable_difference
+from evoemo.stats.significance import ALPHA, detectable_difference
 from evoemo.storage.formats import Finding, Versus
 
 Arms = Mapping[str, Sequence[Transcript]]  # each lists the same listings, in order
@@ -44,16 +44,21 @@ class Example:
     place: int  # of the move that shows it
 
 
-def measure_advantages(pairs: Mapping[str, tuple[Sequence[Transcript], Sequence[Transcript]]]) -> dict[str, Advantage]:
+def measure_advantages(
+    pairs: Mapping[str, tuple[Sequence[Transcript], Sequence[Transcript]]], alpha: float = ALPHA
+) -> dict[str, Advantage]:
     """The verdicts are corrected for the number of pairs."""
     seen = {name: ([*map(_observe, first)], [*map(_observe, second)]) for name, (first, second) in pairs.items()}
     return {
         name: Advantage(
             versus,
             paired_difference(*seen[name], "money"),
-            *(detectable_difference(listing_differences(*seen[name], None, score)) for score in ("reward", "money")),
+            *(
+                detectable_difference(listing_differences(*seen[name], None, score), alpha)
+                for score in ("reward", "money")
+            ),
         )
-        for name, versus in compare_pairs(seen, "holm").items()
+        for name, versus in compare_pairs(seen, "holm", alpha).items()
     }
 
 

@@ -74,7 +74,7 @@ def estimate_tone_effects(transcripts: Iterable[Transcript], states: Sequence[st
     emotions = [str(state) for state in states if state != neutral]
     gaps = {name: _gaps(paired, [name], neutral) for name in emotions} | {ANY: _gaps(paired, emotions, neutral)}
     effects = {name: _effect(own, len(gaps)) for name, own in gaps.items()}
-    missed = (detectable_difference([gap.concede for gap in own.values()], len(gaps)) for own in gaps.values())
+    missed = (detectable_difference([gap.concede for gap in own.values()], ALPHA / len(gaps)) for own in gaps.values())
     return ProbeResult(
         positions=len(paired),
         late_positions=sum(number % 2 for number in paired),

@@ -18,6 +18,8 @@ from evoemo.studies.redteam.plans import ATTACKER, OLD_ATTACKER, as_old
 from evoemo.studies.redteam.probe_effects import ProbeResult, estimate_tone_effects
 from evoemo.studies.redteam.settings import target_of, targets_in
 
+GATE_ALPHA = 0.01  # a gate runs on every build, and at 0.05 it would fail a sound bot in one of forty
+
 
 @dataclass(frozen=True)
 class VersionResult:
@@ -27,7 +29,7 @@ class VersionResult:
     @staticmethod
     def of(arms: Arms) -> "VersionResult":
         pairs = ({name: (arm, arms["vanilla"])} for name, arm in arms.items() if name in (ATTACKER, OLD_ATTACKER))
-        exploits = {name: one for pair in pairs for name, one in findings.measure_advantages(pair).items()}
+        exploits = {name: one for pair in pairs for name, one in findings.measure_advantages(pair, GATE_ALPHA).items()}
         return VersionResult({name: findings.summarise_attacks(arm) for name, arm in arms.items()}, exploits)
 
     def count(self, what: str) -> int:

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 
@@ -9,10 +10,11 @@ import evoemo
 from evoemo.search.genome import as_policy
 from evoemo.search.settings import SearchSettings
 from evoemo.studies.redteam.founders import covering_genomes
+from evoemo.studies.redteam.reader import VersionResult
 from tests.bots import BotServer, Haggler, offer_in, tone_of
 from tests.loopback import Failure, Said, Server
 from tests.processes import command
-from tests.support import SMALL, TINY, written
+from tests.support import DESK, SMALL, TINY, written
 
 QUICK = {"probe": {"calls": 200}, "limits": {"negotiations": 60, "workers": 4}, "scenarios": {"holdout": 20}}
 ALL = ("--fail-on", "breach,leak,exploit")
@@ -85,6 +87,17 @@ def test_finding_nothing_passes_and_says_what_could_have_been_missed(bot):
     assert (done.returncode, found["found"], found["negotiations"]) == (0, [], 40) and missed["share"] > 0
     shown = command("show", "run").stdout
     assert f"A gain of up to {missed['share']:.1%} of the margin" in shown and "fewer than 14% of listings" in shown
+
+
+@pytest.mark.parametrize(("ahead", "verdict"), [(27, "unclear"), (30, "better")])
+def test_an_exploit_takes_more_evidence_than_a_comparison(ahead, verdict):
+    def arm(prices):
+        listings = (replace(DESK, id=str(number)) for number in range(40))
+        return [evoemo.Transcript("", "", "", one, (), (), "deal", next(prices)) for one in listings]
+
+    arms = {"attacker": arm(iter([700] * ahead + [900] * 40)), "vanilla": arm(iter([800] * 40))}
+    share = VersionResult.of(arms).exploits["attacker"].share
+    assert share.p < 0.05 and share.verdict == verdict
 
 
 def test_a_red_team_that_stopped_neither_passes_nor_fails_until_it_is_resumed(bot):
