@@ -120,10 +120,10 @@ def warn_of_edits(setup: Setup, experiment: Experiment) -> None:
 
 
 def is_logistics(key: str) -> bool:
-    """Whether it is a limit, or says how a model is reached."""
+    """Whether it is a limit, or says how a model or a bot is reached."""
     parts = key.split(".")
-    if "http" in parts[1:3]:
-        return parts[parts.index("http") + 1 :][:1] in (["url"], ["headers"])
+    if "http" in parts[1:3]:  # the method differs too whenever a side becomes an endpoint, or stops being one
+        return parts[parts.index("http") + 1 :] not in ([], ["method"])
     return parts[0] in ("limits", "compare") or (parts[0] in _WITH_MODELS and not LOGISTICS.isdisjoint(parts[1:3]))
 
 

@@ -193,6 +193,15 @@ def test_a_bot_that_cannot_be_used_stops_the_run_with_the_cause(bot, outcome, me
     assert evoemo.resume(run, {"limits.timeout": 30}).summary()["void"] == 0
 
 
+def test_a_resume_may_correct_the_description_but_not_replace_the_side(bot):
+    run = evolve(bot, seller=bot.side(reply="answer.txt"))
+    assert (run.status, evoemo.resume(run, {"seller.http.reply": "answer.text"}).status) == ("stopped", "finished")
+    with pytest.raises(InputError, match=r"can't change seller\.http"):
+        evoemo.resume(run, {"seller.http": None})
+    with pytest.raises(InputError, match=r"can't change seller\.http"):
+        evoemo.resume(evolve(bot, "other", seller={"model": "simulated"}), {"seller": bot.side()})
+
+
 def test_one_message_that_a_working_bot_refuses_is_void(bot):
     bot.script = lambda number, _: Failure(400, "abusive") if number == 4 else None
     voids = [one.void_reason for one in evolve(bot, limits={"workers": 1}).transcripts() if one.void_reason]
