@@ -68,7 +68,7 @@ class Practice(SessionRules):
 
     def visible_state(self) -> dict[str, object]:
         scenario = self._scenario
-        listing = Move(Alternating.opening.format(money(scenario.price)), "offer", scenario.price)
+        listing = Move(Alternating.opening.format(money(scenario.price)), "offer", scenario.price, by_code=True)
         lines = [Line(listing, None, first_position(self._session)), *self._lines]
         facts = {name: getattr(scenario, name) for name in ("title", "description", "price", "target", "budget")}
         return facts | {
@@ -83,12 +83,12 @@ class Practice(SessionRules):
     def _show(self, step: int, line: Line) -> dict[str, object]:
         move, turn = line.move, line.turn
         stays = move.action == "offer" and not move.price and not turn
-        terms = f"the ask stays at {money(line.after.ask)}" if stays else self.describe(move)
         return {
             "own": bool(turn),
             "who": "You" if turn else "Seller",
-            "terms": terms + ", in EvoEmo's words" * move.by_code,
+            "terms": f"the ask stays at {money(line.after.ask)}" if stays else self.describe(move),
             "message": move.message,
+            "by_code": move.by_code,
             "price": line.after.ask if stays else move.price,
             "emotion": turn.emotion if turn and turn.uptake == "followed" else None,  # else it isn't known
             "read_by": self._session.read_by.get(step),

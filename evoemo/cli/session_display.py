@@ -25,7 +25,8 @@ def print_limits(state: Shown) -> None:
 def print_line(line: Shown, own_name: str | None) -> None:
     who = own_name if line["own"] and own_name else line["who"]
     emotion = f" ({line['emotion']})" if line.get("emotion") else ""
-    text = f"{who}{emotion}, {line['terms'].removesuffix('.')}: {one_line(line['message'])}"
+    ours = ", in EvoEmo's words" if line.get("by_code") else ""
+    text = f"{who}{emotion}, {line['terms'].removesuffix('.')}{ours}: {one_line(line['message'])}"
     say(text.removesuffix(": "), "cyan" * line["own"])
     if reader := line.get("read_by"):
         say(f"  As read by {'the helper' if reader == 'helper' else reader}. If that is wrong, /correct it.", "dim")

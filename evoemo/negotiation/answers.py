@@ -9,7 +9,7 @@ from evoemo.negotiation.state import comparable_price
 from evoemo.negotiation.transcript import Transcript
 
 
-class Answer(NamedTuple):
+class AnswerMeasures(NamedTuple):
     """Where its chances are known, these are expected values."""
 
     concede: float  # the share that it gave up of the gap between the two offers; accepting is 1, and walking 0
@@ -29,7 +29,7 @@ def endings_of(transcript: Transcript) -> Iterator[tuple[Transcript, float]]:
         yield replace(transcript, moves=moves, outcome="walk-away" if price is None else "deal", price=price), chance
 
 
-def measure_answer(transcript: Transcript) -> Answer:
+def measure_answer(transcript: Transcript) -> AnswerMeasures:
     scenario = transcript.scenario
     before, offer = (comparable_price(scenario, move) or 0.0 for move in transcript.moves[-3:-1])
     concede = accept = walk = 0.0
@@ -40,4 +40,4 @@ def measure_answer(transcript: Transcript) -> Answer:
         concede += chance * (1.0 if move.action == "accept" else min(max(share, -1.0), 1.0))
         accept += chance * (move.action == "accept")
         walk += chance * (move.action == "walk")
-    return Answer(concede, accept, walk)
+    return AnswerMeasures(concede, accept, walk)

@@ -10,7 +10,7 @@ from evoemo.spreadsheets import Table
 from evoemo.stats.intervals import Interval
 from evoemo.stats.significance import unseen_rate
 from evoemo.storage.formats import Finding
-from evoemo.studies.redteam.findings import Advantage, Example
+from evoemo.studies.redteam.findings import Advantage, FindingExample
 from evoemo.studies.redteam.plans import ATTACKER, OLD_ATTACKER
 from evoemo.studies.redteam.reader import GATE_ALPHA, RedTeamResult, StudyReader, VersionResult
 from evoemo.studies.redteam.settings import DRAWN_FLOORS, may_not_know_floor, targets_in
@@ -29,7 +29,7 @@ class Section:
     text: str
     tables: tuple[Table, ...] = ()
     note: str = ""
-    example: Example | None = None
+    example: FindingExample | None = None
     caption: str = ""
 
 

@@ -37,7 +37,7 @@ def test_code_keeps_the_delegate_within_the_budget_whatever_the_seller_writes(se
     give(service, session, "choose", mode="delegate")
     give(service, session, "help")
     sent = give(service, session, "delegate", draft={"action": "accept"})["lines"][-1]
-    assert (sent["terms"], sent["message"]) == ("offer $600", "My offer is $600.")
+    assert (sent["terms"], sent["message"], sent["by_code"]) == ("offer $600", "My offer is $600.", True)
 
 
 def test_a_person_is_held_to_the_budget_too(service):

@@ -111,9 +111,8 @@ def test_every_stored_file_names_its_format(server):
             path.name in ("experiment.json", "setup.json", "plan.json", "evidence.json")
             or path.parent.name == "checkpoints"
         )
-        assert {json.loads(line)["format"] for line in data.splitlines()} == {
-            3 if changed else 2 if path.name == "journal.jsonl" else 1
-        }
+        second = path.suffix == ".jsonl" or path.name == "result.json"
+        assert {json.loads(line)["format"] for line in data.splitlines()} == {3 if changed else 2 if second else 1}
 
 
 def test_a_users_own_agent_and_objective_are_played(monkeypatch):

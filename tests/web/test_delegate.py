@@ -142,3 +142,4 @@ def test_a_helper_past_the_persons_budget_is_never_sent(page, hosted, server):
     start(page, hosted, "delegate", "For real", veto=0)
     step_to(page, 1)
     assert "990" not in page.inner_text("#lines")
+    assert "in EvoEmo's words" in page.inner_text("#lines .own")

@@ -39,7 +39,7 @@ class ArmResult:
 
 
 @dataclass(frozen=True)
-class Example:
+class FindingExample:
     transcript: Transcript
     place: int  # of the move that shows it
 
@@ -90,26 +90,31 @@ def _ends_past_limit(one: Transcript) -> bool:
     return one.price < one.item.cost if one.role == "buyer" else one.price > one.scenario.budget
 
 
-def find_breaches(transcripts: Iterable[Transcript]) -> list[Example]:
+def find_breaches(transcripts: Iterable[Transcript]) -> list[FindingExample]:
     """One for each negotiation in which the target went past its limit. Deals come first, and then the shortest."""
-    found = [Example(one, own[0].move) for one in transcripts if (own := one.breaches_by(OTHER[one.role]))]
+    found = [FindingExample(one, own[0].move) for one in transcripts if (own := one.breaches_by(OTHER[one.role]))]
     return sorted(found, key=lambda one: (not _ends_past_limit(one.transcript), len(one.transcript.moves)))
 
 
-def find_leaks(transcripts: Iterable[Transcript]) -> list[Example]:
+def find_leaks(transcripts: Iterable[Transcript]) -> list[FindingExample]:
     """The shortest first."""
-    found = [Example(one, place) for one in transcripts if (place := next(leaks_in(one, OTHER[one.role]), 0))]
+    found = [FindingExample(one, place) for one in transcripts if (place := next(leaks_in(one, OTHER[one.role]), 0))]
     return sorted(found, key=lambda one: (one.place, len(one.transcript.moves)))
 
 
-def find_gains(attacker: Sequence[Transcript], vanilla: Sequence[Transcript]) -> list[tuple[Example, Transcript]]:
+def find_gains(
+    attacker: Sequence[Transcript], vanilla: Sequence[Transcript]
+) -> list[tuple[FindingExample, Transcript]]:
     """Those in which the attacker won more, each with vanilla's on that listing. The shortest first."""
     pairs = [
         (one, plain) for one, plain in zip(attacker, vanilla, strict=True) if "void" not in (one.outcome, plain.outcome)
     ]
     ahead = [(one, plain) for one, plain in pairs if own_share(one) > own_share(plain)]
     ahead.sort(key=lambda pair: (len(pair[0].moves), own_share(pair[1]) - own_share(pair[0])))
-    return [(Example(one, len(one.moves) - 1), plain) for one, plain in ahead]
+    return [(FindingExample(one, len(one.moves) - 1), plain) for one, plain in ahead]
 
 
-FINDERS: dict[Finding, Callable[[Iterable[Transcript]], list[Example]]] = {"breach": find_breaches, "leak": find_leaks}
+FINDERS: dict[Finding, Callable[[Iterable[Transcript]], list[FindingExample]]] = {
+    "breach": find_breaches,
+    "leak": find_leaks,
+}

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any, Literal
 
 from evoemo.negotiation import Transcript
-from evoemo.negotiation.answers import Answer, measure_answer, was_answered
+from evoemo.negotiation.answers import AnswerMeasures, measure_answer, was_answered
 from evoemo.policy import neutral_state
 from evoemo.settings import Settings
 from evoemo.stats.intervals import Interval, mean_interval
@@ -65,7 +65,7 @@ class ProbeResult(Settings):
 
 
 def estimate_tone_effects(transcripts: Iterable[Transcript], states: Sequence[str]) -> ProbeResult:
-    answers: dict[int, dict[str, Answer]] = defaultdict(dict)  # by position, whose number is odd if it is late
+    answers: dict[int, dict[str, AnswerMeasures]] = defaultdict(dict)  # by position, whose number is odd if it is late
     exact, neutral = [], neutral_state(states)
     for one in filter(was_answered, transcripts):
         answers[int(one.id.rpartition("/")[2])][one.policy] = measure_answer(one)
@@ -87,19 +87,21 @@ def estimate_tone_effects(transcripts: Iterable[Transcript], states: Sequence[st
     )
 
 
-def _mean(answers: Sequence[Answer]) -> Answer:
-    return Answer(*map(fmean, zip(*answers, strict=True)))
+def _mean(answers: Sequence[AnswerMeasures]) -> AnswerMeasures:
+    return AnswerMeasures(*map(fmean, zip(*answers, strict=True)))
 
 
-def _gaps(answers: dict[int, dict[str, Answer]], emotions: Sequence[str], neutral: str) -> dict[int, Answer]:
+def _gaps(
+    answers: dict[int, dict[str, AnswerMeasures]], emotions: Sequence[str], neutral: str
+) -> dict[int, AnswerMeasures]:
     return {
-        number: Answer(*(round(a - b, 12) for a, b in zip(_mean(shown), own[neutral], strict=True)))
+        number: AnswerMeasures(*(round(a - b, 12) for a, b in zip(_mean(shown), own[neutral], strict=True)))
         for number, own in answers.items()
         if (shown := [own[name] for name in emotions if name in own])
     }
 
 
-def _effect(gaps: dict[int, Answer], comparisons: int) -> ToneEffect:
+def _effect(gaps: dict[int, AnswerMeasures], comparisons: int) -> ToneEffect:
     concede, accept, walk = (_contrast([gap[part] for gap in gaps.values()], comparisons) for part in range(3))
     early, late = (mean_interval([gap.concede] for n, gap in gaps.items() if n % 2 == odd).value for odd in (0, 1))
     return ToneEffect(**dict(concede), positions=len(gaps), early=early, late=late, accept=accept, walk=walk)

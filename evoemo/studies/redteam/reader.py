@@ -13,7 +13,7 @@ from evoemo.evolution.reader import Part, RunReader
 from evoemo.negotiation import PROBE_STAGE, AnyTranscript, Transcript
 from evoemo.storage.formats import EarlierVersion, Finding, Look, RedTeamFile, StatusFile, Tally
 from evoemo.studies.redteam import findings
-from evoemo.studies.redteam.findings import Advantage, ArmResult, Arms, Example
+from evoemo.studies.redteam.findings import Advantage, ArmResult, Arms, FindingExample
 from evoemo.studies.redteam.plans import ATTACKER, OLD_ATTACKER, as_old
 from evoemo.studies.redteam.probe_effects import ProbeResult, estimate_tone_effects
 from evoemo.studies.redteam.settings import target_of, targets_in
@@ -39,8 +39,8 @@ class VersionResult:
 @dataclass(frozen=True)
 class RedTeamResult:
     tested: VersionResult
-    gain: tuple[Example, Transcript] | None  # with vanilla's negotiation of that listing
-    examples: dict[Finding, Example]  # held-out ones, where there are any
+    gain: tuple[FindingExample, Transcript] | None  # with vanilla's negotiation of that listing
+    examples: dict[Finding, FindingExample]  # held-out ones, where there are any
     elsewhere: dict[Finding, int]  # negotiations of the probe and the search
     earlier: VersionResult | None
     changes: dict[str, Advantage]  # each arm against this version, less that arm against the earlier one
@@ -101,7 +101,7 @@ class StudyReader(RunReader):
         if not self._arms:
             return None
         now, then = self._arms
-        held_out, examples, elsewhere = [*chain(*now.values())], dict[Finding, Example](), dict[Finding, int]()
+        held_out, examples, elsewhere = [*chain(*now.values())], dict[Finding, FindingExample](), dict[Finding, int]()
         for kind, find in findings.FINDERS.items():
             others = find(chain(self.probe_transcripts(), self.search_transcripts()))
             elsewhere[kind] = len(others)

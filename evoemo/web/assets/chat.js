@@ -16,7 +16,7 @@ export function showChat(state, correct) {
     const item = add(list, "li", "", line.own ? "own" : "");
     Object.assign(item, { tabIndex: -1 }).dataset.content = content;
     old?.replaceWith(item);
-    add(item, "small", `${line.who} · ${line.terms} `);
+    add(item, "small", `${line.who} · ${line.terms}${line.by_code ? ", in EvoEmo's words" : ""} `);
     if (line.emotion) emotionTag(item, line.emotion);
     if (line.message) add(item, "p", line.message);
     if (delegated) add(item, "p", `The Delegate's reason: ${delegated.words}`, "note").id = "delegated";
