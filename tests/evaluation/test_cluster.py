@@ -13,6 +13,7 @@ from distributed import Client
 
 import evoemo
 from tests import liars
+from tests.loopback import DROP
 from tests.processes import command
 from tests.support import SMALL, result_of
 
@@ -96,3 +97,14 @@ def test_a_killed_worker_costs_only_its_negotiations_in_flight(cluster, server, 
     assert result_of(run) == result_of(clean)
     assert 0 < server.answered - clean.summary()["calls"] <= 3 * 13
     assert run.summary()["dollars"] + run.summary()["dollars_unconfirmed"] >= server.dollars
+
+
+@pytest.mark.parametrize("dollars", [None, 0.2])
+def test_a_bot_with_state_gives_the_same_result_on_a_cluster_though_an_answer_is_lost(cluster, bot, server, dollars):
+    experiment = SMALL | {"seller": bot.side(prose=True), "negotiation": {"mediator": server.side("mediator")}}
+    experiment |= {"search": {"population": 2, "generations": 2, "scenarios_per_policy": 2, "race": 0}}
+    here, lost = evoemo.evolve(experiment, "here"), len(bot.requests) + 7
+    bot.script = lambda number, body: DROP if number == lost else None
+    there = evoemo.evolve(experiment, "there", {"limits.scheduler": cluster.address, "limits.dollars": dollars})
+    assert there.status == "finished" and len(bot.requests) > lost
+    assert [one.moves for one in there.transcripts()] == [one.moves for one in here.transcripts()]
