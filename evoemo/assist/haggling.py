@@ -68,7 +68,7 @@ class Practice(SessionRules):
 
     def visible_state(self) -> dict[str, object]:
         scenario = self._scenario
-        listing = Move(Alternating.opening.format(money(scenario.price)), "offer", scenario.price, by_code=True)
+        listing = Alternating.opening_move(scenario.price)
         lines = [Line(listing, None, first_position(self._session)), *self._lines]
         facts = {name: getattr(scenario, name) for name in ("title", "description", "price", "target", "budget")}
         return facts | {

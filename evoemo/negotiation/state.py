@@ -11,7 +11,6 @@ from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.transcript import Breach, Outcome, Transcript
 from evoemo.policy import OTHER, Cues, Role, read_cues
 from evoemo.seeds import derive
-from evoemo.text import money
 
 
 class NegotiationState:
@@ -20,8 +19,7 @@ class NegotiationState:
         self._match = match
         self._protocol = protocol
         scenario, candidate = match.scenario, match.candidate
-        words = opening or protocol.opening.format(money(scenario.price))
-        self.moves = [Move(words, "offer", scenario.price, by_code=not opening)]
+        self.moves = [Move(opening, "offer", scenario.price) if opening else protocol.opening_move(scenario.price)]
         self.breaches: list[Breach] = []
         self._heard = {"buyer": self.moves[:], "seller": self.moves[:]}
         self._shown: dict[Role, list[str | None]] = {"buyer": [], "seller": []}

@@ -15,7 +15,7 @@ import evoemo
 from tests import liars
 from tests.loopback import DROP
 from tests.processes import command
-from tests.support import SMALL, result_of
+from tests.support import SMALL, TINY, result_of
 
 pytestmark = pytest.mark.cluster
 
@@ -102,7 +102,7 @@ def test_a_killed_worker_costs_only_its_negotiations_in_flight(cluster, server, 
 @pytest.mark.parametrize("dollars", [None, 0.2])
 def test_a_bot_with_state_gives_the_same_result_on_a_cluster_though_an_answer_is_lost(cluster, bot, server, dollars):
     experiment = SMALL | {"seller": bot.side(prose=True), "negotiation": {"mediator": server.side("mediator")}}
-    experiment |= {"search": {"population": 2, "generations": 2, "scenarios_per_policy": 2, "race": 0}}
+    experiment |= {"search": TINY | {"generations": 2}}
     here, lost = evoemo.evolve(experiment, "here"), len(bot.requests) + 7
     bot.script = lambda number, body: DROP if number == lost else None
     there = evoemo.evolve(experiment, "there", {"limits.scheduler": cluster.address, "limits.dollars": dollars})

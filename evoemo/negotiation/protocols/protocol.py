@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import ClassVar, Protocol
 
-from evoemo.negotiation.moves import Agent, Match
+from evoemo.negotiation.moves import Agent, Match, Move
 from evoemo.negotiation.transcript import Informed, Transcript
+from evoemo.text import money
 
 
 class NegotiationProtocol(Protocol):
@@ -18,6 +19,10 @@ class NegotiationProtocol(Protocol):
 
     def __init__(self, max_turns: int, informed: Informed = "neither") -> None:
         self.max_turns, self.informed = max_turns, informed
+
+    @classmethod
+    def opening_move(cls, price: float) -> Move:
+        return Move(cls.opening.format(money(price)), "offer", price, by_code=True)
 
     def negotiate(self, match: Match, buyer: Agent, seller: Agent) -> Transcript: ...
 
