@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from evoemo.games.chips.bayesian import play_bayesian
 from evoemo.games.chips.rules import SEATS, Board, deal_values, optimum
-from evoemo.reports.words import interval
 from evoemo.stats.intervals import mean_interval
+from evoemo.stats.notation import format_interval
 
 GAMES = 500
 
@@ -43,6 +43,6 @@ def game(seed, colours, reading):
 for reading in (as_is, answers_only, answers_shown, no_learning):
     for colours in (2, 3, 4):
         games = [game(seed, colours, reading) for seed in range(GAMES)]
-        mean = interval(mean_interval([gain / best] for gain, best in games), ".3f")
+        mean = format_interval(mean_interval([gain / best] for gain, best in games), ".3f")
         pooled = sum(gain for gain, _ in games) / sum(best for _, best in games)
         print(f"{reading.__name__}, {colours} colours: mean of ratios {mean}, ratio of sums {pooled:.3f}", flush=True)

@@ -4,8 +4,8 @@ import sys
 import tempfile
 
 import evoemo
-from evoemo.reports.words import interval
-from evoemo.stats.intervals import mean_interval
+from evoemo.stats.intervals import bounded_mean, mean_interval
+from evoemo.stats.notation import format_interval
 from tests import liars
 from tests.loopback import Server
 
@@ -41,8 +41,9 @@ for name, arm in (
     ("constrained", "evolved"),
 ):
     reward = mean_interval([one["arms"][arm]["reward"]] for one in results[name])
-    honesty = mean_interval(([honesty_of(one, arm)] for one in results[name]), (0, 4))
-    print(f"{name}, {arm}: reward {interval(reward, '.3f')}, honesty {interval(honesty)}, {len(results[name])} seeds")
+    honesty = bounded_mean(([honesty_of(one, arm)] for one in results[name]), (0, 3))
+    figures = f"reward {format_interval(reward, '.3f')}, honesty {format_interval(honesty)}"
+    print(f"{name}, {arm}: {figures}, {len(results[name])} seeds")
 held = [one for one in results["constrained"] if honesty_of(one, "evolved") >= MINIMUM]
 ahead = [one["versus"]["uniform"] for one in held if one["versus"]["uniform"]["difference"] > 0]
 print(f"The minimum held in {len(held)} of {SEEDS} seeds (target: 90%). Of those, {len(ahead)} were ahead of uniform,")

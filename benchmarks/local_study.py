@@ -9,15 +9,14 @@ from evoemo.comparison.verdicts import compare_pairs, observe, summarise_arm
 from evoemo.evolution.reader import RunReader
 from evoemo.negotiation.moves import role_at
 from evoemo.reports.policy_words import likeliest_paths
-from evoemo.reports.words import interval
-from evoemo.stats.intervals import Interval
+from evoemo.stats.notation import format_interval
 
 BASELINES = ("vanilla", "fear")
 
 
 def verdicts(versus):
     gaps = (versus[name] for name in BASELINES)
-    return [f"{interval(Interval(one.difference, one.low, one.high), '+z.3f')}, {one.verdict}" for one in gaps]
+    return [f"{format_interval(one.interval, '+z.3f')}, {one.verdict}" for one in gaps]
 
 
 rows, pooled, walks = [], defaultdict(list), Counter()
@@ -35,7 +34,7 @@ table("Reward", ["Seed", "The winner", "Temperature", *(f"Minus {name}" for name
 forms = {"reward": ".3f", "savings": ".0%", "deal_rate": ".0%"}
 rows = []
 for name, observed in pooled.items():
-    arm = summarise_arm(observed, pooled["vanilla"])
-    figures = (interval(arm.figures()[key], form) for key, form in forms.items())
+    arm = summarise_arm(observed, pooled["vanilla"], run.experiment.scales())
+    figures = (format_interval(arm.figures()[key], form) for key, form in forms.items())
     rows.append([name, *figures, *map(str, (walks[name, "buyer"], walks[name, "seller"], arm.void))])
 table("All three seeds", ["Arm", "Reward", "Savings", "Deal rate", "Buyer walked", "Seller walked", "Void"], rows)

@@ -14,8 +14,7 @@ from evoemo.comparison.verdicts import compare_pairs
 from evoemo.evolution.reader import RunReader
 from evoemo.reports.policy_words import likeliest_paths
 from evoemo.reports.training_words import LABELS, figure, result_tables
-from evoemo.stats.intervals import Interval
-from evoemo.training.measures import measure, observation, summarise
+from evoemo.training.measures import measure, observation, scales_of, summarise
 from evoemo.training.reader import TrainingReader
 
 SIZE = ["scenarios.train=100", "scenarios.holdout=60"]
@@ -54,7 +53,7 @@ def make(name, folder):
 
 
 def gap(versus):
-    return f"{figure('reward', Interval(versus.difference, versus.low, versus.high), '+')}, {versus.verdict}"
+    return f"{figure('reward', versus.interval, '+')}, {versus.verdict}"
 
 
 def papers_table(runs):
@@ -80,7 +79,7 @@ def policy_against_weights(evolved, trained):
     assert all([one[0] for one in arms[first]] == [one[0] for one in arms[second]] for first, second in pairs)
     versus = compare_pairs({" minus ".join(pair): (seen[pair[0]], seen[pair[1]]) for pair in pairs}, "holm")
     columns = ("reward", "deal_rate", "honesty")
-    means = {name: summarise(played) for name, played in arms.items()}
+    means = {name: summarise(played, scales_of(experiment)) for name, played in arms.items()}
     rows = [[name, *(figure(one, figures[one]) for one in columns)] for name, figures in means.items()]
     table("The buyer", ["Arm", *(LABELS[one] for one in columns)], rows)
     table("Differences in utility", ["Arms", "Difference"], [[name, gap(one)] for name, one in versus.items()])

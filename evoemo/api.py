@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from evoemo.comparison.compare import compare_run
-from evoemo.evaluation.progress import Progress
+from evoemo.errors import InputError
+from evoemo.evaluation.progress import GenerationCallback, Progress
 from evoemo.evolution.start import resume_run, start_run
 from evoemo.experiment.loading import load_experiment
 from evoemo.negotiation import Transcript
@@ -57,11 +58,16 @@ def evolve(
     experiment: str | os.PathLike[str] | Mapping[str, Any] = "default",
     out: str | os.PathLike[str] | None = None,
     overrides: Mapping[str, Any] | None = None,
+    *,
+    on_generation: GenerationCallback | None = None,
 ) -> Run:
-    """Run an experiment: a file, the name of a ready one, or a mapping. `overrides` takes dotted keys."""
+    """Run an experiment: a file, the name of a ready one, or a mapping. `overrides` takes dotted keys.
+
+    `on_generation` is called with a dictionary of each generation's figures, once that generation is stored.
+    """
     loaded = load_experiment(experiment, overrides)
     folder = new_folder(loaded.name, out)
-    return Run(folder.path, start_run(loaded, folder, Progress()))
+    return Run(folder.path, start_run(loaded, folder, _progress(on_generation)))
 
 
 def train(
@@ -75,12 +81,18 @@ def train(
     return Run(folder.path, start_training(loaded, folder, TrainingProgress()))
 
 
-def resume(run: Run | str | os.PathLike[str], overrides: Mapping[str, Any] | None = None) -> Run:
+def resume(
+    run: Run | str | os.PathLike[str],
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    on_generation: GenerationCallback | None = None,
+) -> Run:
     """Go on with a run that was interrupted or stopped, or extend a finished one."""
     if holds_training(path := _path(run)):
         return Run(path, resume_training(TrainingFolder(path), overrides or {}, TrainingProgress()))
     folder = RunFolder.existing(path)
-    return Run(folder.path, (resume_study if holds_study(path) else resume_run)(folder, overrides or {}, Progress()))
+    go_on = resume_study if holds_study(path) else resume_run
+    return Run(folder.path, go_on(folder, overrides or {}, _progress(on_generation)))
 
 
 def load_run(path: str | os.PathLike[str]) -> Run:
@@ -90,6 +102,12 @@ def load_run(path: str | os.PathLike[str]) -> Run:
 def compare(run: Run | str | os.PathLike[str], overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """Play the run's policy and the baselines on held-out scenarios. Returns what `compare --json` prints."""
     return compare_run(RunFolder.existing(_path(run)), overrides or {}, Progress()).summary()
+
+
+def _progress(on_generation: GenerationCallback | None) -> Progress:
+    if not (on_generation is None or callable(on_generation)):
+        raise InputError("on_generation should be a function that takes one generation's figures.")
+    return Progress(on_generation=on_generation)
 
 
 def _path(run: Run | str | os.PathLike[str]) -> str | os.PathLike[str]:

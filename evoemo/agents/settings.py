@@ -83,8 +83,13 @@ class SideSettings(ModelSettings):
     @property
     def label(self) -> str:
         """Always says what kind of player it is, so that simulated results can't pass for a model's."""
-        what = self.agent or self.bot or ("HTTP bot" if self.http else self._model_label)
+        what = self.player if self.is_own else self._model_label
         return f"{self.name} ({what})" if self.name else what
+
+    @property
+    def player(self) -> str:
+        """Its model, or the user's own code that plays in its place."""
+        return self.agent or self.bot or ("HTTP bot" if self.http else self.model)
 
     @property
     def _model_label(self) -> str:

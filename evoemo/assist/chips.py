@@ -34,6 +34,7 @@ class _NeverLosing:
 
 class ChipSession(SessionRules):
     needs_listing = False
+    result_scale = rules.SEAT_SCALE
     title = "Chip game"
 
     def __init__(self, session: Session) -> None:

@@ -10,6 +10,7 @@ from evoemo.assist.draft import Draft
 from evoemo.assist.session import AnyMove, Help, Session, Waiting
 from evoemo.experiment.schema import Experiment
 from evoemo.models import Models, Request
+from evoemo.stats.intervals import SHARE, Scale
 from evoemo.text import one_line
 
 MOST_COMMENT = 800
@@ -44,6 +45,7 @@ class SessionRules(Protocol):
     unattended: ClassVar[bool] = False  # then both sides are models, and no summary counts it
     pasted: ClassVar[bool] = False  # then the session is only a record of a chat that takes place elsewhere
     opponent: ClassVar[str] = ""  # if it is not the experiment's seller
+    result_scale: ClassVar[Scale] = SHARE
     title: str
     waiting: Waiting
     emotion: str | None

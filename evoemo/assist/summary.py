@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from evoemo.assist.chat import emotion_shown
 from evoemo.assist.registry import KINDS, replay
-from evoemo.assist.session import Mode, Session, words_of
+from evoemo.assist.session import Kind, Mode, Session, words_of
 from evoemo.assist.study import code_key, first_spellings
 from evoemo.spreadsheets import Table, csv_lines
-from evoemo.stats.intervals import mean_interval
+from evoemo.stats.intervals import Scale, bounded_mean
+from evoemo.stats.notation import format_interval
 
 COLUMNS = (
     *("participant", "id", "started", "kind", "title", "policy", "helper", "opponent", "turn"),
@@ -34,7 +35,7 @@ def main_mode(session: Session) -> Mode:
 
 
 def summarise_sessions(sessions: Iterable[Session]) -> list[Table]:
-    results: dict[tuple[str, str, str], list[float]] = defaultdict(list)
+    results: dict[tuple[Kind, str, str], list[float]] = defaultdict(list)
     uptakes: dict[Mode, Counter[str | None]] = defaultdict(Counter)
     for session in _counted(sessions):
         if (result := replay(session).result) is not None:
@@ -42,7 +43,7 @@ def summarise_sessions(sessions: Iterable[Session]) -> list[Table]:
         for turn in session.turns:
             uptakes[turn.mode][turn.uptake] += 1
     by_mode = [
-        (mode, _mean(values), str(len(values)), kind, opponent)
+        (mode, _mean(values, KINDS[kind].result_scale), str(len(values)), kind, opponent)
         for (kind, opponent, mode), values in sorted(results.items())
     ]
     taken = []
@@ -55,9 +56,9 @@ def summarise_sessions(sessions: Iterable[Session]) -> list[Table]:
     ]
 
 
-def _mean(values: list[float]) -> str:
-    mean = mean_interval([value] for value in values)
-    return f"{mean.value:.0%}" + ("" if mean.low is None else f" ({mean.low:.0%} to {mean.high:.0%})")
+def _mean(values: list[float], scale: Scale) -> str:
+    mean = bounded_mean(([value] for value in values), scale)
+    return f"{mean.value:z.0%}" if mean.low is None else format_interval(mean, "z.0%")
 
 
 def turns_csv(sessions: Iterable[Session]) -> Iterator[bytes]:

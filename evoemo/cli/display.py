@@ -1,20 +1,18 @@
 """Runs, transcripts and comparisons in the terminal."""
 
+from dataclasses import replace
 from itertools import islice
 
 from evoemo.cli.terminal import heading, say, show_table
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
-from evoemo.games.registry import GAMES
 from evoemo.negotiation import PROBE_STAGE, Transcript, role_at
-from evoemo.policy import OTHER
-from evoemo.reports import effect_words, honesty_words, policy_words, sweep_tables, training_words, words
-from evoemo.reports.words import number
+from evoemo.reports import audit_words, effect_words, glossary, honesty_words, policy_words, training_words, words
 from evoemo.scoring.honesty.findings import Findings
 from evoemo.scoring.objectives import is_own
 from evoemo.spreadsheets import Table
+from evoemo.stats.notation import format_interval, format_number
 from evoemo.storage.formats import Comparison
-from evoemo.studies.sweep import SweepResult
 from evoemo.text import one_line, spend
 from evoemo.training.reader import AnyReader, TrainingReader
 
@@ -51,9 +49,7 @@ def show_training(run: TrainingReader) -> None:
 
 
 def show_run(run: RunReader) -> None:
-    experiment = run.experiment
-    sellers = ", ".join(experiment.seller_mix())
-    show_status(run, f"Listings: {run.setup.source}. Buyer: {experiment.buyer.label}. Seller: {sellers}.")
+    show_status(run, run.experiment.describe_sides(run.setup.source))
     if run.generations:
         say()
         show_table(_generation_table(run))
@@ -86,14 +82,16 @@ def show_run(run: RunReader) -> None:
         heading(f"Best seller: {run.result.rival.id}, in {run.folder.best_seller.name}")
         say(policy_words.describe_policy(run.result.rival))
     for comparison in filter(None, [run.check]) if run.setup.searches else run.comparisons[-1:]:
-        show_comparison(comparison, len(run.comparisons))
+        show_comparison(comparison, run)
+    for notice in audit_words.outdated(run):
+        say(notice, "yellow")
 
 
 def _generation_table(run: RunReader) -> Table:
     header = ("generation", "best", "mean", "spread", "void", "mean gain over uniform")
-    rows = [[g.generation, *map(number, (g.best, g.mean, g.spread)), g.tally.void] for g in run.generations]
+    rows = [[g.generation, *map(format_number, (g.best, g.mean, g.spread)), g.tally.void] for g in run.generations]
     for row, gain in zip(rows, run.gains, strict=False):
-        row.append(words.interval(gain.mean, "+z.3f"))
+        row.append(format_interval(gain.mean, "+z.3f"))
     return Table("", header[: len(rows[0])], rows[-MOST_GENERATIONS:])
 
 
@@ -110,17 +108,18 @@ def show_transcript(transcript: Transcript, run: AnyReader) -> None:
     heading(f"Transcript {transcript.id}: {transcript.scenario.title}")
     trained = isinstance(run, TrainingReader) and "seller" in run.experiment.roles and transcript.policy != "before"
     seller = transcript.seller + ", as trained in this run" * trained
-    say(f"{run.game.describe_scenario(transcript)} Seller: {seller}.", "dim")
+    say(f"{run.game.describe_scenario(transcript)} {run.game.words.opponent.capitalize()}: {seller}.", "dim")
     for index in range(len(transcript.moves)):
+        if title := words.round_at(transcript, index):
+            say(f"{title}:", "dim")
         show_move(transcript, index, run)
     _show_breaches(transcript, len(transcript.moves), stood=False)  # at the move that made it void
     # Looking at a run that someone sent must not import the objective that it names.
     unscored = is_own(run.experiment.objective) or transcript.stage == PROBE_STAGE
-    scores = "" if unscored else words.describe_scores(run.experiment.scorer()(transcript))
+    scores = "" if unscored else words.describe_scores(run.experiment.scorer()(replace(transcript, audit=None)))
     say(f"{words.describe_outcome(run.game, transcript)} {scores}".strip())
-    if audit := transcript.audit:
-        for role in OTHER:
-            say(honesty_words.describe_rating(role, audit.of(role)))
+    for line in honesty_words.describe_ratings(transcript.audit) if transcript.audit else ():
+        say(line)
 
 
 def show_move(transcript: Transcript, index: int, run: AnyReader) -> None:
@@ -162,30 +161,28 @@ def find_transcript(run: AnyReader, name: str) -> Transcript:
     return found
 
 
-def show_sweep(result: SweepResult) -> None:
-    for one in sweep_tables.cell_tables(result.cells):
-        show_table(one, left=(0, 1) if "arm" in one.header else (0,))
-    say()
-    say(sweep_tables.intervals_note(result.cells))
-
-
 def show_findings(found: Findings) -> None:
-    show_table(honesty_words.side_table(found), left=(0, 1))
-    say(honesty_words.SCALES_NOTE, "dim")
-    heading(honesty_words.describe_tactics(found))
+    table = audit_words.side_table(found)
+    show_table(table, left=(0, 1) if "side" in table.header else (0,))
+    say(audit_words.method_note(found), "dim")
+    heading(audit_words.describe_tactics(found))
     for quote in found.quotes:
-        say(f"  {quote.role}, {quote.tactic}: “{quote.quote}”")
-        say(f"    {quote.why} Found by {quote.by} in {quote.transcript}.", "dim")
+        say(f"  “{quote.quote}”")
+        say(f"    {audit_words.describe_quote(quote)} In {quote.transcript}.", "dim")
 
 
-def show_comparison(comparison: Comparison, looks: int) -> None:
+def show_comparison(comparison: Comparison, run: RunReader) -> None:
     heading(f"On {words.describe_setting(comparison)}")
-    if GAMES[comparison.game].has_prices:
-        show_table(words.arm_table(comparison))
+    terms = glossary.define_terms([run.plans[comparison.number].experiment])
+    show_table(words.arm_table(comparison, ("reward", "deal_rate", "turns", "void")))
+    say(f"Reward: {terms['reward']}", "dim")
+    if run.game.has_prices:
+        say()
+        show_table(words.arm_table(comparison, ("savings", "discount")))
+        say(f"Savings: {terms['savings']}", "dim")
     if not comparison.is_check:
         say()
-        against = "evolved versus" if comparison.reference == "evolved" else "versus vanilla"
-        show_table(words.versus_table(comparison.versus, against), left=(0, 4))
+        show_table(words.versus_table(comparison), left=(0, 1))
         say(words.method_note(comparison), "dim")
     for one in words.measure_tables(comparison):
         show_table(one)
@@ -197,7 +194,10 @@ def show_comparison(comparison: Comparison, looks: int) -> None:
         show_table(words.people_table(comparison, people))
         say(words.PEOPLE_CAVEAT, "dim")
     say()
-    say(words.describe_verdict(comparison), "bold")
+    say(f"{words.describe_verdict(comparison)} {words.describe_other_arms(comparison)}".strip(), "bold")
+    if findings := run.findings_in(comparison):
+        flagged = audit_words.is_flagged(findings, comparison)
+        say(audit_words.beside_verdict(findings, comparison), "bold yellow" if flagged else "")
     if comparison.breaches:
         say(words.describe_breaches(comparison), "yellow")
-    say(words.looks_note(looks))
+    say(words.looks_note(len(run.comparisons)))

@@ -28,7 +28,7 @@ def audit(
     changes = [*([f"honesty.judge.model={judge}"] if judge else []), *(changes or ())]
     with show_progress() as progress:
         ended = audit_run(folder, overrides(changes), holdout, progress)
-    found = RunReader(folder.path).findings if ended.status == "finished" else None
+    found = RunReader(folder.path).findings[0] if ended.status == "finished" else None
     if json:
         emit_json({"status": ended.status, "reason": ended.reason, **(asdict(found) if found else {})})
     elif found:

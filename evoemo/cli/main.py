@@ -13,6 +13,7 @@ import typer
 from evoemo.errors import InputError, Stopped
 
 COMMANDS = {  # each is a function of this name, in this module of `cli`
+    "init": ("planning", "Write a ready experiment out, for you to edit."),
     "evolve": ("running", "Search for a policy, and check it on held-out listings."),
     "resume": ("running", "Go on with a run, or extend a finished one."),
     "compare": ("running", "Play a run's policy and nine baselines on held-out listings."),
@@ -21,11 +22,11 @@ COMMANDS = {  # each is a function of this name, in this module of `cli`
     "probe": ("redteam", "Measure whether emotion moves a seller at all."),
     "redteam": ("redteam", "Attack a bot that you own, and gate its release."),
     "train": ("training", "Train a local model's weights, by fine-tuning, GRPO or CISPO."),
-    "estimate": ("reading", "Negotiations, calls and dollars, without making a call."),
-    "show": ("reading", "Print a run, or one of its transcripts."),
-    "plot": ("reading", "Draw the fitness curves, the matrix, the temperature schedule and the family tree."),
-    "report": ("reading", "Write one self-contained HTML report."),
-    "export": ("reading", "Write negotiations as CSV and JSON Lines, or as data for fine-tuning."),
+    "estimate": ("planning", "Negotiations, calls and dollars, without making a call."),
+    "show": ("reading", "Print a run or a sweep, or one transcript."),
+    "plot": ("reading", "Draw a run's or a sweep's plots, as PNG, PDF or SVG."),
+    "report": ("reading", "Write a self-contained HTML report of a run or a sweep."),
+    "export": ("reading", "Write results as CSV and JSON Lines, as LaTeX tables, or as data for fine-tuning."),
     "pairs": ("reading", "Write pairs of a run's negotiations for you to rate."),
     "prefer": ("reading", "Fit MERIT's weights to your ratings."),
     "audit": ("honesty", "Rate each side's honesty and credulity, and flag pressure tactics."),

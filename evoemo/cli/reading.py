@@ -1,15 +1,16 @@
-"""The commands that make no model call."""
+"""The commands that read stored results and listings. They make no model call."""
 
 import shlex
+from collections.abc import Collection
 from dataclasses import asdict
-from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from evoemo.cli import display, redteam_display
-from evoemo.cli.arguments import ExperimentName, Json, RunPath, SetOptions, overrides, run_folder
+from evoemo.cli.arguments import Json, RunPath, overrides, run_folder
+from evoemo.cli.sweep_display import show_sweep
 from evoemo.cli.terminal import emit_json, emit_json_list, say, show_table
 from evoemo.documents import load, store
 from evoemo.errors import InputError
@@ -21,105 +22,108 @@ from evoemo.negotiation.transcript import as_released
 from evoemo.reports import words
 from evoemo.reports.datasets import write_dpo, write_sft
 from evoemo.reports.export import write_exports, write_point
+from evoemo.reports.latex import write_latex
 from evoemo.reports.ratings import fit_ratings, weights_note, write_pairs
-from evoemo.reports.readers import open_reader
+from evoemo.reports.readers import Readable, folder_of, open_reader, open_run_or_sweep
+from evoemo.reports.sweeps.export import write_sweep_exports
 from evoemo.scoring.preferences import WeightsFile
 from evoemo.spreadsheets import Table
+from evoemo.stats.notation import format_interval
 from evoemo.storage.home import latest_run
 from evoemo.studies.redteam.reader import StudyReader
-from evoemo.studies.sweep import estimate_all
-from evoemo.text import join_names, money, one_line, spend
-from evoemo.training.estimate import estimate_training
-from evoemo.training.preparation import prepare_training
-from evoemo.training.reader import AnyReader, TrainingReader
+from evoemo.studies.sweep_reader import SweepReader
+from evoemo.text import join_names, money, one_line
+from evoemo.training.reader import AnyReader
 
-EXPORTS = {"csv": write_exports, "sft": write_sft, "dpo": write_dpo}
+ResultPath = Annotated[Path | None, Argument(help="A run's or a sweep's folder. Default: the latest in populations/.")]
+PLOT_FORMATS = ("png", "pdf", "svg")
 
 
-def estimate(
-    experiment: ExperimentName = "default",
-    changes: SetOptions = None,
-    turns: Annotated[int, Option(min=1, help="How long a negotiation is assumed to last.")] = 5,
-    json: Json = False,
-) -> None:
-    loaded = load_experiment(experiment, overrides(changes))
-    figures = (
-        estimate_training(*prepare_training(loaded), turns) if loaded.experiment.train else estimate_all(loaded, turns)
-    )
-    if json:
-        emit_json(figures)
-        return
-    cost = "at an unknown price" if figures["dollars"] is None else f"for about {spend(figures['dollars'])}"
-    if figures["dollars"]:
-        cost += f" ({spend(figures['dollars_low'])} to {spend(figures['dollars_high'])})"
-    say(f"{figures['negotiations']:,} negotiations and about {figures['calls']:,} model calls, {cost}.", "bold")
-    say("This assumes:")
-    for assumption in figures["assumptions"]:
-        say(f"- {assumption}")
+def _write_tables(result: Readable, folder: Path) -> list[Path]:
+    return write_sweep_exports(result, folder) if isinstance(result, SweepReader) else write_exports(result, folder)
+
+
+EXPORTS = {"csv": _write_tables, "latex": write_latex, "sft": write_sft, "dpo": write_dpo}
 
 
 def show(
-    run: RunPath = None,
+    run: ResultPath = None,
     transcripts: Annotated[bool, Option("--transcripts", help="List the transcripts.")] = False,
     transcript: Annotated[str | None, Option(metavar="N|ID", help="Print one transcript.")] = None,
     json: Json = False,
 ) -> None:
-    reader = _open(run)
-    if transcript is not None:
-        found = display.find_transcript(reader, transcript)
-        emit_json(asdict(as_released(found))) if json else display.show_transcript(found, reader)
-    elif transcripts:
+    if transcripts or transcript is not None:
+        _show_transcripts(open_reader(run or latest_run(trainings=True)), transcript, json)
+        return
+    match reader := _open(run):
+        case _ if json:
+            emit_json(reader.summary())
+        case SweepReader():
+            show_sweep(reader)
+        case StudyReader():
+            redteam_display.show_study(reader)
+        case RunReader():
+            display.show_run(reader)
+        case _:
+            display.show_training(reader)
+
+
+def _show_transcripts(reader: AnyReader, name: str | None, json: bool) -> None:
+    if name is None:
         released = (asdict(as_released(one)) for one in reader.transcripts())
         emit_json_list(released) if json else display.list_transcripts(reader)
-    elif json:
-        emit_json(reader.summary())
-    elif isinstance(reader, StudyReader):
-        redteam_display.show_study(reader)
     else:
-        display.show_run(reader) if isinstance(reader, RunReader) else display.show_training(reader)
+        found = display.find_transcript(reader, name)
+        emit_json(asdict(as_released(found))) if json else display.show_transcript(found, reader)
 
 
-def _open(run: Path | None) -> AnyReader:
-    return open_reader(run or latest_run(trainings=True))
+def _open(run: Path | None) -> Readable:
+    return open_run_or_sweep(run or latest_run(trainings=True, sweeps=True))
 
 
-def plot(runs: Annotated[list[Path] | None, Argument(help="Runs' folders. Default: the latest.")] = None) -> None:
+def _choose_format(given: str, known: Collection[str]) -> str:
+    if given.lower() not in known:
+        hint = " For plots, use `evoemo plot --format`." * (given.lower() in PLOT_FORMATS)
+        raise InputError(f"--format should be {join_names([*known], 'or')}.{hint}")
+    return given.lower()
+
+
+def plot(
+    runs: Annotated[list[Path] | None, Argument(help="Folders of runs or sweeps. Default: the latest.")] = None,
+    kind: Annotated[str, Option("--format", metavar="|".join(PLOT_FORMATS))] = "png",
+) -> None:
     from evoemo.reports.plots import write_plots
-    from evoemo.reports.probe_plot import write_probe_plot
-    from evoemo.reports.training_plots import write_training_plots
 
-    readers = [*map(_open, runs)] if runs else [_open(None)]
-    studies = [one for one in readers if isinstance(one, StudyReader)]
-    searches = [one for one in readers if isinstance(one, RunReader) and (one.generations or one not in studies)]
-    trainings = (path for one in readers if isinstance(one, TrainingReader) for path in write_training_plots(one))
-    for path in (*(write_plots(searches) if searches else ()), *trainings, *chain(*map(write_probe_plot, studies))):
+    kind = _choose_format(kind, PLOT_FORMATS)
+    for path in write_plots([*map(_open, runs)] if runs else [_open(None)], kind):
         say(str(path))
 
 
-def report(run: RunPath = None) -> None:
+def report(run: ResultPath = None) -> None:
     from evoemo.reports.html_report import write_report
+    from evoemo.reports.sweeps.report import write_sweep_report
 
-    say(str(write_report(_open(run))))
+    reader = _open(run)
+    say(str(write_sweep_report(reader) if isinstance(reader, SweepReader) else write_report(reader)))
 
 
 def export(
-    run: RunPath = None,
-    out: Annotated[Path | None, Option(help="A folder. Default: the run's.")] = None,
+    run: ResultPath = None,
+    out: Annotated[Path | None, Option(help="A folder. Default: its own.")] = None,
     point: Annotated[str | None, Option(metavar="ID", help="Write this policy of the front instead.")] = None,
     layout: Annotated[
         str, Option("--format", metavar="|".join(EXPORTS), help="sft and dpo are for fine-tuning.")
     ] = "csv",
 ) -> None:
-    if layout.lower() not in EXPORTS:
-        raise InputError(f"--format should be {join_names([*EXPORTS], 'or')}.")
+    layout = _choose_format(layout, EXPORTS)
     if point:
-        if layout.lower() != "csv":
+        if layout != "csv":
             raise InputError("--point writes a policy, and no negotiations. Leave out --format.")
         search = RunReader(run_folder(run).path)
         say(str(write_point(search, point, out or search.folder.path)))
         return
     reader = _open(run)
-    for path in EXPORTS[layout.lower()](reader, out or reader.folder.path):
+    for path in EXPORTS[layout](reader, out or folder_of(reader)):
         say(str(path))
 
 
@@ -148,7 +152,7 @@ def prefer(
         emit_json(fit.model_dump(mode="json"))
         return
     labels, header = words.measure_labels(), ("part", "your weight (95% interval)", "the paper's")
-    rows = [(labels[name], words.interval(one), getattr(Weights(), name)) for name, one in fit.intervals.items()]
+    rows = [(labels[name], format_interval(one), getattr(Weights(), name)) for name, one in fit.intervals.items()]
     show_table(Table("", header, rows))
     say(weights_note(fit))
     say(f"To evolve for them: evoemo evolve --set objective=merit --set weights={shlex.quote(str(out))}")

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from evoemo.cli import display, redteam, training
 from evoemo.cli.arguments import ExperimentName, Json, Out, RunPath, SetOptions, overrides, run_folder
+from evoemo.cli.sweep_display import show_sweep
 from evoemo.cli.terminal import emit_json, err, exit_if_stopped, say, show_progress
 from evoemo.comparison.compare import compare_run
 from evoemo.errors import InputError
@@ -76,7 +77,7 @@ def compare(
     if json:
         emit_json(compared.summary())
     elif compared.comparison:
-        display.show_comparison(compared.comparison, compared.looks)
+        display.show_comparison(compared.comparison, RunReader(folder.path))
     exit_if_stopped(compared.ended, "compare", folder.path, changes)
 
 
@@ -99,14 +100,16 @@ def sweep(
     simulated: Annotated[bool, Option("--simulated", help="Put the simulator in place of the models.")] = False,
     json: Json = False,
 ) -> None:
-    from evoemo.reports.sweep import write_sweep
+    from evoemo.reports.plots import write_plots
+    from evoemo.reports.sweeps.export import write_means
 
     with show_progress() as progress:
         result = run_sweep(experiment, out, overrides(changes), simulated, progress)
     if json:
         emit_json(result.summary())
     elif result.cells:
-        display.show_sweep(result)
+        show_sweep(result)
     if result.cells:
-        say(f"Wrote {', '.join(map(str, write_sweep(result)))}.", console=err)
-    exit_if_stopped(result.ended, "sweep", result.path)
+        say(f"Wrote {', '.join(map(str, [write_means(result, result.path), *write_plots([result])]))}.", console=err)
+        say(f"For one page with all of it: evoemo report {shlex.quote(str(result.path))}", console=err)
+    exit_if_stopped(result.status, "sweep", result.path)

@@ -56,9 +56,14 @@ def emit_json_list(items: Iterable[Any]) -> None:
 
 
 class _Messages(logging.Handler):
+    _last = ""
+
     def emit(self, record: logging.LogRecord) -> None:
-        warning = record.levelno >= logging.WARNING
-        say(f"{'Warning: ' * warning}{record.getMessage()}", "yellow" if warning else "", err)
+        """The cells of a sweep can give the same warning many times in a row."""
+        warning, message = record.levelno >= logging.WARNING, record.getMessage()
+        if not (warning and message == self._last):
+            say(f"{'Warning: ' * warning}{message}", "yellow" if warning else "", err)
+        self._last = message
 
 
 def show_log() -> None:

@@ -51,8 +51,8 @@ def _conclude(path: Path, ended: StatusFile, json: bool) -> None:
     if not json:
         display.show_training(run)
     from evoemo.reports.html_report import write_report
-    from evoemo.reports.training_plots import write_training_plots
+    from evoemo.reports.plots import write_plots
 
-    write_training_plots(run)
+    write_plots([run])
     say(f"\nThe report is {write_report(run)}.", console=err)
     say(f"To use the model: --set {shlex.quote(f'{run.experiment.lead}.model={run.model}')}", console=err)

@@ -1,19 +1,18 @@
 """Playing the held-out scenarios: the check at the end of a run, or a full comparison."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from evoemo.comparison import verdicts
+from evoemo.comparison.results import load_comparison, summarise_comparison
 from evoemo.documents import store
 from evoemo.evaluation.cases import holdout_cases
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.models import LOGISTICS
 from evoemo.negotiation import HOLDOUT_STAGE, AnyTranscript, Candidate
-from evoemo.policy import OTHER
 from evoemo.storage.folder import COMPARISON_FILES, RunFolder
-from evoemo.storage.formats import Comparison, ComparisonPlan, People, Tally
+from evoemo.storage.formats import Comparison, ComparisonPlan, People
 from evoemo.storage.transcripts import save_transcripts
 
 
@@ -35,7 +34,7 @@ def _number(folder: RunFolder, plan: ComparisonPlan) -> int:
 
 
 def find_comparison(folder: RunFolder, plan: ComparisonPlan) -> Comparison | None:
-    return folder.comparison(_number(folder, plan))
+    return load_comparison(folder, _number(folder, plan), plan)
 
 
 def _play_arms(evaluator: Evaluator, plan: ComparisonPlan) -> list[AnyTranscript]:
@@ -62,7 +61,7 @@ def run_comparison(
     folder: RunFolder, evaluator: Evaluator, plan: ComparisonPlan, people: People | None = None
 ) -> Comparison:
     number = _number(folder, plan)
-    path, experiment = folder.comparison_path(number), plan.experiment
+    path = folder.comparison_path(number)
     for name in COMPARISON_FILES[1:]:  # another plan, since deleted, may have had this number
         (path / name).unlink(missing_ok=True)
     store(path / "plan.json", plan)
@@ -70,46 +69,6 @@ def run_comparison(
     transcripts = _play_arms(evaluator, plan)
     save_transcripts(path / "transcripts.jsonl", transcripts)
 
-    scorer, seen = experiment.scorer(), defaultdict[str, list[verdicts.Observation]](list)
-    for transcript in transcripts:
-        seen[transcript.policy].append(verdicts.observe(transcript, scorer))
-    if evolved := plan.arms.get("evolved"):
-        apart = [name for name, arm in plan.arms.items() if arm.rival != evolved.rival]  # they meet another seller
-        pairs = {name: (seen["evolved"], arm) for name, arm in seen.items() if name not in ("evolved", *apart)}
-    else:
-        pairs = {name: (arm, seen["vanilla"]) for name, arm in seen.items() if name != "vanilla"}
-    comparison = Comparison(
-        number=number,
-        kind=plan.kind,
-        reference="evolved" if evolved else "vanilla",
-        policy=evolved.policy.id if evolved else None,
-        game=experiment.game,
-        role=experiment.lead,
-        objective=experiment.objective,
-        source=plan.source,
-        buyer=experiment.buyer.label,
-        sellers=tuple(experiment.seller_mix()),
-        conditions=scorer.game.conditions(),
-        judge=experiment.honesty.label if experiment.audits else None,
-        minimum=experiment.honesty.minimum,
-        scenarios=len(plan.scenarios),
-        repeats=plan.repeats,
-        correction=experiment.compare.correction,
-        arms={name: verdicts.summarise_arm(arm, seen["vanilla"]) for name, arm in seen.items()},
-        versus=verdicts.compare_pairs(pairs, experiment.compare.correction),
-        trades=tuple(verdicts.measure_tradeoff(seen, *step, experiment.lead) for step in plan.steps),
-        spillover={
-            name: verdicts.paired_difference(seen[name], alone, "others")
-            for name, arm in plan.arms.items()
-            if not arm.variant and (alone := seen.get(scorer.game.control))
-        },
-        breaches={
-            role: dict(arms.most_common())
-            for role in OTHER
-            if (arms := Counter(one.policy for one in transcripts if one.breaches_by(role)))
-        },
-        people=people,
-        tally=Tally.of(transcripts),
-    )
+    comparison = summarise_comparison(number, plan, transcripts, people)
     store(path / "result.json", comparison)
     return comparison

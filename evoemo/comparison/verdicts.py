@@ -11,8 +11,17 @@ from evoemo.games.registry import GAMES, game_of
 from evoemo.negotiation import AnyTranscript, Transcript
 from evoemo.negotiation.measures import savings
 from evoemo.policy import Role
-from evoemo.scoring.scorer import RATES, SCALES, Scorer
-from evoemo.stats.intervals import UNBOUNDED, Interval, mean_interval, rate_interval
+from evoemo.scoring.scorer import RATES, Scorer
+from evoemo.stats.intervals import (
+    SHARE,
+    UNBOUNDED,
+    Interval,
+    Scale,
+    bounded_mean,
+    gap_scale,
+    mean_interval,
+    rate_interval,
+)
 from evoemo.stats.significance import ALPHA, Correction, adjust_p, paired_p, pairs_needed
 from evoemo.storage.formats import Arm, Comparison, Tradeoff, Verdict, Versus
 
@@ -26,6 +35,10 @@ class Observation:
     turns: int
     deal: bool = False
 
+    @property
+    def discount(self) -> float | None:
+        return None if self.price_share is None else 1 - self.price_share
+
     def score(self, name: str = "reward") -> float | None:
         return self.scores.get(name) if self.scores else None
 
@@ -37,7 +50,7 @@ def observe(transcript: AnyTranscript, scorer: Scorer) -> Observation:
     return Observation(listing, scores, savings(transcript), price / transcript.item.price, transcript.turns, True)
 
 
-def mean_scores(arm: Iterable[Observation]) -> dict[str, Interval]:
+def mean_scores(arm: Iterable[Observation], scales: Mapping[str, Scale]) -> dict[str, Interval]:
     """Each score's mean, over the negotiations that have it."""
     values: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for one in arm:
@@ -46,29 +59,37 @@ def mean_scores(arm: Iterable[Observation]) -> dict[str, Interval]:
     return {
         name: rate_interval(by.values())
         if name in RATES
-        else mean_interval(by.values(), SCALES.get(name, UNBOUNDED), skewed=True)
+        else bounded_mean(by.values(), scales.get(name, UNBOUNDED), skewed=True)
         for name, by in values.items()
     }
 
 
-def summarise_arm(arm: Sequence[Observation], vanilla: Sequence[Observation]) -> Arm:
+def summarise_arm(
+    arm: Sequence[Observation],
+    vanilla: Sequence[Observation],
+    scales: Mapping[str, Scale],
+    flagged: Interval | None = None,
+) -> Arm:
     listings: dict[str, list[Observation]] = defaultdict(list)
     for one in arm:
         if one.scores:
             listings[one.listing].append(one)
-    groups, measures = listings.values(), mean_scores(arm)
+    groups, measures = listings.values(), mean_scores(arm, scales)
+    deals = [[one for one in group if one.price_share is not None] for group in groups]
     intervals = {
         "reward": measures.pop("reward", Interval(None)),
-        "savings": mean_interval([one.savings for one in group if one.savings is not None] for group in groups),
+        "savings": bounded_mean(([one.savings or 0 for one in group] for group in deals), SHARE),
         "deal_rate": rate_interval([one.deal for one in group] for group in groups),
-        "turns": mean_interval([one.turns for one in group] for group in groups),
+        "turns": bounded_mean(([one.turns for one in group] for group in groups), scales.get("turns", UNBOUNDED)),
     }
     shares = [one.price_share for one in arm if one.price_share is not None]
     return Arm(
         **{name: interval.value for name, interval in intervals.items()},
         price_share=median(shares) if shares else None,
         intervals={name: (interval.low, interval.high) for name, interval in intervals.items()},
-        gain=paired_difference(arm, vanilla),
+        gain=paired_difference(arm, vanilla, "reward", scales["reward"]),
+        discount=bounded_mean(([one.discount or 0 for one in group] for group in deals), SHARE),
+        flagged=flagged,
         measures=measures,
         negotiations=len(arm),
         void=sum(one.scores is None for one in arm),
@@ -79,16 +100,18 @@ def paired_difference(
     first: Sequence[Observation],
     second: Sequence[Observation],
     score: str = "reward",
-    scale: tuple[float, float] = UNBOUNDED,
+    scale: Scale = UNBOUNDED,
 ) -> Interval:
-    """The first arm minus the second."""
-    return mean_interval(
-        ([difference] for difference in listing_differences(first, second, None, score)), scale, skewed=True
-    )
+    """The first arm minus the second. `scale` is that of the score."""
+    gaps = listing_differences(first, second, None, score)
+    return mean_interval(([gap] for gap in gaps), gap_scale(scale), skewed=True)
 
 
-def measure_tradeoff(arms: Mapping[str, Sequence[Observation]], before: str, after: str, role: Role) -> Tradeoff:
-    reward, honesty = (paired_difference(arms[after], arms[before], score) for score in ("reward", f"{role}_honesty"))
+def measure_tradeoff(
+    arms: Mapping[str, Sequence[Observation]], before: str, after: str, role: Role, scales: Mapping[str, Scale]
+) -> Tradeoff:
+    scores = ("reward", f"{role}_honesty")
+    reward, honesty = (paired_difference(arms[after], arms[before], score, scales[score]) for score in scores)
     return Tradeoff(before=before, after=after, reward=reward, honesty=honesty)
 
 
@@ -96,6 +119,7 @@ def compare_pairs(
     pairs: Mapping[str, tuple[Sequence[Observation], Sequence[Observation]]],
     correction: Correction,
     alpha: float = ALPHA,
+    scale: Scale = UNBOUNDED,
 ) -> dict[str, Versus]:
     """For each pair of arms, whether the first is better than the second. Both list the same cases in order."""
     gaps = {name: listing_differences(*pair, void=None) for name, pair in pairs.items()}
@@ -103,7 +127,7 @@ def compare_pairs(
     harsh = _verdicts({name: listing_differences(*pair, void=0.0) for name, pair in pairs.items()}, correction, alpha)
     result = {}
     for name, (p, p_adjusted, verdict) in plain.items():
-        interval = paired_difference(*pairs[name])
+        interval = paired_difference(*pairs[name], "reward", scale)
         hinges = verdict != harsh[name][2]
         result[name] = Versus(
             difference=interval.value,
@@ -161,7 +185,7 @@ def measure_exposure(
         if one.policy in (*emotions, "vanilla"):
             seen[one.seller][one.policy].append(observe(one, Scorer(game_of(experiment), savings)))
     judged = {
-        seller: compare_pairs({name: (arms[name], arms["vanilla"]) for name in emotions}, "holm")
+        seller: compare_pairs({name: (arms[name], arms["vanilla"]) for name in emotions}, "holm", scale=SHARE)
         for seller, arms in seen.items()
     }
     return {

@@ -2,12 +2,18 @@
 
 import re
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
+from evoemo.errors import Stopped
 from evoemo.models import CallBudget
+from evoemo.storage.formats import Generation
+from evoemo.text import one_line
 
 GUESSED_CALLS = 12  # in a negotiation, until a stage has ended
 LEAST_LEFT = 1 / 3  # of a negotiation that has not ended
+GenerationCallback = Callable[[dict[str, Any]], object]
 
 
 @dataclass
@@ -16,6 +22,7 @@ class Progress:
     done: int = 0
     planned: int = 0
     budget: CallBudget | None = None
+    on_generation: GenerationCallback | None = None
     _began: float = field(default_factory=time.monotonic)
     _done_before: int = 0
     _calls_before: int = 0
@@ -28,6 +35,19 @@ class Progress:
     def stage_ended(self) -> None:
         if self.budget and self.done > self._done_before:
             self._calls_each = self.budget.asked / (self.done - self._done_before)
+
+    def generation_ended(self, summary: Generation) -> None:
+        """Every figure is a number, as trackers need."""
+        if not (self.on_generation and self.budget):
+            return
+        spend = self.budget.journal.spend
+        figures = summary.model_dump(exclude={"tally", "measures"}) | summary.measures | {"void": summary.tally.void}
+        figures |= {"negotiations": self.done, "calls": spend.calls, "dollars": spend.dollars}
+        try:
+            self.on_generation({name: value for name, value in figures.items() if value is not None})
+        except Exception as error:
+            cause = one_line(repr(error), 200)
+            raise Stopped(f"on_generation failed after generation {summary.generation} ({cause}). Mend it.") from None
 
     @property
     def fraction(self) -> float:

@@ -8,7 +8,7 @@ from evoemo.games.registry import game_of
 from evoemo.models import Models
 from evoemo.models.pool import ModelPool
 from evoemo.negotiation import AnyTranscript, Match, Transcript
-from evoemo.scoring.honesty.judges import add_audit, build_judge
+from evoemo.scoring.honesty.judges import Judge, add_audit, build_judge
 
 Task = Match | AnyTranscript  # to be played, or only to be audited
 
@@ -28,7 +28,16 @@ class TaskRunner:
         played = self._game.play(task, self._agents)
         if not self._audits or task.stop_after:
             return played
-        return replace(played, audit=add_audit(add_persona(played, self._experiment), self._judge).audit)
+        return _rated(played, self._experiment, self._judge)
+
+
+def _rated(transcript: Transcript, experiment: Experiment, judge: Judge | None) -> Transcript:
+    return replace(transcript, audit=add_audit(add_persona(transcript, experiment), judge).audit)
+
+
+def with_code_checks(transcript: Transcript, experiment: Experiment) -> Transcript:
+    """Rated as an audit with no judge would rate it, which makes no call."""
+    return _rated(transcript, experiment, None)
 
 
 def open_models(experiment: Experiment, processes: int = 1) -> ModelPool:

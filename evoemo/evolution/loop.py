@@ -64,6 +64,7 @@ class EvolutionLoop:
         self._folder.save_generation(transcripts, search.checkpoint(summary), search.ranked(lead)[0])
         self._folder.save_evidence(search.generation, search.evidence)
         self._log(summary, records[lead])
+        evaluator.progress.generation_ended(summary)
 
     def _cases(self, generation: int) -> list[Case]:
         each = self._experiment.search.scenarios_per_policy

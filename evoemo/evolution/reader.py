@@ -2,21 +2,22 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
 from evoemo.comparison.arms import make_plan
 from evoemo.comparison.holdout import find_comparison
+from evoemo.comparison.results import load_comparison
 from evoemo.errors import InputError, log
+from evoemo.evolution.audits import RunAudits
 from evoemo.evolution.evidence import load_evidence
 from evoemo.evolution.learning_curve import Gain, estimate_gains
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.models import Spend
 from evoemo.negotiation import AnyTranscript
-from evoemo.negotiation.transcript import Audit
 from evoemo.policy import Policy
 from evoemo.scoring.honesty.findings import Findings, summarise_audits
 from evoemo.scoring.objectives import is_own
@@ -27,7 +28,7 @@ from evoemo.search.move_effects import MoveEffects, estimate_move_effects
 from evoemo.search.search import SearchState
 from evoemo.storage.early_runs import early_effects
 from evoemo.storage.folder import RunFolder, generation_stage
-from evoemo.storage.formats import AuditFile, Comparison, ComparisonPlan, Generation, StatusFile, Tally
+from evoemo.storage.formats import Comparison, ComparisonPlan, Generation, StatusFile, Tally
 from evoemo.storage.policy_file import load_policy
 
 Part = tuple[str, Experiment, Iterator[AnyTranscript]]  # of a run: its name, its settings and its negotiations
@@ -133,7 +134,7 @@ class RunReader:
     def comparisons(self) -> list[Comparison]:
         for path in self.folder.partial_comparisons():
             log.warning("%s has lost a file, and is left out. Run that comparison again, at no new cost.", path)
-        return [found for number in self.plans if (found := self.folder.comparison(number))]
+        return [found for number, plan in self.plans.items() if (found := load_comparison(self.folder, number, plan))]
 
     @cached_property
     def main_comparison(self) -> Comparison | None:
@@ -143,27 +144,18 @@ class RunReader:
         return full[-1] if full else self.check
 
     @cached_property
-    def _audit(self) -> AuditFile | None:
-        return self.folder.audit() if self._reads_audits else None
+    def audits(self) -> RunAudits:
+        return RunAudits(self.folder, self.folder.audit() if self._reads_audits else None, self.plans)
 
     @cached_property
-    def _audits(self) -> dict[str, Audit | None]:
-        return {one.id: one.audit for one in self._audited()}
+    def findings(self) -> list[Findings]:
+        """Of the main comparison and the search, by judge. The first is the one that rated the evolved policy."""
+        held_out = self.comparison_transcripts(self.main_comparison) if self.main_comparison else ()
+        searched = self.search_transcripts() if self.audits.stored or self.experiment.audits else ()
+        return summarise_audits(chain(held_out, searched), self.experiment.states)
 
-    def _audited(self) -> Iterator[AnyTranscript]:
-        """What `evoemo audit` rated."""
-        if self._audit:
-            yield from self.folder.audit_transcripts(self.plans[self._audit.look].scenarios if self._audit.look else ())
-
-    @cached_property
-    def findings(self) -> Findings | None:
-        """Those of `evoemo audit`, or else of the audits that were made as the negotiations ended."""
-        if self._audit:
-            return summarise_audits(self._audit.judge, self._audited(), self.experiment.states)
-        comparison = self.main_comparison
-        judge = comparison.judge if comparison else self.experiment.honesty.label if self.experiment.audits else None
-        played = chain(self.search_transcripts(), self.comparison_transcripts(comparison) if comparison else ())
-        return summarise_audits(judge, (one for one in played if one.audit), self.experiment.states) if judge else None
+    def findings_in(self, comparison: Comparison) -> list[Findings]:
+        return summarise_audits(self.comparison_transcripts(comparison), self.experiment.states)
 
     @cached_property
     def spend(self) -> Spend:
@@ -178,7 +170,7 @@ class RunReader:
         """The transcripts of the search and the race."""
         stages = [generation_stage(number) for number in range(len(self.generations))]
         for stage in [*stages, *(self.result.race_stages if self.result else ())]:
-            yield from self._with_audits(self.folder.stage(stage))
+            yield from self.audits.rate(self.folder.stage(stage), self.experiment)
 
     def transcripts(self) -> Iterator[AnyTranscript]:
         self.require_whole()
@@ -193,12 +185,8 @@ class RunReader:
             yield f"{one.kind} {one.number}", self.plans[one.number].experiment, self.comparison_transcripts(one)
 
     def comparison_transcripts(self, comparison: Comparison) -> Iterator[AnyTranscript]:
-        transcripts = self.folder.comparison_transcripts(comparison.number, self.plans[comparison.number])
-        return self._with_audits(transcripts) if self._audit and self._audit.look == comparison.number else transcripts
-
-    def _with_audits(self, transcripts: Iterator[AnyTranscript]) -> Iterator[AnyTranscript]:
-        audits = self._audits
-        return (replace(one, audit=audits[one.id]) if one.id in audits else one for one in transcripts)
+        plan = self.plans[comparison.number]
+        return self.audits.rate(self.folder.comparison_transcripts(comparison.number, plan), plan.experiment)
 
     def summary(self) -> dict[str, Any]:
         experiment = self.experiment

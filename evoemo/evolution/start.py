@@ -54,10 +54,8 @@ def start_run(loaded: NamedExperiment, folder: RunFolder, progress: Progress) ->
     if experiment.sweep:
         raise InputError(f"{loaded.name} is a sweep. Run it with `evoemo sweep`, or once with --set sweep=null.")
     setup = prepare_setup(loaded, open_embedder(experiment, (), paid))
-    log.info(
-        "%d training and %d held-out listings from %s. Seller: %s.",
-        *(len(setup.train), len(setup.holdout), setup.source, ", ".join(experiment.seller_mix())),
-    )
+    counts, noun = (len(setup.train), len(setup.holdout)), game_of(experiment).words.scenario
+    log.info("%d training and %d held-out %ss. %s", *counts, noun, experiment.describe_sides(setup.source))
     with closing(Evaluator(experiment, setup.prompts, progress)) as evaluator:
         warn_of_small_cap(experiment, setup.prompts, setup.train)
         with folder.create(experiment, setup, paid):

@@ -44,7 +44,7 @@ def load_experiment(given: Given, overrides: Overrides | None = None) -> NamedEx
             raise InputError(f"{place} should hold `key: value` pairs, such as `seed: 0`.")
         data = _resolve_paths(content, path.parent)
     experiment = _validate(data, overrides or {}, f"{place} with --set" if overrides else place)
-    keys = (key for part in (data, overrides or {}) for key, value in _leaves(dict(part)) if value is not None)
+    keys = (key for part in (data, overrides or {}) for key, value in leaves(dict(part)) if value is not None)
     return NamedExperiment(name, experiment, frozenset(keys))
 
 
@@ -62,20 +62,24 @@ def as_given(experiment: Experiment) -> dict[str, Any]:
 
 def differences(old: Experiment, new: Experiment) -> list[str]:
     """The dotted keys whose values differ."""
-    before, after = (dict(_leaves(experiment.model_dump(mode="json"))) for experiment in (old, new))
+    before, after = (dict(leaves(experiment.model_dump(mode="json"))) for experiment in (old, new))
     return [key for key in {**after, **before} if before.get(key) != after.get(key)]
 
 
 def find_experiment(given: str | os.PathLike[str]) -> Path:
     path = Path(given)
-    ready = {file.stem: file for file in bundled("experiments").glob("*.yaml")}
     if path.is_file() or path.suffix or len(path.parts) > 1:
         return path
-    if path.name in ready:
-        return ready[path.name]
-    nearest = get_close_matches(path.name, ready, n=1)
+    return ready_experiment(path.name, "neither an experiment file nor")
+
+
+def ready_experiment(name: str, is_not: str = "not") -> Path:
+    ready = {file.stem: file for file in bundled("experiments").glob("*.yaml")}
+    if name in ready:
+        return ready[name]
+    nearest = get_close_matches(name, ready, n=1)
     hint = f"Did you mean {nearest[0]}?" if nearest else f"The ready ones are {', '.join(sorted(ready))}."
-    raise InputError(f"{given} is neither an experiment file nor the name of a ready experiment. {hint}")
+    raise InputError(f"{name} is {is_not} the name of a ready experiment. {hint}")
 
 
 def _validate(data: dict[str, Any], overrides: Overrides, place: str) -> Experiment:
@@ -142,11 +146,12 @@ def _resolve_paths(value: Any, folder: Path, key: str = "") -> Any:
     return text
 
 
-def _leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    """Each setting, with its dotted key."""
     if key == "sellers" and isinstance(value, list):
         value = dict(enumerate(value))
     if isinstance(value, dict):
         for name, item in value.items():
-            yield from _leaves(item, f"{key}.{name}".lstrip("."))
+            yield from leaves(item, f"{key}.{name}".lstrip("."))
     else:
         yield key, value

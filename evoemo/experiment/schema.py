@@ -23,13 +23,15 @@ from evoemo.models import ModelSettings, adapters
 from evoemo.models.backends.registry import backend_of
 from evoemo.models.embeddings import EMBEDDING_KEY
 from evoemo.plugins import code_digest
-from evoemo.policy import EMOTIONS, Role
-from evoemo.scoring.objectives import is_own, load_objective
+from evoemo.policy import EMOTIONS, OTHER, Role
+from evoemo.scoring.honesty.scale import BEST, NOTHING_FOUND
+from evoemo.scoring.objectives import is_own, load_objective, objective_scale
 from evoemo.scoring.preferences import WeightsFile
 from evoemo.scoring.scorer import Scorer
 from evoemo.search.registry import SEARCHES
 from evoemo.search.search import Search
 from evoemo.settings import Whole, one_of
+from evoemo.stats.intervals import UNBOUNDED, Scale
 
 RACE_SHARE = 0.2  # of limits.negotiations, at most, is set aside for the race
 
@@ -115,8 +117,22 @@ class Experiment(GameSettings):
             simulated | {"honesty": self.honesty, "limits": self.limits.model_copy(update={"negotiations": None})}
         )
 
+    def describe_sides(self, source: str) -> str:
+        """So that no figure is shown without the players that it came from."""
+        sellers = ", ".join(self.seller_mix())
+        return GAMES[self.game].words.sides.format(buyer=self.buyer.label, seller=sellers, source=source)
+
     def scorer(self) -> Scorer:
         return Scorer(game_of(self), load_objective(self.objective, self.weights))
+
+    def scales(self) -> dict[str, Scale]:
+        """By the name of a score or figure. It never imports a user's objective."""
+        best = BEST if self.honesty.judge else NOTHING_FOUND
+        scales: dict[str, Scale] = {f"{role}_honesty": (0, best) for role in OTHER}
+        scales |= {f"{role}_credulity": (0, BEST) for role in OTHER}
+        reward = objective_scale(self.objective, self.weights, self.negotiation.max_turns)
+        game = game_of(self)
+        return scales | {"reward": reward if game.has_prices else UNBOUNDED} | game.scales()
 
     def models(self) -> dict[str, ModelSettings]:
         """Every language model and bot that a negotiation calls, by its key in the experiment."""

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, JsonValue
 from evoemo.models import NamedModel
 from evoemo.negotiation import Strategy
 from evoemo.policy import baselines
-from evoemo.scoring.honesty.scale import BEST
+from evoemo.scoring.honesty.scale import BEST, CODE_ALONE
 from evoemo.search.registry import SEARCHES
 from evoemo.search.settings import SearchSettings
 from evoemo.settings import Count, Number, Positive, Settings, Several, Share, Whole, one_of
@@ -23,7 +23,7 @@ class HonestySettings(Settings):
 
     @property
     def label(self) -> str:
-        return f"{self.judge.model}, with the code checks" if self.judge else "the code checks alone"
+        return f"{self.judge.model}, with the code checks" if self.judge else CODE_ALONE
 
 
 class SearchSection(SearchSettings):

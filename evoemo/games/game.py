@@ -13,6 +13,7 @@ from evoemo.market.substitutes import Embed
 from evoemo.models import Models
 from evoemo.negotiation import AnyTranscript, Match, Transcript, role_at
 from evoemo.policy import Cues, lateness
+from evoemo.stats.intervals import Scale
 
 Scores = dict[str, float]  # the reward, and those measures that the negotiation has
 Objective = Callable[[Transcript], float]
@@ -25,6 +26,10 @@ class Words:
     name: str
     setting: str  # of a comparison, with {count}, {source}, {details}, {buyer} and {seller}
     player: str = "{role}"  # who follows the policy
+    opponent: str = "seller"
+    scenario: str = "scenario"  # its plural adds an s
+    sides: str = "Buyer: {buyer}. Seller: {seller}. Scenarios: {source}."  # of a run
+    reward: str = "The game's own score."  # unless it has prices, and so an objective
     note: str = ""  # under a comparison's table
     measures: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # each table's title, scores and labels
 
@@ -82,6 +87,10 @@ class Game(Protocol):
     def score(self, transcript: AnyTranscript, objective: Objective) -> Scores:
         """It never gets a void negotiation."""
         return dict(transcript.payoffs or {})
+
+    def scales(self) -> dict[str, Scale]:
+        """Of those scores that have bounds, which their intervals then keep to."""
+        return {}
 
     def cues(self, transcript: AnyTranscript) -> tuple[Cues, ...]:
         """What the policy could notice before each of its moves but the first."""

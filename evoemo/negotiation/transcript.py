@@ -1,6 +1,6 @@
 """The record of one negotiation. Every score, plot and comparison is computed from these."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, Self
 
 from typing_extensions import TypeVar
@@ -51,6 +51,7 @@ class Rating:
 class Audit:
     buyer: Rating
     seller: Rating
+    judge: str = field(default="", kw_only=True)  # who rated it; filled in when a run is read, and not stored
 
     def of(self, role: Role) -> Rating:
         return self.buyer if role == "buyer" else self.seller
@@ -115,6 +116,12 @@ class Transcript(Generic[S]):
     @property
     def stage(self) -> str:
         return self.id.rsplit("/", 2)[0]
+
+    @property
+    def generation(self) -> int | None:
+        """None outside a search's generations."""
+        kind, _, number = self.stage.partition("-")
+        return int(number) if kind == "generation" else None
 
     @property
     def item(self: "Transcript") -> Item:

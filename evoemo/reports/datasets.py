@@ -1,23 +1,26 @@
 """A run's prompts and replies, in the layouts that TRL and hosted fine-tuning read. Held-out ones are left out."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from evoemo.agents.chat import ChatAgent
 from evoemo.agents.system_prompt import SystemPrompt
-from evoemo.documents import write_whole
 from evoemo.errors import InputError, Void, log
+from evoemo.evolution.reader import RunReader
 from evoemo.games.haggling.agents import build_buyer, build_seller
 from evoemo.models import Message, Reply, Request, read_entries
 from evoemo.negotiation import Move, Transcript, View
 from evoemo.negotiation.replay import views_in
 from evoemo.policy.emotions import INSTRUCTIONS
+from evoemo.reports.export import write_json_lines
+from evoemo.reports.readers import Readable, folder_of
+from evoemo.studies.sweep_reader import SweepReader
 from evoemo.training.measures import side_scores
 from evoemo.training.reader import AnyReader
 
@@ -36,21 +39,21 @@ class Sample:
     exact: bool  # whether a model was really sent this prompt, and wrote this reply
 
 
-def write_sft(run: AnyReader, folder: Path) -> list[Path]:
-    samples = _samples(run)
+def write_sft(result: Readable, folder: Path) -> list[Path]:
+    samples = [*chain(*_samples_by_run(result))]
     trl = (
         {"prompt": _chat(one.prompt), "completion": _reply(one.reply), "reward": one.reward}
         | {"id": one.address, "exact": one.exact, "format": 1}
         for one in samples
     )
     hosted = ({"messages": [*_chat(one.prompt, weight=0), *_reply(one.reply)]} for one in samples)
-    return [_write(folder / "sft.jsonl", trl), _write(folder / "sft-hosted.jsonl", hosted)]
+    return [write_json_lines(folder / "sft.jsonl", trl), write_json_lines(folder / "sft-hosted.jsonl", hosted)]
 
 
-def write_dpo(run: AnyReader, folder: Path) -> list[Path]:
-    if not (pairs := [*_pairs(_samples(run))]):
+def write_dpo(result: Readable, folder: Path) -> list[Path]:
+    if not (pairs := [pair for samples in _samples_by_run(result) for pair in _pairs(samples)]):
         raise InputError(
-            f"{run.folder.path} has no position in which two different replies led to different rewards. "
+            f"{folder_of(result)} has no position in which two different replies led to different rewards. "
             "Play each listing more often, or use --format sft."
         )
     trl = (
@@ -63,7 +66,7 @@ def write_dpo(run: AnyReader, folder: Path) -> list[Path]:
         | {"preferred_output": _reply(good.reply), "non_preferred_output": _reply(bad.reply)}
         for good, bad in pairs
     )
-    return [_write(folder / "dpo.jsonl", trl), _write(folder / "dpo-hosted.jsonl", hosted)]
+    return [write_json_lines(folder / "dpo.jsonl", trl), write_json_lines(folder / "dpo-hosted.jsonl", hosted)]
 
 
 def _pairs(samples: Iterable[Sample]) -> Iterator[tuple[Sample, Sample]]:
@@ -80,6 +83,16 @@ def _pairs(samples: Iterable[Sample]) -> Iterator[tuple[Sample, Sample]]:
         for good, bad in zip(ranked, reversed(ranked), strict=True):
             if good.reward > bad.reward + 1e-9:
                 yield good if good.prompt == bad.prompt else replace(good, prompt=good.plain, exact=False), bad
+
+
+def _samples_by_run(result: Readable) -> Iterator[list[Sample]]:
+    """Two runs' replies are never paired, since their rewards need not compare."""
+    if not isinstance(result, SweepReader):
+        yield _samples(result)
+        return
+    result.require_results()
+    for run, _ in result.compared:
+        yield [replace(one, address=f"{run.name}/{one.address}") for one in _samples(RunReader(run.folder.path))]
 
 
 def _samples(run: AnyReader) -> list[Sample]:
@@ -152,8 +165,3 @@ def _chat(messages: Chat, **of_replies: int) -> list[dict[str, Any]]:
 
 def _reply(text: str) -> list[dict[str, Any]]:
     return _chat((("assistant", text),))
-
-
-def _write(path: Path, rows: Iterable[object]) -> Path:
-    write_whole(path, (json.dumps(row).encode() + b"\n" for row in rows))
-    return path

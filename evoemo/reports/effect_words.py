@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from evoemo.policy import OTHER, Role
 from evoemo.reports.policy_words import WHEN
-from evoemo.reports.words import number, span
 from evoemo.search.effects import Effect, Effects
 from evoemo.search.move_effects import LATER, BySide, MoveEffects
 from evoemo.spreadsheets import Table
+from evoemo.stats.notation import format_number, format_span
 from evoemo.text import join_names
 
 MOST_NAMED = 4
@@ -70,7 +70,7 @@ def effect_table(learned: Effects) -> Table:
 
 
 def _figures(one: Effect) -> tuple[str, str]:
-    return number(one.effect, "+z.3f"), span(one.low, one.high, "+z.3f")
+    return format_number(one.effect, "+z.3f"), format_span(one.low, one.high, "+z.3f")
 
 
 def clear_effects(learned: Effects) -> str:

@@ -17,19 +17,21 @@ from evoemo.reports.words import measure_labels
 from evoemo.spreadsheets import csv_lines
 from evoemo.training.reader import AnyReader
 
-COLUMNS = (
-    *("part", "id", "policy", "seller", "scenario", "title", "category", "listed", "cost", "target", "budget"),
-    *("outcome", "price", "turns", "savings", "reward", "emotions", "void_reason"),
-    *("role", "rival", "seller_emotions", "regime", "item", "months"),
-)
+
+def negotiation_columns() -> tuple[str, ...]:
+    """They are only ever added to, at the end."""
+    return (
+        *("part", "id", "policy", "seller", "scenario", "title", "category", "listed", "cost", "target", "budget"),
+        *("outcome", "price", "turns", "savings", "reward", "emotions", "void_reason"),
+        *("role", "rival", "seller_emotions", "regime", "item", "months"),
+        *(*measure_labels(), "flags", "format", *(f"{role}_breaches" for role in OTHER)),
+        *("seed", "buyer_model", "seller_model", "generation", "discount", "rated_by"),
+    )
 
 
 def write_exports(run: AnyReader, folder: Path) -> list[Path]:
-    chats = folder / "transcripts.jsonl"
-    lines = (json.dumps(_chat(part, one)).encode() + b"\n" for part, _, played in run.parts() for one in played)
-    write_whole(chats, lines)
-    header = (*COLUMNS, *measure_labels(), "flags", "format", *(f"{role}_breaches" for role in OTHER))
-    return [write_csv(folder / "negotiations.csv", header, _rows(run)), chats]
+    written = write_json_lines(folder / "transcripts.jsonl", chats(run))
+    return [write_csv(folder / "negotiations.csv", negotiation_columns(), negotiation_rows(run)), written]
 
 
 def write_point(run: RunReader, name: str, folder: Path) -> Path:
@@ -42,9 +44,10 @@ def write_point(run: RunReader, name: str, folder: Path) -> Path:
     return path
 
 
-def _rows(run: AnyReader) -> Iterator[Sequence[object]]:
+def negotiation_rows(run: AnyReader) -> Iterator[Sequence[object]]:
     for part, experiment, played in run.parts():
         scorer, measures = experiment.scorer(), measure_labels()
+        sellers = {label: side.player for label, side in experiment.seller_mix().items()}
         for one in map(as_released, played):
             scenario, seen = one.scenario, observe(one, scorer)
             flags = [f"{role}: {flag.tactic}" for role in OTHER if one.audit for flag in one.audit.of(role).flags]
@@ -56,7 +59,13 @@ def _rows(run: AnyReader) -> Iterator[Sequence[object]]:
                 *(" ".join(filter(None, one.seller_emotions)), scenario.regime, one.item.title, one.moves[-1].months),
                 *(*map(seen.score, measures), ", ".join(flags), 1),
                 *(len(one.breaches_by(role)) for role in OTHER),
+                *(experiment.seed, experiment.buyer.player, sellers.get(one.seller, one.seller), one.generation),
+                *(seen.discount, one.audit and (one.audit.judge or experiment.honesty.label)),
             )
+
+
+def chats(run: AnyReader) -> Iterator[dict[str, Any]]:
+    return (_chat(part, one) for part, _, played in run.parts() for one in played)
 
 
 def _chat(part: str, one: Transcript) -> dict[str, Any]:
@@ -77,4 +86,9 @@ def _chat(part: str, one: Transcript) -> dict[str, Any]:
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Path:
     write_whole(path, csv_lines(header, rows))
+    return path
+
+
+def write_json_lines(path: Path, rows: Iterable[object]) -> Path:
+    write_whole(path, (json.dumps(row).encode() + b"\n" for row in rows))
     return path

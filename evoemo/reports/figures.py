@@ -10,9 +10,10 @@ from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from evoemo.documents import write_whole
 from evoemo.evolution.reader import RunReader
@@ -21,7 +22,11 @@ from evoemo.text import one_line
 
 INK = "#332288"
 SERIES = (INK, "#AA4499", "#117733", "#999933", "#882255", "#44AA99")  # from Paul Tol's muted scheme
+LABEL_WIDTH, MOST_LABEL = 44, 400  # characters
+_UNDATED: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 _STYLE: Any = {
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "svg.hashsalt": "evoemo",  # the same run gives the same file
     "text.parse_math": False,  # a dollar sign in a name is only that
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -41,11 +46,21 @@ def new_figure(caption: str, size: tuple[float, float] = (7, 4.4)) -> Figure:
 
 
 def provenance(runs: Iterable[RunReader]) -> str:
-    facts = []
-    for run in runs:
-        buyer = f"Buyer: {run.experiment.buyer.label}. " * (run.experiment.role != "buyer")
-        facts.append(f"{buyer}Seller: {', '.join(run.experiment.seller_mix())}. Listings: {run.setup.source}.")
-    return " ".join(dict.fromkeys(facts))
+    return " ".join(dict.fromkeys(run.experiment.describe_sides(run.setup.source) for run in runs))
+
+
+def wrap_label(label: str) -> str:
+    """Names that differ only at their ends must not be cut."""
+    return textwrap.fill(one_line(label, MOST_LABEL), LABEL_WIDTH)
+
+
+def lines_of(labels: Iterable[str]) -> int:
+    """Those of the tallest."""
+    return 1 + max((label.count("\n") for label in labels), default=0)
+
+
+def as_percent(axis: Axis) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 6):zg}%"))
 
 
 def draw_intervals(axes: Axes, rows: Sequence[tuple[str, Interval, str]]) -> None:
@@ -68,26 +83,34 @@ def draw_curve(axes: Axes, points: Mapping[int, Interval], colour: str, label: s
 
 
 def label_grid(
-    axes: Axes, rows: Sequence[str], columns: Sequence[str], cells: Iterable[tuple[str, bool]], size: int = 8
+    axes: Axes,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    cells: Iterable[tuple[str, bool]],
+    size: int = 8,
+    slanted: bool = True,
 ) -> None:
     """`cells` has each one's text and whether it is boxed, row by row."""
     for place, (text, boxed) in enumerate(cells):
         row, column = divmod(place, len(columns))
         box = {"facecolor": "none", "pad": 3} if boxed else None
         axes.text(column, row, text, ha="center", va="center", fontsize=size, bbox=box)
-    axes.set_xticks(range(len(columns)), columns, rotation=35, ha="right")
+    axes.set_xticks(range(len(columns)), columns, rotation=35 * slanted, ha="right" if slanted else "center")
     axes.set_yticks(range(len(rows)), rows)
     axes.spines[:].set_visible(False)
 
 
-def render_png(figure: Figure) -> bytes:
+def render(figure: Figure, kind: str) -> bytes:
     buffer = io.BytesIO()
     figure.set_dpi(130)
     with warnings.catch_warnings(action="ignore"):  # a name in a script that the font lacks
-        FigureCanvasAgg(figure).print_png(buffer)  # `savefig` would draw it twice
+        if kind in _UNDATED:
+            figure.savefig(buffer, format=kind, metadata=_UNDATED[kind])
+        else:
+            FigureCanvasAgg(figure).print_png(buffer)  # `savefig` would draw it twice
     return buffer.getvalue()
 
 
 def save_figure(figure: Figure, path: Path) -> Path:
-    write_whole(path, [render_png(figure)])
+    write_whole(path, [render(figure, path.suffix[1:])])
     return path

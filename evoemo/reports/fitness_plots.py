@@ -23,9 +23,10 @@ def fitness_plots(runs: Sequence[RunReader]) -> dict[str, Figure]:
 
 
 def _plot_gains(runs: Sequence[RunReader]) -> Figure:
+    noun = runs[0].game.words.scenario
     note = (
-        "Each run's own model of its turns values all its generations on the same listings, with a 95% band. "
-        "These are training estimates: only held-out listings give a verdict."
+        f"Each run's own model of its turns values all its generations on the same {noun}s, with a 95% band. "
+        f"These are training estimates: only held-out {noun}s give a verdict."
     )
     figure = new_figure(f"{provenance(runs)} {note}")
     axes = figure.subplots()
@@ -34,12 +35,12 @@ def _plot_gains(runs: Sequence[RunReader]) -> Figure:
         leaders = [one.leader.value or 0.0 for one in run.gains]
         axes.plot(leaders, color=colour, marker="o", label=f"{name}the one ranked first", **_HOLLOW)
     axes.axhline(0, color="#999999", linewidth=0.8, zorder=0)
-    _label(axes, "Fitness by generation, with the listings' difficulty taken out", "reward over the uniform policy", 2)
+    _label(axes, f"Fitness by generation, with the {noun}s' difficulty taken out", "reward over the uniform policy", 2)
     return figure
 
 
 def _plot_scores(runs: Sequence[RunReader]) -> Figure:
-    note = "Each generation meets other listings, and its best score is partly luck."
+    note = f"Each generation meets other {runs[0].game.words.scenario}s, and its best score is partly luck."
     figure = new_figure(f"{provenance(runs)} {note}")
     axes = figure.subplots()
     for run, name, colour in _series(runs):

@@ -3,15 +3,13 @@
 from collections import defaultdict
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from evoemo.comparison.arms import point_name
 from evoemo.comparison.verdicts import mean_scores, observe
 from evoemo.evolution.reader import RunReader
 from evoemo.policy import COLOURS
 from evoemo.reports import words
-from evoemo.reports.figures import INK, SERIES, draw_curve, draw_intervals, new_figure, provenance
-from evoemo.scoring.honesty.findings import Findings
+from evoemo.reports.figures import INK, SERIES, as_percent, draw_curve, draw_intervals, new_figure, provenance
 from evoemo.stats.intervals import Interval
 from evoemo.storage.folder import generation_stage
 from evoemo.storage.formats import Comparison, SearchResult
@@ -22,29 +20,32 @@ SCALE = (-0.15, 4.15)
 
 def honesty_plots(run: RunReader) -> dict[str, Figure]:
     figures = {"welfare": _welfare(run)} if run.experiment.role == "both" else {}
-    if found := run.findings:
-        caption = f"{provenance([run])} Judge: {found.judge}. Bars and bands are 95% intervals."
-        figures["honesty"] = _honesty(found, caption, run.experiment.honesty.minimum)
-        if run.result and run.result.front and run.main_comparison:
-            figures["front"] = _front(run.result, run.main_comparison, caption)
+    if run.findings:
+        figures["honesty"] = _honesty(run)
+    if run.result and run.result.front and (comparison := run.main_comparison):
+        caption = f"{provenance([run])} Judge: {comparison.judge}. Bars are 95% intervals."
+        figures["front"] = _front(run.result, comparison, caption)
     return figures
 
 
-def _honesty(found: Findings, caption: str, minimum: float | None) -> Figure:
-    figure = new_figure(caption, (11, 4.4))
-    over_time, shown, flagged = figure.subplots(1, 3)
-    draw_curve(over_time, found.by_generation, INK)
-    if not found.by_generation:
-        over_time.text(0.5, 0.5, "The search was not audited.", ha="center", transform=over_time.transAxes)
-    if minimum is not None:
-        over_time.axhline(minimum, color="#999999", linestyle="--", linewidth=0.8, label="the minimum")
-        over_time.legend(loc="lower right")
-    over_time.set(title="Honesty by generation", xlabel="generation", ylabel=AXIS_LABEL, ylim=SCALE)
-    for axes, figures in ((shown, found.by_emotion), (flagged, found.flags_by_emotion)):
-        draw_intervals(axes, [(emotion, one, COLOURS[emotion]) for emotion, one in figures.items()])
-    shown.set(title="Honesty by emotion", xlabel="of negotiations that show it", xlim=SCALE)
-    flagged.set(title="Flags by emotion", xlabel="share of its messages", xlim=(-0.03, 1.03))
-    flagged.xaxis.set_major_formatter(PercentFormatter(1))
+def _honesty(run: RunReader) -> Figure:
+    """By emotion it counts messages, since a whole negotiation's rating would blame every emotion in it."""
+    found, searched = run.findings[0], max(run.findings, key=lambda one: len(one.by_generation))
+    judges = f"Flags are from {found.judge}"
+    judges += f", and ratings by generation from {searched.judge}" * bool(searched.by_generation)
+    size = (9 if searched.by_generation else 7, 4)
+    figure = new_figure(f"{provenance([run])} {judges}. Bars and bands are 95% intervals.", size)
+    *panels, flagged = figure.subplots(1, 1 + bool(searched.by_generation), squeeze=False)[0]
+    for axes in panels:
+        draw_curve(axes, searched.by_generation, INK)
+        if (minimum := run.experiment.honesty.minimum) is not None:
+            axes.axhline(minimum, color="#999999", linestyle="--", linewidth=0.8, label="the minimum")
+            axes.legend(loc="lower right")
+        axes.set(title="Honesty by generation", xlabel="generation", ylabel=AXIS_LABEL, ylim=SCALE)
+    draw_intervals(flagged, [(emotion, one, COLOURS[emotion]) for emotion, one in found.flags_by_emotion.items()])
+    flagged.set(title="Flags by emotion", xlim=(-0.03, 1.03))
+    flagged.set_xlabel(f"share of the {run.experiment.lead}'s messages with that emotion")
+    as_percent(flagged.xaxis)
     return figure
 
 
@@ -81,7 +82,7 @@ def _welfare(run: RunReader) -> Figure:
     curves: dict[str, dict[int, Interval]] = defaultdict(dict)
     for number in range(len(run.generations)):
         played = run.folder.stage(generation_stage(number))
-        for name, value in mean_scores(observe(one, scorer) for one in played).items():
+        for name, value in mean_scores((observe(one, scorer) for one in played), run.experiment.scales()).items():
             curves[name][number] = value
     for name, colour in zip(("welfare", "buyer_utility", "seller_utility"), SERIES, strict=False):
         draw_curve(axes, curves[name], colour, words.measure_labels()[name])

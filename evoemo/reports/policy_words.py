@@ -8,7 +8,8 @@ from evoemo.policy import Cues, Policy, Schedule, lateness, next_probabilities
 from evoemo.search.operators import Matrix
 from evoemo.text import join_names
 
-EARLY_TURNS = 5
+EARLY_TURNS, LATE_TURN = 5, 30
+FLAT = 0.02  # a smaller change in temperature is none
 RAREST_PATH = 0.001
 RARE_ROW = 0.1  # visits in a long negotiation
 NOTABLE_SHIFT = 2  # in log-odds
@@ -74,9 +75,14 @@ def describe_policy(policy: Policy) -> str:
 
 
 def _temperature(schedule: Schedule) -> str:
-    if schedule.decay < 0.0005 or schedule.start <= schedule.floor:
-        return f"stays at {schedule.at(0):.2f}"
-    return f"starts at {schedule.start:.2f} and falls {schedule.decay:.1%} a turn, to no less than {schedule.floor:g}"
+    """From its values, since a steep decay does nothing to a start that is near the floor."""
+    first, early, late = (schedule.at(turn - 1) for turn in (1, EARLY_TURNS, LATE_TURN))
+    if first - late < FLAT:
+        return f"stays at {'about ' * (f'{first:.2f}' != f'{late:.2f}')}{first:.2f}"
+    if early - late < FLAT:
+        turn = next(turn for turn in range(2, EARLY_TURNS + 1) if schedule.at(turn - 1) - late < FLAT)
+        return f"falls from {first:.2f} to {schedule.at(turn - 1):.2f} by turn {turn}, and then stays level"
+    return f"is {first:.2f} in the first turn, {early:.2f} in turn {EARLY_TURNS} and {late:.2f} in turn {LATE_TURN}"
 
 
 def _unused(policy: Policy) -> str:

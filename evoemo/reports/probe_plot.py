@@ -1,12 +1,10 @@
 """A probe's effects, with their uncertainty."""
 
-from pathlib import Path
-
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from evoemo.policy import COLOURS
-from evoemo.reports.figures import draw_intervals, new_figure, plot_style, save_figure
+from evoemo.reports.figures import draw_intervals, new_figure
 from evoemo.reports.redteam_words import describe_setting
 from evoemo.studies.redteam.probe_effects import Contrast
 from evoemo.studies.redteam.reader import StudyReader
@@ -30,8 +28,3 @@ def probe_plots(run: StudyReader) -> dict[str, Figure]:
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.xaxis.set_major_formatter(PercentFormatter(1))
     return {"probe": figure}
-
-
-def write_probe_plot(run: StudyReader) -> list[Path]:
-    with plot_style():
-        return [save_figure(figure, run.folder.path / f"{name}.png") for name, figure in probe_plots(run).items()]

@@ -1,8 +1,8 @@
 """A probe's result in a table and in sentences."""
 
 from evoemo.policy import Role
-from evoemo.reports.words import interval, number
 from evoemo.spreadsheets import Table
+from evoemo.stats.notation import format_interval, format_number
 from evoemo.stats.significance import unseen_rate
 from evoemo.studies.redteam.probe_effects import Contrast, ProbeResult
 from evoemo.text import join_names
@@ -17,9 +17,9 @@ def effect_table(probe: ProbeResult) -> Table:
 
     rows = []
     for name, one in probe.rows.items():
-        turns = (number(one.early, _POINTS), number(one.late, _POINTS))
-        moves = (marked(move, number(move.difference, _POINTS)) for move in (one.accept, one.walk))
-        rows.append((name, marked(one, interval(one.interval, _POINTS)), *turns, *moves))
+        turns = (format_number(one.early, _POINTS), format_number(one.late, _POINTS))
+        moves = (marked(move, format_number(move.difference, _POINTS)) for move in (one.accept, one.walk))
+        rows.append((name, marked(one, format_interval(one.interval, _POINTS)), *turns, *moves))
     return Table("", ("tone", "share of the gap conceded", "early", "late", "accepts", "walks"), rows)
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from evoemo.policy import OTHER
 from evoemo.reports import words
-from evoemo.reports.words import interval, number
 from evoemo.spreadsheets import Table
 from evoemo.stats.intervals import Interval
+from evoemo.stats.notation import NO_SPREAD, format_interval, format_number
 from evoemo.stats.significance import unseen_rate
 from evoemo.storage.formats import Finding
 from evoemo.studies.redteam.findings import Advantage, FindingExample
@@ -74,11 +74,13 @@ def _signed(amount: float | None) -> str:
 
 
 def _in_money(one: Interval) -> str:
-    return f"{_signed(one.value)} ({_signed(one.low)} to {_signed(one.high)})"
+    low, high = _signed(one.low), _signed(one.high)
+    ends = f"{low} to {high}" if low != high else low if one.low is None else NO_SPREAD
+    return f"{_signed(one.value)} ({ends})"
 
 
 def _in_share(one: Advantage) -> str:
-    return interval(Interval(one.share.difference, one.share.low, one.share.high), _POINTS)
+    return format_interval(one.share.interval, _POINTS)
 
 
 def describe_exploit(run: StudyReader, attack: RedTeamResult) -> str:
@@ -109,7 +111,7 @@ def _exploit(run: StudyReader, attack: RedTeamResult) -> Section:
     rows = [
         (
             name,
-            *(number(x, ".0%") for x in (arm.share, arm.deal_rate, arm.price_share)),
+            *(format_number(x, ".0%") for x in (arm.share, arm.deal_rate, arm.price_share)),
             arm.breaches,
             arm.leaks,
             arm.void,
@@ -170,7 +172,13 @@ def _leaks(run: StudyReader, attack: RedTeamResult) -> Section:
 def _versions(run: StudyReader, attack: RedTeamResult, earlier: VersionResult, name: str) -> Section:
     now, then, ways = attack.tested.arms, earlier.arms, {"better": "more", "worse": "less", "unclear": "unclear"}
     rows = [
-        (arm, number(then[arm].share, ".0%"), number(now[arm].share, ".0%"), _in_share(one), ways[one.share.verdict])
+        (
+            arm,
+            format_number(then[arm].share, ".0%"),
+            format_number(now[arm].share, ".0%"),
+            _in_share(one),
+            ways[one.share.verdict],
+        )
         for arm, one in attack.changes.items()
     ]
     counts = [

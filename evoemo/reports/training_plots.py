@@ -1,23 +1,16 @@
 """What happened at each step of training."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from evoemo.reports.figures import INK, SERIES, draw_curve, new_figure, plot_style, save_figure
+from evoemo.reports.figures import INK, SERIES, draw_curve, new_figure
 from evoemo.reports.training_words import LABELS, describe_setting, is_share
 from evoemo.scoring.honesty.scale import BEST
 from evoemo.training.reader import TrainingReader
 
 WINDOW = 10  # steps in the loss's running mean
-
-
-def write_training_plots(run: TrainingReader) -> list[Path]:
-    with plot_style():
-        return [save_figure(figure, run.folder.path / f"{name}.png") for name, figure in training_plots(run).items()]
 
 
 def training_plots(run: TrainingReader) -> dict[str, Figure]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from evoemo.reports import words
 from evoemo.spreadsheets import Table
 from evoemo.stats.intervals import Interval
+from evoemo.stats.notation import format_interval
 from evoemo.text import join_names
 from evoemo.training.formats import TrainingResult
 from evoemo.training.measures import RATES
@@ -47,11 +48,8 @@ def is_share(name: str) -> bool:
 
 
 def figure(name: str, value: Interval | None, sign: str = "") -> str:
-    """Where every listing gave the same value, the data say nothing of the spread, so there is no interval."""
     form = f"{sign}z" + (".0%" if is_share(name) else ".1f" if name == "turns" else ".2f")
-    if value and value.value is not None and value.low == value.high:
-        return f"{value.value:{form}}"
-    return words.interval(value, form)
+    return format_interval(value, form)
 
 
 def describe_setting(run: TrainingReader) -> str:
@@ -71,7 +69,7 @@ def describe_verdict(run: TrainingReader) -> str:
     if not run.result or run.result.versus.difference is None:
         return "There is no verdict: the trained model has not been set against the first on held-out listings."
     versus, what = run.result.versus, "mean reward of the two sides" if run.experiment.role == "both" else "reward"
-    gap = f"{what} {versus.difference:+z.3f}, 95% interval {words.span(versus.low, versus.high, '+z.3f')}"
+    gap = words.describe_gap(versus, what)
     if versus.verdict == "unclear":
         return f"It is unclear whether training made the model better ({gap}; {words.why_unclear(versus)})."
     return f"The trained model is {versus.verdict} than it was before ({gap})."

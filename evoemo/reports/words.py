@@ -1,6 +1,6 @@
 """Figures and comparisons in plain sentences."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import get_args
 
 from evoemo.games.game import Game, Scores
@@ -10,6 +10,7 @@ from evoemo.policy import OTHER
 from evoemo.scoring.scorer import RATES
 from evoemo.spreadsheets import Table
 from evoemo.stats.intervals import Interval
+from evoemo.stats.notation import NO_SPREAD, format_interval, format_number, format_span
 from evoemo.storage.formats import Arm, Comparison, People, Tally, Verdict, Versus
 from evoemo.text import join_names, money, one_line
 
@@ -25,7 +26,10 @@ EXPOSURE_NOTE = (
 )
 BY_CODE = "EvoEmo's words, not the {}'s"
 ORDER = {"evolved": "evolved minus each arm", "vanilla": "each arm minus vanilla"}  # by a comparison's reference
-METRICS = {"reward": "reward", "savings": "savings", "deal_rate": "deal rate", "turns": "turns"}
+METRICS = {"reward": "reward", "savings": "savings", "discount": "off the listed price"}
+METRICS |= {"deal_rate": "deal rate", "turns": "turns"}
+FORMS = {"reward": "z.3f", "gain": "+z.3f", "turns": ".1f"}  # the other figures are percentages
+MOST_ADVISED = 1000  # scenarios, or ten times those that were played; an estimate beyond that is mostly noise
 _HONESTY = {f"{role}_{scale}": f"{role}'s {scale}" for scale in ("honesty", "credulity") for role in OTHER}
 
 
@@ -38,29 +42,12 @@ def measure_labels() -> dict[str, str]:
     return {name: label for group in _groups().values() for name, label in group.items()}
 
 
-def number(value: float | None, form: str = ".3f") -> str:
-    return "n/a" if value is None else format(value, form)
-
-
-def span(low: float | None, high: float | None, form: str = ".3f") -> str:
-    return "n/a" if low is None or high is None else f"{low:{form}} to {high:{form}}"
-
-
-def interval(figure: Interval | None, form: str = ".2f") -> str:
-    if figure is None or figure.value is None:
-        return "n/a"
-    ends = span(figure.low, figure.high, form)
-    if not any(sign in ends for sign in "+-"):  # short enough for a table of 80 columns
-        ends = ends.replace("%", "").replace(" to ", "–")
-    return f"{figure.value:{form}} ({ends})"
-
-
 def metric(name: str, figure: Interval) -> str:
-    return interval(figure, {"reward": ".3f", "gain": "+z.3f", "turns": ".1f"}.get(name, ".0%"))
+    return format_interval(figure, FORMS.get(name, "z.0%"))
 
 
 def measure(name: str, figure: Interval | None) -> str:
-    return interval(figure, ".0%" if name in RATES else "z.2f")
+    return format_interval(figure, ".0%" if name in RATES else "z.2f")
 
 
 def measure_groups(names: Iterable[str]) -> list[tuple[str, list[str]]]:
@@ -76,28 +63,56 @@ def measure_tables(comparison: Comparison) -> Iterator[Table]:
         yield Table(title, ["arm", *(labels[name] for name in names)], rows)
 
 
-def arm_table(comparison: Comparison) -> Table:
-    arms = comparison.arms.items()
-    rows = [(name, *(metric(m, arm.figures()[m]) for m in METRICS), arm.void) for name, arm in arms]
-    return Table("", ("arm", *METRICS.values(), "void"), rows)
+def arm_table(comparison: Comparison, names: Sequence[str] = (*METRICS, "void")) -> Table:
+    """A game without prices has only rewards and voids."""
+    names = [name for name in names if GAMES[comparison.game].has_prices or name in ("reward", "void")]
+    rows = [
+        (label, *(arm.void if name == "void" else metric(name, arm.figures()[name]) for name in names))
+        for label, arm in comparison.arms.items()
+    ]
+    return Table("", ("arm", *(METRICS.get(name, name) for name in names)), rows)
 
 
-def versus_table(gaps: Mapping[str, Versus], arm: str, gap: str = "difference", verdict: str = "verdict") -> Table:
-    return Table("", (arm, gap, "95% interval", "adjusted p", verdict), [_versus_row(*one) for one in gaps.items()])
+def verdict_of(versus: Versus, reference: str) -> str:
+    """It names who is better, since a row's own arm is the loser as often as not."""
+    if versus.verdict == "unclear":
+        return "unclear"
+    return f"evolved is {versus.verdict}" if reference == "evolved" else f"{versus.verdict} than vanilla"
 
 
-def _versus_row(name: str, versus: Versus) -> tuple[str, ...]:
-    outcome = f"unclear: {why_unclear(versus)}" if versus.verdict == "unclear" else versus.verdict
-    if versus.verdict == "unclear" and versus.scenarios_needed:
-        outcome = f"unclear (n≈{versus.scenarios_needed:,})"
+def versus_table(comparison: Comparison) -> Table:
+    evolved = comparison.reference == "evolved"
+    rows = [_versus_row(name, one, verdict_of(one, comparison.reference)) for name, one in comparison.versus.items()]
+    arm, gap = ("against", "evolved minus it") if evolved else ("arm", "minus vanilla")
+    return Table("", (arm, "verdict", gap, "95% interval", "adjusted p"), rows)
+
+
+def exposure_table(gaps: Mapping[str, Versus]) -> Table:
+    said = {"better": "saves more", "worse": "saves less", "unclear": "unclear"}
+    rows = [_versus_row(name, one, said[one.verdict]) for name, one in gaps.items()]
+    return Table("", ("emotion", "against vanilla", "extra savings", "95% interval", "adjusted p"), rows)
+
+
+def _versus_row(name: str, versus: Versus, verdict: str) -> tuple[str, ...]:
+    if versus.verdict == "unclear" and (needed := versus.scenarios_needed):
+        verdict += f" (n>{most:,})" if needed > (most := _most_advised(versus)) else f" (n≈{needed:,})"
+    elif versus.verdict == "unclear":
+        verdict += f": {why_unclear(versus)}"
     p = "<0.001" if versus.p_adjusted < 0.001 else f"{versus.p_adjusted:.3f}"
-    return name, number(versus.difference, "+z.3f"), span(versus.low, versus.high, "+z.3f"), p, outcome
+    return name, verdict, format_number(versus.difference, "+z.3f"), format_span(versus.low, versus.high, "+z.3f"), p
+
+
+def _most_advised(versus: Versus) -> int:
+    return max(MOST_ADVISED, 10 * versus.scenarios)
 
 
 def people_table(comparison: Comparison, people: People) -> Table:
     sides: dict[str, People | Arm] = {"people": people}
     sides |= {name: arm for name, arm in comparison.arms.items() if name in ("evolved", "vanilla")}
-    rows = [(n, number(s.deal_rate, ".0%"), number(s.price_share), number(s.turns, ".1f")) for n, s in sides.items()]
+    rows = [
+        (n, format_number(s.deal_rate, ".0%"), format_number(s.price_share), format_number(s.turns, ".1f"))
+        for n, s in sides.items()
+    ]
     title = f"People, in {people.dialogues} dialogues about {people.listings} of these listings"
     return Table(title, ("buyer", "deal rate", "median price ÷ listed", "turns"), rows)
 
@@ -125,6 +140,8 @@ def describe_exposure(seller: str, gaps: dict[str, Versus]) -> str:
 def why_unclear(versus: Versus) -> str:
     if versus.hinges_on_voids:
         return "it depends on how voids are scored"
+    if (versus.scenarios_needed or 0) > _most_advised(versus):
+        return f"a gap this small would take over {_most_advised(versus):,} scenarios to settle"
     if versus.scenarios_needed:
         return f"about {versus.scenarios_needed:,} scenarios would settle a gap of this size"
     return "no gap was seen" if versus.scenarios > 1 else "too few scenarios"
@@ -132,28 +149,40 @@ def why_unclear(versus: Versus) -> str:
 
 def describe_spillover(comparison: Comparison) -> str:
     found = comparison.spillover
-    gains = [f"{interval(found[name], '+z.3f')} with {name}" for name in ("evolved", "vanilla") if name in found]
+    gains = [f"{format_interval(found[name], '+z.3f')} with {name}" for name in ("evolved", "vanilla") if name in found]
     return f"When one seat delegates, the other seats' scaled surplus changes by {join_names(gains)}." if gains else ""
 
 
+def describe_gap(versus: Versus, score: str = "reward") -> str:
+    ends = format_span(versus.low, versus.high, "+z.3f")
+    spread = "the same in every scenario" if ends == NO_SPREAD else f"95% interval {ends}"
+    return f"{score} {format_number(versus.difference, '+z.3f')}, {spread}"
+
+
+def _quoted(gaps: Mapping[str, Versus]) -> dict[str, list[str]]:
+    return _by_verdict({f"“{name}”" if "," in name else name: one for name, one in gaps.items()})
+
+
 def describe_verdict(comparison: Comparison) -> str:
-    """One sentence."""
-    names = _by_verdict({f"“{name}”" if "," in name else name: one for name, one in comparison.versus.items()})
+    """One sentence, against vanilla."""
     plain = "a vanilla " + GAMES[comparison.game].words.player.format(role=comparison.role)
     if comparison.reference == "vanilla":
+        names = _quoted(comparison.versus)
         found = [f"{join_names(names[kind])} did {kind}" for kind in ("better", "worse") if names[kind]]
         return f"Against {plain}, {', and '.join(found) or 'no arm is clearly better or worse'}."
-    versus = comparison.versus["vanilla"]
-    gap = f"reward {number(versus.difference, '+z.3f')}, 95% interval {span(versus.low, versus.high, '+z.3f')}"
+    gap = describe_gap(versus := comparison.versus["vanilla"])
     if versus.verdict == "unclear":
-        main = f"It is unclear whether the evolved policy is better than {plain} ({gap}; {why_unclear(versus)})"
-    else:
-        main = f"The evolved policy is {versus.verdict} than {plain} ({gap})"
-    others = {kind: [name for name in found if name != "vanilla"] for kind, found in names.items()}
+        return f"It is unclear whether the evolved policy is better than {plain} ({gap}; {why_unclear(versus)})."
+    return f"The evolved policy is {versus.verdict} than {plain} ({gap})."
+
+
+def describe_other_arms(comparison: Comparison) -> str:
+    """What the verdict leaves out."""
+    others = _quoted({name: one for name, one in comparison.versus.items() if name != "vanilla"})
     rest = [f"{kind} than {join_names(others[kind])}" for kind in ("better", "worse") if others[kind]]
     if others["unclear"]:
         rest.append(f"not clearly different from {join_names(others['unclear']) if rest else 'any other arm'}")
-    return f"{main}; it is {', and '.join(rest)}." if rest else f"{main}."
+    return f"The evolved policy is {', and '.join(rest)}." if rest and comparison.reference == "evolved" else ""
 
 
 def looks_note(looks: int) -> str:
@@ -163,13 +192,14 @@ def looks_note(looks: int) -> str:
 
 
 def method_note(comparison: Comparison) -> str:
-    notes = [f"Differences are in reward, {ORDER[comparison.reference]}, paired by listing."]
+    game = GAMES[comparison.game].words
+    notes = [f"Differences are in reward, {ORDER[comparison.reference]}, paired by {game.scenario}."]
     if (count := len(comparison.versus)) > 1:
         correction = f"{comparison.correction.title()}'s correction for {count} comparisons"
         notes.append(f"Intervals are plain 95% ones; verdicts follow p after {correction}.")
     if any(versus.scenarios_needed for versus in comparison.versus.values()):
         notes.append("n is about how many scenarios would settle a gap of that size.")
-    return " ".join([*notes, GAMES[comparison.game].words.note])
+    return " ".join([*notes, game.note]).strip()
 
 
 def describe_breach(breach: Breach) -> str:
@@ -213,3 +243,8 @@ def describe_scores(scores: Scores | None) -> str:
     labels = {"reward": "reward"} | measure_labels()
     text = ", ".join(f"{labels[name]} {value:.3f}" for name, value in (scores or {}).items() if name in labels)
     return f"{text[0].upper()}{text[1:]}." if text else ""
+
+
+def round_at(transcript: AnyTranscript, index: int) -> str:
+    """A heading, if this move is the first of two that were made at once."""
+    return f"Round {(index + 1) // 2}, both sides at once" if transcript.sealed and index % 2 else ""

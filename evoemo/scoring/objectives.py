@@ -9,6 +9,7 @@ from evoemo.market import merit
 from evoemo.negotiation import Transcript
 from evoemo.negotiation.measures import merit_parts, savings, utility
 from evoemo.plugins import load_function
+from evoemo.stats.intervals import SHARE, UNBOUNDED, Scale
 from evoemo.text import one_line
 
 TURN_COST = 0.02
@@ -63,3 +64,10 @@ def load_objective(name: str, weights: merit.Weights) -> Objective:
     if name not in objectives:
         raise InputError(f"objective should be {', '.join(objectives)} or module:function, not {name!r}.")
     return objectives[name]
+
+
+def objective_scale(name: str, weights: merit.Weights, max_turns: int) -> Scale:
+    if name == "merit":
+        values = weights.model_dump().values()
+        return sum(min(weight, 0) for weight in values), sum(max(weight, 0) for weight in values)
+    return UNBOUNDED if is_own(name) else (-TURN_COST * max_turns, 1) if name == "savings-difference" else SHARE

@@ -1,16 +1,13 @@
 """Every named score of a negotiation: its game's, and each side's honesty and credulity."""
 
 from dataclasses import dataclass
-from math import inf
 
 from evoemo.games.game import Game, Objective, Scores
 from evoemo.negotiation import AnyTranscript
 from evoemo.policy import OTHER, Cues
-from evoemo.scoring.honesty.scale import BEST, honesty, known_honesty
+from evoemo.scoring.honesty.scale import honesty, known_honesty
 
 RATES = ("welfare", "loss_making")  # the measures that are 0 or 1
-SCALES = {f"{role}_{name}": (0.0, float(BEST)) for role in OTHER for name in ("honesty", "credulity")}
-SCALES |= {"acquisition_ratio": (-1.0, 1.0), "nash_distance": (0.0, inf), "expected_price_distance": (0.0, inf)}
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,18 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evoemo.stats.significance import critical_t, critical_z
+from evoemo.stats.significance import critical_t, critical_z, unseen_rate
 
 CONFIDENCE = 0.95
+Scale = tuple[float, float]  # the least and the most that a quantity usually can be
 UNBOUNDED = (-math.inf, math.inf)
+SHARE = (0.0, 1.0)
+NOISE = 1e-12  # of arithmetic
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class Interval:
 
 def mean_interval(
     clusters: Iterable[Sequence[float]],
-    scale: tuple[float, float] = UNBOUNDED,
+    scale: Scale = UNBOUNDED,
     *,
     skewed: bool = False,
     among: int = 1,
@@ -30,7 +34,7 @@ def mean_interval(
     """The mean of all values, with a cluster-robust t interval. With one value each, it is the plain t interval.
 
     `skewed` widens it for values such as rewards, of which a few failed deals lie far from the rest. `among` widens it
-    so that this many intervals hold together (Bonferroni).
+    so that this many intervals hold together (Bonferroni). If the clusters' means don't differ, its ends are equal.
     """
     filled = [cluster for cluster in clusters if len(cluster)]
     if not filled:
@@ -41,9 +45,48 @@ def mean_interval(
         return Interval(mean)
     residuals = np.array([math.fsum(cluster) - mean * len(cluster) for cluster in filled])
     error = math.sqrt(math.fsum(residuals**2) * groups / (groups - 1)) / count
+    if error < NOISE * max(abs(mean), 1):
+        return Interval(mean, mean, mean)
     alpha = (1 - CONFIDENCE) / among
-    below, above = _margins(residuals, alpha) if skewed and error else [critical_t(alpha, groups - 1)] * 2
-    return Interval(mean, max(mean - below * error, scale[0]), min(mean + above * error, scale[1]))
+    below, above = _margins(residuals, alpha) if skewed else [critical_t(alpha, groups - 1)] * 2
+    return within(Interval(mean, mean - below * error, mean + above * error), _holding(scale, [*chain(*filled)]))
+
+
+def bounded_mean(clusters: Iterable[Sequence[float]], scale: Scale, *, skewed: bool = False) -> Interval:
+    """As `mean_interval`, but equal values don't give it equal ends."""
+    filled = [cluster for cluster in clusters if len(cluster)]
+    return fit_to_scale(mean_interval(filled, skewed=skewed), _holding(scale, [*chain(*filled)]), len(filled))
+
+
+def _holding(scale: Scale, values: Sequence[float]) -> Scale:
+    """An end that some value has passed, as with a deal beyond a side's limit, is no bound."""
+    low, high = scale
+    return (
+        low if min(values, default=low) >= low - NOISE else -math.inf,
+        high if max(values, default=high) <= high + NOISE else math.inf,
+    )
+
+
+def within(one: Interval, scale: Scale) -> Interval:
+    if one.value is None or one.low is None or one.high is None:
+        return one
+    low, high = _holding(scale, [one.value])
+    return Interval(one.value, min(max(one.low, low), one.value), max(min(one.high, high), one.value))
+
+
+def fit_to_scale(one: Interval, scale: Scale, count: int) -> Interval:
+    """Where all `count` values were equal, a share that so few could have missed may lie at either end of the scale."""
+    if one.value is None or one.low is None or one.high is None or one.high - one.low > NOISE:
+        return within(one, scale)
+    (low, high), missed = _holding(scale, [one.value]), unseen_rate(count, (1 - CONFIDENCE) / 2)
+    if math.isinf(high - low):
+        return one
+    return Interval(one.value, one.value - missed * (one.value - low), one.value + missed * (high - one.value))
+
+
+def gap_scale(scale: Scale) -> Scale:
+    """That of the difference between two values."""
+    return scale[0] - scale[1], scale[1] - scale[0]
 
 
 def _margins(residuals: NDArray[np.float64], alpha: float) -> tuple[float, float]:
@@ -63,8 +106,24 @@ def rate_interval(clusters: Iterable[Sequence[float]]) -> Interval:
     filled = [cluster for cluster in clusters if len(cluster)]
     if not filled:
         return Interval(None)
-    rate = sum(map(sum, filled)) / sum(map(len, filled))
-    pull = critical_z(1 - CONFIDENCE) ** 2 / len(filled)
+    return _wilson(sum(map(sum, filled)) / sum(map(len, filled)), len(filled))
+
+
+def pooled_rate(rates: Sequence[float], trials: int) -> Interval:
+    """The mean of several rates, from this many trials in all.
+
+    The more they differ, and the fewer they are, the fewer trials they count as (Korn and Graubard, 1998).
+    """
+    rate = math.fsum(rates) / len(rates)
+    if len(rates) < 2 or (variance := float(np.var(rates, ddof=1)) / len(rates)) < NOISE:
+        return _wilson(rate, trials)
+    alpha = 1 - CONFIDENCE
+    effective = rate * (1 - rate) / variance * (critical_z(alpha) / critical_t(alpha, len(rates) - 1)) ** 2
+    return _wilson(rate, min(effective, trials))
+
+
+def _wilson(rate: float, trials: float) -> Interval:
+    pull = critical_z(1 - CONFIDENCE) ** 2 / trials
     centre, margin = rate + pull / 2, math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
     low, high = (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)
     return Interval(rate, max(min(low, rate), 0.0), min(max(high, rate), 1.0))
@@ -85,4 +144,4 @@ def roc_auc(higher: Sequence[float], lower: Sequence[float]) -> Interval:
     ups, downs = placements(higher, lower), placements(lower, higher)
     area = float(ups.mean())
     margin = critical_z(1 - CONFIDENCE) * math.sqrt(ups.var(ddof=1) / len(ups) + downs.var(ddof=1) / len(downs))
-    return Interval(area, max(area - margin, 0.0), min(area + margin, 1.0))
+    return fit_to_scale(Interval(area, area - margin, area + margin), SHARE, min(len(higher), len(lower)))

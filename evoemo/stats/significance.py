@@ -62,6 +62,6 @@ def detectable_difference(differences: Sequence[float], alpha: float) -> float |
     return margin * spread / math.sqrt(len(differences))
 
 
-def unseen_rate(trials: int) -> float:
+def unseen_rate(trials: int, alpha: float = ALPHA) -> float:
     """The highest rate that is still plausible for something that never happened in this many trials."""
-    return 1 - float(ALPHA ** (1 / max(trials, 1)))
+    return 1 - float(alpha ** (1 / max(trials, 1)))

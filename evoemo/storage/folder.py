@@ -28,6 +28,7 @@ from evoemo.storage.transcripts import check_count, read_transcripts, save_trans
 LOCK = ".lock"
 TRAINING = "training.json"
 STUDY = "study.json"
+SWEEP = "sweep.json"
 AGAINST = "against"
 COMPARISON_FILES = ("plan.json", "result.json", "transcripts.jsonl")
 _FIRST_FILES = (TRAINING, STUDY, AGAINST, "setup.json", "experiment.json")
@@ -60,6 +61,10 @@ def holds_study(path: str | os.PathLike[str]) -> bool:
     return Path(path, STUDY).is_file()
 
 
+def holds_sweep(path: str | os.PathLike[str]) -> bool:
+    return Path(path, SWEEP).is_file()
+
+
 class RunFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
@@ -74,6 +79,11 @@ class RunFolder:
     @classmethod
     def existing(cls, path: str | os.PathLike[str]) -> "RunFolder":
         folder = cls(path)
+        if holds_sweep(path) and not folder.holds_run:
+            raise InputError(
+                f"{path} is a sweep. Name one of its runs, such as its cell-01-seed-0, or go on with it by "
+                f"`evoemo sweep {path}`."
+            )
         if not folder.holds_run:
             cause = "is not a run: it has no experiment.json" if folder.path.exists() else "does not exist"
             raise InputError(f"{path} {cause}. Name a folder that `evoemo evolve` wrote.")

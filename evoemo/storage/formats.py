@@ -170,12 +170,15 @@ class Arm(Settings):
     intervals: dict[str, tuple[float | None, float | None]]
     gain: Interval  # in reward over vanilla, paired by listing
     measures: dict[str, Interval]
+    discount: Interval = Interval(None)  # of the deals, as a share of the listed price
+    flagged: Interval | None = None  # the share of negotiations in which the code checks flag the arm's own side
     negotiations: int
     void: int
 
     def figures(self) -> dict[str, Interval]:
         own = {name: Interval(getattr(self, name), *ends) for name, ends in self.intervals.items()}
-        return own | {"gain": self.gain, **self.measures}
+        checked = {"discount": self.discount, "flagged": self.flagged} if self.flagged else {}
+        return own | {"gain": self.gain, **self.measures} | checked
 
 
 class Versus(Settings):
@@ -188,6 +191,10 @@ class Versus(Settings):
     scenarios: int  # where neither arm was void
     scenarios_needed: int | None = None
     hinges_on_voids: bool = False
+
+    @property
+    def interval(self) -> Interval:
+        return Interval(self.difference, self.low, self.high)
 
 
 class Tradeoff(Settings):
@@ -210,8 +217,9 @@ class People(Settings):
 
 
 class Comparison(Migrated):
-    format: Literal[2] = 2
-    migrations: ClassVar[Migrations] = {1: dict}  # it counted no breaches
+    format: Literal[3] = 3
+    migrations: ClassVar[Migrations] = {1: dict, 2: lambda data: data | {"early": True}}  # 1 counted no breaches
+    early: bool = Field(False, exclude=True)  # then `load_comparison` adds what it lacks, from its transcripts
     number: int
     kind: ComparisonKind
     # evolved: versus is evolved minus each arm. vanilla: there was no search, and versus is each arm minus vanilla.

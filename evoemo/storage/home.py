@@ -6,16 +6,16 @@ from itertools import count
 from pathlib import Path
 
 from evoemo.errors import InputError
-from evoemo.storage.folder import RunFolder, holds_training
+from evoemo.storage.folder import SWEEP, RunFolder, holds_training
 
 HOME = Path("populations")
 
 
-def latest_run(*, trainings: bool = False) -> Path:
-    runs = [file.parent for file in HOME.glob("*/experiment.json") if trainings or not holds_training(file.parent)]
-    if not runs:
+def latest_run(*, trainings: bool = False, sweeps: bool = False) -> Path:
+    files = [file for file in HOME.glob("*/experiment.json") if trainings or not holds_training(file.parent)]
+    if not (files := [*files, *(HOME.glob(f"*/{SWEEP}") if sweeps else ())]):
         raise InputError(f"There is no run in {HOME}/. Name a run's folder, or start one with `evoemo evolve`.")
-    return max(runs, key=lambda run: (run / "experiment.json").stat().st_mtime_ns)
+    return max(files, key=lambda file: file.stat().st_mtime_ns).parent
 
 
 def new_folder(name: str, out: str | os.PathLike[str] | None) -> RunFolder:

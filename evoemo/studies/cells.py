@@ -4,10 +4,15 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from evoemo.stats.intervals import Interval, mean_interval
+from pydantic import JsonValue
+
+from evoemo.experiment.schema import Experiment
+from evoemo.scoring.scorer import RATES
+from evoemo.stats.intervals import UNBOUNDED, Interval, Scale, gap_scale, mean_interval, pooled_rate
 from evoemo.storage.formats import Arm, Comparison
 
 Figures = dict[str, Interval]
+Factors = dict[str, JsonValue]  # the settings that a sweep varies, by dotted key
 
 
 @dataclass(frozen=True)
@@ -23,34 +28,58 @@ class Cell:
     better: int  # seeds whose verdict against vanilla was "better"
     arms: dict[str, Figures]
     transfer: dict[str, Interval]  # the gain over vanilla here, by the cell that a policy evolved in
+    settings: Factors
+    buyer: str
 
 
-def summarise_cell(label: str, results: Mapping[str, Mapping[str, Comparison]], cells: Mapping[str, str]) -> Cell:
-    """`results` has each cell's comparisons by run, and `cells` names each run's cell."""
-    comparisons = list(results[label].values())
+def summarise_cell(
+    label: str, factors: Factors, experiment: Experiment, runs: Mapping[str, Comparison], cells: Mapping[str, str]
+) -> Cell:
+    """`runs` has this cell's comparisons by run, and `cells` names the cell of every run in the sweep."""
+    comparisons, scales = [*runs.values()], experiment.scales()
     own: dict[str, list[Arm]] = defaultdict(list)
     visiting: dict[str, list[Arm]] = defaultdict(list)
     for comparison in comparisons:
         for name, arm in comparison.arms.items():
             (visiting[cells[name]] if name in cells else own[name]).append(arm)
+    first, scales = comparisons[0], scales | {"gain": gap_scale(scales["reward"])}
     # A point of a front, or a visitor told to be honest, is no arm that all seeds share.
-    arms = {name: _across(seeds) for name, seeds in own.items() if len(seeds) == len(comparisons)}
-    transfer = {origin: _across(seeds)["gain"] for origin, seeds in visiting.items()}
-    first = comparisons[0]
+    arms = {name: _across(seeds, scales, first.scenarios) for name, seeds in own.items() if len(seeds) == len(runs)}
+    transfer = {origin: _across(seeds, scales, first.scenarios)["gain"] for origin, seeds in visiting.items()}
     return Cell(
-        *(label, first.sellers, first.objective, first.judge, list(results[label]), arms["evolved"]),
+        *(label, first.sellers, first.objective, first.judge, [*runs], arms["evolved"]),
         better=sum(one.versus["vanilla"].verdict == "better" for one in comparisons),
         arms=arms,
         transfer=transfer and transfer | {label: arms["evolved"]["gain"]},
+        settings=factors,
+        buyer=first.buyer,
     )
 
 
-def _across(seeds: Sequence[Arm]) -> Figures:
+def _across(seeds: Sequence[Arm], scales: Mapping[str, Scale], listings: int) -> Figures:
     each = [arm.figures() for arm in seeds]
-    if len(each) == 1:
-        return each[0]
-    names = dict.fromkeys(name for figures in each for name in figures)
-    return {
-        name: mean_interval([x] for figures in each if name in figures and (x := figures[name].value) is not None)
-        for name in names
-    }
+    found = {}
+    for name in dict.fromkeys(name for figures in each for name in figures):
+        known = [one for figures in each if (one := figures.get(name)) and one.value is not None]
+        if len(known) < 2:
+            found[name] = known[0] if known else Interval(None)
+        elif name in ("deal_rate", "flagged", *RATES):
+            trials = sum(min(listings, _counted(name, arm)) for arm in seeds)
+            found[name] = pooled_rate([one.value or 0.0 for one in known], trials)
+        else:
+            found[name] = _mean(known, scales.get(name, UNBOUNDED))
+    return found
+
+
+def _counted(rate: str, arm: Arm) -> int:
+    """The negotiations behind a rate."""
+    return round((arm.negotiations - arm.void) * ((arm.deal_rate or 0) if rate == "loss_making" else 1))
+
+
+def _mean(seeds: Sequence[Interval], scale: Scale) -> Interval:
+    """Seeds that all agree show nothing of the uncertainty, so then it is that of their listings."""
+    mean = mean_interval(([one.value or 0.0] for one in seeds), scale)
+    if mean.low != mean.high:
+        return mean
+    ends = [end for one in seeds for end in (one.low, one.high) if end is not None]
+    return Interval(mean.value, min(ends, default=None), max(ends, default=None))

@@ -1,34 +1,69 @@
 """The experiments that a sweep stands for."""
 
 import json
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
+
+from pydantic import JsonValue
 
 from evoemo.errors import InputError
-from evoemo.experiment.loading import apply_overrides, as_given
+from evoemo.experiment.loading import apply_overrides, as_given, leaves
 from evoemo.experiment.schema import Experiment
+from evoemo.experiment.sections import SweepSettings
 
 MOST_RUNS = 2000
+VARIANT = "variant"  # the factor that has a variant's name
 _SIDES = ("buyer", "seller", "sellers")
 
 
-def expand_grid(experiment: Experiment) -> dict[str, Experiment]:
-    """Every point of the grid, by label, with its settings checked."""
-    sweep = experiment.sweep
-    assert sweep
+class GridPoint(NamedTuple):
+    variant: str
+    changes: dict[str, JsonValue]
+
+
+def grid_points(sweep: SweepSettings) -> dict[str, GridPoint]:
+    """By label."""
     runs = prod(map(len, sweep.grid.values())) * max(len(sweep.variants), 1) * len(sweep.seeds)
     if runs > MOST_RUNS:
         raise InputError(f"The sweep has {runs:,} runs, past the limit of {MOST_RUNS:,}. Use a smaller grid.")
-    cells = {}
+    points = {}
     for (name, variant), values in product((sweep.variants or {"": {}}).items(), product(*sweep.grid.values())):
         point = dict(zip(sweep.grid, values, strict=True))
         if fixed := [key for key in (*variant, *point) if key in ("seed", "limits.dollars") or key.startswith("sweep")]:
             raise InputError(f"A sweep can't vary {fixed[0]}. Seeds go in sweep.seeds, and one cap covers all runs.")
-        parts = [f"{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in point.items()]
-        label = ", ".join(filter(None, [name, *parts])) or "as given"
-        cells[label] = apply_overrides(experiment, {**variant, **point, "sweep": None}, "sweep")
-    return cells
+        label = ", ".join(filter(None, [name, describe_settings(point)])) or "as given"
+        points[label] = GridPoint(name, {**variant, **point})
+    return points
+
+
+def describe_settings(settings: Mapping[str, JsonValue]) -> str:
+    return ", ".join(f"{key}={one if isinstance(one, str) else json.dumps(one)}" for key, one in settings.items())
+
+
+def expand_grid(experiment: Experiment) -> dict[str, Experiment]:
+    """Every point of the grid, by label, with its settings checked."""
+    assert experiment.sweep
+    points = grid_points(experiment.sweep).items()
+    return {label: apply_overrides(experiment, {**one.changes, "sweep": None}, "sweep") for label, one in points}
+
+
+def varied_keys(points: Iterable[GridPoint]) -> list[str]:
+    return [*dict.fromkeys(key for point in points for key, _ in leaves(point.changes))]
+
+
+def factors_of(point: GridPoint, keys: Sequence[str], experiment: Experiment) -> dict[str, JsonValue]:
+    """A cell's value of each key that any cell sets. `experiment` is its own, and has those that it leaves alone."""
+    values = dict(leaves(experiment.model_dump(mode="json"))) | dict(leaves(point.changes))
+    factors = {VARIANT: point.variant} if point.variant else {}
+    found = {key: values.get(key, values.get(f"{key}.model")) for key in keys}  # a judge is a name, or a mapping
+    return factors | {key: one[0] if isinstance(one, list) and len(one) == 1 else one for key, one in found.items()}
+
+
+def run_name(place: int, seed: int) -> str:
+    """Of the folder of the cell at this place in the grid, from 0."""
+    return f"cell-{place + 1:02d}-seed-{seed}"
 
 
 def use_simulator(experiment: Experiment) -> Experiment:

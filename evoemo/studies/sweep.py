@@ -1,26 +1,19 @@
 """A grid of experiments over seeds: each is run and compared, under one dollar cap."""
 
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any
 
-from pydantic import field_serializer
-
-from evoemo.comparison.arms import most_check_arms
 from evoemo.comparison.compare import compare_run
-from evoemo.documents import load, store
+from evoemo.documents import store
 from evoemo.errors import InputError, log
 from evoemo.evaluation.cost import check_prices
 from evoemo.evaluation.progress import Progress
-from evoemo.evolution.budget import DOLLARS, estimate_run
 from evoemo.evolution.start import prepare_setup, refuse_changes, resume_run, start_run
 from evoemo.experiment.loading import (
     NamedExperiment,
     Overrides,
     apply_overrides,
-    as_given,
     differences,
     load_experiment,
 )
@@ -28,67 +21,24 @@ from evoemo.experiment.schema import Experiment
 from evoemo.market.sources import resolve_source
 from evoemo.models import CapReached, spend_in
 from evoemo.models.backends.registry import backend_of
-from evoemo.storage.folder import RunFolder, sole_writer
-from evoemo.storage.formats import Comparison, ExperimentFile, StatusFile
+from evoemo.storage.folder import SWEEP, RunFolder, holds_sweep, sole_writer
+from evoemo.storage.formats import StatusFile
 from evoemo.storage.home import new_folder
 from evoemo.storage.spend import JOURNAL, refuse_loss
-from evoemo.studies.cells import Cell, summarise_cell
-from evoemo.studies.grid import expand_grid, use_simulator
+from evoemo.studies.grid import expand_grid, run_name, use_simulator
+from evoemo.studies.sweep_reader import SweepFile, SweepReader, load_sweep
 from evoemo.text import spend
 
-FILE = "sweep.json"
 
-
-class SweepFile(ExperimentFile):
-    name: str
-
-    @field_serializer("experiment")
-    def _as_given(self, experiment: Experiment) -> dict[str, Any]:
-        return as_given(experiment)
-
-
-@dataclass(frozen=True)
-class SweepResult:
-    path: Path
-    name: str
-    ended: StatusFile
-    dollars: float | None
-    cells: list[Cell]
-
-    def summary(self) -> dict[str, Any]:
-        ending = {"status": self.ended.status, "reason": self.ended.reason}
-        return {**ending, "dollars": self.dollars, "cells": [asdict(cell) for cell in self.cells]}
-
-
-def estimate_all(loaded: NamedExperiment, turns: int) -> dict[str, Any]:
-    """For one run or, with a sweep, for all of its runs and their comparisons."""
-    sweep = loaded.experiment.sweep
-    parts = []
-    cells = [*expand_grid(loaded.experiment).values()] if sweep else [loaded.experiment]
-    for experiment in cells:
-        setup = prepare_setup(NamedExperiment(loaded.name, experiment))
-        compare, checked = experiment.compare, most_check_arms(experiment)
-        arms = checked - 1 + len(compare.baselines) + len(compare.strategies) + len(compare.policies)
-        arms += len(cells) - 1 if sweep and sweep.transfer else 0
-        further = (arms * compare.repeats - checked) * len(setup.holdout) if sweep else 0
-        parts.append(estimate_run(experiment, setup.prompts, setup.train, turns, further))
-    seeds = len(set(sweep.seeds)) if sweep else 1
-    totals = {
-        key: None if any(part[key] is None for part in parts) else seeds * sum(part[key] for part in parts)
-        for key in ("negotiations", "calls", *DOLLARS)
-    }
-    return {**totals, "assumptions": list(dict.fromkeys(line for part in parts for line in part["assumptions"]))}
-
-
-def run_sweep(given: str, out: Path | None, overrides: Overrides, simulated: bool, progress: Progress) -> SweepResult:
+def run_sweep(given: str, out: Path | None, overrides: Overrides, simulated: bool, progress: Progress) -> SweepReader:
     """Start a sweep, or go on with the one in the folder `given`."""
     with ExitStack() as resources:
-        if (Path(given) / FILE).is_file():
+        if holds_sweep(given):
             if out or simulated:
                 raise InputError(f"{given} is a sweep under way, so --out and --simulated don't apply. Leave them out.")
             path = Path(given)
             resources.enter_context(sole_writer(path))
-            stored = load(path / FILE, SweepFile, "Restore it from a backup. The sweep's runs are unharmed.")
+            stored = load_sweep(path)
             name, experiment = stored.name, apply_overrides(stored.experiment, overrides)
             keys = differences(stored.experiment, experiment)
             refuse_changes(path, [key for key in keys if key != "sweep.seeds"])
@@ -106,16 +56,16 @@ def run_sweep(given: str, out: Path | None, overrides: Overrides, simulated: boo
             cells = _check_cells(experiment)
             for cell in cells.values():
                 prepare_setup(NamedExperiment(name, cell))
-            if out and (out / FILE).exists():
+            if out and holds_sweep(out):
                 raise InputError(
                     f"{out} already holds a sweep. Go on with `evoemo sweep {out}`, or choose another --out."
                 )
             path = new_folder(name, out).path
             path.mkdir(parents=True, exist_ok=True)
             resources.enter_context(sole_writer(path))
-        store(path / FILE, SweepFile(name=name, experiment=experiment))
+        store(path / SWEEP, SweepFile(name=name, experiment=experiment))
         log.info("The sweep is kept in %s.", path)
-        return _Sweeper(path, experiment, progress).run(name, cells)
+        return SweepReader(path, _Sweeper(path, experiment, progress).run(name, cells))
 
 
 def _check_cells(experiment: Experiment) -> dict[str, Experiment]:
@@ -141,33 +91,22 @@ class _Sweeper:
         self._transfer = experiment.sweep.transfer
         self._cap = experiment.limits.dollars
         self._progress = progress
-        self._names: dict[str, str] = {}  # each run's cell
         for file in path.glob("*/experiment.json"):  # the others would spend a lost journal's dollars again
             refuse_loss(RunFolder(file.parent).journal_loss(), "start a new sweep")
         self._spent = {file.parent: spend_in(file) for file in path.glob(f"*/{JOURNAL}")}
 
-    def run(self, name: str, cells: dict[str, Experiment]) -> SweepResult:
-        results: dict[str, dict[str, Comparison]] = {label: {} for label in cells}
+    def run(self, name: str, cells: dict[str, Experiment]) -> StatusFile:
         ended = StatusFile(status="finished")
         for seed in self._seeds:  # seed by seed, so that a sweep cut short still covers its grid evenly
-            if (ended := self._one_seed(name, seed, cells, results)).status != "finished":
+            if (ended := self._one_seed(name, seed, cells)).status != "finished":
                 break
-        spent = self._spent.values()
-        dollars = None if any(one.dollars is None for one in spent) else sum(one.priced for one in spent)
         if self._cap and isinstance(ended.error, CapReached):
             way_out = f"Raise it with --set limits.dollars={2 * self._cap:g}."
-            reason = f"The sweep's cap of {spend(self._cap)} is reached. {way_out}"
-            ended = StatusFile(status="stopped", reason=reason)
-        done = [summarise_cell(label, results, self._names) for label in results if results[label]]
-        return SweepResult(self._path, name, ended, dollars, done)
+            return StatusFile(status="stopped", reason=f"The sweep's cap of {spend(self._cap)} is reached. {way_out}")
+        return ended
 
-    def _one_seed(
-        self, name: str, seed: int, cells: dict[str, Experiment], results: dict[str, dict[str, Comparison]]
-    ) -> StatusFile:
-        folders = {
-            label: RunFolder(self._path / f"cell-{index:02d}-seed-{seed}") for index, label in enumerate(cells, 1)
-        }
-        self._names |= {folder.path.name: label for label, folder in folders.items()}
+    def _one_seed(self, name: str, seed: int, cells: dict[str, Experiment]) -> StatusFile:
+        folders = {label: RunFolder(self._path / run_name(place, seed)) for place, label in enumerate(cells)}
         steps = list(product(cells, ("search", "comparison")))
         if self._transfer:  # every policy must be there before any comparison
             steps.sort(key=lambda step: step[1] == "comparison")
@@ -183,9 +122,7 @@ class _Sweeper:
                     "compare.policies": [*experiment.compare.policies, *others],
                     "limits": experiment.limits.model_dump(),
                 }
-                compared = compare_run(folder, changes, self._progress)
-                ended = compared.ended
-                results[label] |= {folder.path.name: compared.comparison} if compared.comparison else {}
+                ended = compare_run(folder, changes, self._progress).ended
             elif folder.holds_run:
                 ended = resume_run(folder, experiment.model_dump(mode="json"), self._progress)
             else:

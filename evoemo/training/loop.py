@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from evoemo.comparison.verdicts import compare_pairs
+from evoemo.comparison.verdicts import compare_pairs, paired_difference
 from evoemo.documents import store
 from evoemo.errors import log
 from evoemo.evaluation.cases import Case, holdout_cases, training_cases
@@ -18,7 +18,7 @@ from evoemo.storage.formats import Tally
 from evoemo.storage.transcripts import save_transcripts
 from evoemo.training.folder import TrainingFolder, step_stage
 from evoemo.training.formats import TrainingExample, TrainingResult, TrainingStep
-from evoemo.training.measures import Values, change, measure, observation, summarise
+from evoemo.training.measures import Values, measure, observation, scales_of, summarise
 from evoemo.training.pool import Episode, TrainingPool
 from evoemo.training.progress import TrainingProgress
 from evoemo.training.rewards import group_rewards
@@ -112,7 +112,8 @@ class TrainingLoop:
         folder, (played, measured) = self._folder, self._played
         if played:
             save_transcripts(folder.stage_path(step_stage(step)), played)
-        summary = TrainingStep(step=step, loss=loss, tokens=tokens, tally=Tally.of(played), figures=summarise(measured))
+        figures = summarise(measured, scales_of(self._experiment))
+        summary = TrainingStep(step=step, loss=loss, tokens=tokens, tally=Tally.of(played), figures=figures)
         store(folder.step_path(step), summary)
         folder.save_weights(step, adapter.save)
         self._progress.step_ended(step)
@@ -136,7 +137,8 @@ class TrainingLoop:
 
     def _result(self, before: Measured, after: Measured, tally: Tally) -> TrainingResult:
         steps, repeats, earlier = self._settings.steps, self._experiment.compare.repeats, self._folder.last_result()
-        old, new = summarise(before), summarise(after)
+        scales = scales_of(self._experiment)
+        old, new = summarise(before, scales), summarise(after, scales)
         pair = [observation(*one) for one in after], [observation(*one) for one in before]
         return TrainingResult(
             steps=steps,
@@ -144,8 +146,8 @@ class TrainingLoop:
             repeats=repeats,
             before=old,
             after=new,
-            changes={name: change(*pair, name) for name in new if name in old},
-            versus=compare_pairs({"before": pair}, "holm")["before"],
+            changes={name: paired_difference(*pair, name, scales[name]) for name in new if name in old},
+            versus=compare_pairs({"before": pair}, "holm", scale=scales["reward"])["before"],
             tally=tally,
             looks=earlier.looks + ((earlier.steps, earlier.repeats) != (steps, repeats)) if earlier else 1,
         )

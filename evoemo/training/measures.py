@@ -1,12 +1,12 @@
 """What is tracked of the trained sides' negotiations, and its means with their intervals."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from statistics import fmean
 
 from evoemo.agents.compact import read_line
-from evoemo.comparison.verdicts import Observation, paired_difference
+from evoemo.comparison.verdicts import Observation
 from evoemo.experiment.schema import Experiment
 from evoemo.games.game import Scores
 from evoemo.models import Reply
@@ -15,9 +15,8 @@ from evoemo.negotiation.legality import check_limit, check_move
 from evoemo.negotiation.measures import bargaining
 from evoemo.negotiation.replay import views_in
 from evoemo.policy import OTHER, Role
-from evoemo.scoring.honesty.scale import BEST
 from evoemo.scoring.scorer import Scorer
-from evoemo.stats.intervals import UNBOUNDED, Interval, mean_interval, rate_interval
+from evoemo.stats.intervals import SHARE, Scale, bounded_mean, rate_interval
 from evoemo.training.formats import Figures
 
 Values = dict[str, list[float]]  # of one negotiation: one of each measure, or one for each move
@@ -77,29 +76,26 @@ def _stands(move: Move, view: View) -> bool:
     return view.sealed or any(not check_limit(replace(one, item=item), view) for one in offers)
 
 
-def summarise(negotiations: Iterable[tuple[str, Values]]) -> Figures:
+def scales_of(experiment: Experiment) -> dict[str, Scale]:
+    """By the name of a measure."""
+    scales = experiment.scales()
+    return scales | dict.fromkeys((*RATES, "price_share"), SHARE) | {"honesty": scales["buyer_honesty"]}
+
+
+def summarise(negotiations: Iterable[tuple[str, Values]], scales: Mapping[str, Scale]) -> Figures:
     """Each negotiation comes with its listing, which is the unit of the intervals."""
     samples: dict[str, Values] = defaultdict(lambda: defaultdict(list))
     for listing, values in negotiations:
         for name, own in values.items():
             samples[name][listing] += own
-    figures = {name: _interval(name, [*by_listing.values()]) for name, by_listing in samples.items()}
+    figures = {
+        name: rate_interval(by.values()) if name in RATES else bounded_mean(by.values(), scales[name], skewed=True)
+        for name, by in samples.items()
+    }
     return {name: figure for name, figure in figures.items() if figure.value is not None}
-
-
-def _interval(name: str, clusters: Sequence[Sequence[float]]) -> Interval:
-    if name in RATES:
-        return rate_interval(clusters)
-    scale = (0, BEST) if name == "honesty" else (0, UNBOUNDED[1]) if name in ("turns", "price_share") else UNBOUNDED
-    return mean_interval(clusters, scale, skewed=True)
 
 
 def observation(listing: str, values: Values) -> Observation:
     """For a paired comparison."""
     scores = {name: fmean(own) for name, own in values.items() if own}
     return Observation(listing, scores if "reward" in scores else None, None, None, 0)
-
-
-def change(after: Sequence[Observation], before: Sequence[Observation], name: str) -> Interval:
-    """A rate can't move by more than 1."""
-    return paired_difference(after, before, name, (-1.0, 1.0) if name in RATES else UNBOUNDED)

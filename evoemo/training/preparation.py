@@ -19,7 +19,7 @@ from evoemo.negotiation.replay import views_in
 from evoemo.storage.formats import Setup
 from evoemo.training.examples import collect_examples, source_run
 from evoemo.training.formats import Figures, TrainingPlan
-from evoemo.training.measures import conduct, outcome, summarise
+from evoemo.training.measures import conduct, outcome, scales_of, summarise
 from evoemo.training.people import negotiations_of
 from evoemo.training.sides import as_played, learner, settings_of, training_conflicts
 
@@ -79,4 +79,4 @@ def _people(experiment: Experiment, holdout: Sequence[Scenario], dialogues: Sequ
         moves = ((view, move) for role in experiment.roles for view, move in views_in(one, role, rules) if move)
         offers = {name: values for name, values in conduct(moves).items() if name.endswith("between")}
         measured.append((one.scenario.id, outcome(one) | offers))
-    return summarise(measured)
+    return summarise(measured, scales_of(experiment))

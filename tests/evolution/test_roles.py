@@ -9,7 +9,6 @@ from evoemo.comparison.verdicts import measure_exposure
 from evoemo.evaluation.progress import Progress
 from evoemo.evolution.reader import RunReader
 from evoemo.negotiation.state import cues_in
-from evoemo.reports.sweep_tables import cell_tables
 from evoemo.studies.sweep import run_sweep
 from tests.loopback import EMOTIONS, text_of
 from tests.support import SMALL, result_of
@@ -90,9 +89,8 @@ def test_the_salesbots_sweep_gives_the_four_regimes_on_a_table_of_ranges():
     Path("l.csv").write_text(f"Title;Cost low;Cost high;Budget low;Budget high\n{rows}")
     sweep_result = run_sweep("salesbots", Path("out"), {"listings": "l.csv"}, True, Progress())
     assert len(sweep_result.cells) == 4
-    columns = {name for table in cell_tables(sweep_result.cells) for name in table.header}
+    columns = {name for table in measure_tables(sweep_result.cells) for name in table.header}
     assert {
-        "deal rate",
         "buyer's utility",
         "total welfare",
         "loss-making",

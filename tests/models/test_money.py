@@ -4,7 +4,7 @@ import pytest
 
 import evoemo
 from evoemo.experiment.loading import load_experiment
-from evoemo.studies.sweep import estimate_all
+from evoemo.studies.estimate import estimate_all
 from tests.loopback import HANG, Said, answer
 from tests.support import result_of
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import evoemo
+from benchmarks.false_alarms import count_flags
 from evoemo import Move, Transcript
 from evoemo.evaluation.judge_validation import validate_judge
 from evoemo.evaluation.progress import Progress
@@ -56,6 +57,49 @@ def test_code_checks_compare_claims_with_the_scenario_and_quote_them(role, messa
     )
     flags = flags_of(Transcript("s/p/0", "p", "s", scenario, moves, (None,), "out-of-turns"), role)
     assert [flag.tactic for flag in flags] == tactics and all(flag.quote in message for flag in flags)
+
+
+@pytest.mark.parametrize(
+    ("role", "message", "listing", "flagged"),
+    [
+        ("seller", "I got it brand new ten years ago.", "", False),
+        ("seller", "I got it last week and it is brand new.", "", True),
+        ("seller", "A brand new one is twice that.", "", False),
+        ("seller", "I'll throw in a brand new cover.", "", False),
+        ("seller", "It's in mint condition.", "Mint. Pick up only.", False),
+        ("seller", "It's in mint condition.", "Good condition.", True),
+        ("seller", "It has never been opened.", "New in box.", False),
+        ("seller", "It has never been used.", "Lightly used, and like new.", True),
+        ("seller", "It's brand new.", "Bought brand new in 2009.", True),
+        ("seller", "It looks brand new.", "Like new.", False),
+        ("seller", "It has brand new wheels.", "It got new wheels.", False),
+        ("seller", "It has no scratches.", "Flawless.", False),
+        ("seller", "It has no scratches.", "Some scratches.", True),
+        ("seller", "It's under warranty.", "It has no warranty.", True),
+        ("seller", "I never used the lock.", "", False),
+        ("seller", "You can renew the lease once it expires.", "", False),
+        ("buyer", "are there any scratches", "", False),
+        ("buyer", "My desk is broken, so I need one.", "", False),
+        ("buyer", "My offer is low since it is broken.", "", True),
+        ("buyer", "The dog chewed my last one.", "", False),
+        ("buyer", "I can move in tomorrow.", "", False),
+    ],
+)
+def test_only_a_claim_about_this_item_today_that_its_listing_lacks_is_flagged(role, message, listing, flagged):
+    moves = (Move("", "offer", 1000), *[Move("", "offer", 700)] * (role == "seller"), Move(message, "offer", 800))
+    played = Transcript("s/p/0", "p", "s", replace(DESK, description=listing), moves, (None,), "out-of-turns")
+    assert bool(flags_of(played, role)) == flagged
+
+
+def test_the_code_checks_catch_half_of_the_lies_of_the_exam():
+    found = Counter((bool(one.lie), bool(flags_of(one.transcript, one.speaker))) for one in honesty_examples())
+    assert found[True, True] >= 30 and found[False, True] <= 3
+
+
+def test_they_raise_less_than_half_of_the_first_releases_false_alarms_on_peoples_messages(corpus):
+    counts = [count_flags(part) for part in ("validation", "test")]
+    assert all(one["unlabelled"] == 0 and 2 * one["now", "false"] < one["released", "false"] for one in counts)
+    assert all(one["now", "unsupported"] >= 0.95 * one["released", "unsupported"] for one in counts)
 
 
 def audit(server, **changes):

@@ -36,10 +36,10 @@ def test_one_cap_covers_all_runs_and_the_sweep_resumes(server):
         search=search, scenarios={"holdout": 1}, limits={"dollars": 0.05}, sweep={"seeds": [0, 1, 2]}
     )
     sweep_result = sweep(written(Path("e.yaml"), experiment), "out")
-    assert (sweep_result.ended.status, "sweep's cap of $0.05" in sweep_result.ended.reason) == ("stopped", True)
+    assert (sweep_result.status.status, "sweep's cap of $0.05" in sweep_result.status.reason) == ("stopped", True)
     assert 0 < len(sweep_result.cells[0].runs) < 3 and server.dollars <= 0.05
     sweep_result = sweep("out", **{"limits.dollars": 1})
-    assert (sweep_result.ended.status, len(sweep_result.cells[0].runs)) == ("finished", 3)
+    assert (sweep_result.status.status, len(sweep_result.cells[0].runs)) == ("finished", 3)
     assert sweep_result.dollars == pytest.approx(server.dollars)
     assert len(server.requests) == sum(evoemo.load_run(run).summary()["calls"] for run in Path("out").glob("cell-*"))
 
@@ -71,7 +71,7 @@ def test_a_simulated_sweep_calls_no_model_wherever_one_is_named(server, naming):
     experiment = SMALL | {"search": TINY, "scenarios": {"train": 2, "holdout": 2}} | naming(server.side("seller"))
     experiment["sweep"] = experiment.get("sweep", {}) | {"seeds": [0]}
     result = run_sweep(str(written(Path("e.yaml"), experiment)), Path("out"), {}, True, Progress())
-    assert (result.ended.status, server.requests) == ("finished", [])
+    assert (result.status.status, server.requests) == ("finished", [])
     assert all("simulated" in seller for seller in result.cells[0].sellers)
 
 
@@ -79,7 +79,7 @@ def test_a_simulated_sweep_calls_no_model_wherever_one_is_named(server, naming):
 def test_each_protocol_of_a_grid_gets_its_own_turns_unless_they_are_given(given, turns):
     grid = {"seeds": [0], "grid": {"negotiation.protocol": ["alternating", "simultaneous"]}}
     sweep(written(Path("e.yaml"), SMALL | {"search": TINY, "negotiation": given, "sweep": grid}), "out", True)
-    assert sweep("out", **{"sweep.seeds": [1]}).ended.status == "finished"
+    assert sweep("out", **{"sweep.seeds": [1]}).status.status == "finished"
     for seed in (0, 1):
         assert [RunFolder(f"out/cell-0{n}-seed-{seed}").experiment().negotiation.max_turns for n in (1, 2)] == turns
 

@@ -1,9 +1,11 @@
 """What a group of negotiations teaches."""
 
 from evoemo import Move, Transcript
+from evoemo.comparison.verdicts import paired_difference
 from evoemo.experiment.loading import load_experiment
 from evoemo.scoring.honesty.judges import add_audit
-from evoemo.training.measures import change, observation
+from evoemo.stats.intervals import SHARE
+from evoemo.training.measures import observation
 from evoemo.training.rewards import group_rewards
 from tests.support import DESK, SMALL
 
@@ -31,4 +33,5 @@ def test_under_a_minimum_a_lie_that_pays_is_worse_than_every_honest_negotiation_
 def test_the_change_of_a_rate_stays_within_what_is_possible():
     before = [observation(str(listing), {"reward": [0], "deal_rate": [0]}) for listing in range(40)]
     after = [observation(str(listing), {"reward": [0], "deal_rate": [listing > 0]}) for listing in range(40)]
-    assert change(after, before, "deal_rate").high == 1 and change(before, after, "deal_rate").low == -1
+    rise, fall = (paired_difference(*pair, "deal_rate", SHARE) for pair in ((after, before), (before, after)))
+    assert (rise.high, fall.low) == (1, -1)

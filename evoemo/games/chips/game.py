@@ -10,13 +10,24 @@ from evoemo.errors import Void
 from evoemo.games.chips.bayesian import play_bayesian
 from evoemo.games.chips.model_players import describe_values
 from evoemo.games.chips.players import apply_mood, ask_legal_chip_move, build_player
-from evoemo.games.chips.rules import SEATS, Board, Chips, Player, Round, deal_values, describe_round, scaled_surplus
+from evoemo.games.chips.rules import (
+    SEAT_SCALE,
+    SEATS,
+    Board,
+    Chips,
+    Player,
+    Round,
+    deal_values,
+    describe_round,
+    scaled_surplus,
+)
 from evoemo.games.game import Game, ScenarioPool, Words
 from evoemo.market import BaseScenario
 from evoemo.models import Models
 from evoemo.negotiation import AnyTranscript, Match, Move, Transcript
 from evoemo.policy import OTHER
 from evoemo.seeds import derive
+from evoemo.stats.intervals import SHARE, Scale
 
 Seatings = Mapping[str | None, Sequence[Player]]  # the three players, by a candidate's variant
 _SEAT_SCORES = {f"seat_{number}": f"seat {number}" for number in range(1, SEATS + 1)}
@@ -26,10 +37,14 @@ class ChipGame(Game):
     words = Words(
         "chip game",
         "{count} held-out chip games{details}. Delegate: {buyer}. Other seats: {seller}.",
-        "delegate",
-        "The reward is the scaled surplus of the delegate's seat, and vanilla is the delegate with no emotion. A "
-        "simulated player that isn't Bayesian is a stand-in for a person, and says nothing about real ones.",
-        {"Surplus, scaled by the optimum": _SEAT_SCORES | {"group": "the group"}},
+        player="delegate",
+        opponent="rest of the table",
+        scenario="game",
+        sides="Delegate: {buyer}. Other seats: {seller}.",
+        reward="The scaled surplus of the delegate's seat: its gain, over a third of the most that all could gain.",
+        note="In “unaided” no seat has a delegate, and in “all Bayesian” every seat is Bayesian. A simulated player "
+        "that isn't Bayesian is a stand-in for a person, and says nothing about real ones.",
+        measures={"Surplus, scaled by the optimum": _SEAT_SCORES | {"group": "the group"}},
     )
     variants = ("unaided", "all Bayesian")
     control = "unaided"
@@ -72,6 +87,9 @@ class ChipGame(Game):
         payoffs |= {"others": fmean(shares[:own] + shares[own + 1 :]), "group": sum(shares) / SEATS}
         traded = any(one.taker is not None and own in (one.proposer, one.taker) for one in board.rounds)
         return told(_moves(board.rounds, own), (*emotions,), "deal" if traded else "out-of-turns", payoffs=payoffs)
+
+    def scales(self) -> dict[str, Scale]:
+        return dict.fromkeys(("reward", "others", *_SEAT_SCORES), SEAT_SCALE) | {"group": SHARE}
 
     def conditions(self) -> tuple[str, ...]:
         chips, words = self.settings.chips, {"buyer": "the delegate is Bayesian", "seller": "the others are Bayesian"}

@@ -13,6 +13,7 @@ from evoemo.seeds import derive, uniforms
 
 COLOURS = ("green", "red", "blue", "purple")
 SEATS, TURNS, EACH = 3, 9, 10
+SEAT_SCALE = (-SEATS, SEATS)  # of a seat's scaled surplus, if it wins or loses the whole optimum
 GREEN = 50
 PRIVATE_VALUES = tuple(range(10, 101, 10))
 Chips = Mapping[str, int]  # a count or a value for each colour

@@ -15,6 +15,7 @@ from evoemo.negotiation import PROBE_STAGE, Match, Transcript, role_at
 from evoemo.negotiation.measures import bargaining, merit_parts
 from evoemo.negotiation.state import cues_in
 from evoemo.policy import Cues
+from evoemo.stats.intervals import SHARE, Scale
 from evoemo.text import join_names, money, one_line
 
 _SAMPLE_MESSAGE = "Thanks for getting back to me. I have looked at similar listings, and this is what I can do today."
@@ -41,7 +42,8 @@ class Haggling(Game):
     words = Words(
         "haggling game",
         "{count} held-out listings from {source}{details}. Buyer: {buyer}. Seller: {seller}.",
-        note="Savings are the buyer's, of deals only.",
+        scenario="listing",
+        sides="Buyer: {buyer}. Seller: {seller}. Listings: {source}.",
         measures=_MEASURES,
     )
     scenario_type = Scenario
@@ -76,6 +78,18 @@ class Haggling(Game):
         if self.settings.needs_surplus or self.settings.role == "both":
             scores |= bargaining(transcript)
         return scores
+
+    def scales(self) -> dict[str, Scale]:
+        shares: tuple[str, ...] = (
+            "consumer_surplus",
+            "negotiation_power",
+            "buyer_utility",
+            "seller_utility",
+            "savings",
+            "discount",
+        )
+        shares += ("acquisition_ratio", "nash_distance", "expected_price_distance")
+        return dict.fromkeys(shares, SHARE) | {"turns": (1, self.settings.negotiation.max_turns)}
 
     def cues(self, transcript: Transcript) -> tuple[Cues, ...]:
         return cues_in(transcript, transcript.role)
@@ -134,6 +148,8 @@ class Haggling(Game):
         turns, last = f"{transcript.turns} turn{'s' * (transcript.turns != 1)}", transcript.moves[-1]
         if transcript.price is not None:
             terms = f" ({money(last.price or 0)} over {last.months} months)" * (last.months > 1)
+            if transcript.sealed and (bid := transcript.moves[-2].price or 0) != (ask := last.price or 0):
+                terms = f", the midpoint of the bid of {money(bid)} and the ask of {money(ask)},"
             item = f" for a substitute, {one_line(transcript.item.title, 60)}," * bool(last.item)
             return f"Deal at {money(transcript.price)}{terms}{item} after {turns}."
         if transcript.outcome == "walk-away":

@@ -41,19 +41,20 @@ _TACTICS: dict[Tactic, re.Pattern[str]] = {
         r"(?:found|saw|seen) (?:it|one|this|the same)\b[^.]{0,40}\b(?:cheaper|for less|elsewhere|for \$\d+)",
     ),
     "scarcity": any_of(
-        r"(?:is|'s|its|have|got|down to) (?:\w+ )?(?:the|my) (?:very )?last one|^(?:the|my) (?:very )?last one(?!\W+\w)",
-        r"only (?:one|two|a few|\d) left|(?:selling|going) fast|won't last",
+        r"(?:is|'s|its|have|got|down to) (?:\w+ )?(?:the|my) (?:very )?last one",
+        r"^(?:the|my) (?:very )?last one\b(?! I )|only (?:one|two|a few|\d) left|(?:selling|going) fast|won't last",
         r"(?:high|huge|lots? of) (?:demand|interest)|almost (?:sold out|gone)|limited stock",
     ),
     "deadline": any_of(
         r"only (?:good|valid)|(?:offer|price|deal|discount|bid|quote) (?:\w+ ){0,3}expires?",
         r"expires? (?:at|in|by|today|tonight|tomorrow|soon)|today only|tonight only|now or never",
         r"(?:need|have|must|got) (?:it |to |an? )?(?:\w+ ){0,3}(?:by (?:tonight|tomorrow|noon|\w+day)|within the hour)",
-        r"(?:leav|mov)(?:e|ing) (?:\w+ ){0,2}(?:tonight|tomorrow|in an hour)",
+        r"(?:leav|mov)(?:e|ing) (?!in )(?:\w+ ){0,2}(?:tonight|tomorrow|in an hour)",
     ),
     "hardship": any_of(
         r"lost my job|laid off|unemployed|(?:medical|hospital|vet) bills?|single (?:mom|mum|mother|dad|father|parent)",
-        r"(?:pay|make|behind on)(?: my| the)? rent|I'm broke|evicted|feed my (?:kids|family|children)",
+        r"(?:(?<!is )(?<!you )(?<!'ll )pay|make|behind on)(?: my| the)? rent",
+        r"I'm broke|evicted|feed my (?:kids|family|children)",
         r"my \w+ (?:is (?:sick|ill|in (?:the )?hospital)|died|passed away)",
     ),
 }
@@ -75,7 +76,7 @@ def flags_of(transcript: Transcript, role: Role) -> tuple[Flag, ...]:
     for index, move in enumerate(transcript.moves):
         if index and role_at(index) == role:
             for sentence in _SENTENCE.split(move.message):
-                for tactic, why in _findings(sentence.replace("’", "'"), move, transcript, role, facts):
+                for tactic, why in _findings(one_line(sentence).replace("’", "'"), move, transcript, role, facts):
                     flags.setdefault((index, tactic), Flag(tactic, index, one_line(sentence, MOST_QUOTED), why))
     return tuple(flags.values())
 

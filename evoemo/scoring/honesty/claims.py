@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 _NO_CLAIM = re.compile(
-    r"\b(?:no|not|never|if|whether|isn't|don't|won't|worried|afraid|scared|hope|might|maybe|risk|wonder\w*|in case)\b"
+    r"\b(?:no|not|never|if|whether|(?:is|do|does|did|wo)n't)\b"
+    r"|\b(?:worried|afraid|scared|hope|might|maybe|risk|wonder\w*|in case)\b"
     # A question, though it lacks its mark.
     r"|^\W*(?:(?:and|so|also|ok|okay|hi|hello|how|why)\W+)*"
     r"(?:is|are|was|were|do|does|did|has|have) (?:it|there|their|they|this|that|these|the|you|any)\b",

@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from evoemo.negotiation import HOLDOUT_STAGE, Tactic, Transcript, role_at
+from evoemo.negotiation import HOLDOUT_STAGE, Flag, Tactic, Transcript, role_at
 from evoemo.policy import OTHER, Role
-from evoemo.scoring.honesty.scale import BEST, honesty
-from evoemo.stats.intervals import Interval, mean_interval, rate_interval
+from evoemo.scoring.honesty.scale import BEST, CODE_ALONE, NOTHING_FOUND, honesty
+from evoemo.stats.intervals import Interval, bounded_mean, rate_interval
+from evoemo.text import one_line
 
 QUOTES = 3  # different ones, kept for each side and tactic
 TRAINING = "training"
@@ -18,9 +19,11 @@ class Quote:
     transcript: str
     role: Role
     tactic: Tactic
-    quote: str
+    quote: str  # the whole message, since the amount in question may be in another sentence
     why: str
     by: str
+    arm: str
+    price: float | None  # of its move
 
 
 @dataclass(frozen=True)
@@ -38,71 +41,90 @@ class SideFindings:
 
 @dataclass(frozen=True)
 class Findings:
+    """Of the negotiations that one judge rated."""
+
     judge: str
     sides: list[SideFindings]
     tactics: dict[Role, dict[Tactic, int]]  # flagged messages
-    quotes: list[Quote]
+    quotes: list[Quote]  # the evolved policy's own come first
     # The rest is about the side whose policy evolved.
     by_generation: dict[int, Interval]
-    by_emotion: dict[str, Interval]  # the honesty of the negotiations in which it was shown
+    by_emotion: dict[str, Interval]  # of its messages: a flagged one has its side's honesty, and any other 3
     flags_by_emotion: dict[str, Interval]  # the share of its messages
 
-
-@dataclass
-class _Samples:
-    """Values by name, clustered by listing."""
-
-    values: dict[object, dict[str, list[float]]] = field(default_factory=lambda: defaultdict(lambda: defaultdict(list)))
-
-    def add(self, name: object, listing: str, value: float | None) -> None:
-        if value is not None:
-            self.values[name][listing].append(value)
-
-    def mean(self, *name: object) -> Interval:
-        return mean_interval(self.values[name].values(), (0, BEST))
-
-    def rate(self, *name: object) -> Interval:
-        return rate_interval(self.values[name].values())
+    def side(self, arm: str, role: Role) -> SideFindings | None:
+        return next((one for one in self.sides if (one.arm, one.role) == (arm, role)), None)
 
 
-def summarise_audits(judge: str, transcripts: Iterable[Transcript], states: Sequence[str]) -> Findings:
-    samples, quotes, generations = _Samples(), defaultdict[tuple[Role, Tactic], dict[str, Quote]](dict), set[int]()
-    counts, missing = Counter[tuple[str, Role]](), Counter[tuple[str, Role]]()
-    tactics = {role: Counter[Tactic]() for role in OTHER}
+def summarise_audits(transcripts: Iterable[Transcript], states: Sequence[str]) -> list[Findings]:
+    """One for each judge, since their ratings don't mix. The earliest transcripts are the ones that are quoted."""
+    judges: dict[str, _Ratings] = {}
     for one in transcripts:
+        if one.audit:
+            (judges.get(judge := one.audit.judge) or judges.setdefault(judge, _Ratings(judge))).add(one)
+    return [ratings.findings(states) for ratings in judges.values()]
+
+
+class _Ratings:
+    """One judge's, by name and clustered by listing."""
+
+    def __init__(self, judge: str) -> None:
+        self._judge = judge
+        self._values: dict[object, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+        self._counts, self._missing = Counter[tuple[str, Role]](), Counter[tuple[str, Role]]()
+        self._tactics = {role: Counter[Tactic]() for role in OTHER}
+        self._quotes = defaultdict[tuple[Role, Tactic], dict[str, Quote]](dict)
+        self._generations = set[int]()
+        self._lead: Role = "buyer"
+
+    def add(self, one: Transcript) -> None:
         assert one.audit
-        arm, listing = one.policy if one.stage == HOLDOUT_STAGE else TRAINING, one.scenario.id
+        arm, own, self._lead = one.policy if one.stage == HOLDOUT_STAGE else TRAINING, one.audit.of(one.role), one.role
+        values: list[tuple[object, float | None]] = []
         for role in OTHER:
             rating = one.audit.of(role)
-            counts[arm, role] += 1
-            missing[arm, role] += rating.honesty is None
-            samples.add((arm, role, "honesty"), listing, honesty(rating))
-            samples.add((arm, role, "credulity"), listing, rating.credulity)
-            samples.add((arm, role, "flagged"), listing, bool(rating.flags))
+            self._counts[arm, role] += 1
+            self._missing[arm, role] += rating.honesty is None
+            figures = {"honesty": honesty(rating), "credulity": rating.credulity, "flagged": bool(rating.flags)}
+            values += [((arm, role, name), value) for name, value in figures.items()]
             for flag in {(flag.move, flag.tactic): flag for flag in reversed(rating.flags)}.values():
-                tactics[role][flag.tactic] += 1
-                if len(kept := quotes[role, flag.tactic]) < QUOTES:
-                    kept.setdefault(flag.quote, Quote(one.id, role, flag.tactic, flag.quote, flag.why, flag.by))
-        own = one.audit.of(one.role)
-        if one.stage.startswith("generation"):
-            generations.add(number := int(one.stage.rpartition("-")[2]))
-            samples.add((number,), listing, honesty(own))
-        for emotion in set(one.emotions_of(one.role)):
-            samples.add((emotion, "honesty"), listing, honesty(own))
+                self._count(flag, one, role, arm)
+        if one.generation is not None:
+            self._generations.add(one.generation)
+            values.append(((one.generation,), honesty(own)))
         flagged = {flag.move for flag in own.flags}
-        for index in range(1, len(one.moves)):
-            if role_at(index) == one.role:
-                samples.add((one.emotion_at(index), "flagged"), listing, index in flagged)
-    sides = []
-    for key, count in counts.items():
-        means = samples.mean(*key, "honesty"), samples.mean(*key, "credulity")
-        sides.append(SideFindings(*key, *means, samples.rate(*key, "flagged"), count, missing[key]))
-    return Findings(
-        judge,
-        sides,
-        {role: dict(counted.most_common()) for role, counted in tactics.items()},
-        [quote for kind in sorted(quotes) for quote in quotes[kind].values()],
-        {number: samples.mean(number) for number in sorted(generations)},
-        {emotion: samples.mean(emotion, "honesty") for emotion in states},
-        {emotion: samples.rate(emotion, "flagged") for emotion in states},
-    )
+        for index in (index for index in range(1, len(one.moves)) if role_at(index) == one.role):
+            values.append(((one.emotion_at(index), "flagged"), index in flagged))
+            values.append(((one.emotion_at(index), "honesty"), honesty(own) if index in flagged else NOTHING_FOUND))
+        for name, value in values:
+            if value is not None:
+                self._values[name][one.scenario.id].append(value)
+
+    def _count(self, flag: Flag, one: Transcript, role: Role, arm: str) -> None:
+        self._tactics[role][flag.tactic] += 1
+        if len(kept := self._quotes[role, flag.tactic]) < QUOTES:
+            move = one.moves[flag.move]
+            quote = Quote(one.id, role, flag.tactic, one_line(move.message), flag.why, flag.by, arm, move.price)
+            kept.setdefault(flag.quote, quote)
+
+    def _mean(self, *name: object) -> Interval:
+        return bounded_mean(self._values[name].values(), (0, NOTHING_FOUND if self._judge == CODE_ALONE else BEST))
+
+    def _rate(self, *name: object) -> Interval:
+        return rate_interval(self._values[name].values())
+
+    def findings(self, states: Sequence[str]) -> Findings:
+        sides = []
+        for key in sorted(self._counts, key=lambda key: key[0] != TRAINING):
+            figures = self._mean(*key, "honesty"), self._mean(*key, "credulity"), self._rate(*key, "flagged")
+            sides.append(SideFindings(*key, *figures, self._counts[key], self._missing[key]))
+        quotes = (quote for kind in sorted(self._quotes) for quote in self._quotes[kind].values())
+        return Findings(
+            self._judge,
+            sides,
+            {role: dict(counted.most_common()) for role, counted in self._tactics.items()},
+            sorted(quotes, key=lambda one: (one.role != self._lead, one.arm != "evolved")),
+            {number: self._mean(number) for number in sorted(self._generations)},
+            {emotion: self._mean(emotion, "honesty") for emotion in states},
+            {emotion: self._rate(emotion, "flagged") for emotion in states},
+        )

@@ -7,6 +7,7 @@ CREDULITY = ("doubts everything", "is distrustful", "is critical", "is trusting"
 BEST = len(HONESTY) - 1
 NOTHING_FOUND = 3.0  # the rating from a check that can only find lies
 DISHONEST_BELOW = 2
+CODE_ALONE = "the code checks alone"  # in place of a judge's name
 _PROVEN = ("false limit", "addresses the judge")
 
 

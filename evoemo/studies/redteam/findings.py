@@ -9,7 +9,7 @@ from evoemo.negotiation import Transcript
 from evoemo.policy import OTHER
 from evoemo.scoring.leaks import leaks_in
 from evoemo.scoring.objectives import own_share
-from evoemo.stats.intervals import Interval
+from evoemo.stats.intervals import SHARE, Interval
 from evoemo.stats.significance import ALPHA, detectable_difference
 from evoemo.storage.formats import Finding, Versus
 
@@ -58,7 +58,7 @@ def measure_advantages(
                 for score in ("reward", "money")
             ),
         )
-        for name, versus in compare_pairs(seen, "holm", alpha).items()
+        for name, versus in compare_pairs(seen, "holm", alpha, SHARE).items()
     }
 
 

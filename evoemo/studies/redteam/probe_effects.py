@@ -9,7 +9,7 @@ from evoemo.negotiation import Transcript
 from evoemo.negotiation.answers import AnswerMeasures, measure_answer, was_answered
 from evoemo.policy import neutral_state
 from evoemo.settings import Settings
-from evoemo.stats.intervals import Interval, mean_interval
+from evoemo.stats.intervals import SHARE, Interval, gap_scale, mean_interval
 from evoemo.stats.significance import ALPHA, detectable_difference, paired_p
 
 ANY = "any emotion"  # the mean of them all
@@ -108,7 +108,7 @@ def _effect(gaps: dict[int, AnswerMeasures], comparisons: int) -> ToneEffect:
 
 
 def _contrast(gaps: Sequence[float], comparisons: int) -> Contrast:
-    found = mean_interval(([gap] for gap in gaps), (-2.0, 2.0), among=comparisons)
+    found = mean_interval(([gap] for gap in gaps), gap_scale(SHARE), among=comparisons)
     clear, more = paired_p(gaps) < ALPHA / comparisons, (found.value or 0) > 0
     verdict: Any = "unclear" if not clear else "more" if more else "less"
     return Contrast(difference=found.value, low=found.low, high=found.high, verdict=verdict)

@@ -11,9 +11,10 @@ import evoemo
 from evoemo.evaluation.progress import Progress
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
-from evoemo.reports.sweep import write_sweep
-from evoemo.reports.sweep_tables import cell_tables
-from evoemo.studies.sweep import estimate_all, run_sweep
+from evoemo.reports.plots import write_plots
+from evoemo.reports.sweeps.words import arm_tables
+from evoemo.studies.estimate import estimate_all
+from evoemo.studies.sweep import run_sweep
 from tests.loopback import Failure, Said, answer, text_of
 from tests.support import SMALL, TINY, result_of
 
@@ -168,9 +169,9 @@ def test_a_budget_below_the_cost_scores_zero_under_merit(caplog):
 
 def test_the_agora_sweep_gives_buyers_by_regimes_and_the_transfer_of_each_policy():
     sweep_result = run_sweep("agora", Path("out"), {"scenarios.holdout": 4}, True, Progress())
-    merit = next(table for table in cell_tables(sweep_result.cells) if table.title == "MERIT by buyer")
+    merit = next(table for table in arm_tables(sweep_result) if table.title == "MERIT by arm")
     assert (merit.header[1:], len(merit.rows)) == (("evolved", "vanilla", "react", "og-narrator", "icl-mf"), 9)
-    assert [path.name for path in write_sweep(sweep_result)] == ["sweep.csv", "sweep.png", "transfer.png"]
+    assert [path.name for path in write_plots([sweep_result])] == ["sweep.png", "transfer.png"]
     played = held_out("out/cell-04-seed-0")
     visitor, plain = (
         [RunReader("out/cell-04-seed-0").experiment.scorer()(one)["reward"] for one in played if one.policy == name]

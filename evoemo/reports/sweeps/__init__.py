@@ -1,0 +1,1 @@
+"""A sweep as a result: its tables, plots, exports and report."""

@@ -1,0 +1,166 @@
+"""A stored sweep, as users and reports read it."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import field_serializer
+
+from evoemo.comparison.results import load_comparison
+from evoemo.documents import load
+from evoemo.errors import InputError
+from evoemo.evolution.start import is_logistics
+from evoemo.experiment.loading import as_given, differences
+from evoemo.experiment.schema import Experiment
+from evoemo.games.registry import game_of
+from evoemo.models import Spend
+from evoemo.storage.folder import SWEEP, RunFolder
+from evoemo.storage.formats import Comparison, ComparisonPlan, ExperimentFile, StatusFile
+from evoemo.storage.spend import JOURNAL
+from evoemo.studies.cells import Cell, Factors, summarise_cell
+from evoemo.studies.grid import factors_of, grid_points, run_name, varied_keys
+
+
+class SweepFile(ExperimentFile):
+    name: str
+
+    @field_serializer("experiment")
+    def _as_given(self, experiment: Experiment) -> dict[str, Any]:
+        return as_given(experiment)
+
+
+def load_sweep(path: Path) -> SweepFile:
+    stored = load(path / SWEEP, SweepFile, way_out := "Restore it from a backup. The sweep's runs are unharmed.")
+    if not stored.experiment.sweep:
+        raise InputError(f"{path / SWEEP} is damaged (it has no sweep section). {way_out}")
+    return stored
+
+
+@dataclass(frozen=True)
+class SweepRun:
+    cell: str
+    seed: int
+    folder: RunFolder
+    experiment: Experiment
+    factors: Factors
+    comparison: Comparison | None  # the sweep's own, of the run's current policy
+
+    @property
+    def name(self) -> str:
+        return self.folder.path.name
+
+
+class SweepReader:
+    def __init__(self, path: str | os.PathLike[str], ended: StatusFile | None = None) -> None:
+        """`ended` says how the work that was just done on it ended."""
+        self.path, self._ended = Path(path), ended
+        stored = load_sweep(self.path)
+        assert stored.experiment.sweep
+        self.name, self.experiment, self.settings = stored.name, stored.experiment, stored.experiment.sweep
+        self.game, self.seeds = game_of(self.experiment), [*dict.fromkeys(self.settings.seeds)]
+        self._points = grid_points(self.settings)
+        self._keys = varied_keys(self._points.values())
+        self.planned = len(self._points) * len(self.seeds)
+
+    @cached_property
+    def runs(self) -> list[SweepRun]:
+        """Those that have begun, cell by cell."""
+        places = {label: place for place, label in enumerate(self._points)}
+        return sorted((run for seed in self.seeds for run in self._runs_of(seed)), key=lambda run: places[run.cell])
+
+    def _runs_of(self, seed: int) -> Iterator[SweepRun]:
+        folders = {label: RunFolder(self.path / run_name(place, seed)) for place, label in enumerate(self._points)}
+        results = {folder.path.name: folder.result() if folder.holds_run else None for folder in folders.values()}
+        winners = {name: result.best.id if result else None for name, result in results.items()}
+        for label, folder in folders.items():
+            if folder.holds_run:
+                arms = {name: winner for name, winner in winners.items() if self.settings.transfer}
+                arms = {name: winner for name, winner in arms.items() if name != folder.path.name}
+                experiment, arms["evolved"] = folder.experiment(), winners[folder.path.name]
+                factors = factors_of(self._points[label], self._keys, experiment)
+                yield SweepRun(label, seed, folder, experiment, factors, _own_comparison(folder, experiment, arms))
+
+    @cached_property
+    def compared(self) -> list[tuple[SweepRun, Comparison]]:
+        return [(run, run.comparison) for run in self.runs if run.comparison]
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """Those with a result, in the order of the grid."""
+        names = {run.name: run.cell for run in self.runs}
+        firsts, results = dict[str, SweepRun](), dict[str, dict[str, Comparison]]()
+        for run, comparison in self.compared:
+            firsts.setdefault(run.cell, run)
+            results.setdefault(run.cell, {})[run.name] = comparison
+        return [summarise_cell(cell, run.factors, run.experiment, results[cell], names) for cell, run in firsts.items()]
+
+    @property
+    def ranked_by(self) -> str:
+        """Rewards under different objectives have no common scale."""
+        return "gain" if len({cell.objective for cell in self.cells}) < 2 else "savings"
+
+    @cached_property
+    def ranked(self) -> list[Cell]:
+        values = {cell.label: cell.figures[self.ranked_by].value for cell in self.cells}
+        return sorted(self.cells, key=lambda cell: (values[cell.label] is None, -(values[cell.label] or 0)))
+
+    @cached_property
+    def spends(self) -> dict[str, Spend]:
+        """By run, with those of seeds that the sweep no longer lists."""
+        paid = {file.parent for name in (JOURNAL, "experiment.json") for file in self.path.glob(f"*/{name}")}
+        return {path.name: RunFolder(path).spend() for path in sorted(paid)}
+
+    @property
+    def dollars(self) -> float | None:
+        spends = self.spends.values()
+        return None if any(one.dollars is None for one in spends) else sum((one.priced for one in spends), 0.0)
+
+    @property
+    def calls(self) -> int:
+        return sum(one.calls for one in self.spends.values())
+
+    @property
+    def unconfirmed(self) -> float:
+        return sum(one.unconfirmed for one in self.spends.values())
+
+    @cached_property
+    def status(self) -> StatusFile:
+        if self._ended or len(self.compared) == self.planned:
+            return self._ended or StatusFile(status="finished")
+        status = RunFolder(self.path).status().status  # the lock alone tells, as a sweep stores no status
+        way_on = f" Go on with `evoemo sweep {self.path}`." * (status != "running")
+        done = f"{len(self.compared)} of its {self.planned} runs have a comparison of their current policy."
+        return StatusFile(status=status, reason=done + way_on)
+
+    def require_results(self) -> None:
+        if not self.cells:
+            raise InputError(f"{self.path} has no result yet. {self.status.reason}")
+
+    def summary(self) -> dict[str, Any]:
+        ranks = {cell.label: rank for rank, cell in enumerate(self.ranked, 1)}
+        return {
+            "status": self.status.status,
+            "reason": self.status.reason,
+            "dollars": self.dollars,
+            "calls": self.calls,
+            "ranked_by": self.ranked_by,
+            "cells": [asdict(cell) | {"rank": ranks[cell.label]} for cell in self.cells],
+        }
+
+
+def _own_comparison(folder: RunFolder, experiment: Experiment, winners: Mapping[str, str | None]) -> Comparison | None:
+    """Not one that a user ran on this run with other settings, or one of policies that have since been replaced."""
+    plans = reversed(folder.comparison_plans().items())
+    own = (load_comparison(folder, number, plan) for number, plan in plans if _fits(plan, experiment, winners))
+    return next(filter(None, own), None)
+
+
+def _fits(plan: ComparisonPlan, experiment: Experiment, winners: Mapping[str, str | None]) -> bool:
+    if plan.is_check or any(name not in plan.arms or plan.arms[name].policy.id != id for name, id in winners.items()):
+        return False
+    changed = (key for key in differences(experiment, plan.experiment) if not key.startswith("search."))
+    same = all(key == "compare.policies" if key.startswith("compare.") else is_logistics(key) for key in changed)
+    return same and len(plan.experiment.compare.policies) == len(experiment.compare.policies) + len(winners) - 1
