@@ -1,6 +1,6 @@
 """The paper's table of pairings by baselines, in LaTeX."""
 
-import textwrap
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -52,7 +52,7 @@ _TABLE = r"""\begin{table*}[tp]
 \end{table*}
 """
 # Only what every LaTeX can set with no package, under any font encoding.
-_SIGNS = {sign: rf"\{sign}" for sign in "#$%&_{}"} | {"[": "{[}", "]": "{]}", "*": "{*}", "-": "-{}", "`": r"\`{}"}
+_SIGNS = {sign: rf"\{sign}" for sign in "#$%&_{}"} | {"[": "{[}", "]": "{]}", "*": "{*}", "`": r"\`{}"}
 _NAMED = {"\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum", "<": "textless", ">": "textgreater"}
 _NAMED |= {"|": "textbar", "€": "texteuro", "£": "pounds", "×": "texttimes", "…": "dots"}
 _NAMED |= {"ß": "ss", "æ": "ae", "Æ": "AE", "ø": "o", "Ø": "O", "œ": "oe", "ł": "l", "Ł": "L"}
@@ -65,7 +65,8 @@ _ACCENTS = dict(
 
 def escape(text: str) -> str:
     """A character that plain LaTeX lacks is written as its code point, so that two names never become one."""
-    return "".join(map(_escape_one, unicodedata.normalize("NFC", one_line(text))))
+    apart = re.sub("-(?=-)", "-\0", unicodedata.normalize("NFC", one_line(text)))  # two hyphens would make a dash
+    return "".join(map(_escape_one, apart)).replace("\0", "{}")
 
 
 def _escape_one(sign: str) -> str:
@@ -133,20 +134,19 @@ def _chunks(items: Sequence[str], size: int) -> list[Sequence[str]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def _stack(lines: Sequence[str], align: str) -> str:
-    joined = r"\\".join(lines)
-    return joined if len(lines) < 2 else rf"\begin{{tabular}}{{@{{}}{align}@{{}}}}{joined}\end{{tabular}}"
-
-
 def _label(text: str, width: int) -> str:
-    lines = textwrap.wrap(one_line(text, MOST_LABEL), max(width, len(text[:MOST_LABEL]) // 3), break_long_words=False)
-    return _stack([*map(escape, lines)], "l")
+    """One of more than `width` characters is wrapped, in about three lines."""
+    if len(text := one_line(text, MOST_LABEL)) <= width:
+        return escape(text)
+    width = max(width, len(text) // 3, *map(len, text.split()))
+    return rf"\parbox{{{0.52 * width:.1f}em}}{{\raggedright {escape(text)}}}"
 
 
 def _entry(metric: str, figure: Interval | None) -> str:
     if not figure or figure.value is None:
         return "n/a"
     form = words.FORMS.get(metric, "z.0%")
-    lines = [f"{figure.value:{form}}", rf"\scriptsize({format_span(figure.low, figure.high, form)})"]
-    lines[1] = lines[1] if "-" in lines[1] else lines[1].replace(" to ", "–")
-    return _stack([line.replace("-", "$-$").replace("–", "--").replace("%", "") for line in lines], "c")
+    value, ends = format(figure.value, form), format_span(figure.low, figure.high, form)
+    text = rf"{value}\\\scriptsize({ends})".replace("%", "")
+    text = text.replace("-", "$-$") if "-" in text else text.replace(" to ", "--")
+    return rf"\begin{{tabular}}{{@{{}}c@{{}}}}{text}\end{{tabular}}"

@@ -9,6 +9,7 @@ from evoemo.comparison.verdicts import measure_exposure
 from evoemo.evaluation.progress import Progress
 from evoemo.evolution.reader import RunReader
 from evoemo.negotiation.state import cues_in
+from evoemo.reports.sweeps.words import measure_tables
 from evoemo.studies.sweep import run_sweep
 from tests.loopback import EMOTIONS, text_of
 from tests.support import SMALL, result_of

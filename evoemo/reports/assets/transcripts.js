@@ -52,7 +52,8 @@ function filter(chosen) {
 const current = () => Object.fromEntries(FILTERS.map((key) => [key, byId(key).value]));
 
 function followAddress() {
-  const linked = transcripts.find(({ id }) => `#t-${id}` === decodeURIComponent(location.hash));
+  const target = new URLSearchParams(`to=${location.hash}`).get("to"); // it decodes, and never throws
+  const linked = transcripts.find(({ id }) => `#t-${id}` === target);
   filter(history.state ?? (linked ? { arm: linked.arm, flag: linked.flag[0] } : current()));
   if (!matching.includes(linked)) return;
   while (!byId(`t-${linked.id}`)) showMore();
@@ -65,6 +66,7 @@ for (const key of FILTERS) {
   byId(key).addEventListener("change", () => {
     filter(current());
     if (matching.length) byId("transcripts").firstChild.open = true;
+    history.replaceState(current(), "", "#browse"); // so that a quote's link works a second time
   });
 }
 byId("more").addEventListener("click", showMore);

@@ -1,5 +1,6 @@
 """A sweep's plots."""
 
+from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
@@ -10,6 +11,7 @@ from evoemo.reports.sweeps.words import LABELS, intervals_note, metrics_of
 from evoemo.reports.words import FORMS
 from evoemo.stats.intervals import Interval
 from evoemo.stats.notation import format_span
+from evoemo.studies.cells import Cell
 from evoemo.studies.sweep_reader import SweepReader
 from evoemo.text import one_line
 
@@ -23,13 +25,17 @@ def sweep_plots(sweep: SweepReader) -> dict[str, Figure]:
     return {"sweep": _panels(sweep)} | ({"transfer": _transfer(sweep)} if sweep.cells[0].transfer else {})
 
 
+def _labels(ranked: Sequence[Cell]) -> list[str]:
+    return [wrap_label(f"{rank}. {cell.label}") for rank, cell in enumerate(ranked, 1)]
+
+
 def _left_out(shown: int, sweep: SweepReader) -> str:
     return f" These are the first {shown} of {len(sweep.cells)} cells by rank." * (shown < len(sweep.cells))
 
 
 def _panels(sweep: SweepReader) -> Figure:
     cells, names = sweep.ranked[:MOST_ROWS], [name for name in PANELS if name in metrics_of(sweep)]
-    labels = [wrap_label(cell.label) for cell in cells]
+    labels = _labels(cells)
     caption = f"Evolved policies, by rank. {intervals_note(sweep)}{_left_out(len(cells), sweep)}"
     figure = new_figure(caption, (4.5 + 1.7 * len(names), 1.7 + len(cells) * (0.2 + 0.17 * lines_of(labels))))
     figure.suptitle(one_line(sweep.name, 100), x=0.01, ha="left")
@@ -45,20 +51,19 @@ def _panels(sweep: SweepReader) -> Figure:
 
 
 def _transfer(sweep: SweepReader) -> Figure:
-    """Each label is written once, in full, and the columns go by the rows' numbers."""
-    shown = {cell.label for cell in sweep.ranked[:MOST_SIDE]}
-    cells = [cell for cell in sweep.cells if cell.label in shown]
-    labels = [wrap_label(f"{number}. {cell.label}") for number, cell in enumerate(cells, 1)]
+    """Each label is written once, in full, and the columns go by rank."""
+    cells = sweep.ranked[:MOST_SIDE]
+    labels = _labels(cells)
     gains = [[cell.transfer.get(origin.label, Interval(None)) for cell in cells] for origin in cells]
     note = f"Boxed intervals exclude zero, with no correction.{_left_out(len(cells), sweep)}"
-    size = (4.6 + 1.1 * max(len(cells), 3), 2 + len(cells) * max(0.55, 0.1 + 0.17 * lines_of(labels)))
+    size = (4.6 + 1.15 * max(len(cells), 3), 2 + len(cells) * max(0.55, 0.1 + 0.17 * lines_of(labels)))
     figure = new_figure(f"{intervals_note(sweep)} {note}", size)
     axes = figure.subplots()
     values = np.array([[one.value or 0.0 for one in row] for row in gains])
     reach = 1.6 * max(float(np.abs(values).max()), 1e-6)
     axes.imshow(values, cmap="PuOr_r", vmin=-reach, vmax=reach, aspect="auto")
     numbers = [str(number) for number in range(1, len(cells) + 1)]
-    label_grid(axes, labels, numbers, map(_entry, chain(*gains)), size=7, slanted=False)
+    label_grid(axes, labels, numbers, map(_entry, chain(*gains)), size=8, slanted=False)
     axes.set(title="Reward over vanilla, when a policy moves", ylabel="evolved in")
     axes.set_xlabel("played in the cell of this number")
     return figure
