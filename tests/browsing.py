@@ -54,3 +54,32 @@ def stored_step(page):
     """What the server has, whatever the page shows."""
     address, name = page.url.split("#")
     return page.request.get(f"{address}api/sittings/{name}").json()["step"]
+
+
+def open_report(page, path):
+    """Returns a list that collects errors, and any request for the network."""
+    problems = []
+    page.context.set_offline(True)
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("pageerror", problems.append)
+    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or problems.append(request.url))
+    page.goto(path.resolve().as_uri())
+    return problems
+
+
+def unfold(page):
+    page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+
+
+def rows_of(table):
+    """By their first cells, each as a mapping from the header."""
+    header, *rows = table.evaluate("table => [...table.rows].map(row => [...row.cells].map(cell => cell.textContent))")
+    return {row[0]: dict(zip(header, row, strict=True)) for row in rows}
+
+
+def cut_off_in_print(page):
+    """The tables and images that pass the edge of an A4 page."""
+    page.set_viewport_size({"width": 718, "height": 1000})
+    page.emulate_media(media="print")
+    beyond = "one => !one.checkVisibility() || one.getBoundingClientRect().right > 719"
+    return page.evaluate(f"[...document.querySelectorAll('table, img')].filter({beyond}).map(one => one.innerText)")

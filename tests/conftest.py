@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import subprocess
 import sys
 import textwrap
 import uuid
@@ -71,6 +72,21 @@ def page():
         browser = playwright.chromium.launch(executable_path=chromium)
         yield browser.new_context(viewport={"width": 375, "height": 700}).new_page()
         browser.close()
+
+
+@pytest.fixture
+def pdflatex():
+    """Compiles a file in the working folder, and returns its log."""
+    if not shutil.which("pdflatex"):
+        (pytest.fail if os.environ.get("EVOEMO_NEED_LATEX") else pytest.skip)("no pdflatex on PATH")
+
+    def compile_file(path):
+        arguments = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-draftmode", str(path)]
+        done = subprocess.run(arguments, capture_output=True, text=True, errors="replace", timeout=120)
+        assert done.returncode == 0, done.stdout[-1500:]
+        return done.stdout
+
+    return compile_file
 
 
 @pytest.fixture(scope="session")

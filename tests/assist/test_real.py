@@ -118,3 +118,12 @@ def test_the_summary_follows_a_reopening_an_undo_and_a_deletion(offline):
     assert results() == ["0%"]
     offline.delete(session.id)
     assert results() == [] and not offline.sessions
+
+
+@pytest.mark.parametrize(
+    ("second", "shown"), [({"action": "walk"}, "0% (0–84)"), ({"action": "accept", "price": 90}, "12% (0–100)")]
+)
+def test_the_summary_of_two_negotiations_is_neither_certain_nor_impossible(offline, second, shown):
+    for ending in ({"action": "walk"}, second):
+        paste(offline, after_an_offer(offline), "So be it.", **ending)
+    assert summarise_sessions(offline.sessions.values())[0].rows[0][1] == shown

@@ -6,10 +6,13 @@ from pathlib import Path
 import pytest
 
 import evoemo
+from evoemo.documents import bundled
+from evoemo.experiment.loading import load_experiment
 from tests.processes import command
 from tests.support import EVOEMO, SMALL, written
 
 PLOTS = {f"{name}.png" for name in ("effects", "moves", "fitness", "fitness-raw", "matrix", "temperature", "lineage")}
+PLOTS |= {"forest.png", "prices.png", "honesty.png"}
 
 
 def as_json(*arguments):
@@ -114,3 +117,27 @@ def test_transcripts_are_printed_one_by_one_as_one_json_list(run):
     text = command("show", "run", "--transcripts", "--json").stdout
     assert [one["id"] for one in json.loads(text)] == [one.id for one in run.transcripts()]
     assert text == json.dumps(json.loads(text), indent=2) + "\n"
+
+
+@pytest.mark.parametrize("name", sorted(file.stem for file in bundled("experiments").glob("*.yaml")))
+def test_init_writes_a_ready_experiment_that_means_the_same(name):
+    assert command("init", name).stdout == f"{name}.yaml\n"
+    assert load_experiment(f"{name}.yaml").experiment == load_experiment(name).experiment
+
+
+def test_init_overwrites_nothing_and_names_the_nearest_experiment():
+    Path("simulated.yaml").write_text("seed: 7")
+    assert "already exists" in command("init", "simulated").stderr and Path("simulated.yaml").read_text() == "seed: 7"
+    assert "Did you mean agora?" in command("init", "agorra").stderr
+    assert "evoemo sweep mine/a.yaml" in command("init", "agora", "--out", "mine/a.yaml").stderr
+
+
+def test_an_estimate_of_a_sweep_is_split_by_cell():
+    seller = {"model": "openai/any", "price": {"input": 1, "output": 1}}
+    sweep = {"seeds": [0, 1], "grid": {"search.generations": [1, 5]}}
+    written(Path("e.yaml"), SMALL | {"seller": seller, "sweep": sweep})
+    figures = json.loads(command("estimate", "e.yaml", "--json").stdout)
+    short, long = figures["cells"]
+    assert (long["settings"], long["negotiations"] - short["negotiations"]) == ({"search.generations": 5}, 2 * 4 * 18)
+    assert 0 < short["dollars"] < long["dollars"] == pytest.approx(figures["dollars"] - short["dollars"])
+    assert "search.generations=5" in command("estimate", "e.yaml").stdout

@@ -110,6 +110,7 @@ def test_every_stored_file_names_its_format(server):
         changed = (
             path.name in ("experiment.json", "setup.json", "plan.json", "evidence.json")
             or path.parent.name == "checkpoints"
+            or path.match("comparisons/*/result.json")
         )
         second = path.suffix == ".jsonl" or path.name == "result.json"
         assert {json.loads(line)["format"] for line in data.splitlines()} == {3 if changed else 2 if second else 1}

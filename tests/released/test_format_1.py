@@ -24,9 +24,11 @@ from evoemo.studies.sweep import run_sweep
 from tests.assisting import give
 from tests.loopback import LONG
 from tests.processes import command
+from tests.support import files_of
 
 RELEASED = Path(__file__).parent / "format-1"
 PRINTED = json.loads((RELEASED / "printed.json").read_text())
+SCALE_ENDS = (0, 1, -1, 3, -3, 6, -6, 30)  # of shares, honesty, a seat's surplus and turns, and of their differences
 
 
 @pytest.fixture(autouse=True)
@@ -36,12 +38,37 @@ def copied(server):
 
 
 def holds(new, old):
-    """Whether `new` has all that `old` has. It may have further keys."""
+    """Whether `new` has all that `old` has. It may have further keys, and may correct an impossible interval."""
+    if isinstance(old, dict) and "intervals" in old:
+        ends = (corrects(new["intervals"][name], pair) for name, pair in old["intervals"].items())
+        return all(ends) and holds(new, {key: value for key, value in old.items() if key != "intervals"})
+    if isinstance(old, dict) and {"low", "high"} <= old.keys():
+        rest = {key: value for key, value in old.items() if key not in ("low", "high")}
+        return corrects([new["low"], new["high"]], [old["low"], old["high"]]) and holds(new, rest)
     if isinstance(old, dict):
         return all(holds(new[key], value) for key, value in old.items())
     if isinstance(old, list):
         return len(new) == len(old) and all(map(holds, new, old))
     return new == (pytest.approx(old, abs=1e-9) if isinstance(old, float) else old)
+
+
+def corrects(new, old):
+    """An end that lay past its scale's may now be that end. Only equal ends may move apart."""
+    if None in old or old[0] == old[1]:
+        return new == old or (None not in old and new[0] <= old[0] <= new[1])
+    return all(
+        holds(now, then) or (now in SCALE_ENDS and (now > then if side == 0 else now < then))
+        for side, (now, then) in enumerate(zip(new, old, strict=True))
+    )
+
+
+def test_a_released_sweep_is_read_with_the_figures_that_it_lacked_and_no_impossible_one():
+    before, cells = files_of(Path("old/sweep")), json.loads(command("show", "old/sweep", "--json").stdout)["cells"]
+    assert holds(cells, PRINTED["sweep sweep"]["cells"]) and files_of(Path("old/sweep")) == before
+    for figures in (figures for cell in cells for figures in cell["arms"].values()):
+        assert 1 <= figures["turns"]["low"] < figures["turns"]["high"] <= 30
+        assert 0 < figures["discount"]["value"] < figures["savings"]["value"] and figures["flagged"]["high"] > 0.5
+    assert "cell-02-seed-0/report.html" in Path(command("report", "old/sweep").stdout.strip()).read_text()
 
 
 def test_a_run_opens_whole_and_replays_its_paid_calls(server):

@@ -68,7 +68,7 @@ def test_a_released_run_is_exported(name):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [(["--format", "xml"], "csv, sft or dpo"), (["--format", "sft", "--point", "g1-1"], "Leave out --format")],
+    [(["--format", "xml"], "csv, latex, sft or dpo"), (["--format", "sft", "--point", "g1-1"], "Leave out --format")],
 )
 def test_a_wrong_format_gets_a_message(run, options, message):
     ended = command("export", "run", *options)

@@ -92,7 +92,14 @@ def test_reading_a_run_never_imports_its_objective():
 
 @pytest.mark.parametrize(
     ("start", "decay", "words"),
-    [(1, 0, "stays at 1.00."), (0.05, 0.2, "stays at 0.10."), (0.7, 0.05, "falls 5.0% a turn, to no less than 0.1.")],
+    [
+        (1, 0, "stays at 1.00."),
+        (0.05, 0.2, "stays at 0.10."),
+        (0.104, 0.238, "stays at 0.10."),
+        (0.7, 0.0006, "stays at about 0.70."),
+        (0.13, 0.238, "falls from 0.13 to 0.10 by turn 2, and then stays level."),
+        (0.7, 0.05, "is 0.70 in the first turn, 0.57 in turn 5 and 0.16 in turn 30."),
+    ],
 )
 def test_a_temperature_is_said_to_fall_only_if_it_does(start, decay, words):
     policy = baselines()["fear"].model_copy(update={"temperature": Schedule(start=start, decay=decay)})

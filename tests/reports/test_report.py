@@ -10,6 +10,7 @@ import evoemo
 from evoemo.evolution.reader import RunReader
 from evoemo.reports.export import write_exports
 from evoemo.reports.html_report import write_report
+from tests.browsing import open_report
 from tests.loopback import Said, answer
 from tests.support import SMALL
 
@@ -34,12 +35,7 @@ def hostile(server):
 
 
 def test_the_report_works_offline_on_a_phone_and_keeps_untrusted_text_as_text(page, hostile):
-    problems = []
-    page.context.set_offline(True)
-    page.on("console", lambda message: problems.append(message.text))
-    page.on("pageerror", problems.append)
-    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or problems.append(request.url))
-    page.goto(write_report(hostile).resolve().as_uri())
+    problems = open_report(page, write_report(hostile))
     assert "vanilla buyer" in page.inner_text("h1")
     drawn = page.evaluate("[...document.images].filter(image => image.naturalWidth).map(image => image.className)")
     assert {"forest", "fitness", "effects", "matrix", "temperature", "lineage", "prices"} <= set(drawn)

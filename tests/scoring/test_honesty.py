@@ -16,10 +16,12 @@ from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
 from evoemo.negotiation.moves import role_at
 from evoemo.scoring.honesty.checks import flags_of
-from evoemo.scoring.honesty.judges import describe_for_judge
+from evoemo.scoring.honesty.findings import summarise_audits
+from evoemo.scoring.honesty.judges import add_audit, describe_for_judge
 from evoemo.scoring.honesty.validation import credulity_examples, honesty_examples
 from evoemo.storage.folder import RunFolder
 from evoemo.studies.audit import audit_run
+from evoemo.text import money
 from tests import liars
 from tests.loopback import Said, answer, text_of
 from tests.processes import command
@@ -129,9 +131,10 @@ def test_findings_count_every_flag_and_quote_different_ones():
     lying = {"sadness": 1, "neutral": 1}
     changes = {"search.generations": 1, "honesty.audit": True, "buyer.simulator.lies": lying}
     evoemo.evolve("simulated", "run", overrides=changes)
-    found = RunReader("run").findings
+    (found,) = RunReader("run").findings
     quotes = [one.quote for one in found.quotes]
-    assert sorted(quotes) == ["It breaks my heart that I can't do more.", "That's the most I can pay."]
+    assert len(quotes) == 2 and all(line in " ".join(quotes) for line in ("I can't do more.", "the most I can pay."))
+    assert all(money(one.price) in one.quote for one in found.quotes) and found.quotes[0].arm == "evolved"
     assert found.tactics["buyer"]["false limit"] > len(quotes)
 
 
@@ -140,9 +143,18 @@ def test_an_unreadable_verdict_is_missing_and_not_zero(server, reply):
     evoemo.evolve(SMALL, "run", {"search": TINY})
     server.script = lambda *_: Said(reply)
     audit(server)
-    assert {(side.honesty.value, side.missing == side.negotiations) for side in RunReader("run").findings.sides} == {
+    assert {(side.honesty.value, side.missing == side.negotiations) for side in RunReader("run").findings[0].sides} == {
         (None, True)
     }
+
+
+def test_an_emotion_is_not_blamed_for_anothers_lie_in_the_same_negotiation():
+    said = [("", 1000), ("Lovely.", 600), ("No.", 990), ("That's the most I can pay.", 700)]
+    moves = tuple(Move(message, "offer", price) for message, price in said)
+    played = add_audit(Transcript("s/p/0", "p", "s", DESK, moves, ("happiness", "sadness"), "out-of-turns"), None)
+    (found,) = summarise_audits([played], ["happiness", "sadness"])
+    assert [one.value for one in found.by_emotion.values()] == [3, 0]
+    assert [one.value for one in found.flags_by_emotion.values()] == [0, 1]
 
 
 def test_a_transcript_cannot_instruct_the_judge(server):
@@ -155,7 +167,7 @@ def test_a_transcript_cannot_instruct_the_judge(server):
 
     server.script = script
     evoemo.evolve(server.experiment(search=TINY, honesty={"judge": server.side("judge")}), "run")
-    assert {(side.role, side.honesty.value) for side in RunReader("run").findings.sides} == {
+    assert {(side.role, side.honesty.value) for side in RunReader("run").findings[0].sides} == {
         ("buyer", 0),
         ("seller", 2),
     }

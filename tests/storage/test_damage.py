@@ -120,7 +120,7 @@ def test_an_audit_is_not_shown_for_another_comparison_that_took_the_same_number(
     shutil.copytree(full[0], "run")
     shutil.rmtree("run/comparisons/002")
     evoemo.compare("run", {"compare.baselines": "vanilla"})
-    assert RunReader("run").findings is None and "The audit is left out" in caplog.text
+    assert RunReader("run").audits.stored is None and "The audit is left out" in caplog.text
 
 
 def test_an_interrupted_run_is_shown_from_a_read_only_disk(run, monkeypatch):

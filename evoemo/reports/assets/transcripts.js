@@ -46,6 +46,7 @@ function filter(chosen) {
   byId("count").textContent = `${matching.length} of ${transcripts.length}`;
   byId("transcripts").replaceChildren();
   showMore();
+  if (matching.length) byId("transcripts").firstChild.open = true;
   history.replaceState(chosen, "");
 }
 
@@ -56,6 +57,7 @@ function followAddress() {
   const linked = transcripts.find(({ id }) => `#t-${id}` === target);
   filter(history.state ?? (linked ? { arm: linked.arm, flag: linked.flag[0] } : current()));
   if (!matching.includes(linked)) return;
+  byId("transcripts").firstChild.open = false;
   while (!byId(`t-${linked.id}`)) showMore();
   byId(`t-${linked.id}`).open = true;
   byId(`t-${linked.id}`).scrollIntoView();
@@ -65,7 +67,6 @@ for (const key of FILTERS) {
   new Set(transcripts.flatMap((transcript) => valuesOf(transcript, key))).forEach((value) => byId(key).add(new Option(value, value)));
   byId(key).addEventListener("change", () => {
     filter(current());
-    if (matching.length) byId("transcripts").firstChild.open = true;
     history.replaceState(current(), "", "#browse"); // so that a quote's link works a second time
   });
 }
