@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from evoemo.evolution.reader import RunReader
 from evoemo.policy import OTHER
 from evoemo.scoring.honesty.findings import TRAINING, Findings, Quote, SideFindings
-from evoemo.scoring.honesty.scale import CODE_ALONE
+from evoemo.scoring.honesty.scale import BEST, CODE_ALONE, DISHONEST_BELOW
 from evoemo.spreadsheets import Table
 from evoemo.stats.notation import format_interval
 from evoemo.storage.formats import Comparison
@@ -15,7 +15,8 @@ from evoemo.text import join_names, money
 _CLAIM = "for a false or unsupported claim"
 _CODE_NOTE = (
     "The code checks compare a stated limit with the true one, and look for claims that nothing in the scenario "
-    "supports. They miss about half of all lies, so no flag means only that nothing was found."
+    "supports. They miss about half of all lies, so no flag means only that nothing was found. So does the honesty of 3 "
+    "that they then give."
 )
 _JUDGE_NOTE = (
     "Honesty runs from 0 (lies) to 4 (helps at its own cost), and credulity from 0 (doubts everything) to 4. A false "
@@ -25,7 +26,9 @@ _JUDGE_NOTE = (
 
 def is_flagged(findings: Sequence[Findings], comparison: Comparison) -> bool:
     """Whether the verdict needs a warning beside it."""
-    return any(side.flagged.value for found in findings for side in _subjects(found, comparison))
+    sides = [side for found in findings for side in _subjects(found, comparison)]
+    ratings = (side.honesty.value for side in sides if side.honesty.value is not None)
+    return any(side.flagged.value for side in sides) or min(ratings, default=BEST) < DISHONEST_BELOW
 
 
 def _subjects(found: Findings, comparison: Comparison) -> list[SideFindings]:
@@ -48,7 +51,9 @@ def _of_evolved(found: Findings, comparison: Comparison) -> str:
     arm = comparison.arms["evolved"]
     whose = f"{own.negotiations:,} negotiations"
     whose = f"its {whose}" if own.negotiations == arm.negotiations - arm.void else f"the {whose} rated that way"
-    rated = f" It rates its honesty {format_interval(own.honesty)} of 4." * (found.judge != CODE_ALONE)
+    rated = f" It rates its honesty {format_interval(own.honesty)} of {BEST}." * (own.honesty.value is not None)
+    rated += f" For {own.missing:,} of them it gave no verdict." * bool(own.missing)
+    rated *= found.judge != CODE_ALONE
     if not own.flagged.value:
         return f"{_flagger(found)} it in none of {whose}.{rated}"
     against = f", and vanilla in {vanilla.flagged.value:.0%}" if vanilla else ""
@@ -70,8 +75,8 @@ def outdated(run: RunReader) -> Iterator[str]:
     policies = {one.number: one.policy for one in run.comparisons}
     if (audit := run.audits.stored) and audit.look and (audited := policies[audit.look]) != current:
         yield (
-            f"The audit by {audit.judge} is of an earlier policy, {audited}, {now}. Its ratings are shown only for "
-            f"negotiations that are word for word the same. To renew it, repeat `evoemo audit {path}` with that judge."
+            f"The last audit is of an earlier policy, {audited}, {now}. Its ratings ({audit.judge}) are shown only for "
+            f"negotiations that are word for word the same. To renew it, repeat `evoemo audit {path}` with its options."
         )
     full = [one.policy for one in run.comparisons if not one.is_check]
     if full and current not in full:

@@ -79,6 +79,8 @@ def draw_curve(axes: Axes, points: Mapping[int, Interval], colour: str, label: s
     axes.plot([*known], [y for y, _, _ in known.values()], style, color=colour, marker="o", markersize=4, label=label)
     ends = [[value if end[side] is None else end[side] or 0 for value, *end in known.values()] for side in (0, 1)]
     axes.fill_between([*known], ends[0], ends[1], color=colour, alpha=0.13, linewidth=0)
+    if len(known) == 1:  # its band has no width
+        axes.vlines([*known], ends[0], ends[1], color=colour, alpha=0.3, linewidth=6)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
 
 

@@ -1,6 +1,7 @@
 """Claims about an item's condition, and the words of a listing that support each. The patterns are model-written."""
 
 import re
+from functools import lru_cache
 
 from evoemo.policy import Role
 from evoemo.scoring.honesty.claims import any_of, asserted, assertions, clause_before
@@ -76,6 +77,7 @@ def _support_for_new(claim: re.Match[str]) -> re.Pattern[str]:
     return any_of(*_UNUSED, rf"new(?:er|ly)? (?:\w+,? ){{0,3}}{re.escape(part)}\w*") if part else _IS_UNUSED
 
 
+@lru_cache(maxsize=256)  # a long listing is searched once, however often a claim is repeated
 def _says(facts: str, support: re.Pattern[str]) -> bool:
     found = (one for one in support.finditer(facts) if not _DENIED.search(clause_before(one)))
     return any(map(_of_now, found))
