@@ -22,7 +22,7 @@ def settings_of(cell: Cell) -> str:
 
 def metrics_of(sweep: SweepReader) -> list[str]:
     """A game without prices has only its reward."""
-    return [*LABELS] if "flagged" in sweep.cells[0].figures else ["gain", "reward"]
+    return [*LABELS] if all("flagged" in cell.figures for cell in sweep.cells) else ["gain", "reward"]
 
 
 def describe_sides(sweep: SweepReader) -> str:
