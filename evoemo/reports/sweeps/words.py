@@ -12,6 +12,7 @@ from evoemo.studies.sweep_reader import SweepReader, SweepRun
 from evoemo.text import spend
 
 LABELS = {"gain": "reward minus vanilla's", **words.METRICS, "flagged": "flagged"}
+FEWEST_STEADY = 4  # seeds
 MOST_WITH_INTERVALS = 5  # arms side by side
 _LEADS = {"gain": "a reward of {} over vanilla's", "savings": "savings of {}"}
 
@@ -79,6 +80,8 @@ def notices(sweep: SweepReader) -> Iterator[str]:
         yield f"A simulated {sweep.game.words.opponent} says nothing about any language model."
     if len({len(cell.runs) for cell in sweep.cells}) > 1:
         yield "The cells have different numbers of seeds so far."
+    if any(1 < len(cell.runs) < FEWEST_STEADY for cell in sweep.cells):
+        yield "With so few seeds, most intervals are very wide, and some are narrow by luck. Add to sweep.seeds."
     tallies = [comparison.tally for _, comparison in sweep.compared]
     if void := sum(one.void for one in tallies):
         yield f"{void:,} of {sum(one.negotiations for one in tallies):,} held-out negotiations are void, and left out."
