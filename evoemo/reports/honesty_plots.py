@@ -7,9 +7,11 @@ from matplotlib.figure import Figure
 from evoemo.comparison.arms import point_name
 from evoemo.comparison.verdicts import mean_scores, observe
 from evoemo.evolution.reader import RunReader
+from evoemo.negotiation.measures import savings
 from evoemo.policy import COLOURS
 from evoemo.reports import words
 from evoemo.reports.figures import INK, SERIES, as_percent, draw_curve, draw_intervals, new_figure, provenance
+from evoemo.scoring.scorer import Scorer
 from evoemo.stats.intervals import Interval
 from evoemo.storage.folder import generation_stage
 from evoemo.storage.formats import Comparison, SearchResult
@@ -78,7 +80,7 @@ def _front(result: SearchResult, comparison: Comparison, caption: str) -> Figure
 def _welfare(run: RunReader) -> Figure:
     note = "Bands are 95% intervals. A deal's two utilities sum to 1, so total welfare is the deal rate."
     figure = new_figure(f"{provenance([run])} {note}")
-    axes, scorer = figure.subplots(), run.experiment.scorer()
+    axes, scorer = figure.subplots(), Scorer(run.game, savings)  # a report must not import the run's own objective
     curves: dict[str, dict[int, Interval]] = defaultdict(dict)
     for number in range(len(run.generations)):
         played = run.folder.stage(generation_stage(number))
