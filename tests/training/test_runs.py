@@ -117,9 +117,8 @@ def test_the_report_shows_the_verdict_the_plot_and_transcripts_on_a_phone(hosted
     errors = []
     page.on("pageerror", errors.append)
     page.goto(Path("run/report.html").resolve().as_uri())
-    assert "the same in every scenario" in page.inner_text("#verdict") and "against openai/seller" in page.inner_text(
-        "header"
-    )
+    assert "the same in every scenario" in page.inner_text("#verdict")
+    assert "against openai/seller" in page.inner_text("header")
     assert all(name in page.inner_text("main") for name in ("total welfare", "deals past a limit", "I could do"))
     assert page.eval_on_selector("img", "image => image.naturalWidth") > 500
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth") and not errors
