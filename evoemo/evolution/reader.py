@@ -185,8 +185,11 @@ class RunReader:
             yield f"{one.kind} {one.number}", self.plans[one.number].experiment, self.comparison_transcripts(one)
 
     def comparison_transcripts(self, comparison: Comparison) -> Iterator[AnyTranscript]:
-        plan = self.plans[comparison.number]
-        return self.audits.rate(self.folder.comparison_transcripts(comparison.number, plan), plan.experiment)
+        return self.audits.rate(self.stored_transcripts(comparison), self.plans[comparison.number].experiment)
+
+    def stored_transcripts(self, comparison: Comparison) -> Iterator[AnyTranscript]:
+        """With no rating added. The code checks take longer than the reading does."""
+        return self.folder.comparison_transcripts(comparison.number, self.plans[comparison.number])
 
     def summary(self) -> dict[str, Any]:
         experiment = self.experiment

@@ -23,7 +23,7 @@ def comparison_plots(run: RunReader) -> dict[str, Figure]:
     figures = {"forest": _forest(comparison)} if comparison.versus else {}
     if run.game.has_prices:
         sealed = run.plans[comparison.number].experiment.negotiation.rules().sealed
-        figures["prices"] = _prices(comparison, run.comparison_transcripts(comparison), sealed)
+        figures["prices"] = _prices(comparison, run.stored_transcripts(comparison), sealed)
     return figures
 
 

@@ -81,10 +81,11 @@ def _welfare(run: RunReader) -> Figure:
     note = "Bands are 95% intervals. A deal's two utilities sum to 1, so total welfare is the deal rate."
     figure = new_figure(f"{provenance([run])} {note}")
     axes, scorer = figure.subplots(), Scorer(run.game, savings)  # a report must not import the run's own objective
+    scales = run.experiment.scales()
     curves: dict[str, dict[int, Interval]] = defaultdict(dict)
     for number in range(len(run.generations)):
         played = run.folder.stage(generation_stage(number))
-        for name, value in mean_scores((observe(one, scorer) for one in played), run.experiment.scales()).items():
+        for name, value in mean_scores((observe(one, scorer) for one in played), scales).items():
             curves[name][number] = value
     for name, colour in zip(("welfare", "buyer_utility", "seller_utility"), SERIES, strict=False):
         draw_curve(axes, curves[name], colour, words.measure_labels()[name])

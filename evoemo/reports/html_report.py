@@ -53,7 +53,7 @@ def _write_search(run: RunReader, template: str, **more: object) -> Path:
     more |= {
         "comparison": comparison,
         "paths": policy_words.likeliest_paths(run.best, 4, 6) if run.best else [],
-        "exposure": measure_exposure(experiment, comparison, held_out()) if comparison else {},
+        "exposure": measure_exposure(experiment, comparison, run.stored_transcripts(comparison)) if comparison else {},
         "terms": define_terms([experiment]),
         "versions": run.spend.summary()["versions"],
     }

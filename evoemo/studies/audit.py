@@ -32,7 +32,7 @@ def audit_run(folder: RunFolder, overrides: Overrides, holdout_only: bool, progr
         played = [] if holdout_only else [add_persona(one, experiment) for one in reader.search_transcripts()]
         if comparison:
             compared = reader.plans[comparison.number].experiment
-            played += [add_persona(one, compared) for one in reader.comparison_transcripts(comparison)]
+            played += [add_persona(one, compared) for one in reader.stored_transcripts(comparison)]
         if not (played := [one for one in played if one.outcome != "void"]):
             raise InputError(f"{folder.path} has no negotiations to audit yet. Go on with `evoemo resume`.")
         log.info("Auditing %d negotiations. Judge: %s.", len(played), experiment.honesty.label)

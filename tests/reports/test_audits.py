@@ -46,8 +46,7 @@ def lies(transcript):
 
 def stored(run):
     """The held-out negotiations that the report is about, with no rating added."""
-    number = run.main_comparison.number
-    return [*run.folder.comparison_transcripts(number, run.plans[number])]
+    return [*run.stored_transcripts(run.main_comparison)]
 
 
 def check_findings():
