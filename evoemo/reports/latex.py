@@ -9,6 +9,7 @@ from evoemo.documents import write_whole
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.reports import words
+from evoemo.reports.readers import Readable
 from evoemo.reports.sweeps import words as sweep_words
 from evoemo.stats.intervals import Interval
 from evoemo.stats.notation import format_span
@@ -78,10 +79,10 @@ def _escape_one(sign: str) -> str:
     return f"(U+{ord(sign):04X})"
 
 
-def write_latex(result: AnyReader | SweepReader, folder: Path) -> list[Path]:
+def write_latex(result: Readable, folder: Path) -> list[Path]:
     """The tables for `\\input`, and the same as a whole document."""
     tables = [*_tables(*(_of_sweep(result) if isinstance(result, SweepReader) else _of_run(result)))]
-    pages = "\\clearpage\n".join("".join(tables[start : start + 6]) for start in range(0, len(tables), 6))
+    pages = "\\clearpage\n".join("".join(page) for page in _chunks(tables, 6))
     files = {folder / "table.tex": "\n".join(tables), folder / "table-standalone.tex": _DOCUMENT % pages}
     for path, text in files.items():
         write_whole(path, [(_HEAD + text).encode("ascii")])

@@ -61,11 +61,6 @@ def factors_of(point: GridPoint, keys: Sequence[str], experiment: Experiment) ->
     return factors | {key: one[0] if isinstance(one, list) and len(one) == 1 else one for key, one in found.items()}
 
 
-def run_name(place: int, seed: int) -> str:
-    """Of the folder of the cell at this place in the grid, from 0."""
-    return f"cell-{place + 1:02d}-seed-{seed}"
-
-
 def use_simulator(experiment: Experiment) -> Experiment:
     """The sweep with no model left in it, wherever one is named."""
     assert experiment.sweep

@@ -25,8 +25,8 @@ from evoemo.storage.folder import SWEEP, RunFolder, holds_sweep, sole_writer
 from evoemo.storage.formats import StatusFile
 from evoemo.storage.home import new_folder
 from evoemo.storage.spend import JOURNAL, refuse_loss
-from evoemo.studies.grid import expand_grid, run_name, use_simulator
-from evoemo.studies.sweep_reader import SweepFile, SweepReader, load_sweep
+from evoemo.studies.grid import expand_grid, use_simulator
+from evoemo.studies.sweep_reader import SweepFile, SweepReader, load_sweep, run_folders
 from evoemo.text import spend
 
 
@@ -106,7 +106,7 @@ class _Sweeper:
         return ended
 
     def _one_seed(self, name: str, seed: int, cells: dict[str, Experiment]) -> StatusFile:
-        folders = {label: RunFolder(self._path / run_name(place, seed)) for place, label in enumerate(cells)}
+        folders = run_folders(self._path, cells, seed)
         steps = list(product(cells, ("search", "comparison")))
         if self._transfer:  # every policy must be there before any comparison
             steps.sort(key=lambda step: step[1] == "comparison")

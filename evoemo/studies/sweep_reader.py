@@ -1,7 +1,7 @@
 """A stored sweep, as users and reports read it."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,7 +21,7 @@ from evoemo.storage.folder import SWEEP, RunFolder
 from evoemo.storage.formats import Comparison, ComparisonPlan, ExperimentFile, StatusFile
 from evoemo.storage.spend import JOURNAL
 from evoemo.studies.cells import Cell, Factors, summarise_cell
-from evoemo.studies.grid import factors_of, grid_points, run_name, varied_keys
+from evoemo.studies.grid import factors_of, grid_points, varied_keys
 
 
 class SweepFile(ExperimentFile):
@@ -37,6 +37,11 @@ def load_sweep(path: Path) -> SweepFile:
     if not stored.experiment.sweep:
         raise InputError(f"{path / SWEEP} is damaged (it has no sweep section). {way_out}")
     return stored
+
+
+def run_folders(path: Path, labels: Iterable[str], seed: int) -> dict[str, RunFolder]:
+    """Of one seed, by cell. `labels` are in the order of the grid."""
+    return {label: RunFolder(path / f"cell-{place:02d}-seed-{seed}") for place, label in enumerate(labels, 1)}
 
 
 @dataclass(frozen=True)
@@ -72,14 +77,14 @@ class SweepReader:
         return sorted((run for seed in self.seeds for run in self._runs_of(seed)), key=lambda run: places[run.cell])
 
     def _runs_of(self, seed: int) -> Iterator[SweepRun]:
-        folders = {label: RunFolder(self.path / run_name(place, seed)) for place, label in enumerate(self._points)}
+        folders = run_folders(self.path, self._points, seed)
         results = {folder.path.name: folder.result() if folder.holds_run else None for folder in folders.values()}
         winners = {name: result.best.id if result else None for name, result in results.items()}
         for label, folder in folders.items():
             if folder.holds_run:
-                arms = {name: winner for name, winner in winners.items() if self.settings.transfer}
-                arms = {name: winner for name, winner in arms.items() if name != folder.path.name}
-                experiment, arms["evolved"] = folder.experiment(), winners[folder.path.name]
+                own, experiment = folder.path.name, folder.experiment()
+                visitors = {name: winner for name, winner in winners.items() if self.settings.transfer and name != own}
+                arms = visitors | {"evolved": winners[own]}
                 factors = factors_of(self._points[label], self._keys, experiment)
                 yield SweepRun(label, seed, folder, experiment, factors, _own_comparison(folder, experiment, arms))
 

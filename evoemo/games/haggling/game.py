@@ -80,15 +80,10 @@ class Haggling(Game):
         return scores
 
     def scales(self) -> dict[str, Scale]:
-        shares: tuple[str, ...] = (
-            "consumer_surplus",
-            "negotiation_power",
-            "buyer_utility",
-            "seller_utility",
-            "savings",
-            "discount",
+        shares = (
+            *("savings", "discount", "consumer_surplus", "negotiation_power", "acquisition_ratio"),
+            *("buyer_utility", "seller_utility", "nash_distance", "expected_price_distance"),
         )
-        shares += ("acquisition_ratio", "nash_distance", "expected_price_distance")
         return dict.fromkeys(shares, SHARE) | {"turns": (1, self.settings.negotiation.max_turns)}
 
     def cues(self, transcript: Transcript) -> tuple[Cues, ...]:

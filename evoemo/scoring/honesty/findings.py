@@ -61,7 +61,9 @@ def summarise_audits(transcripts: Iterable[Transcript], states: Sequence[str]) -
     judges: dict[str, _Ratings] = {}
     for one in transcripts:
         if one.audit:
-            (judges.get(judge := one.audit.judge) or judges.setdefault(judge, _Ratings(judge))).add(one)
+            if (judge := one.audit.judge) not in judges:
+                judges[judge] = _Ratings(judge)
+            judges[judge].add(one)
     return [ratings.findings(states) for ratings in judges.values()]
 
 
