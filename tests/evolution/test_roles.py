@@ -9,7 +9,7 @@ from evoemo.comparison.verdicts import measure_exposure
 from evoemo.evaluation.progress import Progress
 from evoemo.evolution.reader import RunReader
 from evoemo.negotiation.state import cues_in
-from evoemo.reports.sweeps.words import measure_tables
+from evoemo.reports.sweeps.words import measure_tables, ranking_tables
 from evoemo.studies.sweep import run_sweep
 from tests.loopback import EMOTIONS, text_of
 from tests.support import SMALL, result_of
@@ -90,8 +90,10 @@ def test_the_salesbots_sweep_gives_the_four_regimes_on_a_table_of_ranges():
     Path("l.csv").write_text(f"Title;Cost low;Cost high;Budget low;Budget high\n{rows}")
     sweep_result = run_sweep("salesbots", Path("out"), {"listings": "l.csv"}, True, Progress())
     assert len(sweep_result.cells) == 4
-    columns = {name for table in measure_tables(sweep_result.cells) for name in table.header}
+    tables = (*ranking_tables(sweep_result), *measure_tables(sweep_result.cells))
+    columns = {name for table in tables for name in table.header}
     assert {
+        "deal rate",
         "buyer's utility",
         "total welfare",
         "loss-making",
