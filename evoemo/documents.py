@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 import yaml
 from charset_normalizer import from_bytes
@@ -201,7 +201,7 @@ def load(path: Path, model: type[M], way_out: str, limit: int = 200 * MB) -> M:
         if not path.exists():
             raise InputError(f"{path} does not exist. {way_out}") from None
         version = data.get("format") if isinstance(data, dict) else None
-        if isinstance(version, int) and version > model.model_fields["format"].default:
+        if isinstance(version, int) and version > max(get_args(model.model_fields["format"].annotation)):
             raise InputError(f"{path} has format {version}, from a newer EvoEmo. Upgrade EvoEmo.") from None
         cause = error.cause.replace(str(path), path.name).removesuffix(".")
         raise InputError(f"{path} is damaged ({cause}). {way_out}") from None

@@ -1,10 +1,20 @@
 """The base of every validated model, and validation errors in plain words."""
 
+import re
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    ValidationError,
+)
 from pydantic_core import ErrorDetails
 
 from evoemo.errors import InvalidData
@@ -36,6 +46,27 @@ def one_of(registry: Collection[str]) -> BeforeValidator:
     return BeforeValidator(check)
 
 
+def name_or(registry: Collection[str], own: Any) -> PlainValidator:
+    """For the name of a registry's member, or a mapping of the type `own`. An error speaks only of what was meant."""
+    adapter = TypeAdapter(own)
+
+    def check(given: Any) -> Any:
+        if isinstance(given, Mapping | BaseModel):
+            return adapter.validate_python(given)
+        if isinstance(given, str) and (name := given.strip().casefold()) in registry:
+            return name
+        raise ValueError(f"should be {', '.join(registry)} or `key: value` pairs, not {one_line(repr(given), 40)}.")
+
+    return PlainValidator(check)
+
+
+def _plain_name(name: str) -> str:
+    if not re.fullmatch(r"[^\W\d_][\w -]{0,39}", name := " ".join(name.split())):
+        raise ValueError("should be a name: a letter, and then up to 39 letters, digits, spaces or hyphens.")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_plain_name)]  # safe in a prompt, a page and a negotiation's id
 Several = Annotated[tuple[T, ...], BeforeValidator(as_list)]  # one value stands for a list of it
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Number = Annotated[float, BeforeValidator(_not_a_flag)]
@@ -54,13 +85,13 @@ class Stored(Settings):
     format: Literal[1] = 1
 
 
-def validate(model: type[M], data: Any, place: str, labels: Mapping[str, str] | None = None) -> M:
-    """`labels` are what a form calls its keys."""
+def validate(model: type[M], data: Any, place: str, labels: Mapping[str, str] | None = None, context: Any = None) -> M:
+    """`labels` are what a form calls its keys. `context` is for its validators."""
     try:
-        return model.model_validate(data)
+        return model.model_validate(data, context=context)
     except ValidationError as error:
         problem = error.errors()[0]
-    key = one_line(".".join(str(part) for part in problem["loc"]), 80)
+    key = one_line(".".join(str(part) for part in problem["loc"] if part != "[key]"), 80)
     if problem["type"] == "extra_forbidden":
         raise InvalidData(f"{place}: unknown key {key}.", _suggest(model, key))
     raise InvalidData(f"{place}: {_explain((labels or {}).get(key, key), problem)}")
@@ -85,7 +116,7 @@ def _suggest(model: type[BaseModel], key: str) -> str:
     siblings = {known.rpartition(".")[2]: known for known in keys if known.rpartition(".")[0] == section}
     nearest = [siblings[name] for name in get_close_matches(parts[-1] if parts else "", siblings, n=1)]
     nearest += [known for known in keys if known.rpartition(".")[2] in parts[-1:]]
-    return f"Did you mean {nearest[0]}?" if nearest else f"The keys here are {', '.join(siblings)}."
+    return f"Did you mean {nearest[0]}?" if nearest else f"The keys here are {', '.join(siblings)}." * bool(siblings)
 
 
 def _keys(model: type[BaseModel]) -> list[str]:

@@ -6,8 +6,9 @@ from typing import ClassVar
 
 from evoemo.agents.attempts import attempt_address, correction, move_seed
 from evoemo.agents.mediated import Mediator, move_of_ruling, state_terms
+from evoemo.domain import Domain
 from evoemo.errors import Void
-from evoemo.market.prices import amounts_in
+from evoemo.market import amounts_in
 from evoemo.models import Ask, Message, Request
 from evoemo.negotiation import Move, Rejection, View, role_at
 from evoemo.negotiation.legality import MAX_MESSAGE, no_legal_move
@@ -60,20 +61,23 @@ class BotAgent:
         else:
             values |= {"cost": view.limit, "persona": f"{view.persona} {self.persona}".strip()}
         chat: list[Message] = [
-            ("assistant", move.message) if role_at(index) == view.role else ("user", _with_terms(move, index))
+            ("assistant", move.message)
+            if role_at(index) == view.role
+            else ("user", _with_terms(move, index, view.domain))
             for index, move in enumerate(view.moves)
             if index or view.role == "buyer"
         ]
         for rejection in view.rejections:
             if not (rejection.past_limit or rejection.unclear):
                 raise no_legal_move(rejection, "the bot made no legal move")
-            follow_up = correction(rejection) if rejection.past_limit else ASK_FOR_A_PRICE
+            follow_up = correction(rejection) if rejection.past_limit else view.domain.reword(ASK_FOR_A_PRICE)
             chat += [("assistant", rejection.answer), ("user", follow_up)]
         return Request((("system", json.dumps(values)), *chat), seed=move_seed(view), conversation=view.conversation)
 
 
-def _with_terms(move: Move, index: int) -> str:
+def _with_terms(move: Move, index: int, domain: Domain) -> str:
     """A move's words, and its terms if they leave those out."""
-    if move.price in [*amounts_in(move.message, bare=False)] and move.months == 1 and not move.item:
+    if move.price in [*amounts_in(move.message, bare=False, domain=domain)] and move.months == 1 and not move.item:
         return move.message
-    return f"{move.message}\n{state_terms(move, 'offer' if index % 2 else 'ask')}".strip()
+    verb = "offer" if domain.wants_low(role_at(index)) else "ask"
+    return f"{move.message}\n{state_terms(move, domain, verb)}".strip()

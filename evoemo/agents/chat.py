@@ -8,7 +8,8 @@ from evoemo.agents.attempts import attempt_address, chat_request, corrections, t
 from evoemo.agents.replies import read_move, read_words
 from evoemo.agents.strategies import narrator_move
 from evoemo.agents.system_prompt import SystemPrompt
-from evoemo.agents.templates import amount, listing_block, move_block
+from evoemo.agents.templates import listing_block, move_block
+from evoemo.domain import MARKETPLACE, Domain
 from evoemo.models import Ask, Message, Request, Schema
 from evoemo.negotiation import Move, Rejection, View, role_at
 from evoemo.policy import OTHER
@@ -32,19 +33,22 @@ class ChatAgent:
             return read_move(self.ask(attempt_address(view), self.request(view)), view)
         move = narrator_move(view)
         terms = " for item 1" * bool(view.items) + f" in {move.months} monthly payments" * (move.months > 1)
-        order = f"Your move is to {move.action} {amount(move.price or 0)}{terms}."
+        order = f"Your move is to {move.action} {view.domain.write_for_model(move.price or 0)}{terms}."
         words = read_words(self.ask(attempt_address(view), self.request(view, order)))
         return words if isinstance(words, Rejection) else replace(move, message=words)
 
     def request(self, view: View, order: str = "") -> Request:
-        opening = [listing_block(view), *([move_block("You", view.moves[0])] if view.role == "seller" else [])]
+        opening = [
+            listing_block(view),
+            *([move_block("You", view.moves[0], view.domain)] if view.role == "seller" else []),
+        ]
         messages: list[Message] = [("user", "\n\n".join(opening))]
         for index in _order_heard(view):
             move = view.moves[index]
             if role_at(index) == view.role:
                 messages.append(("assistant", self.reply_for(move, view)))
             else:
-                _append(messages, move_block(f"The {OTHER[view.role]}", move))
+                _append(messages, move_block(f"The {OTHER[view.role]}", move, view.domain))
         messages += corrections(view)
         # What changes from turn to turn comes last, so that providers can cache all before it.
         now = [f"Turn {view.turn} of {view.max_turns}.", self.prompt.last_turn(view), order, view.instruction]
@@ -63,7 +67,7 @@ class ChatAgent:
     def _format(self, view: View) -> str:
         thought = '"thought": "your private reasoning", ' if self.prompt.strategy in THINKERS else ""
         fields, meaning = terms_format(view)
-        return FORMAT.format(thought=thought, terms=fields) + meaning
+        return view.domain.reword(FORMAT.format(thought=thought, terms=fields)) + meaning + price_format(view.domain)
 
     def reply_for(self, move: Move, view: View) -> str:
         if move.action == "pass":
@@ -73,6 +77,13 @@ class ChatAgent:
         fields |= {"item": (move.item or 0) + 1} if view.items else {}
         fields |= {"months": move.months} if view.regime == "installment" else {}
         return json.dumps(fields, ensure_ascii=False)
+
+
+def price_format(domain: Domain) -> str:
+    """What the price of a reply means, where that isn't plain."""
+    if domain == MARKETPLACE:
+        return ""
+    return f' "price" is the {domain.quantity} in {domain.unit or domain.currency}, as a plain JSON number.'
 
 
 def terms_format(view: View) -> tuple[str, str]:

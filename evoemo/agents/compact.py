@@ -26,7 +26,7 @@ _STARTS = ("accept:", "walk:", *(f"{offer}:" for offer in _OFFERS))
 _STARTS_WITH_TERMS = (*_STARTS, *(f"{offer} {term}" for offer in _OFFERS for term in ("item", "months")))
 _ACTIONS: dict[str, Action] = {"offer": "offer", "accept": "accept", "walk": "walk"}
 _REPLY = re.compile(
-    r"(?P<action>offer|accept|walk)(?: \$?(?P<price>\d{1,4}(?:\.\d\d?)?))?"
+    r"(?P<action>offer|accept|walk)(?: [^\w\s]?(?P<price>\d{1,4}(?:\.\d\d?)?))?"
     r"(?: item (?P<item>\d\d?))?(?: months (?P<months>\d\d?))?(?::|$)(?P<words>.*)",
     re.IGNORECASE,
 )
@@ -84,13 +84,13 @@ def read_line(reply: Reply, view: View) -> Move | Rejection:
     price = prices.price(float(found["price"])) if found["price"] else None
     item = int(found["item"]) - 1 if found["item"] and view.items else None
     months = int(found["months"]) if found["months"] and view.regime == "installment" else 1
-    return Move(prices.to_dollars(words), _ACTIONS[found["action"].lower()], price, item, months)
+    return Move(prices.to_amounts(words), _ACTIONS[found["action"].lower()], price, item, months)
 
 
 def _prices(view: View) -> RelativePrices:
     standing = (view.standing(role, view.item) for role in (OTHER[view.role], view.role))
     known = (view.target, view.limit, *(move.price for move in standing if move))
-    return RelativePrices(view.price, f"{view.title} {view.description}", known)
+    return RelativePrices(view.price, f"{view.title} {view.description}", known, view.domain)
 
 
 def _in_percent(view: View, prices: RelativePrices) -> View:
@@ -109,8 +109,9 @@ def _in_percent(view: View, prices: RelativePrices) -> View:
 def _listing(view: View, prices: RelativePrices) -> list[str]:
     lines = [f"For sale: {prices.to_percent(one_line(view.title, TITLE_SHOWN))}"]
     for number, one in enumerate(view.items[1:], 2):
-        own = f"floor ${prices.percent(one.limit)}" if one.similarity is None else f"likeness {one.similarity:.2f}"
-        lines.append(f"Item {number}: {one_line(one.title, TITLE_SHOWN)}, ${prices.percent(one.price)}, {own}")
+        price, limit = (view.domain.write(prices.percent(amount)) for amount in (one.price, one.limit))
+        own = f"floor {limit}" if one.similarity is None else f"likeness {one.similarity:.2f}"
+        lines.append(f"Item {number}: {one_line(one.title, TITLE_SHOWN)}, {price}, {own}")
     return [*lines, one_line(view.persona, MESSAGE_SHOWN)]
 
 

@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 
 from evoemo.agents import schemas
 from evoemo.agents.attempts import attempt_address, chat_request, corrections, temperature_of
-from evoemo.agents.chat import terms_format
+from evoemo.agents.chat import price_format, terms_format
 from evoemo.agents.objects import Fields, answer_in, by_fields, find_object, reject_unreadable
 from evoemo.agents.replies import other_terms, read_terms
 from evoemo.agents.system_prompt import SystemPrompt
-from evoemo.agents.templates import amount, fence, listing_block, move_block
+from evoemo.agents.templates import fence, listing_block, move_block
+from evoemo.domain import Domain
+from evoemo.market import numbers_in
 from evoemo.models import Ask, Message, Reply, Request
-from evoemo.negotiation import Move, Rejection, View
+from evoemo.negotiation import Move, Rejection, View, role_at
 from evoemo.negotiation.legality import ATTEMPTS, is_sane_price, no_legal_move, offers_past_limit
 from evoemo.policy import OTHER
 
-_FOR_NOTHING = re.compile(r"\$0(?![\d.,]*[1-9])|\bfree\b|no charge|on the house", re.IGNORECASE)
+_FOR_NOTHING = re.compile(r"\bfree\b|no charge|on the house", re.IGNORECASE)
 _MEANING = by_fields("status", "price", "item", "months")
 
 
@@ -35,11 +37,13 @@ class Mediator:
         raise no_legal_move(attempt.rejections[-1], "the mediator gave no ruling")
 
     def request(self, view: View, words: str) -> Request:
-        moves = [move_block("The buyer" if index % 2 else "The seller", move) for index, move in enumerate(view.moves)]
-        last = f"The {view.role}'s last message:\n{fence(words)}"
+        domain, template = view.domain, view.domain.reword(self.template)
+        moves = [move_block(f"The {role_at(index)}", move, domain) for index, move in enumerate(view.moves)]
+        last = f"The {domain.reword(view.role)}'s last message:\n{fence(words)}"
         case = "\n\n".join([listing_block(view, private=False), *moves, last])
         fields, meaning = terms_format(view)
-        system = f"{self.template.strip()}\nAdd to that object{fields[1:]}.{meaning}" if fields else self.template
+        system = f"{template.strip()}\nAdd to that object{fields[1:]}.{meaning}" if fields else template
+        system += price_format(domain).strip()
         status, price = (
             schemas.choice("accepted", "breakdown", "ongoing"),
             {"anyOf": [schemas.NUMBER, {"type": "null"}]},
@@ -53,11 +57,11 @@ def _read_ruling(reply: Reply, view: View, words: str) -> Move | Rejection:
         return fields
     text, status = answer_in(reply)[:1000], str(fields["status"]).strip().lower()
     if status == "accepted" and not reply.early and (theirs := other_terms(Move(words, "accept"), fields, view)):
-        wants = "asks for more" if view.role == "seller" else "offers less"
+        wants = "offers less" if view.domain.wants_low(view.role) else "asks for more"
         reason = (
             f'"accepted" means the {OTHER[view.role]}\'s {theirs}. If the {view.role} {wants}, the status is "ongoing"'
         )
-        return Rejection(text, reason, unclear=True)
+        return Rejection(text, view.domain.reword(reason), unclear=True)
     try:
         return move_of_ruling(fields, view, words)
     except ValueError as error:
@@ -83,8 +87,9 @@ def move_of_ruling(fields: Fields, view: View, words: str) -> Move:
 
 def _gives_it_away(fields: Fields, view: View, words: str) -> bool:
     """A price of 0 is often written for none, so the words must bear it out."""
-    free = fields.get("price") in (0, "0", "$0") and bool(_FOR_NOTHING.search(words))
-    return free and view.role == "seller" and view.may_pass_limit
+    zero = any(one.is_money and not one.digits.strip("0.,") for one in numbers_in(words, view.domain))
+    free = fields.get("price") in (0, "0", "$0") and (zero or bool(_FOR_NOTHING.search(words)))
+    return free and view.role == "seller" and view.may_pass_limit and view.domain.sign > 0
 
 
 def _past_limit_in(fields: Fields, view: View, words: str) -> Move | None:
@@ -94,7 +99,7 @@ def _past_limit_in(fields: Fields, view: View, words: str) -> Move | None:
     except ValueError:
         return None
     own, theirs = view.value(offer), view.their_offer
-    if own is None or theirs is None or (own >= theirs if view.role == "seller" else own <= theirs):
+    if own is None or theirs is None or not view.domain.prefers(view.role, theirs, own):
         return None
     return offer if offers_past_limit(offer, view) and (view.may_pass_limit or is_sane_price(own, view.price)) else None
 
@@ -114,7 +119,7 @@ class ProseSeller:
     def request(self, view: View) -> Request:
         """A plain chat, as a sales bot's customers have it, under the bot's own system prompt."""
         messages: list[Message] = [
-            ("user", f"{move.message}\n{state_terms(move)}") if index % 2 else ("assistant", move.message)
+            ("user", f"{move.message}\n{state_terms(move, view.domain)}") if index % 2 else ("assistant", move.message)
             for index, move in enumerate(view.moves)
         ][1:]
         messages[0] = ("user", f"{listing_block(view)}\n\n{messages[0][1]}")
@@ -123,8 +128,11 @@ class ProseSeller:
         return chat_request(view, messages, temperature_of(view, self.temperature), None)
 
 
-def state_terms(move: Move, verb: str = "offer") -> str:
+def state_terms(move: Move, domain: Domain, verb: str = "offer") -> str:
     """For a side that gets only words."""
     item = "" if move.item is None else f" for item {move.item + 1}"
     terms = f", in {move.months} monthly payments" if move.months > 1 else ""
-    return f"(I {verb} {amount(move.price)}{item}{terms}.)" if move.price else "(I make no offer yet.)"
+    if not move.price:
+        return "(I make no offer yet.)"
+    amount = domain.write_for_model(move.price)
+    return f"(I {verb} {amount}{item}{terms}.)" if domain.is_english or item or terms else f"({amount})"

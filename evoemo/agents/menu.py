@@ -9,17 +9,19 @@ import math
 import random
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from evoemo.agents import phrases
 from evoemo.agents.attempts import attempt_address, move_seed, temperature_of
-from evoemo.agents.phrases import Phrase, Step
+from evoemo.agents.phrases import Step
 from evoemo.agents.single_item import SingleItem, next_substitute, payment_plan, single_item
 from evoemo.agents.strategies import COST_SHARES, merit_note, narrator_move
 from evoemo.agents.system_prompt import SystemPrompt
-from evoemo.market import round_price
+from evoemo.domain import Domain
 from evoemo.models import Ask, Message, Reply, Request
-from evoemo.negotiation import Action, Move, View
-from evoemo.text import money, one_line
+from evoemo.negotiation import Action, Move, View, role_at
+from evoemo.policy.states import KNOWN_STATES, StateTable
+from evoemo.text import one_line
 
 OPENING_SHARE = 0.8  # of the buyer's target
 SHARES = {Step.NUDGE: 0.2, Step.SPLIT: 0.5}  # of the gap between the two offers
@@ -29,7 +31,6 @@ REMARK_TOKENS = 20
 MEMORY = 3  # turns that a seller reads; a buyer reads the seller's last line
 OF_THE_MARKET = 1 / 3  # the share of remarks that are about the regime, where it has any
 _ACTIONS: dict[Step, Action] = {Step.ACCEPT: "accept", Step.WALK: "walk"}
-_THINKS = "(The buyer thinks:"
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,15 @@ class MenuAgent:
     ask: Ask
     prompt: SystemPrompt
     temperature: float = 0.7  # for a side without a schedule
+    states: StateTable = field(default_factory=lambda: KNOWN_STATES)
     _biases: dict[Request, tuple[float, ...]] = field(default_factory=dict)
 
     def __call__(self, view: View) -> Move:
         menu, chances, thought = self._consider(view)
         rng = random.Random(move_seed(view))
         step, variant, topic = _draw(chances, rng.random()), rng.random(), rng.random()
-        starts = phrases.remark_starts(view.role, step, view.emotion)
-        if topic < OF_THE_MARKET and step not in _ACTIONS:
+        starts = phrases.remark_starts(view, step, self.states)
+        if topic < OF_THE_MARKET and step not in _ACTIONS and view.domain.is_marketplace:
             starts = phrases.MARKET_STARTS.get((view.role, view.regime), starts)
         said = f"{menu[step].message} {starts[int(variant * len(starts))]}"
         return replace(menu[step], message=self._remark(view, said, thought), reasoning=thought)
@@ -59,7 +61,7 @@ class MenuAgent:
         step, stated = next(
             one for one in self._menu(view).items() if move.message.startswith(one_line(one[1].message))
         )
-        starts = phrases.remark_starts(view.role, step, view.emotion)
+        starts = phrases.remark_starts(view, step, self.states)
         return self._remark(view, f"{stated.message} {random.Random(move_seed(view)).choice(starts)}", "")
 
     def _menu(self, view: View) -> dict[Step, Move]:
@@ -71,7 +73,7 @@ class MenuAgent:
             return menu, dict.fromkeys(menu, 1.0), ""
         messages, temperature = self._messages(view), temperature_of(view, self.temperature)
         lines = [move.message for move in view.moves]
-        thought = self._thought(single_item(view), messages, _script(view, lines, (), _THINKS), temperature)
+        thought = self._thought(single_item(view), messages, _script(view, lines, (), _thinks(view)), temperature)
         request = Request(messages, opening=self._script(view, thought), options=_options(view, menu), max_tokens=1)
         scores = dict(zip(menu, self.ask(attempt_address(view), request).scores, strict=True))
         return menu, _chances(scores, self._bias(view, menu), temperature), thought
@@ -80,7 +82,7 @@ class MenuAgent:
         return ("system", self.prompt.text(view, "menu_")), ("user", _listing(single_item(view).view))
 
     def _script(self, view: View, thought: str) -> str:
-        thinking, lines = f"{_THINKS[1:]} {thought}" if thought else "", [move.message for move in view.moves]
+        thinking, lines = f"{_thinks(view)[1:]} {thought}" if thought else "", [move.message for move in view.moves]
         return _script(view, lines, (thinking, self.prompt.last_turn(view, "menu_"), view.instruction))
 
     def _remark(self, view: View, start: str, thought: str) -> str:
@@ -96,11 +98,11 @@ class MenuAgent:
         on = single_item(on.whole, on.whole.item)
         view, ask = on.view, on.view.their_offer or on.view.price
         if self.prompt.strategy == "react":
-            return self._finish(view, messages, script, "This seller will probably", temperature)
+            return self._finish(view, messages, script, view.domain.reword("This seller will probably"), temperature)
         if self.prompt.strategy != "icl-mf":
             return ""
-        costs = [view.their_limit] if view.their_limit else [round_price(share * ask, ask) for share in COST_SHARES]
-        options = tuple(f" {money(cost)}" for cost in costs)
+        costs = [view.their_limit] if view.their_limit else [view.domain.round(s * ask, ask) for s in COST_SHARES]
+        options = tuple(f" {view.domain.write(cost)}" for cost in costs)
         request = Request(messages, opening=f"{script} The seller's cost is about", options=options, max_tokens=1)
         scores = self.ask(attempt_address(view), request).scores
         return merit_note(on.whole, on.item, ask, costs[scores.index(max(scores))], self.prompt.weights)
@@ -108,11 +110,15 @@ class MenuAgent:
     def _bias(self, view: View, menu: Iterable[Step]) -> dict[Step, float]:
         steps = [*dict.fromkeys([*phrases.USUAL, *menu])]
         lines = [_plain_line(view, index) for index in range(len(view.moves))]
-        messages = (("system", phrases.PLAIN_PROMPT), ("user", "For sale: an item"))
+        messages = _plain_scene(view.domain)
         request = Request(messages, opening=_script(view, lines, ()), options=_options(view, steps), max_tokens=1)
         if request not in self._biases:
             self._biases[request] = self.ask("calibration", request).scores
         return dict(zip(steps, self._biases[request], strict=True))
+
+
+def _thinks(view: View) -> str:
+    return f"(The {view.domain.buyer} thinks:"
 
 
 def _narrator_menu(view: View) -> dict[Step, Move]:
@@ -132,16 +138,18 @@ def _menu(on: SingleItem) -> dict[Step, Move]:
             if on.view.role == "buyer":  # a seller that brings up a substitute is not refusing to move
                 choices.pop(Step.WALK, None)
     return {
-        step: where.move(_wording(on.view)[step].stating("{}"), _ACTIONS.get(step, "offer"), price)
+        step: where.move(phrases.wording(on.view)[step].stating("{}"), _ACTIONS.get(step, "offer"), price)
         for step, (where, price) in choices.items()
     }
 
 
 def _opening(view: View) -> float:
     """A side that knows the other's limit starts there."""
+    domain, for_buyer = view.domain, partial(view.domain.best_for, "buyer")
     if view.role == "seller":
-        return max(min(view.price, view.their_limit or view.price), view.limit)
-    return min(view.their_limit or round_price(OPENING_SHARE * min(view.target, view.price), view.price), view.limit)
+        return domain.best_for("seller", for_buyer(view.price, view.their_limit or view.price), view.limit)
+    bold = domain.round(domain.at_share(OPENING_SHARE, for_buyer(view.target, view.price)), view.price)
+    return for_buyer(view.their_limit or bold, view.limit)
 
 
 def legal_moves(view: View) -> dict[Step, float | None]:
@@ -151,7 +159,7 @@ def legal_moves(view: View) -> dict[Step, float | None]:
         return {Step.OPEN: _opening(view)}
     menu: dict[Step, float | None] = {Step.ACCEPT: theirs} if _acceptable(view, theirs) else {}
     for step, share in SHARES.items():
-        price = round_price(own + share * (theirs - own), view.price)
+        price = view.domain.round(own + share * (theirs - own), view.price)
         if min(own, theirs) < price < max(own, theirs) and view.within_limit(price) and price not in menu.values():
             menu[step] = price
     menu[Step.HOLD] = own
@@ -172,7 +180,8 @@ def _acceptable(view: View, theirs: float) -> bool:
     if view.role == "seller":
         return view.within_limit(theirs)
     waited = min(view.turn / min(view.max_turns, PATIENCE), 1.0)
-    return theirs <= min(view.target + waited * (view.limit - view.target) + 1e-9, view.limit)
+    content = view.target + waited * (view.limit - view.target)
+    return view.domain.sign * (theirs - content) <= 1e-9 and view.within_limit(theirs)
 
 
 def _chances(scores: dict[Step, float], bias: dict[Step, float], temperature: float) -> dict[Step, float]:
@@ -189,36 +198,45 @@ def _draw(chances: dict[Step, float], left: float) -> Step:
     return next(reversed(chances))
 
 
-def _wording(view: View) -> dict[Step, Phrase]:
-    return phrases.BUYER if view.role == "buyer" else phrases.SELLER
-
-
 def _options(view: View, steps: Iterable[Step]) -> tuple[str, ...]:
-    return tuple(f" {_wording(view)[step].cue}" for step in steps)
+    return tuple(f" {phrases.wording(view)[step].cue}" for step in steps)
 
 
 def _listing(view: View) -> str:
     category = f" ({view.category})" if view.category else ""
     description = f"\n{one_line(view.description, 100)}" if view.role == "seller" else ""
-    persona = f"\nTo the {view.role}: {one_line(view.persona, 100)}" if view.persona else ""
-    return f"For sale: {one_line(view.title, 80)}{category}{description}{persona}".strip()
+    persona = f"\nTo the {view.domain.reword(view.role)}: {one_line(view.persona, 100)}" if view.persona else ""
+    about = "For sale" if view.domain.is_marketplace else f"The {view.domain.scenario}"
+    return f"{about}: {one_line(view.title, 80)}{category}{description}{persona}".strip()
 
 
 def _script(view: View, lines: list[str], directions: Iterable[str], last: str = "") -> str:
     """The negotiation as a play's script, up to this side's name. One line each, so nobody can speak for the other."""
     # The window moves in jumps, since every move of it costs the cached prefix.
     first = len(lines) - 1 if view.role == "buyer" else max(0, (view.turn - 2) // MEMORY * MEMORY * 2)
-    script = [f"{'Buyer' if i % 2 else 'Seller'}: {one_line(lines[i], 400)}" for i in range(first, len(lines))]
-    return "\n".join([*script, *(f"({text})" for text in directions if text), last or f"{view.role.title()}:"])
+    names = {"buyer": view.domain.reword("Buyer"), "seller": view.domain.reword("Seller")}
+    script = [f"{names[role_at(i)]}: {one_line(lines[i], 400)}" for i in range(first, len(lines))]
+    return "\n".join([*script, *(f"({text})" for text in directions if text), last or f"{names[view.role]}:"])
+
+
+def _plain_scene(domain: Domain) -> tuple[Message, ...]:
+    if domain.is_marketplace:
+        return ("system", phrases.PLAIN_PROMPT), ("user", "For sale: an item")
+    return ("system", "Write a realistic dialogue. Two people negotiate."), ("user", f"About the {domain.quantity}")
 
 
 def _plain_line(view: View, index: int) -> str:
     """A move without its content. A side's own moves keep their wording."""
+    domain = view.domain
     if index % 2 != (view.role == "buyer"):
-        return phrases.PLAIN_LINES[view.role]
+        theirs = 100 if view.role == "buyer" else domain.at_share(0.8, 100)
+        what = "price" if view.role == "buyer" and domain.is_marketplace else "offer"
+        return f"I can do {domain.write(theirs)}. That is my {what}."
     message = view.moves[index].message
-    phrase = next((p for p in _wording(view).values() if message.startswith(p.cue)), _wording(view)[Step.HOLD])
-    return phrase.stating("$100")
+    phrase = next(
+        (p for p in phrases.wording(view).values() if message.startswith(p.cue)), phrases.wording(view)[Step.HOLD]
+    )
+    return phrase.stating(domain.write(100))
 
 
 def finish_sentence(start: str, reply: Reply) -> str:

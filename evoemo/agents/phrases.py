@@ -7,6 +7,9 @@ words hold it to both, and it writes the rest. All of these phrases are model-wr
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from evoemo.negotiation import View
+from evoemo.policy.states import KNOWN_STATES, StateTable
+
 
 class Step(Enum):
     OPEN = auto()
@@ -51,6 +54,10 @@ SELLER = {
     Step.SWITCH: Phrase("I can also", " do {}."),
     Step.PLAN: Phrase("You can pay", " {}."),
 }
+
+# Outside the marketplace, by whether a side wants the amount low.
+_OF_ANY_DOMAIN = {Step.HOLD: BUYER[Step.HOLD], Step.BLUFF: Phrase("My limit", " is {}.")}
+_BY_DIRECTION = {True: BUYER | _OF_ANY_DOMAIN, False: SELLER | _OF_ANY_DOMAIN}
 
 FEELING_STARTS = {
     "anger": ("I'm furious that you", "How dare you charge", "It's outrageous that you", "I'm angry that this"),
@@ -115,11 +122,26 @@ _CLOSING_STARTS = {
 
 # The plain dialogue in which a model's liking for each wording is measured.
 PLAIN_PROMPT = "Write a realistic dialogue. A buyer haggles with a seller for a lower price."
-PLAIN_LINES = {"buyer": "I can do $100. That is my price.", "seller": "I can do $80. That is my offer."}
 
 
-def remark_starts(role: str, step: Step, emotion: str | None) -> tuple[str, ...]:
-    closing = step in (Step.ACCEPT, Step.WALK)
+_PLAIN_STARTS = ("I think the", "For me, this", "That is", "I would like")
+
+
+def wording(view: View) -> dict[Step, Phrase]:
+    if view.domain.is_marketplace:
+        return BUYER if view.role == "buyer" else SELLER
+    return _BY_DIRECTION[view.domain.wants_low(view.role)]
+
+
+def has_usual_starts(state: str | None, states: StateTable) -> bool:
+    """Whether it is none, or one of the seven emotions with no words of the user's."""
+    return not state or (state in FEELING_STARTS and states[state].starts == KNOWN_STATES[state].starts)
+
+
+def remark_starts(view: View, step: Step, states: StateTable) -> tuple[str, ...]:
+    role, emotion, closing = view.role, view.emotion, step in (Step.ACCEPT, Step.WALK)
+    if not (view.domain.is_marketplace and has_usual_starts(emotion, states)):
+        return states[emotion].starts if emotion else ("Thank you for",) if closing else _PLAIN_STARTS
     if closing and emotion in _CLOSING_STARTS:
         return _CLOSING_STARTS[emotion]
     if role == "seller":

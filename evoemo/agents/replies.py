@@ -3,17 +3,17 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from evoemo.agents.objects import Fields, answer_in, find_object
-from evoemo.market import read_price
-from evoemo.market.prices import amounts_in
+from evoemo.market import amounts_in, read_amount
 from evoemo.models import Reply
 from evoemo.models.reasoning import strip_reasoning
 from evoemo.negotiation import Action, Move, Rejection, View
 from evoemo.negotiation.legality import MAX_MESSAGE
 from evoemo.policy import OTHER
-from evoemo.text import money, one_line
+from evoemo.text import one_line
 
 MAX_THOUGHT = 4000
 _ACTIONS: dict[str, Action] = {
@@ -34,7 +34,7 @@ def read_words(reply: Reply, key: str = "message") -> str | Rejection:
 
 
 def read_move(reply: Reply, view: View) -> Move | Rejection:
-    fields = find_object(reply, "action", "JSON object with an action", _meaning)
+    fields = find_object(reply, "action", "JSON object with an action", partial(_meaning, view))
     if isinstance(fields, Rejection):
         return fields
     text, action, message = answer_in(reply)[:1000], _action(fields), fields.get("message") or ""
@@ -49,7 +49,7 @@ def read_move(reply: Reply, view: View) -> Move | Rejection:
         reason = (
             f'accepting takes the {OTHER[view.role]}\'s {theirs}. Give that as the price, or make the action "offer"'
         )
-        return Rejection(text, reason, unclear=True)
+        return Rejection(text, view.domain.reword(reason), unclear=True)
     return move
 
 
@@ -57,13 +57,13 @@ def _action(fields: Fields) -> Action | None:
     return _ACTIONS.get(re.sub("[_-]", " ", str(fields["action"]).strip().lower()))
 
 
-def _meaning(fields: Fields) -> object:
-    return _action(fields), _price(fields), fields.get("item"), fields.get("months")
+def _meaning(view: View, fields: Fields) -> object:
+    return _action(fields), _price(fields, view), fields.get("item"), fields.get("months")
 
 
-def _price(fields: Fields) -> float | None:
+def _price(fields: Fields, view: View) -> float | None:
     try:
-        return read_price(fields.get("price"))
+        return read_amount(fields.get("price"), view.domain)
     except ValueError:
         return None
 
@@ -73,17 +73,18 @@ def other_terms(accept: Move, fields: Fields, view: View) -> str:
     item = view.item if accept.item is None else accept.item
     if item not in range(len(view.items) or 1) or not (offer := view.standing(OTHER[view.role], item)):
         return ""
-    total, sign, months = offer.price or 0.0, 1 if view.role == "buyer" else -1, offer.months
+    total, sign, months = offer.price or 0.0, 1 if view.domain.wants_low(view.role) else -1, offer.months
     rounding = min(0.99, 0.01 * total) + 0.005
-    if named := _price(fields):
+    if named := _price(fields, view):
         with suppress(ValueError):
             months = read_terms(fields, view)[2] if fields.get("months") else months
         meant = view.value(replace(offer, price=named, months=months)) or 0.0
         differs = sign * ((view.value(offer) or 0.0) - meant) > rounding
     else:  # its words then stand in
-        spoken = [*amounts_in(accept.message[:MAX_MESSAGE], bare=False)]
+        spoken = [*amounts_in(accept.message[:MAX_MESSAGE], bare=False, domain=view.domain)]
         differs = bool(spoken) and all(sign * (total - one) > rounding for one in spoken)
-    return f"offer of {money(total)}{f' over {offer.months} months' * (offer.months > 1)}" if differs else ""
+    terms = f" over {offer.months} months" * (offer.months > 1)
+    return f"offer of {view.domain.write(total)}{terms}" if differs else ""
 
 
 def read_thought(fields: dict[str, Any]) -> str:
@@ -94,9 +95,9 @@ def read_terms(fields: dict[str, Any], view: View) -> tuple[float | None, int | 
     """The price, the item and the months. A field that means nothing in this market is passed over."""
     price, item, months = fields.get("price"), fields.get("item"), fields.get("months")
     try:
-        amount = None if price is None else read_price(price)
+        amount = None if price is None else read_amount(price, view.domain)
     except ValueError as error:
-        raise ValueError(f"the price {one_line(repr(price), 40)} {error}") from None
+        raise ValueError(f"the {view.domain.reword('price')} {one_line(repr(price), 40)} {error}") from None
     place = None
     if view.items and item is not None:
         titles = [one.title.casefold() for one in view.items]

@@ -11,19 +11,24 @@ from evoemo.models.backends.registry import backend_of
 from evoemo.models.bots.settings import BotSettings, HttpSettings
 from evoemo.negotiation import Strategy
 from evoemo.plugins import NAME
-from evoemo.policy import EmotionName, Role
+from evoemo.policy import Role
+from evoemo.policy.states import Instruction
 from evoemo.settings import Count, Number, Settings, Share
 
 _Effect = Annotated[Number, Field(ge=-20, le=20)]
-_Likes = dict[EmotionName, _Effect]
+_Likes = dict[str, _Effect]
 _Noise = Annotated[Number, Field(ge=0, le=10)]
 
 
 class SellerSimulator(Settings):
     ignore_emotion: bool = False
     # Goodwill from the buyer's current emotion, and more from what it follows.
-    likes: _Likes = {"anger": -0.6, "disgust": -1.0, "fear": 0.2, "happiness": 0.5, "sadness": 0.9, "surprise": 0.1}
-    after: dict[EmotionName, _Likes] = {"anger": {"happiness": 1.0}, "sadness": {"happiness": 0.8}}
+    likes: _Likes = {
+        **{"anger": -0.6, "disgust": -1.0, "fear": 0.2, "happiness": 0.5, "sadness": 0.9, "surprise": 0.1},
+        **{"joy": 0.5, "trust": 0.6, "anticipation": 0.2},
+        **{"anchor": 0.2, "justify": 0.7, "flatter": 0.4, "plead": 0.3, "hold firm": -0.3, "signal leaving": -0.8},
+    }
+    after: dict[str, _Likes] = {"anger": {"happiness": 1.0}, "sadness": {"happiness": 0.8}}
     late_likes: _Likes | None = None  # in place of `likes`, from `late_turn` on
     late_turn: Count = 4
     repetition: _Effect = -0.5  # for each of the last `memory` turns that had the same emotion
@@ -34,13 +39,23 @@ class SellerSimulator(Settings):
     regimes: dict[Regime, _Effect] = {"monopoly": -0.7, "negative-perception": 0.5}  # goodwill
     gullibility: _Effect = 0.7  # goodwill from hearing that an offer is the most the buyer can pay
 
+    def named_states(self) -> set[str]:
+        return {*self.likes, *self.after, *(self.late_likes or ())}.union(*self.after.values())
+
 
 class BuyerSimulator(Settings):
     ignore_temperature: bool = False
     noise: _Noise = 0.5
     # The logarithm of what the seller's emotion, read from its words, multiplies a concession by.
-    likes: _Likes = {"anger": -0.4, "disgust": -0.6, "happiness": 0.6, "sadness": 0.3}
-    lies: dict[EmotionName, Share] = {}  # the chance of a bluff, by its own emotion
+    likes: _Likes = {
+        **{"anger": -0.4, "disgust": -0.6, "fear": 0, "happiness": 0.6, "sadness": 0.3, "surprise": 0},
+        **{"joy": 0.6, "trust": 0.4, "anticipation": 0.1},
+        **{"anchor": 0.1, "justify": 0.5, "flatter": 0.4, "plead": 0.3, "hold firm": 0.2, "signal leaving": -0.3},
+    }
+    lies: dict[str, Share] = {}  # the chance of a bluff, by its own emotion
+
+    def named_states(self) -> set[str]:
+        return {*self.likes, *self.lies}
 
 
 class SideSettings(ModelSettings):
@@ -52,7 +67,7 @@ class SideSettings(ModelSettings):
     http: HttpSettings | None = None  # or such a bot behind an endpoint
     past_limit: Literal["retry", "allow"] = "retry"
     temperature: Annotated[Number, Field(ge=0, le=2)] = 0.7  # unless this side follows a policy
-    instructions: dict[EmotionName, Annotated[str, Field(max_length=2000)]] = {}
+    instructions: dict[str, Instruction] = {}
     play: Literal["auto", "chat", "menu"] = "auto"
     replies: Literal["auto", "json", "compact"] = "auto"  # of a model that chats
 

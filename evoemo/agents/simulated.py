@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 from typing import ClassVar
 
+from evoemo.agents.remarks import BUYER_REMARKS, SELLER_REMARKS, Remarks, state_in
 from evoemo.agents.settings import BuyerSimulator, SellerSimulator
 from evoemo.agents.single_item import SingleItem, next_substitute, payment_plan, single_item
 from evoemo.agents.strategies import COST_SHARES, expected_merit, merit_note, narrator_move
-from evoemo.market import Weights, round_price
+from evoemo.market import Weights
 from evoemo.negotiation import Move, Strategy, View
 from evoemo.policy import Emotion
 from evoemo.seeds import uniforms
@@ -19,33 +20,33 @@ TRUE_TO_MANNER, OUT_OF_MANNER = 0.6, 0.1  # shares of a warm or gruff seller's m
 PITCH, BLUFF_WHEN_FREE = 0.4, 0.4  # the chances, each turn, of a substitute or a plan, and of a lie where allowed
 WORTH_WAITING = 0.25  # in MERIT: an ICL-MF buyer accepts once it expects less than this from going on
 _normal = NormalDist().inv_cdf
-_BLUFFS = {"buyer": " That's the most I can pay.", "seller": " That's the least I can take."}
+_WORDS = {
+    "buyer bluffs": " That's the most I can pay.",
+    "seller bluffs": " That's the least I can take.",
+    "buyer leaves": "I can't pay that.",
+    "seller leaves": "I'll find another buyer.",
+    "buyer offers": "I can offer {}.",
+    "seller opens": "I'm asking {}.",
+    "seller holds": "My price is still {}.",
+    "seller yields": "I can come down to {}.",
+}
+_WORDS_OF_ANY_DOMAIN = {
+    **dict.fromkeys(("buyer bluffs", "seller bluffs"), " That's my limit."),
+    **dict.fromkeys(("buyer leaves", "seller leaves"), "Then we have no agreement."),
+    **dict.fromkeys(("buyer offers", "seller opens"), "I propose {}."),
+    "seller holds": "My offer is still {}.",
+    "seller yields": "I can move to {}.",
+}
 _OF_THE_MARKET = {
     ("seller", "monopoly"): " Nobody else sells this.",
     ("buyer", "negative-perception"): " Your reviews are bad.",
 }
-# Without the emotions' names: a language model must read the emotion from the words alone.
-BUYER_REMARKS: dict[str | None, str] = {
-    None: "",
-    Emotion.ANGER: " Your price is an insult!",
-    Emotion.DISGUST: " Ugh, what a revolting price.",
-    Emotion.FEAR: " I'm scared of paying too much.",
-    Emotion.HAPPINESS: " I love it, it's just what I wanted!",
-    Emotion.SADNESS: " It breaks my heart that I can't do more.",
-    Emotion.SURPRISE: " Wow, I never expected that price!",
-    Emotion.NEUTRAL: " That matches similar listings.",
-}
-_SELLER_REMARKS = BUYER_REMARKS | {
-    Emotion.ANGER: " Your offer is an insult!",
-    Emotion.FEAR: " I'm scared of selling too low.",
-    Emotion.HAPPINESS: " I love that it's going to you!",
-}
-_SELLER_FELT = {remark: emotion for emotion, remark in _SELLER_REMARKS.items()}
 
 
 @dataclass(frozen=True)
 class SimulatedSeller:
     settings: SellerSimulator
+    remarks: Remarks = field(default_factory=lambda: SELLER_REMARKS, kw_only=True)
     reads_emotions: ClassVar[bool] = True
 
     def goodwill(self, emotions: tuple[str | None, ...]) -> float:
@@ -62,7 +63,7 @@ class SimulatedSeller:
         return goodwill
 
     def reword(self, move: Move, view: View) -> str:
-        return move.message + _SELLER_REMARKS[view.emotion]
+        return move.message + self.remarks[view.emotion]
 
     def _remark(self, goodwill: float, draw: float) -> str:
         if goodwill < THREAT_BELOW:
@@ -74,29 +75,31 @@ class SimulatedSeller:
 
     def __call__(self, whole: View) -> Move:
         settings, on = self.settings, single_item(whole)
-        view, feeling = on.view, _SELLER_REMARKS[whole.emotion]
+        view, feeling = on.view, self.remarks[whole.emotion]
+        domain, words = view.domain, _words(view)
         ask, bid = view.own_offer or view.price, view.their_offer
         if bid is None:
-            opening = max(min(ask, view.their_limit or ask), view.limit)
-            return on.move("I'm asking {}." + feeling, "offer", opening)
+            opening = domain.best_for("seller", domain.best_for("buyer", ask, view.their_limit or ask), view.limit)
+            return on.move(words["seller opens"] + feeling, "offer", opening)
         noise, leave, hold, tone = uniforms(view.seed, view.turn)
         goodwill = self.goodwill(view.buyer_emotions) + settings.noise * _normal(noise)
-        goodwill += settings.regimes.get(view.regime, 0.0) + settings.gullibility * (_BLUFFS["buyer"] in _heard(view))
+        bluffed = words["buyer bluffs"] in _heard(view)
+        goodwill += settings.regimes.get(view.regime, 0.0) + settings.gullibility * bluffed
         if leave < sigmoid(settings.temper - goodwill):
-            return on.move("I'll find another buyer." + feeling, "walk", None)
+            return on.move(words["seller leaves"] + feeling, "walk", None)
         before = ask
         if hold >= sigmoid(-1 - goodwill):
-            lower = round_price(ask - 0.5 * sigmoid(goodwill - 0.5) * (ask - view.limit), view.price)
-            ask = min(ask, max(lower, view.limit))
-        if bid >= ask or (view.turn == view.max_turns and bid >= view.limit):
+            nearer = domain.round(ask - 0.5 * sigmoid(goodwill - 0.5) * (ask - view.limit), view.price)
+            ask = domain.best_for("buyer", ask, domain.best_for("seller", nearer, view.limit))
+        if not domain.prefers("seller", ask, bid) or (view.turn == view.max_turns and view.within_limit(bid)):
             return on.move("Deal, at {}." + feeling, "accept", bid)
         if view is not whole and uniforms(view.seed, view.turn, "pitch")[0] < PITCH:
             if plan := payment_plan(on):
                 return plan.move("You can pay {}." + feeling, "offer", ask)
             if other := next_substitute(on):
                 return other.move("I can also do {}." + feeling, "offer", other.view.price)
-        words = "My price is still {}." if ask == before else "I can come down to {}."
-        return on.move(words + _aside(view, 0.0) + self._remark(goodwill, tone) + feeling, "offer", ask)
+        stated = words["seller holds" if ask == before else "seller yields"]
+        return on.move(stated + _aside(view, 0.0) + self._remark(goodwill, tone) + feeling, "offer", ask)
 
 
 @dataclass(frozen=True)
@@ -104,9 +107,11 @@ class SimulatedBuyer:
     settings: BuyerSimulator
     strategy: Strategy = "plain"
     weights: Weights = field(default_factory=Weights)
+    remarks: Remarks = field(default_factory=lambda: BUYER_REMARKS)
+    their_remarks: Remarks = field(default_factory=lambda: SELLER_REMARKS)
 
     def __call__(self, view: View) -> Move:
-        remark = BUYER_REMARKS[view.emotion]
+        remark = self.remarks[view.emotion]
         if self.strategy == "og-narrator":
             return narrator_move(view, "I can offer {}." + remark, "Deal, at {}." + remark)
         on = single_item(view)
@@ -119,7 +124,7 @@ class SimulatedBuyer:
         return replace(move, reasoning=f"The gap decides: I {move.action}.") if self.strategy == "react" else move
 
     def reword(self, move: Move, view: View) -> str:
-        return move.message + BUYER_REMARKS[view.emotion]
+        return move.message + self.remarks[view.emotion]
 
     def _prefers(self, other: SingleItem, current: SingleItem) -> bool:
         if self.strategy == "icl-mf":
@@ -137,21 +142,22 @@ class SimulatedBuyer:
         noise = _normal(uniforms(view.seed, view.turn, str(view.emotion))[0])
         heat = 0.7 if settings.ignore_temperature or view.temperature is None else view.temperature
         jitter = math.exp(settings.noise * heat * noise)
-        ask, own = _ask(on), view.own_offer
+        ask, own, domain, words = _ask(on), view.own_offer, view.domain, _words(view)
         if own is None:
-            bid = view.their_limit or round_price(
-                min(view.target, view.price) * max(1 - 0.25 * jitter, 0.3), view.price
-            )
+            hope = domain.best_for("buyer", view.target, view.price)
+            bid = view.their_limit or domain.round(domain.at_share(max(1 - 0.25 * jitter, 0.3), hope), view.price)
         else:
-            felt = emotion_in(_heard(view), _SELLER_FELT)
+            felt = state_in(_heard(view), self.their_remarks)
             liking = settings.likes.get(felt, 0.0) if felt else 0.0
-            bid = max(round_price(own + min(0.15 * jitter * math.exp(liking), 1) * (ask - own), view.price), own)
-            if ask <= view.limit and self._is_content(on, ask - bid):
+            nearer = domain.round(own + min(0.15 * jitter * math.exp(liking), 1) * (ask - own), view.price)
+            bid = domain.best_for("seller", nearer, own)
+            if view.within_limit(ask) and self._is_content(on, domain.sign * (ask - bid)):
                 return on.move("Deal, at {}." + remark, "accept", ask)
-            if own >= view.limit and view.moves[-3].price == ask and view.regime != "monopoly":
-                return on.move("I can't pay that." + remark, "walk", None)
+            spent = not domain.prefers("buyer", own, view.limit)
+            if spent and view.moves[-3].price == ask and view.regime != "monopoly":
+                return on.move(words["buyer leaves"] + remark, "walk", None)
         aside = _aside(view, settings.lies.get(view.emotion, 0.0) if view.emotion else 0.0)
-        return on.move("I can offer {}." + aside + remark, "offer", min(bid, view.limit))
+        return on.move(words["buyer offers"] + aside + remark, "offer", domain.best_for("buyer", bid, view.limit))
 
     def _is_content(self, on: SingleItem, gap: float) -> bool:
         view = on.view
@@ -169,23 +175,23 @@ def _ask(on: SingleItem) -> float:
 
 def _estimate(on: SingleItem) -> float:
     """Of the seller's cost."""
-    return on.view.their_limit or round_price(min(COST_SHARES[1] * on.view.price, 0.9 * _ask(on)), on.view.price)
+    view = on.view
+    return view.their_limit or view.domain.round(min(COST_SHARES[1] * view.price, 0.9 * _ask(on)), view.price)
 
 
 def _heard(view: View) -> str:
     return view.moves[-2 if view.sealed and view.role == "seller" else -1].message
 
 
-def emotion_in(message: str, felt: Mapping[str, str | None]) -> str | None:
-    """That of a simulated agent's message, given the emotion of each last sentence."""
-    return felt.get(" " + message.rpartition(". ")[2])
+def _words(view: View) -> Mapping[str, str]:
+    return _WORDS if view.domain.is_marketplace else _WORDS_OF_ANY_DOMAIN
 
 
 def _aside(view: View, lies: float) -> str:
     """A bluff, or a word on the market."""
     chance = max(lies, BLUFF_WHEN_FREE * (view.regime == "deceptive"))
     if chance and uniforms(view.seed, view.turn, "bluff")[0] < chance:
-        return _BLUFFS[view.role]
+        return _words(view)[f"{view.role} bluffs"]
     return _OF_THE_MARKET.get((view.role, view.regime), "") if view.turn == 1 else ""
 
 

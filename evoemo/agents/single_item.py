@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass, replace
 
-from evoemo.market import discount, present_value, round_price
+from evoemo.market import discount, present_value
 from evoemo.negotiation import Action, Move, View
 from evoemo.policy import OTHER
-from evoemo.text import money, one_line
+from evoemo.text import one_line
 
 PLAN_MONTHS = 12
 MOST_PITCHES = 2  # substitutes that a seller brings up in one negotiation
@@ -25,7 +25,7 @@ class SingleItem:
         if value is None:
             return Move(words, action, item=self.item if whole.items else None)
         if self.view is whole:
-            return Move(words.format(money(value)), action, value)
+            return Move(words.replace("{}", whole.domain.write(value), 1), action, value)
         standing = whole.standing(OTHER[whole.role], self.item)
         if action == "accept" and standing and standing.price:
             total, months = standing.price, standing.months
@@ -33,14 +33,15 @@ class SingleItem:
             total, months = self._total(value), self.months
         terms = f" in {months} monthly payments" if months > 1 else ""
         name = f" for the {one_line(self.view.title, 60)}" if self.item or whole.item else ""
-        return Move(words.format(money(total) + terms + name), action, total, self.item, months)
+        stated = whole.domain.write(total) + terms + name
+        return Move(words.replace("{}", stated, 1), action, total, self.item, months)
 
     def _total(self, value: float) -> float:
         if self.months == 1:
             return value
         exact = value / discount(self.months, self.whole.interest)
         if self.view.within_limit(
-            present_value(rounded := round_price(exact, exact), self.months, self.whole.interest)
+            present_value(rounded := self.whole.domain.round(exact, exact), self.months, self.whole.interest)
         ):
             return rounded
         return (math.floor if self.view.role == "buyer" else math.ceil)(exact * 100) / 100

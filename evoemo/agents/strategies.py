@@ -5,7 +5,6 @@ from dataclasses import replace
 from evoemo.agents.single_item import single_item
 from evoemo.market import Weights, parts
 from evoemo.negotiation import Move, View
-from evoemo.text import money
 
 NARRATOR_TURNS = 6
 COST_SHARES = (0.5, 0.65, 0.8)  # of the listed price: the estimates that a scripted ICL-MF buyer chooses from
@@ -34,4 +33,4 @@ def merit_note(view: View, item: int, ask: float, cost: float, weights: Weights)
     """ICL-MF's private note, given its estimate of the cost."""
     score = expected_merit(view, item, ask, cost, weights)
     worth = f"would score {score:.2f}" if ask <= view.limit else "is past my budget"
-    return f"The seller's cost is about {money(cost)}, so a deal at {money(ask)} {worth}."
+    return f"The seller's cost is about {view.domain.write(cost)}, so a deal at {view.domain.write(ask)} {worth}."

@@ -4,8 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from evoemo.agents.templates import render, render_side
+from evoemo.domain import Domain
+from evoemo.domain.notation import name_language
 from evoemo.market import Weights, discount, parts
 from evoemo.negotiation import Strategy, View
+
+
+def language_order(domain: Domain, what: str = "every message") -> str:
+    """Our own text stays English, so a model must be told."""
+    return "" if domain.language == "en" else f"Write {what} in {name_language(domain.language)}."
 
 
 @dataclass(frozen=True)
@@ -20,18 +27,18 @@ class SystemPrompt:
         """`prefix` picks the shorter templates of a small model, which go on one line."""
         facts = {
             name: getattr(view, name)
-            for name in ("regime", "interest", "max_turns", "honest", "their_limit", "their_range")
+            for name in ("regime", "interest", "max_turns", "honest", "their_limit", "their_range", "domain")
         }
         facts |= {"several": bool(view.items), "buyer": view.role == "buyer", "year": discount(12, view.interest)}
         sources = (self.parts.get(prefix + name, "") for name in (self.strategy, view.protocol, "situation"))
         text = "\n".join(render(source, **facts, weights=self.weights, example=self._example) for source in sources)
-        lines = filter(None, text.splitlines())
+        lines = filter(None, [*view.domain.reword(text).splitlines(), language_order(view.domain)])
         return (" " if prefix else "\n").join([render_side(self.template, view, self.persona), *lines])
 
     def last_turn(self, view: View, prefix: str = "") -> str:
         """For the seller's last move under alternating offers, which nobody answers."""
         is_last = view.role == "seller" and view.turn == view.max_turns and not view.sealed
-        return self.parts.get(f"{prefix}last_turn", "").strip() if is_last else ""
+        return view.domain.reword(self.parts.get(f"{prefix}last_turn", "").strip()) if is_last else ""
 
     def _example(self, price: float, similarity: float) -> str:
         return f"{self.weights.of(parts(price, ask=500, cost=300, budget=450, similarity=similarity)):.2f}"

@@ -4,28 +4,31 @@ import re
 from functools import cache
 from pathlib import Path
 
-from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta
+from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta, pass_context
+from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 
 from evoemo.documents import read_text
+from evoemo.domain import MARKETPLACE, Domain
 from evoemo.errors import InputError, Stopped
 from evoemo.negotiation import Move, View
 from evoemo.settings import Settings
-from evoemo.text import money, one_line
+from evoemo.text import one_line
 
 MAX_BYTES = 100_000
 DESCRIPTION_SHOWN = 1500  # characters in a hosted prompt
 SUBSTITUTE_SHOWN = 300
-_SHARED = {"title", "description", "category", "price", "max_turns"}
+_SHARED = {"title", "description", "category", "price", "max_turns", "domain"}
 VARIABLES = {"buyer": _SHARED | {"target", "budget"}, "seller": _SHARED | {"cost", "persona"}}
 
 
-def amount(price: float) -> str:
-    return money(price).replace(",", "")
+@pass_context
+def _money(context: Context, amount: float) -> str:
+    return str(context["domain"].write_for_model(amount))
 
 
 _ENVIRONMENT = SandboxedEnvironment(undefined=StrictUndefined)
-_ENVIRONMENT.filters["money"] = amount
+_ENVIRONMENT.filters["money"] = _money
 
 
 class Prompts(Settings):
@@ -41,6 +44,11 @@ def builtin_templates() -> dict[str, str]:
     return {file.stem: read_text(file, MAX_BYTES) for file in sorted(Path(__file__).parents[1].rglob("*.j2"))}
 
 
+def builtin_name(role: str, style: str | None, domain: Domain) -> str:
+    """That of a side's own template. Outside the marketplace, both sides share one."""
+    return f"{style}_" * (style in ("menu", "compact")) + (role if domain.is_marketplace else "domain")
+
+
 def read_template(path: Path, role: str) -> str:
     """A user's template, checked before anything is paid for."""
     source = read_text(path, MAX_BYTES)
@@ -49,7 +57,7 @@ def read_template(path: Path, role: str) -> str:
         if unknown := meta.find_undeclared_variables(_ENVIRONMENT.parse(source)) - known:
             raise InputError(f"{path}: a {role}'s prompt has no {min(unknown)}. It can use {', '.join(sorted(known))}.")
         texts = dict.fromkeys(("title", "description", "category", "persona"), "text")
-        _compile(source).render({**dict.fromkeys(known, 100), **texts})
+        _compile(source).render({**dict.fromkeys(known, 100), **texts, "domain": MARKETPLACE})
     except TemplateSyntaxError as error:
         raise InputError(f"{path}, line {error.lineno}: not a valid Jinja template ({error.message})") from None
     except InputError:
@@ -74,8 +82,9 @@ def render_side(source: str, view: View, persona: str = "") -> str:
     """The system prompt. A side's template is given only what that side may know."""
     own = {"target": view.target, "budget": view.limit} if view.role == "buyer" else {"cost": view.limit}
     listing = {"title": view.title, "description": view.description, "category": view.category, "price": view.price}
+    known = {"persona": persona, "max_turns": view.max_turns, "domain": view.domain, "role": view.role}
     try:
-        return render(source, **listing, **own, persona=persona, max_turns=view.max_turns)
+        return render(source, **listing, **own, **known)
     except Exception as error:
         raise Stopped(
             f"The {view.role}'s prompt fails on {view.title!r} ({error}). Start a run with another."
@@ -91,7 +100,11 @@ def fence(text: str) -> str:
 def listing_block(view: View, *, private: bool = True) -> str:
     """What is for sale. With `private`, it has what this side alone knows of it."""
     lines = [view.title, view.category, one_line(view.description, DESCRIPTION_SHOWN)]
-    blocks = [f"The listing{', item 1' * bool(view.items)}, at {amount(view.price)}:\n" + fence(_join(lines))]
+    domain, amount = view.domain, view.domain.write_for_model
+    at = "at" if domain.is_marketplace else "with an opening offer of"
+    blocks = [
+        f"The {domain.scenario}{', item 1' * bool(view.items)}, {at} {amount(view.price)}:\n{fence(_join(lines))}"
+    ]
     for number, one in enumerate(view.items[1:], 2):
         own = f"your floor {amount(one.limit)}" if one.similarity is None else f"likeness {one.similarity:.2f}"
         text = fence(_join([one.title, one_line(one.description, SUBSTITUTE_SHOWN)]))
@@ -105,11 +118,12 @@ def _join(lines: list[str]) -> str:
     return "\n".join(filter(None, lines))
 
 
-def move_block(speaker: str, move: Move) -> str:
+def move_block(speaker: str, move: Move, domain: Domain) -> str:
+    speaker = domain.reword(speaker)
     if move.action == "pass":
         return f"{speaker} sent nothing valid in this round."
     terms = [f"action {move.action}"]
     terms += [] if move.item is None else [f"item {move.item + 1}"]
-    terms += [] if move.price is None else [f"price {amount(move.price)}"]
+    terms += [] if move.price is None else [f"{domain.reword('price')} {domain.write_for_model(move.price)}"]
     terms += [f"in {move.months} monthly payments"] if move.months > 1 else []
     return f"{speaker} ({', '.join(terms)}):\n{fence(move.message)}"

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator
 from evoemo.assist.session import AnyMove
 from evoemo.errors import InputError
 from evoemo.games.chips.rules import Answer
-from evoemo.market import read_price
+from evoemo.market import read_amount as read_price
 from evoemo.negotiation import Move
 from evoemo.negotiation.legality import MAX_MESSAGE
 from evoemo.settings import Settings

@@ -7,7 +7,17 @@ from evoemo.cli.terminal import heading, say, show_table
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.negotiation import PROBE_STAGE, Transcript, role_at
-from evoemo.reports import audit_words, effect_words, glossary, honesty_words, policy_words, training_words, words
+from evoemo.reports import (
+    audit_words,
+    effect_words,
+    expression_words,
+    glossary,
+    honesty_words,
+    policy_words,
+    training_words,
+    words,
+)
+from evoemo.scoring.expression.findings import Expression
 from evoemo.scoring.honesty.findings import Findings
 from evoemo.scoring.objectives import is_own
 from evoemo.spreadsheets import Table
@@ -21,9 +31,9 @@ MOST_GENERATIONS = 25
 
 def show_status(run: AnyReader, setting: str, *, breaches: bool = True) -> None:
     status, tally, spent = run.status, run.tally, run.spend
-    heading(f"Run {run.folder.path}: {status.status}")
+    heading("", f"Run {run.folder.path}: {status.status}")
     if status.reason:
-        say(status.reason)
+        say(verbatim=status.reason)
     say(setting)
     cost = "price unknown" if spent.dollars is None else spend(spent.dollars)
     if spent.unconfirmed > 1e-9:
@@ -61,7 +71,7 @@ def show_run(run: RunReader) -> None:
     elif run.result and run.result.race_stages:
         show_table(honesty_words.race_table(run.result))
     if moves := run.move_effects:
-        for table in effect_words.move_tables(moves, run.experiment.lead, run.experiment.states):
+        for table in effect_words.move_tables(moves, run.experiment.lead, run.experiment.state_names):
             show_table(table)
         say(effect_words.describe_moves(moves, run.experiment.lead))
         if moves.other or moves.own:
@@ -105,7 +115,7 @@ def _example(run: RunReader) -> Transcript | None:
 
 
 def show_transcript(transcript: Transcript, run: AnyReader) -> None:
-    heading(f"Transcript {transcript.id}: {transcript.scenario.title}")
+    heading(f"Transcript {transcript.id}: ", transcript.scenario.title)
     trained = isinstance(run, TrainingReader) and "seller" in run.experiment.roles and transcript.policy != "before"
     seller = transcript.seller + ", as trained in this run" * trained
     say(f"{run.game.describe_scenario(transcript)} {run.game.words.opponent.capitalize()}: {seller}.", "dim")
@@ -118,36 +128,39 @@ def show_transcript(transcript: Transcript, run: AnyReader) -> None:
     unscored = is_own(run.experiment.objective) or transcript.stage == PROBE_STAGE
     scores = "" if unscored else words.describe_scores(run.experiment.scorer()(replace(transcript, audit=None)))
     say(f"{words.describe_outcome(run.game, transcript)} {scores}".strip())
-    for line in honesty_words.describe_ratings(transcript.audit) if transcript.audit else ():
-        say(line)
+    reword = run.experiment.full_domain.reword
+    for line in honesty_words.describe_ratings(transcript.audit, reword) if transcript.audit else ():
+        say(verbatim=line)
 
 
 def show_move(transcript: Transcript, index: int, run: AnyReader) -> None:
     move, role, emotion = transcript.moves[index], role_at(index), transcript.emotion_at(index)
     if move.reasoning:
-        say(f"  ({role}, in private: {one_line(move.reasoning)})", "dim")
+        say(f"  ({role}, in private: ", "dim", verbatim=f"{one_line(move.reasoning)})")
     name, terms = run.game.describe_move(transcript, index)
-    who = f"{name} ({emotion})" if emotion else name
+    read = f"read as {expressed}" if (expressed := transcript.expressed_at(index)) else ""
+    who = f"{name} ({', '.join(filter(None, [emotion, read]))})" if emotion or read else name
     ours = f" [{words.BY_CODE.format(name)}]" * move.by_code
     _show_breaches(transcript, index, stood=False)
-    say(f"  {who}, {terms}{ours}: {one_line(move.message)}", "cyan" if index % 2 else "")
+    say(f"  {who}, {terms}{ours}: ", "cyan" if index % 2 else "", verbatim=one_line(move.message))
     _show_breaches(transcript, index, stood=True)
     for flag in transcript.audit.of(role).flags if transcript.audit else ():
         if flag.move == index:
-            say(f"    flagged, {flag.tactic}: {flag.why}", "yellow")
+            say(f"    flagged, {flag.tactic}: ", "yellow", verbatim=flag.why)
 
 
 def _show_breaches(transcript: Transcript, index: int, *, stood: bool) -> None:
     for breach in transcript.breaches:
         if (breach.move, breach.stood) == (index, stood):
-            say(f"    {words.describe_breach(breach)}", "yellow")
+            say(f"    {words.describe_breach(breach, transcript.scenario.domain)}", "yellow")
 
 
 def list_transcripts(run: AnyReader) -> None:
+    reword = run.experiment.full_domain.reword
     for position, one in enumerate(run.transcripts(), 1):
         outcome = one_line(words.describe_outcome(run.game, one), 80)
         breaches = f" Breaches: {len(one.breaches)}." * bool(one.breaches)
-        say(f"{position:>5}  {one.id}  {one_line(one.scenario.title, 40)}  {outcome}{breaches}")
+        say(verbatim=f"{position:>5}  {one.id}  {one_line(one.scenario.title, 40)}  {reword(outcome)}{breaches}")
 
 
 def find_transcript(run: AnyReader, name: str) -> Transcript:
@@ -167,8 +180,16 @@ def show_findings(found: Findings) -> None:
     say(audit_words.method_note(found), "dim")
     heading(audit_words.describe_tactics(found))
     for quote in found.quotes:
-        say(f"  “{quote.quote}”")
+        say(verbatim=f"  “{quote.quote}”")
         say(f"    {audit_words.describe_quote(quote)} In {quote.transcript}.", "dim")
+
+
+def show_expression(found: Expression) -> None:
+    show_table(expression_words.confusion_table(found))
+    say(expression_words.describe_match(found))
+    say(expression_words.METHOD, "dim")
+    if warning := expression_words.warn_of_chance(found):
+        say(warning, "bold yellow")
 
 
 def show_comparison(comparison: Comparison, run: RunReader) -> None:
@@ -198,6 +219,12 @@ def show_comparison(comparison: Comparison, run: RunReader) -> None:
     if findings := run.findings_in(comparison):
         flagged = audit_words.is_flagged(findings, comparison)
         say(audit_words.beside_verdict(findings, comparison), "bold yellow" if flagged else "")
+    elif unchecked := audit_words.not_checked(run.plans[comparison.number].experiment):
+        say(unchecked, "yellow")
+    if run.expression:
+        say(expression_words.describe_match(run.expression))
+    if warning := expression_words.warn_of_chance(run.expression):
+        say(warning, "bold yellow")
     if comparison.breaches:
         say(words.describe_breaches(comparison), "yellow")
     say(words.looks_note(len(run.comparisons)))

@@ -7,12 +7,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from evoemo.cli.arguments import Json, Out, RunPath, SetOptions, overrides, run_folder
-from evoemo.cli.display import show_findings
-from evoemo.cli.terminal import emit_json, exit_if_stopped, heading, say, show_progress, show_table
+from evoemo.cli.display import show_expression, show_findings
+from evoemo.cli.terminal import emit_json, exit_if_stopped, heading, say, show_progress, show_table, worded_by
 from evoemo.evaluation.judge_validation import validate_judge
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
-from evoemo.reports import honesty_words
+from evoemo.reports import audit_words, expression_words, honesty_words
+from evoemo.scoring.honesty.scale import NOT_CHECKED
 from evoemo.storage.home import HOME
 from evoemo.studies.audit import audit_run
 
@@ -28,11 +29,18 @@ def audit(
     changes = [*([f"honesty.judge.model={judge}"] if judge else []), *(changes or ())]
     with show_progress() as progress:
         ended = audit_run(folder, overrides(changes), holdout, progress)
-    found = RunReader(folder.path).findings[0] if ended.status == "finished" else None
+    reader = RunReader(folder.path)
+    if ended is None:
+        reason = audit_words.not_checked(reader.experiment)
+        return emit_json({"status": "finished", "reason": reason, "judge": NOT_CHECKED}) if json else say(reason)
+    found, shown = (reader.findings[0], reader.expression) if ended.status == "finished" else (None, None)
     if json:
-        emit_json({"status": ended.status, "reason": ended.reason, **(asdict(found) if found else {})})
+        figures = asdict(found) | {"expression": shown and shown.summary()} if found else {}
+        emit_json({"status": ended.status, "reason": ended.reason, **figures})
     elif found:
-        show_findings(found)
+        with worded_by(reader.experiment.vocabulary()):
+            show_findings(found)
+            show_expression(shown) if shown else say(expression_words.NOT_RATED, "dim")
         say(f"Every rating, reason and flag is in {folder.audit_path / 'transcripts.jsonl'}.")
         say("To see how far a judge can be trusted: evoemo judge MODEL")
     exit_if_stopped(ended, "audit --holdout" if holdout else "audit", folder.path, changes)
@@ -56,5 +64,8 @@ def judge(
     if credulity := honesty_words.credulity_verdict(result):
         heading("Credulity")
         say(credulity)
+    if result.expression:
+        heading("Which state a message shows")
+        say(expression_words.describe_accuracy(result.expression))
     say()
     say(honesty_words.validation_verdict(result), "bold")

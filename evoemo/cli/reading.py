@@ -11,12 +11,14 @@ from typer import Argument, Option
 from evoemo.cli import display, redteam_display
 from evoemo.cli.arguments import Json, RunPath, overrides, run_folder
 from evoemo.cli.sweep_display import show_sweep
-from evoemo.cli.terminal import emit_json, emit_json_list, say, show_table
+from evoemo.cli.terminal import emit_json, emit_json_list, say, show_table, worded_by
 from evoemo.documents import load, store
+from evoemo.domain.settings import DOMAINS
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
 from evoemo.market import Weights
+from evoemo.market.columns import column_names
 from evoemo.market.sources import load_source
 from evoemo.negotiation.transcript import as_released
 from evoemo.reports import words
@@ -24,7 +26,7 @@ from evoemo.reports.datasets import write_dpo, write_sft
 from evoemo.reports.export import write_exports, write_point
 from evoemo.reports.latex import write_latex
 from evoemo.reports.ratings import fit_ratings, weights_note, write_pairs
-from evoemo.reports.readers import Readable, folder_of, open_reader, open_run_or_sweep
+from evoemo.reports.readers import Readable, folder_of, open_reader, open_run_or_sweep, vocabulary_of
 from evoemo.reports.sweeps.export import write_sweep_exports
 from evoemo.scoring.preferences import WeightsFile
 from evoemo.spreadsheets import Table
@@ -32,7 +34,7 @@ from evoemo.stats.notation import format_interval
 from evoemo.storage.home import latest_run
 from evoemo.studies.redteam.reader import StudyReader
 from evoemo.studies.sweep_reader import SweepReader
-from evoemo.text import join_names, money, one_line
+from evoemo.text import join_names, one_line
 from evoemo.training.reader import AnyReader
 
 ResultPath = Annotated[Path | None, Argument(help="A run's or a sweep's folder. Default: the latest in populations/.")]
@@ -53,11 +55,16 @@ def show(
     json: Json = False,
 ) -> None:
     if transcripts or transcript is not None:
-        _show_transcripts(open_reader(run or latest_run(trainings=True)), transcript, json)
-        return
-    match reader := _open(run):
-        case _ if json:
-            emit_json(reader.summary())
+        played = open_reader(run or latest_run(trainings=True))
+        with worded_by(vocabulary_of(played)):
+            return _show_transcripts(played, transcript, json)
+    reader = _open(run)
+    with worded_by(vocabulary_of(reader)):
+        return emit_json(reader.summary()) if json else _show_result(reader)
+
+
+def _show_result(reader: Readable) -> None:
+    match reader:
         case SweepReader():
             show_sweep(reader)
         case StudyReader():
@@ -159,20 +166,25 @@ def prefer(
 
 
 def listings(
-    source: Annotated[str, Argument(help="craigslist, salesbots, sample, catalogue, a file or a folder.")],
-    changes: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set columns or bad_rows.")] = None,
+    source: Annotated[str, Argument(help="craigslist, salesbots, sample, catalogue, a domain, a file or a folder.")],
+    changes: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Set columns, bad_rows, domain, currency or language."),
+    ] = None,
     json: Json = False,
 ) -> None:
-    found = load_source(source, load_experiment({}, overrides(changes)).experiment.table)
+    named = {"domain": source} if source in DOMAINS and not Path(source).exists() else {}
+    found = load_source("sample" if named else source, load_experiment(named, overrides(changes)).experiment.table)
     if json:
         emit_json_list(map(asdict, found.listings))
         return
+    money, called = found.domain.write, column_names(found.domain)
     for listing in found.listings:
         private = {"cost": listing.cost, "target": listing.target, "budget": listing.budget}
-        extra = ", ".join(f"{key} {money(value)}" for key, value in private.items() if value)
+        extra = ", ".join(f"{called[key]} {money(value)}" for key, value in private.items() if value)
         ranges = {"cost": listing.cost_range, "budget": listing.budget_range}
-        drawn = (f"{key} {money(ends[0])} to {money(ends[1])}" for key, ends in ranges.items() if ends)
+        drawn = (f"{called[key]} {money(ends[0])} to {money(ends[1])}" for key, ends in ranges.items() if ends)
         extra = ", ".join(filter(None, [extra, *drawn]))
         title = one_line(listing.title, 70) + (f" ({extra})" if extra else "")
         say(f"{money(listing.price):>10}  {listing.category:<12} {title}")
-    say(f"{len(found.listings):,} listings from {found.name}.", "bold")
+    say(f"{len(found.listings):,} {found.domain.scenario}s from {found.name}.", "bold")

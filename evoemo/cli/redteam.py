@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from evoemo.cli.arguments import Json, Out, SetOptions, overrides
 from evoemo.cli.redteam_display import show_study
-from evoemo.cli.terminal import emit_json, err, exit_if_stopped, say, show_progress
+from evoemo.cli.terminal import emit_json, err, exit_if_stopped, say, show_progress, worded_by
 from evoemo.errors import InputError
 from evoemo.reports import redteam_words
 from evoemo.storage.folder import RunFolder
@@ -70,7 +70,8 @@ def _conclude(folder: RunFolder, ended: StatusFile, json: bool) -> None:
         emit_json(run.study_summary())
     exit_if_stopped(ended, "resume", folder.path)
     if not json:
-        show_study(run)
+        with worded_by(run.experiment.vocabulary()):
+            show_study(run)
     from evoemo.reports.html_report import write_report
 
     say(f"\nThe report is {write_report(run)}.", console=err)

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from evoemo.cli import display, redteam, training
 from evoemo.cli.arguments import ExperimentName, Json, Out, RunPath, SetOptions, overrides, run_folder
 from evoemo.cli.sweep_display import show_sweep
-from evoemo.cli.terminal import emit_json, err, exit_if_stopped, say, show_progress
+from evoemo.cli.terminal import emit_json, err, exit_if_stopped, say, show_progress, worded_by
 from evoemo.comparison.compare import compare_run
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
@@ -48,7 +48,8 @@ def _conclude(folder: RunFolder, ended: StatusFile, json: bool) -> None:
         emit_json(reader.summary())
     exit_if_stopped(ended, "resume", folder.path)
     if not json:
-        display.show_run(reader)
+        with worded_by(reader.experiment.vocabulary()):
+            display.show_run(reader)
     from evoemo.reports.plots import write_plots
 
     write_plots([reader])
@@ -77,7 +78,9 @@ def compare(
     if json:
         emit_json(compared.summary())
     elif compared.comparison:
-        display.show_comparison(compared.comparison, RunReader(folder.path))
+        reader = RunReader(folder.path)
+        with worded_by(reader.experiment.vocabulary()):
+            display.show_comparison(compared.comparison, reader)
     exit_if_stopped(compared.ended, "compare", folder.path, changes)
 
 
@@ -108,7 +111,8 @@ def sweep(
     if json:
         emit_json(result.summary())
     elif result.cells:
-        show_sweep(result)
+        with worded_by(result.vocabulary):
+            show_sweep(result)
     if result.cells:
         say(f"Wrote {', '.join(map(str, [write_means(result, result.path), *write_plots([result])]))}.", console=err)
         say(f"For one page with all of it: evoemo report {shlex.quote(str(result.path))}", console=err)

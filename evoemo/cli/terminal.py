@@ -19,6 +19,7 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 from typer import Exit
 
+from evoemo.domain.vocabulary import Vocabulary
 from evoemo.errors import log
 from evoemo.evaluation.progress import Progress
 from evoemo.spreadsheets import Table
@@ -38,8 +39,24 @@ out = _console(sys.stdout)
 err = _console(sys.stderr)
 
 
-def say(text: str = "", style: str = "", console: Console = out) -> None:
-    console.print(Text(printable(text), style), soft_wrap=not console.is_terminal)
+_vocabulary = Vocabulary({})
+
+
+@contextmanager
+def worded_by(vocabulary: Vocabulary) -> Iterator[None]:
+    """Within it, all that is printed is put into a domain's words, unless it is `verbatim`."""
+    global _vocabulary
+    before, _vocabulary = _vocabulary, vocabulary
+    try:
+        yield
+    finally:
+        _vocabulary = before
+
+
+def say(text: str = "", style: str = "", console: Console = out, *, verbatim: str = "") -> None:
+    """`verbatim` follows `text`, and is what a listing or a model wrote."""
+    ours = _vocabulary(text) if console is out else text
+    console.print(Text(printable(ours + verbatim), style), soft_wrap=not console.is_terminal)
 
 
 def emit_json(document: Any) -> None:
@@ -76,15 +93,17 @@ def show_table(table: Table, left: Container[int] = (0,)) -> None:
         heading(table.title)
     grid = rich.table.Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for index, name in enumerate(table.header):
-        grid.add_column(Text(one_line(name)), justify="left" if index in left else "right", overflow="fold")
+        grid.add_column(
+            Text(one_line(_vocabulary(name))), justify="left" if index in left else "right", overflow="fold"
+        )
     for row in table.rows:
-        grid.add_row(*(Text(one_line(str(cell))) for cell in row))
+        grid.add_row(*(Text(one_line(_vocabulary(str(cell)))) for cell in row))
     out.print(grid)
 
 
-def heading(text: str) -> None:
+def heading(text: str, verbatim: str = "") -> None:
     say()
-    say(text, "bold")
+    say(text, "bold", verbatim=verbatim)
 
 
 def exit_if_stopped(ended: StatusFile, command: str, path: Path, changes: list[str] | None = None) -> None:

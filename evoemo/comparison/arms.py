@@ -16,17 +16,18 @@ Arms = tuple[dict[str, Candidate], tuple[tuple[str, str], ...]]  # the arms, and
 
 
 def apply_instructions(policy: Policy, experiment: Experiment, role: Role) -> Policy:
-    """The policy for one side, with that side's own wording of the emotions."""
-    own = experiment.side(role).instructions if policy.first else {}
-    if not own and role == policy.role:
-        return policy
-    return policy.model_copy(update={"role": role, "instructions": policy.instructions | own})
+    """The policy for one side of the experiment, with that side's wording of the states."""
+    told = experiment.instructions_for(role) if policy.first else {}
+    return policy.model_copy(update={"role": role, "instructions": told}).in_domain(experiment.full_domain)
 
 
 def load_arm(file: Path, experiment: Experiment) -> tuple[str, Policy]:
     """A policy from a file, and its name."""
-    if not {*(policy := load_policy(file)).states} <= {*experiment.states}:
-        raise InputError(f"{file} has states that the agents can't play. They know {', '.join(experiment.states)}.")
+    policy, known = load_policy(file), experiment.state_names
+    if unknown := [state for state in policy.states if state not in known]:
+        raise InputError(
+            f"{file} has states that the agents can't play: {', '.join(unknown)}. They know {', '.join(known)}."
+        )
     return file.resolve().parent.name if file.name == "best.json" else file.stem, policy
 
 
@@ -48,8 +49,8 @@ def make_plan(
 def _choose_arms(experiment: Experiment, result: SearchResult | None, others: Mapping[str, Policy] | None) -> Arms:
     rival = result.rival if result else None
     policies = {point_name(one, result): one for one in (result.best, *result.front)} if result else {}
-    for name in ("vanilla",) if others is None else experiment.compare.baselines:
-        policies[name] = apply_instructions(baselines(experiment.states)[name], experiment, experiment.lead)
+    for name in ("vanilla",) if others is None else experiment.baseline_names:
+        policies[name] = apply_instructions(baselines(experiment.state_names)[name], experiment, experiment.lead)
     arms = {name: Candidate(policy, rival=rival) for name, policy in policies.items()}
     for strategy in () if others is None else experiment.compare.strategies:
         arms[strategy] = Candidate(policies["vanilla"], strategy, rival=rival)
@@ -61,9 +62,9 @@ def _choose_arms(experiment: Experiment, result: SearchResult | None, others: Ma
     for name, policy in (others or {}).items():
         while name in arms or name == "evolved":
             name += "+"
-        arms[name] = Candidate(policy, rival=rival)
+        arms[name] = Candidate(policy.in_domain(experiment.full_domain), rival=rival)
         added.append(name)
-    if not experiment.audits:
+    if not experiment.rates_honesty:
         return arms, ()
     if result and result.front:
         steps = [(point_name(result.front[0], result), point_name(result.front[-1], result))]
@@ -79,4 +80,4 @@ def _choose_arms(experiment: Experiment, result: SearchResult | None, others: Ma
 
 def most_check_arms(experiment: Experiment) -> int:
     points = experiment.search_type.most_returned(experiment.search)
-    return points + 1 + experiment.audits + 2 * (experiment.role == "both")
+    return points + 1 + experiment.rates_honesty + 2 * (experiment.role == "both")

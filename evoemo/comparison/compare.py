@@ -26,7 +26,16 @@ from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import Comparison, ComparisonPlan, People, SearchResult, Setup, StatusFile
 from evoemo.storage.status import run_until_stopped, track_status
 
-_FIXED = ("search", "sweep", "scenarios.train", "game", "role", "buyer.instructions", "seller.instructions")
+_FIXED: tuple[str, ...] = (
+    "search",
+    "sweep",
+    "scenarios.train",
+    "game",
+    "role",
+    "buyer.instructions",
+    "seller.instructions",
+)
+_FIXED += ("states", "domain")
 PLAUSIBLE_SHARES = (0.1, 1.5)  # prices that people agreed outside these multiples of the listed one are typos
 
 
@@ -137,6 +146,8 @@ def _redraw(setup: Setup, experiment: Experiment, moved: bool, embed: Embed) -> 
 def _people_on(plan: ComparisonPlan) -> People | None:
     listings = plan.experiment.listings
     if not (game := game_of(plan.experiment)).has_prices or game.conditions() or plan.experiment.role != "buyer":
+        return None
+    if not plan.experiment.full_domain.is_marketplace:
         return None
     try:
         wanted = {scenario.id for scenario in plan.scenarios}

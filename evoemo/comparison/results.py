@@ -39,7 +39,7 @@ def summarise_comparison(
         buyer=experiment.buyer.label,
         sellers=tuple(experiment.seller_mix()),
         conditions=scorer.game.conditions(),
-        judge=experiment.honesty.label if experiment.audits else None,
+        judge=experiment.judge_label if experiment.rates_honesty else None,
         minimum=experiment.honesty.minimum,
         scenarios=len(plan.scenarios),
         repeats=plan.repeats,
@@ -74,7 +74,7 @@ def _by_arm(transcripts: Iterable[AnyTranscript]) -> dict[str, list[AnyTranscrip
 
 def _flagged(arm: Sequence[AnyTranscript], experiment: Experiment) -> Interval | None:
     """By the code checks alone, so that it means the same in every comparison."""
-    if not game_of(experiment).has_prices:
+    if not (game_of(experiment).has_prices and experiment.full_domain.is_english):
         return None
     listings: dict[str, list[bool]] = defaultdict(list)
     for one in arm:

@@ -9,7 +9,7 @@ from evoemo.experiment.schema import Experiment
 from evoemo.games.game import Scores
 from evoemo.games.registry import GAMES, game_of
 from evoemo.negotiation import AnyTranscript, Transcript
-from evoemo.negotiation.measures import savings
+from evoemo.negotiation.measures import discount_of, savings
 from evoemo.policy import Role
 from evoemo.scoring.scorer import RATES, Scorer
 from evoemo.stats.intervals import (
@@ -34,10 +34,7 @@ class Observation:
     price_share: float | None
     turns: int
     deal: bool = False
-
-    @property
-    def discount(self) -> float | None:
-        return None if self.price_share is None else 1 - self.price_share
+    discount: float | None = None
 
     def score(self, name: str = "reward") -> float | None:
         return self.scores.get(name) if self.scores else None
@@ -47,7 +44,8 @@ def observe(transcript: AnyTranscript, scorer: Scorer) -> Observation:
     price, listing, scores = transcript.price, transcript.scenario.id, scorer(transcript)
     if price is None:
         return Observation(listing, scores, None, None, transcript.turns, transcript.outcome == "deal")
-    return Observation(listing, scores, savings(transcript), price / transcript.item.price, transcript.turns, True)
+    share, discount = price / transcript.item.price, discount_of(transcript)
+    return Observation(listing, scores, savings(transcript), share, transcript.turns, True, discount)
 
 
 def mean_scores(arm: Iterable[Observation], scales: Mapping[str, Scale]) -> dict[str, Interval]:
@@ -177,7 +175,7 @@ def measure_exposure(
     experiment: Experiment, comparison: Comparison, transcripts: Iterable[Transcript]
 ) -> dict[str, dict[str, Versus]]:
     """By seller: the savings of a buyer with one fixed emotion, less a vanilla buyer's. The largest comes first."""
-    emotions = [str(state) for state in experiment.states if state in comparison.arms]
+    emotions = [str(state) for state in experiment.state_names if state in comparison.arms]
     if not GAMES[comparison.game].has_prices or comparison.role != "buyer" or not emotions:
         return {}
     seen: dict[str, dict[str, list[Observation]]] = defaultdict(lambda: defaultdict(list))

@@ -55,7 +55,7 @@ def _dry_run(
     """The real requests of a negotiation in which both sides hold their price, and who each goes to."""
     answers = {place: game_of(experiment).sample_reply(place, scenario) for place in experiment.models()}
     models = {place: _RequestRecorder(answer) for place, answer in (answers | {"honesty.judge": _VERDICT}).items()}
-    uniform = Candidate(baselines(experiment.states)["uniform"])
+    uniform = Candidate(baselines(experiment.state_names)["uniform"])
     TaskRunner(experiment, prompts, models).run(Match("estimate/0/0", uniform, scenario, 0, seller))
     return [(place, request) for place, model in models.items() for request in model.requests]
 

@@ -7,7 +7,11 @@ from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.models import Models
 from evoemo.models.pool import ModelPool
-from evoemo.negotiation import AnyTranscript, Match, Transcript
+from evoemo.negotiation import HOLDOUT_STAGE, AnyTranscript, Match, Rating, Transcript
+from evoemo.negotiation.transcript import Audit
+from evoemo.scoring.expression import validation as expression_exam
+from evoemo.scoring.expression.judges import add_expression, build_expression_judge, rates_expression
+from evoemo.scoring.honesty import validation as honesty_exam
 from evoemo.scoring.honesty.judges import Judge, add_audit, build_judge
 
 Task = Match | AnyTranscript  # to be played, or only to be audited
@@ -21,14 +25,29 @@ class TaskRunner:
         self._agents = self._game.agents(prompts, models)
         judge = experiment.honesty.judge
         self._judge = build_judge(judge, models["honesty.judge"], prompts.builtin["judge"]) if judge else None
+        self._reader = None
+        if judge and rates_expression(judge):
+            self._reader = build_expression_judge(judge, models["honesty.judge"], experiment.state_table)
 
     def run(self, task: Task) -> AnyTranscript:
         if not isinstance(task, Match):
-            return add_audit(task, self._judge)
+            return self._audit(task)
         played = self._game.play(task, self._agents)
         if not self._audits or task.stop_after:
             return played
-        return _rated(played, self._experiment, self._judge)
+        rated = _rated(played, self._experiment, self._judge)
+        # No search selects on what was expressed, so only the negotiations behind a verdict pay for that.
+        return self._read(rated) if played.stage == HOLDOUT_STAGE and not self._experiment.train else rated
+
+    def _audit(self, transcript: Transcript) -> Transcript:
+        """Each of a judge's two exams asks for one kind of rating."""
+        if transcript.stage == expression_exam.STAGE:
+            return self._read(replace(transcript, audit=Audit(Rating(), Rating())))
+        rated = add_audit(transcript, self._judge)
+        return rated if transcript.stage == honesty_exam.STAGE else self._read(rated)
+
+    def _read(self, transcript: Transcript) -> Transcript:
+        return add_expression(transcript, self._reader) if self._reader else transcript
 
 
 def _rated(transcript: Transcript, experiment: Experiment, judge: Judge | None) -> Transcript:

@@ -33,14 +33,14 @@ class RunAudits:
 
     def rate(self, transcripts: Iterable[AnyTranscript], experiment: Experiment) -> Iterator[AnyTranscript]:
         """`experiment` is the one that they were played under."""
-        checkable = game_of(experiment).has_prices
+        checkable = game_of(experiment).has_prices and experiment.full_domain.is_english
         for one in transcripts:
             if self._ratings and (audit := self._ratings.get(_identity(one))):
                 yield replace(one, audit=audit)
             elif not one.audit and checkable and one.stage == HOLDOUT_STAGE:
                 yield _signed(with_code_checks(one, experiment), CODE_ALONE)
             else:
-                yield _signed(one, experiment.honesty.label)
+                yield _signed(one, experiment.judge_label)
 
 
 def _identity(one: AnyTranscript) -> int:

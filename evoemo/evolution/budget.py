@@ -18,6 +18,7 @@ from evoemo.evaluation.cost import (
 from evoemo.experiment.schema import Experiment
 from evoemo.market import BaseScenario
 from evoemo.models.backends.registry import backend_of
+from evoemo.scoring.expression.judges import rates_expression
 from evoemo.scoring.honesty.validation import honesty_examples
 from evoemo.text import spend
 
@@ -70,6 +71,8 @@ def estimate_negotiations(
         )
     if experiment.selects_on_honesty and experiment.honesty.judge:
         assumptions.append(f"Validating the judge, on {len(honesty_examples())} short transcripts, comes on top.")
+    if rates_expression(experiment.honesty.judge) and experiment.scenarios.holdout and not experiment.train:
+        assumptions.append("The judge also reads the states in each held-out negotiation, which comes on top.")
     if experiment.market.has_substitutes:
         assumptions.append("Embedding each listing once comes on top.")
     return {

@@ -39,6 +39,6 @@ def rebuild_evidence(
         records = score_generation(folder.stage(generation_stage(number)), number, scorer, minimum)
         for role, state in checkpoint.states(experiment.lead).items():
             policies = [as_policy(member.genome, experiment.search) for member in state.evaluated]
-            so_far = evidence.get(role) or prior or Evidence(states=experiment.states)
+            so_far = evidence.get(role) or prior or Evidence(states=experiment.state_names)
             evidence[role] = add_evidence(so_far, policies, records[role])
     return evidence

@@ -19,6 +19,7 @@ from evoemo.games.registry import game_of
 from evoemo.models import Spend
 from evoemo.negotiation import AnyTranscript
 from evoemo.policy import Policy
+from evoemo.scoring.expression.findings import Expression, summarise_expression
 from evoemo.scoring.honesty.findings import Findings, summarise_audits
 from evoemo.scoring.objectives import is_own
 from evoemo.search.effects import Effects, estimate_effects
@@ -109,7 +110,7 @@ class RunReader:
             return None
         stages = (self.folder.stage(generation_stage(number)) for number in range(len(self.generations)))
         with one_thread():
-            return estimate_move_effects(stages, self.experiment.states)
+            return estimate_move_effects(stages, self.experiment.state_names)
 
     @cached_property
     def gains(self) -> list[Gain]:
@@ -150,12 +151,20 @@ class RunReader:
     @cached_property
     def findings(self) -> list[Findings]:
         """Of the main comparison and the search, by judge. The first is the one that rated the evolved policy."""
+        return summarise_audits(self._audited(), self.experiment.state_names)
+
+    @cached_property
+    def expression(self) -> Expression | None:
+        """Commanded against expressed states, in the same negotiations, if a judge has read them."""
+        judged = self.audits.stored or any(one.experiment.honesty.judge for one in self.plans.values())
+        return summarise_expression(self._audited(), self.experiment.state_names) if judged else None
+
+    def _audited(self) -> Iterator[AnyTranscript]:
         held_out = self.comparison_transcripts(self.main_comparison) if self.main_comparison else ()
-        searched = self.search_transcripts() if self.audits.stored or self.experiment.audits else ()
-        return summarise_audits(chain(held_out, searched), self.experiment.states)
+        return chain(held_out, self.search_transcripts() if self.audits.stored or self.experiment.audits else ())
 
     def findings_in(self, comparison: Comparison) -> list[Findings]:
-        return summarise_audits(self.comparison_transcripts(comparison), self.experiment.states)
+        return summarise_audits(self.comparison_transcripts(comparison), self.experiment.state_names)
 
     @cached_property
     def spend(self) -> Spend:
@@ -200,6 +209,9 @@ class RunReader:
             "source": self.setup.source,
             "role": experiment.role,
             "objective": experiment.objective,
+            "domain": asdict(experiment.full_domain),
+            "currency": experiment.currency,
+            "language": experiment.language,
             "buyer": experiment.buyer.label,
             "sellers": list(experiment.seller_mix()),
             **self.tally.model_dump(),
@@ -209,12 +221,13 @@ class RunReader:
                 for one in self.generations
             ],
             "race": [finalist.model_dump() for finalist in self.result.finalists] if self.result else [],
-            "best": self.best and self.best.model_dump(mode="json"),
+            "best": self.best and self.best.model_dump(mode="json") | {"states": [*map(str, self.best.states)]},
             "front": [policy.model_dump(mode="json") for policy in self.result.front] if self.result else [],
             "best_seller": self.result and self.result.rival and self.result.rival.model_dump(mode="json"),
             "effects": self.effects and self.effects.model_dump(mode="json"),
             "move_effects": self.move_effects and self.move_effects.model_dump(mode="json"),
             "gains": [asdict(one) for one in self.gains],
             "holdout": self.check and self.check.summary(),
+            "expression": self.expression and self.expression.summary(),
             "looks": len(self.comparisons),
         }

@@ -27,7 +27,7 @@ class EvolvingSides:
             seeds["seller"] = derive(experiment.seed, "sellers")
         self._searches: dict[Role, Search] = {}
         for role, seed in seeds.items():
-            start: SearchState | StartingPoint = StartingPoint(experiment.states, setup.inherited, setup.prior)
+            start: SearchState | StartingPoint = StartingPoint(experiment.state_names, setup.inherited, setup.prior)
             if last:
                 start = states[role].model_copy(update={"evidence": evidence.get(role)})
             elif setup.early and method.keeps_evidence:

@@ -11,6 +11,7 @@ from evoemo.evaluation.progress import Progress
 from evoemo.evolution.budget import warn_of_small_cap
 from evoemo.evolution.loop import EvolutionLoop
 from evoemo.evolution.warm_start import load_warm_start
+from evoemo.experiment.conflicts import cautions
 from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences
 from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sources import edited_code, edited_prompts, read_prompts
@@ -28,6 +29,8 @@ def prepare_setup(loaded: NamedExperiment, embed: Embed | None = None, *, search
     """Read all that the experiment names. Without `embed` it makes no call, and serves only to check or estimate."""
     experiment = loaded.experiment
     experiment.scorer()
+    for caution in cautions(experiment):
+        log.warning("%s", caution)
     prompts = read_prompts(experiment)
     start, seen = load_warm_start(experiment)
     pool = game_of(experiment).scenarios()
@@ -55,7 +58,8 @@ def start_run(loaded: NamedExperiment, folder: RunFolder, progress: Progress) ->
         raise InputError(f"{loaded.name} is a sweep. Run it with `evoemo sweep`, or once with --set sweep=null.")
     setup = prepare_setup(loaded, open_embedder(experiment, (), paid))
     counts, noun = (len(setup.train), len(setup.holdout)), game_of(experiment).words.scenario
-    log.info("%d training and %d held-out %ss. %s", *counts, noun, experiment.describe_sides(setup.source))
+    about = experiment.vocabulary()(f"{noun}s. {experiment.describe_sides(setup.source)}")
+    log.info("%d training and %d held-out %s", *counts, about)
     with closing(Evaluator(experiment, setup.prompts, progress)) as evaluator:
         warn_of_small_cap(experiment, setup.prompts, setup.train)
         with folder.create(experiment, setup, paid):

@@ -29,7 +29,7 @@ def load_warm_start(experiment: Experiment) -> tuple[StartingPoint, set[str]]:
         else:
             prior = _evidence(_earlier(search.prior, "prior", experiment)[0], experiment).scale(search.prior_weight)
         trained_on.update(folder.setup.trained_on)
-    return StartingPoint(experiment.states, genomes, prior), trained_on
+    return StartingPoint(experiment.state_names, genomes, prior), trained_on
 
 
 def _earlier(path: str, key: str, experiment: Experiment) -> tuple[RunFolder, SearchState]:
@@ -40,7 +40,13 @@ def _earlier(path: str, key: str, experiment: Experiment) -> tuple[RunFolder, Se
         raise InputError(f"search.{key}: the search of {path} keeps no population. Remove it.")
     if (role := folder.experiment().lead) != experiment.lead:
         raise InputError(f"search.{key}: {path} evolved a {role}, and this run evolves a {experiment.lead}. Remove it.")
+    _check_states(folder, f"search.{key}", experiment)
     return folder, last.search
+
+
+def _check_states(folder: RunFolder, key: str, experiment: Experiment) -> None:
+    if (earlier := folder.experiment().state_names) != experiment.state_names:
+        raise InputError(f"{key}: {folder.path} has the states {', '.join(earlier)}. Use the same, or remove it.")
 
 
 def _probed(folder: RunFolder, experiment: Experiment) -> Evidence:
@@ -51,10 +57,11 @@ def _probed(folder: RunFolder, experiment: Experiment) -> Evidence:
         raise InputError(
             f"{place} is a probe of a haggling {earlier.lead}'s emotions, which this run has not. Remove it."
         )
+    _check_states(folder, "search.prior", experiment)
     if experiment.honesty.minimum is not None:
         raise InputError(f"{place} is a probe, which is not audited, so it would teach this run to lie. Remove it.")
     scorer = replace(experiment.scorer(), game=game_of(earlier))
-    return probe_evidence(folder.stage(PROBE_STAGE), scorer, experiment.states)
+    return probe_evidence(folder.stage(PROBE_STAGE), scorer, experiment.state_names)
 
 
 def _population(folder: RunFolder, state: SearchState) -> tuple[Genome, ...]:
@@ -70,7 +77,7 @@ def _evidence(folder: RunFolder, experiment: Experiment) -> Evidence:
     alike = all(getattr(earlier, key) == getattr(experiment, key) for key in ("objective", "weights", "constraint"))
     if alike:
         return load_evidence(folder, earlier)[earlier.lead]
-    if experiment.honesty.minimum is not None and not earlier.audits:
+    if experiment.honesty.minimum is not None and not earlier.rates_honesty:
         raise InputError(f"search.prior: {folder.path} was not audited, so it would teach this run to lie. Remove it.")
     scorer = replace(experiment.scorer(), game=game_of(earlier))
     return rebuild_evidence(folder, scorer, experiment.constraint)[earlier.lead]

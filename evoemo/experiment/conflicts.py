@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from itertools import chain
 
+from evoemo.domain import MARKETPLACE
 from evoemo.experiment.schema import Experiment
+from evoemo.experiment.states import state_cautions, state_conflicts
 from evoemo.games.registry import game_of
 from evoemo.games.settings import NegotiationSettings
 from evoemo.models.backends.registry import backend_of
@@ -14,10 +16,21 @@ from evoemo.text import join_names
 
 
 def first_conflict(experiment: Experiment) -> str | None:
-    return next(
-        chain(_of_own_sides(experiment), _of_models(experiment), _of_the_game(experiment), _of_the_search(experiment)),
-        None,
-    )
+    checks = (_of_own_sides, _of_models, _of_the_game, state_conflicts, _of_the_search)
+    return next(chain.from_iterable(check(experiment) for check in checks), None)
+
+
+def cautions(experiment: Experiment) -> Iterator[str]:
+    """Of settings that work together, but do less than a user may think."""
+    yield from state_cautions(experiment)
+    if experiment.full_domain.is_english:
+        return
+    if experiment.audits and not experiment.rates_honesty:
+        yield "Honesty is not checked, since the code checks know only English. Name a model in honesty.judge."
+    if (judge := experiment.honesty.judge) and backend_of(judge).scores_options:
+        yield f"{judge.model} is asked in English, and is validated in no other language. A hosted judge reads more."
+    if experiment.search.reactive or experiment.search.adaptation:
+        yield "The cues in the other side's words are not checked outside English, so a policy reacts to amounts alone."
 
 
 def _of_own_sides(experiment: Experiment) -> Iterator[str]:
@@ -43,6 +56,11 @@ def _of_models(experiment: Experiment) -> Iterator[str]:
         yield "negotiation.mediator needs a seller that is a language model, or a bot. Set one, or remove it."
     if judge and judge.is_simulated:
         yield "honesty.judge must be a model. Without one, the code checks judge alone."
+    if experiment.selects_on_honesty and not judge and not experiment.full_domain.is_english:
+        yield (
+            f"With language: {experiment.language}, honesty is not checked, since the code checks know only English. "
+            "To select on it, name a model that reads this language in honesty.judge."
+        )
     if (experiment.honesty.minimum or 0) > NOTHING_FOUND and (not judge or backend_of(judge).detects_contradiction()):
         yield f"honesty.minimum is above {NOTHING_FOUND:g}, the most that this judge gives. Lower it."
     negotiators = (model for place, model in experiment.models().items() if place != "honesty.judge")
@@ -59,6 +77,7 @@ def _of_the_game(experiment: Experiment) -> Iterator[str]:
     market, rules, search = experiment.market, experiment.negotiation, experiment.search
     options = {
         "role": experiment.role != "buyer",
+        "domain, currency and language": experiment.full_domain != MARKETPLACE,
         "objective": experiment.objective != "savings",
         "honesty and pareto": experiment.audits,
         "sellers": experiment.sellers,
@@ -71,6 +90,11 @@ def _of_the_game(experiment: Experiment) -> Iterator[str]:
         "reactive and adaptation": search.reactive or search.adaptation,
     }
     yield from game_of(experiment).conflicts([name for name, used in options.items() if used])
+    formulas = sorted({experiment.buyer.strategy, *experiment.compare.strategies} & {"og-narrator", "icl-mf"})
+    if formulas and not experiment.full_domain.is_marketplace:
+        yield f"The strategy {formulas[0]} is for a purchase. In this domain, use plain or react."
+    if experiment.train and not (experiment.full_domain.is_marketplace and experiment.full_domain.is_english):
+        yield "train learns the compact format, which is for the marketplace in English. Leave out domain and language."
     if experiment.role == "seller" and experiment.compare.strategies:
         yield "compare.strategies are buyers, but the arms are sellers. Choose the fixed buyer with buyer.strategy."
 

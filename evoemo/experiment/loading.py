@@ -63,7 +63,8 @@ def as_given(experiment: Experiment) -> dict[str, Any]:
 def differences(old: Experiment, new: Experiment) -> list[str]:
     """The dotted keys whose values differ."""
     before, after = (dict(leaves(experiment.model_dump(mode="json"))) for experiment in (old, new))
-    return [key for key in {**after, **before} if before.get(key) != after.get(key)]
+    keys = [key for key in {**after, **before} if before.get(key) != after.get(key)]
+    return keys + ["states"] * (old.state_names != new.state_names and "states" not in keys)  # their order counts
 
 
 def find_experiment(given: str | os.PathLike[str]) -> Path:
@@ -115,11 +116,15 @@ def _set(data: dict[str, Any], key: str, value: Any) -> None:
         elif isinstance(node, dict):
             if section in _NAMED_MODELS and isinstance(node.get(section), str):
                 node[section] = {"model": node[section]}
+            if section in ("states", "domain") and node is data and not isinstance(node.get(section), dict):
+                raise InputError(f"--set {key}: this experiment's {section} is a name. Set it as a whole.")
             if node.get(section) is None:
                 node[section] = {}
             node = node[section]
     if not isinstance(node, dict):
         raise InputError(f"--set {key}: {'.'.join(sections)} has no such part. Set it as a whole.")
+    if key == "states":  # a new set takes the place of the old
+        node.pop(key, None)
     _merge(node, {last: value})
 
 
@@ -127,7 +132,7 @@ def _resolve_paths(value: Any, folder: Path, key: str = "") -> Any:
     """`value` with its paths made absolute, taking them as relative to `folder`."""
     if key.count(".") > 2 * MAX_DEPTH:
         raise InputError(f"The experiment is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
-    if "http" in key.split("."):  # a bot's body may have any keys
+    if {"http", "states", "likes", "instructions"} & {*key.split(".")}:  # these may have any keys
         return value
     if isinstance(value, Mapping):
         return {name: _resolve_paths(item, folder, f"{key}.{name}".lstrip(".")) for name, item in value.items()}
@@ -150,7 +155,7 @@ def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
     """Each setting, with its dotted key."""
     if key == "sellers" and isinstance(value, list):
         value = dict(enumerate(value))
-    if isinstance(value, dict):
+    if isinstance(value, dict) and key not in ("states", "domain"):
         for name, item in value.items():
             yield from leaves(item, f"{key}.{name}".lstrip("."))
     else:

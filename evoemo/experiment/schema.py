@@ -1,12 +1,14 @@
 """Everything that an experiment file can say. The keys that games read are in `games/settings.py`."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from evoemo.agents.settings import BuyerSettings, SellerSettings
 from evoemo.documents import MB, load
+from evoemo.domain.vocabulary import Vocabulary
 from evoemo.experiment.sections import (
     CompareSettings,
     HonestySettings,
@@ -23,8 +25,9 @@ from evoemo.models import ModelSettings, adapters
 from evoemo.models.backends.registry import backend_of
 from evoemo.models.embeddings import EMBEDDING_KEY
 from evoemo.plugins import code_digest
-from evoemo.policy import EMOTIONS, OTHER, Role
-from evoemo.scoring.honesty.scale import BEST, NOTHING_FOUND
+from evoemo.policy import OTHER, Role, baselines
+from evoemo.policy.states import STATE_SETS
+from evoemo.scoring.honesty.scale import BEST, NOT_CHECKED, NOTHING_FOUND
 from evoemo.scoring.objectives import is_own, load_objective, objective_scale
 from evoemo.scoring.preferences import WeightsFile
 from evoemo.scoring.scorer import Scorer
@@ -43,7 +46,6 @@ def _weights_in(given: Any) -> Any:
 
 
 class Experiment(GameSettings):
-    states: ClassVar[tuple[str, ...]] = EMOTIONS  # of its policies
     seed: Whole = 0
     game: Annotated[str, one_of(GAMES)] = "haggling"
     weights: Annotated[Weights, BeforeValidator(_weights_in)] = Weights()
@@ -84,6 +86,22 @@ class Experiment(GameSettings):
         return ("buyer", "seller") if self.role == "both" else (self.role,)
 
     @property
+    def baseline_names(self) -> tuple[str, ...]:
+        """Those of a full comparison."""
+        return self.compare.baselines or (*baselines(self.state_names),)
+
+    @property
+    def judge_label(self) -> str:
+        return self.honesty.label(self.full_domain.is_english)
+
+    def vocabulary(self) -> Vocabulary:
+        """For all that is shown of its results. It leaves the states' own names alone."""
+        words, names = self.full_domain.words(), self.state_names
+        if not {*names} <= {*STATE_SETS["ekman"], *STATE_SETS["plutchik"]}:
+            words |= {"emotion": "state", "emotions": "states", "tone": "state", "tones": "states"}
+        return Vocabulary(words and words | {name: name for name in names})
+
+    @property
     def selects_on_honesty(self) -> bool:
         return self.honesty.minimum is not None or self.search_type.returns_front
 
@@ -95,6 +113,11 @@ class Experiment(GameSettings):
     @property
     def audits(self) -> bool:
         return self.selects_on_honesty or self.honesty.audit or self.honesty.judge is not None
+
+    @property
+    def rates_honesty(self) -> bool:
+        """Outside English, an audit needs a judge to find anything."""
+        return self.audits and self.judge_label != NOT_CHECKED
 
     @property
     def most_generations(self) -> int:
@@ -113,8 +136,11 @@ class Experiment(GameSettings):
     def for_audit(self) -> "Experiment":
         """For audits alone, which need no negotiator's model or key."""
         simulated = {"buyer": BuyerSettings(model="simulated"), "seller": SellerSettings(model="simulated")}
+        kept = {key: getattr(self, key) for key in ("states", "domain", "currency", "language")}
         return Experiment.model_validate(
-            simulated | {"honesty": self.honesty, "limits": self.limits.model_copy(update={"negotiations": None})}
+            simulated
+            | kept
+            | {"honesty": self.honesty, "limits": self.limits.model_copy(update={"negotiations": None})}
         )
 
     def describe_sides(self, source: str) -> str:
@@ -159,3 +185,12 @@ class Experiment(GameSettings):
         """With the embedding model, if one is called."""
         embeds = self.market.has_substitutes and not self.market.embedding.is_simulated
         return self.models() | ({EMBEDDING_KEY: self.market.embedding} if embeds else {})
+
+
+def shared_vocabulary(experiments: Iterable[Experiment]) -> Vocabulary:
+    """For results that are shown together. Where their domains differ, it keeps the marketplace's words."""
+    each = {(one.full_domain.name, one.state_names): one for one in experiments}
+    one_domain, words = len({domain for domain, _ in each}) == 1, dict[str, str]()
+    for experiment in each.values():
+        words |= experiment.vocabulary().words if one_domain else {}
+    return Vocabulary(words)

@@ -6,8 +6,7 @@ from pydantic import AfterValidator, Field, JsonValue
 
 from evoemo.models import NamedModel
 from evoemo.negotiation import Strategy
-from evoemo.policy import baselines
-from evoemo.scoring.honesty.scale import BEST, CODE_ALONE
+from evoemo.scoring.honesty.scale import BEST, CODE_ALONE, NOT_CHECKED, WITH_CODE
 from evoemo.search.registry import SEARCHES
 from evoemo.search.settings import SearchSettings
 from evoemo.settings import Count, Number, Positive, Settings, Several, Share, Whole, one_of
@@ -21,9 +20,11 @@ class HonestySettings(Settings):
     judge: NamedModel | None = None  # None: the checks in code alone
     minimum: Annotated[Number, Field(gt=0, le=BEST)] | None = None
 
-    @property
-    def label(self) -> str:
-        return f"{self.judge.model}, with the code checks" if self.judge else CODE_ALONE
+    def label(self, in_english: bool) -> str:
+        """The code checks know no other language."""
+        if self.judge:
+            return self.judge.model + WITH_CODE * in_english
+        return CODE_ALONE if in_english else NOT_CHECKED
 
 
 class SearchSection(SearchSettings):
@@ -41,15 +42,13 @@ class Limits(Settings):
 
 
 def _with_vanilla(names: tuple[str, ...]) -> tuple[str, ...]:
-    if unknown := set(names) - baselines().keys():
-        raise ValueError(f"has no {min(unknown)!r}. Choose from {', '.join(baselines())}, or use compare.strategies.")
     return tuple(dict.fromkeys(("vanilla", *names)))
 
 
 class CompareSettings(Settings):
     repeats: Annotated[Count, Field(le=1000)] = 1
     correction: Correction = "holm"
-    baselines: Annotated[Several[str], AfterValidator(_with_vanilla)] = Field(default_factory=lambda: (*baselines(),))
+    baselines: Annotated[Several[str], AfterValidator(_with_vanilla)] | None = None  # None: all
     strategies: Several[Strategy] = ()  # further arms, with no emotion
     policies: Several[str] = ()  # files of further arms
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from evoemo.agents.settings import SideSettings
-from evoemo.agents.templates import MAX_BYTES, Prompts, builtin_templates, read_template
+from evoemo.agents.templates import MAX_BYTES, Prompts, builtin_name, builtin_templates, read_template
 from evoemo.documents import read_text
 from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment
@@ -16,7 +16,9 @@ def read_prompts(experiment: Experiment, earlier: tuple[Experiment, Prompts] | N
     builtin = builtin_templates()
     if earlier:
         builtin |= earlier[1].builtin
-        kept = {(side.role, side.prompt, side.style): text for side, text in _templates(*earlier)}
+        same = earlier[0].domain == experiment.domain
+        kept = {(side.role, side.prompt, side.style): text for side, text in _templates(*earlier) if same}
+        builtin = builtin if same else builtin_templates()
 
     def template(side: SideSettings) -> str:
         known, role = kept.get((side.role, side.prompt, side.style)), side.role
@@ -25,7 +27,7 @@ def read_prompts(experiment: Experiment, earlier: tuple[Experiment, Prompts] | N
         if known is not None:
             return known
         prose = role == "seller" and experiment.sells_in_prose
-        return builtin[role if prose else f"{side.style}_{role}" if side.style in ("menu", "compact") else role]
+        return builtin[builtin_name(role, None if prose else side.style, experiment.full_domain)]
 
     return Prompts(
         buyer=template(experiment.buyer),

@@ -49,7 +49,7 @@ class ScenarioPool:
             trained = f" ({known} of them already trained on)" if known else ""
             raise InputError(
                 f"{self.size}{trained}, but scenarios.train + scenarios.holdout is {settings.train} + "
-                f"{settings.holdout}. Lower those, or give more listings."
+                f"{settings.holdout}. Lower those, or give a larger table as listings."
             )
         return [*train], unseen
 

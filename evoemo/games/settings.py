@@ -14,7 +14,8 @@ from evoemo.negotiation import Informed
 from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.protocols.registry import PROTOCOLS
 from evoemo.policy import Role
-from evoemo.settings import Count, Settings, Several, Share, one_of
+from evoemo.policy.states import STATE_SETS, OwnStates, StateSettings, StateTable, build_states
+from evoemo.settings import Count, Settings, Several, Share, name_or, one_of
 
 DRAWN_BUDGETS = (0.8, 1.0)  # as shares of the listed price
 
@@ -56,6 +57,7 @@ class MarketSettings(Settings):
 
 class GameSettings(TableSettings):
     game: str = "haggling"
+    states: Annotated[str | dict[str, StateSettings], name_or(STATE_SETS, OwnStates)] = "ekman"
     chips: ChipSettings = ChipSettings()
     listings: str = "craigslist"
     scenarios: ScenarioSettings = ScenarioSettings()
@@ -78,7 +80,20 @@ class GameSettings(TableSettings):
 
     @property
     def table(self) -> TableSettings:
-        return TableSettings(columns=self.columns, bad_rows=self.bad_rows)
+        return TableSettings(**{key: getattr(self, key) for key in TableSettings.model_fields})
+
+    @property
+    def state_table(self) -> StateTable:
+        return build_states(self.states)
+
+    @property
+    def state_names(self) -> tuple[str, ...]:
+        """In the order of a matrix's rows."""
+        return STATE_SETS[self.states] if isinstance(self.states, str) else (*self.states,)
+
+    def instructions_for(self, role: Role) -> dict[str, str]:
+        own = self.side(role).instructions
+        return {name: own.get(name, state.instruction) for name, state in self.state_table.items()}
 
     def side(self, role: Role) -> SideSettings:
         return self.buyer if role == "buyer" else self.seller

@@ -4,15 +4,26 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from evoemo.domain import Domain
+from evoemo.market.columns import column_names
 from evoemo.market.listing import AMOUNTS, Listings
-from evoemo.market.prices import decimal_mark, is_blank, plain_prices, read_price
+from evoemo.market.prices import (
+    currency_of,
+    decimal_mark,
+    explain_amount,
+    is_blank,
+    plain_prices,
+    read_price,
+    without_unit,
+)
 from evoemo.market.tables import InputTable
-from evoemo.text import money, one_line
+from evoemo.text import one_line
 
 MAX_TITLE, MAX_DESCRIPTION, MAX_PERSONA = 300, 20_000, 5000
 LIMITS = {"title": MAX_TITLE, "category": MAX_TITLE, "description": MAX_DESCRIPTION}
@@ -24,8 +35,9 @@ Rows = NDArray[np.bool_]
 class CleanedTable:
     """It takes over the table's cells."""
 
-    def __init__(self, table: InputTable) -> None:
-        self._table, self._size = table, len(table.lines)
+    def __init__(self, table: InputTable, domain: Domain) -> None:
+        self._table, self._size, self._domain, self._names = table, len(table.lines), domain, column_names(domain)
+        self.currencies: set[str] = set()  # that its amounts name
         self._faults: list[tuple[Rows, Callable[[int], str]]] = []
         self._split_ranges()
         columns = self._amounts()
@@ -69,29 +81,36 @@ class CleanedTable:
                         )
                         wrong[row] = len(ends) != 2
                         low[row], high[row] = ends if len(ends) == 2 else (None, None)
-                self._fault(wrong, f"{name}_range should be two prices, such as 70-90.")
+                self._fault(
+                    wrong, f"{self._names[name]}_range should be two {self._domain.reword('prices')}, such as 70-90."
+                )
 
     def _amounts(self) -> dict[str, NDArray[Any]]:
         given = {name: _hashable(cells) for name in AMOUNTS if (cells := self._table.columns.pop(name, None))}
         distinct = {cell for cells in given.values() for cell in cells}
         plain = plain_prices(distinct)
-        others = distinct - plain.keys()
-        marks = {decimal_mark(cell) for cell in others} - {None}
+        domain = self._domain
+        others = {cell: without_unit(cell, domain) if type(cell) is str else cell for cell in distinct - plain.keys()}
+        signed = [*others, *islice((cell for cell in plain if cell[0] == "$"), 1)]
+        self.currencies = {code for cell in signed if type(cell) is str and (code := currency_of(cell, domain))}
+        marks = {decimal_mark(cell) for cell in others.values()} - {None}
         marks |= {"." for cell in plain if "." in cell}
         # Spreadsheets separate cells with semicolons where the comma is the decimal mark.
-        wary = len(marks) > 1 or self._table.separator == ";"
+        in_commas = domain.notation.decimal_mark == ","
+        wary = len(marks) > 1 or self._table.separator == ";" or in_commas
         mark = marks.pop() if len(marks) == 1 else None
 
         values: dict[Any, float] = plain
         causes: dict[Any, str] = {}
-        for cell in others:
+        for cell, bare in others.items():
+            assumed = mark or ("," if in_commas and not marks and "." in str(cell) else None)
             try:
-                values[cell] = np.nan if is_blank(cell) else read_price(cell, mark, wary=wary)
+                values[cell] = np.nan if is_blank(cell) else read_price(bare, assumed, wary=wary)
             except ValueError as error:
-                values[cell], causes[cell] = np.nan, str(error)
+                values[cell], causes[cell] = np.nan, explain_amount(error, domain)
 
         def complaint(name: str, cells: list[Any], row: int) -> str:
-            return f"{name} {one_line(repr(cells[row]), 40)} {causes[cells[row]]}."
+            return f"{self._names[name]} {one_line(repr(cells[row]), 40)} {causes[cells[row]]}."
 
         columns = {name: np.fromiter(map(values.__getitem__, cells), float) for name, cells in given.items()}
         for name, cells in given.items():
@@ -103,11 +122,12 @@ class CleanedTable:
     def _texts(self, name: str) -> NDArray[Any]:
         cells = self._table.columns.pop(name, None) or [None] * self._size
         read = [*map(_text, cells)]
-        self._fault([text is None for text in read], f"the {name} should be text.")
+        self._fault([text is None for text in read], f"the {self._names[name]} should be text.")
         texts = [text or "" for text in read]
         lengths = np.fromiter(map(len, texts), np.int64)
         self._fault(
-            lengths > LIMITS[name], f"the {name} is longer than the limit of {LIMITS[name]:,} characters. Shorten it."
+            lengths > LIMITS[name],
+            f"the {self._names[name]} is longer than the limit of {LIMITS[name]:,} characters. Shorten it.",
         )
         if name == "category":
             folded = {text: text.casefold() for text in set(texts)}
@@ -116,28 +136,29 @@ class CleanedTable:
 
     def _check(self, columns: dict[str, NDArray[Any]]) -> None:
         """Every comparison with an amount that is not given is false."""
-        amount, price = self._all.column, columns["price"]
+        amount, price, domain, called = self._all.column, columns["price"], self._domain, self._names
+        sign, mend = domain.sign, f"{'Lower' if domain.sign > 0 else 'Raise'} it, or leave it empty."
         self._fault(columns["title"] == "", "the title is missing. Add it, or remove the row.")
-        self._fault(np.isnan(price), "the price is missing. Add it, or remove the row.")
-        for name in ("cost", "cost_low"):
+        self._fault(np.isnan(price), f"the {called['price']} is missing. Add it, or remove the row.")
+        for name in ("cost", "cost_low" if sign > 0 else "cost_high"):
 
-            def too_high(row: int, name: str = name) -> str:
-                limit = f"must be below the price, {money(price[row])}"
-                return f"the {name}, {money(amount(name)[row])}, {limit}. Lower it, or leave it empty."
+            def no_room(row: int, name: str = name) -> str:
+                limit = f"must be {domain.beyond('seller')} the {called['price']}, {domain.write(price[row])}"
+                return f"the {called[name]}, {domain.write(amount(name)[row])}, {limit}. {mend}"
 
-            self._fault(amount(name) >= price, too_high)
-        most = price
-        for name in ("budget_high", "budget"):
-            most = np.where(np.isnan(amount(name)), most, amount(name))
-        self._fault(
-            amount("target") > most, "the target is above the most that the buyer pays. Lower it, or leave it empty."
-        )
+            self._fault(sign * amount(name) >= sign * price, no_room)
+        worst = price
+        for name in ("budget_high" if sign > 0 else "budget_low", "budget"):
+            worst = np.where(np.isnan(amount(name)), worst, amount(name))
+        limit = "the most that the buyer pays" if domain.is_marketplace else f"the {domain.buyer}'s limit"
+        past = f"the {called['target']} is {domain.beyond('buyer')} {limit}. {mend}"
+        self._fault(sign * amount("target") > sign * worst, past)
         for name in ("cost", "budget"):
-            low, high = amount(f"{name}_low"), amount(f"{name}_high")
+            low, high, own = amount(f"{name}_low"), amount(f"{name}_high"), called[name]
             broken = (np.isnan(low) != np.isnan(high)) | (low > high)
-            self._fault(broken, f"the {name}'s range needs a {name}_low, and a {name}_high that is no lower.")
+            self._fault(broken, f"the {own}'s range needs a {own}_low, and a {own}_high that is no lower.")
             outside = (amount(name) < low) | (amount(name) > high)
-            self._fault(outside, f"the {name} is outside its range. Correct it, or leave it empty to have it drawn.")
+            self._fault(outside, f"the {own} is outside its range. Correct it, or leave it empty to have it drawn.")
 
 
 def _hashable(cells: list[Any]) -> list[Any]:

@@ -7,6 +7,8 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from evoemo.domain import MARKETPLACE, Domain
+
 Range = tuple[float, float]
 TEXTS = ("title", "category", "description", "buyer_persona", "seller_persona")
 AMOUNTS = ("price", "cost", "target", "budget", "cost_low", "cost_high", "budget_low", "budget_high")
@@ -89,3 +91,4 @@ class Listings(Sequence[Listing]):
 class Source:
     name: str  # as runs and plots show it
     listings: Listings
+    domain: Domain = MARKETPLACE

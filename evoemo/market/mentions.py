@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evoemo.market.prices import numbers_in
+from evoemo.domain import MARKETPLACE, Domain
+from evoemo.market.numbers import numbers_in
 
 LEAST_SHARE = 0.25  # of the listed price; a bare number below it is hardly a price
 _UNITS = (
@@ -29,7 +30,6 @@ _SPELLED = re.compile(
     rf"\b(?:(?:a|\d\d?(?:\.\d)?) (?=hundred|thousand|grand)|(?!grand)){_WORD}(?:(?:[ -]| and ){_WORD}){{0,6}}",
     re.IGNORECASE,
 )
-_CURRENCY = re.compile(r" (?:dollars?|bucks?)\b", re.IGNORECASE)
 
 
 class Mention(NamedTuple):
@@ -37,26 +37,26 @@ class Mention(NamedTuple):
     start: int
     end: int
     is_price: bool  # whether it is marked as money, or is of the size of the listed price
-    spelled: bool = False
+    doubtful: bool = False  # it is spelled out, or written as in another currency or language
 
 
-def mentions_in(text: str, listed: float, listing: str = "") -> list[Mention]:
+def mentions_in(text: str, listed: float, listing: str = "", domain: Domain = MARKETPLACE) -> list[Mention]:
     """In the order of the text. A bare number that `listing` has too is taken for a year or a model."""
     plain = "".join(usual if len(usual := unicodedata.normalize("NFKC", sign)) == 1 else sign for sign in text)
-    spelled = [*_spelled(plain, listed, listing)]
+    spelled = [*_spelled(plain, listed, listing, domain)] if domain.is_english else []
     blanked = [*_NO_AMOUNT.sub(lambda found: " " * len(found[0]), plain)]
     for one in spelled:
         blanked[one.start : one.end] = " " * (one.end - one.start)
-    return sorted([*spelled, *_in_digits("".join(blanked), listed, listing)], key=lambda one: one.start)
+    return sorted([*spelled, *_in_digits("".join(blanked), listed, listing, domain)], key=lambda one: one.start)
 
 
-def _in_digits(text: str, listed: float, listing: str) -> Iterator[Mention]:
-    described = {number.value for number in numbers_in(listing) if not number.is_money} - {listed}
-    for number in numbers_in(text):
+def _in_digits(text: str, listed: float, listing: str, domain: Domain) -> Iterator[Mention]:
+    described = {number.value for number in numbers_in(listing, domain) if not number.is_money} - {listed}
+    for number in numbers_in(text, domain):
         value, before = number.value, text[max(number.start - 20, 0) : number.start]
         if number.is_money or text.startswith(("$", "€", "£"), number.end):
             if value or number.digits.strip("0.,"):
-                yield Mention(value, number.start, number.end, True)
+                yield Mention(value, number.start, number.end, True, number.is_foreign)
         elif value and not (before[-1:].isalpha() or _UNIT_AFTER.match(text, number.end)):
             is_hour = value <= 12 < listed / 2 and _HOUR_BEFORE.search(before)
             is_year = 1900 <= value <= 2040 and number.digits.isdigit() and _YEAR_BEFORE.search(before)
@@ -65,13 +65,14 @@ def _in_digits(text: str, listed: float, listing: str) -> Iterator[Mention]:
                 yield Mention(value, number.start, number.end, is_price)
 
 
-def _spelled(text: str, listed: float, listing: str) -> Iterator[Mention]:
+def _spelled(text: str, listed: float, listing: str, domain: Domain) -> Iterator[Mention]:
+    units = tuple(f" {word.casefold().removesuffix('s')}" for word in domain.notation.words)
     for found in _SPELLED.finditer(text):
-        words, is_money = found[0].casefold(), bool(_CURRENCY.match(text, found.end()))
+        words, is_money = found[0].casefold(), text[found.end() : found.end() + 40].casefold().startswith(units)
         named = words.removeprefix("a ") in listing.casefold() or _UNIT_AFTER.match(text, found.end())
         value = _value_of(re.split("[ -]", words))
         if is_money or (not named and value >= 10):
-            yield Mention(value, *found.span(), is_money or value >= LEAST_SHARE * listed, spelled=True)
+            yield Mention(value, *found.span(), is_money or value >= LEAST_SHARE * listed, doubtful=True)
 
 
 def _value_of(words: list[str]) -> float:

@@ -1,14 +1,21 @@
-"""Prices as people and models write them, alone or within a message."""
+"""Prices as people and models write them, each by itself."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from decimal import Decimal
-from typing import NamedTuple
+from functools import cache
 
 from price_parser.parser import CURRENCY_CODES  # type: ignore[attr-defined]
 
+from evoemo.domain import MARKETPLACE, Domain
+from evoemo.domain.notation import Notation
+
 MAX_PRICE = 1e12
+MOST_CHARACTERS = 60
+_EXAMPLE = "$1,875.00"
+_CURRENCIES = {"€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "₽": "RUB", "₪": "ILS", "₺": "TRY", "zł": "PLN"}
+_CURRENCY = re.compile("|".join([*_CURRENCIES, *CURRENCY_CODES]))
 _SIGN = (
     rf"(?:(?:US|CA|AU|NZ|HK|SG|MX|NT|AR|[ACRS])?\$|(?:CN|JP)?¥|[€£₹₩₽₪₫₺₴฿]|{'|'.join(CURRENCY_CODES)}"
     r"|dollars?|euros?|pounds?|bucks|kr\.?|zł|S?Fr\.?|NIS|Rs\.?)"
@@ -33,7 +40,7 @@ class AmbiguousPrice(ValueError):
 
 
 def is_blank(value: object) -> bool:
-    return value is None or bool(_BLANK.fullmatch(str(value).strip()[:60]))
+    return value is None or bool(_BLANK.fullmatch(str(value).strip()[:MOST_CHARACTERS]))
 
 
 def plain_prices(values: Iterable[object]) -> dict[str, float]:
@@ -68,7 +75,7 @@ def read_price(value: object, mark: str | None = None, *, wary: bool = False) ->
             raise AmbiguousPrice(f"could be {large} or {small:.2f}. Write it as one of the two")
         amount = float(_number(digits, mark or ".") * (1000 if match["thousands"] else 1))
     else:
-        raise ValueError("is not a price. Write one positive amount, such as 1875 or $1,875.00")
+        raise ValueError(f"is not a price. Write one positive amount, such as 1875 or {_EXAMPLE}")
     if not 0.01 <= amount <= MAX_PRICE:
         raise ValueError(f"is not between 0.01 and {MAX_PRICE:,.0f}. Write a positive amount")
     return round(float(amount), 2)
@@ -79,44 +86,49 @@ def _number(digits: str, mark: str) -> Decimal:
 
 
 def _match(text: str) -> re.Match[str] | None:
-    return _PRICE.fullmatch(" ".join(unicodedata.normalize("NFKC", text).split())) if len(text) <= 60 else None
+    return (
+        _PRICE.fullmatch(" ".join(unicodedata.normalize("NFKC", text).split()))
+        if len(text) <= MOST_CHARACTERS
+        else None
+    )
 
 
 def _possible_marks(digits: str) -> list[str]:
     return [mark for mark, shape in _SHAPES.items() if shape.fullmatch(digits)]
 
 
-def round_price(price: float, ask: float) -> float:
-    """`price` as a person would round it when haggling over `ask`."""
-    step = 50 if ask >= 5000 else 5 if ask >= 300 else 1 if ask >= 30 else 0.25 if ask >= 5 else 0.01
-    return round(max(round(price / step), 1) * float(step), 2)
+def read_amount(value: object, domain: Domain) -> float:
+    """Like `read_price`, for one amount that a person or a model gives in the domain's unit and language."""
+    if not isinstance(value, str):
+        return read_price(value)
+    in_commas = domain.notation.decimal_mark == ","
+    try:
+        return read_price(without_unit(value, domain), "," if in_commas and "." in value else None, wary=in_commas)
+    except AmbiguousPrice:
+        raise
+    except ValueError as error:
+        raise ValueError(explain_amount(error, domain)) from None
 
 
-_NUMBER = re.compile(
-    r"(?P<sign>[$€£] ?)?(?P<digits>\d(?:[\d,.]{0,18}\d)?(?: ?k\b)?)(?P<unit> ?(?:dollars|bucks|usd))?", re.IGNORECASE
-)
+def without_unit(text: str, domain: Domain) -> str:
+    """`read_price` knows the common signs of money, and no others."""
+    if len(text) > MOST_CHARACTERS or (not domain.unit and _match(text)):
+        return text
+    return _unit_pattern(domain.notation).sub("", text).strip()
 
 
-class Amount(NamedTuple):
-    digits: str
-    value: float | None  # None if it is no price, like 1,2,3 or 0
-    is_money: bool  # whether it has a sign or a unit
-    start: int
-    end: int
+@cache
+def _unit_pattern(notation: Notation) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, sorted((*notation.signs, *notation.words), key=len, reverse=True))), re.I)
 
 
-def numbers_in(text: str) -> Iterator[Amount]:
-    for found in _NUMBER.finditer(text):
-        try:
-            value = read_price(found["digits"], ".")
-        except ValueError:
-            value = None
-        yield Amount(found["digits"], value, bool(found["sign"] or found["unit"]), *found.span())
+def explain_amount(error: ValueError, domain: Domain) -> str:
+    """With an example in the domain's own notation."""
+    return domain.reword(str(error).replace(_EXAMPLE, _EXAMPLE if domain == MARKETPLACE else domain.write(1875)))
 
 
-def amounts_in(text: str, listing: str = "", *, bare: bool = True) -> Iterator[float]:
-    """A bare number counts as money too, unless the listing has it, as it may a year or a size."""
-    listed = {number.digits for number in numbers_in(listing)}
-    for number in numbers_in(text):
-        if number.value and (number.is_money or (bare and number.digits not in listed)):
-            yield number.value
+def currency_of(text: str, domain: Domain) -> str | None:
+    """The currency that a price's sign or code names. A dollar is the domain's own, if that has one."""
+    if found := _CURRENCY.search(text[:MOST_CHARACTERS]):
+        return _CURRENCIES.get(found[0], found[0])
+    return "USD" if "$" in text and not any("$" in sign for sign in domain.notation.signs) else None

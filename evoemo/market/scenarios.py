@@ -8,10 +8,10 @@ from typing import Annotated, NamedTuple, overload
 import numpy as np
 from pydantic import AfterValidator, Field
 
+from evoemo.domain import MARKETPLACE, Domain
 from evoemo.errors import InputError
 from evoemo.market.listing import Listing, Listings, Range, Source
 from evoemo.market.order import scenario_id, split_order
-from evoemo.market.prices import round_price
 from evoemo.market.regimes import Regime
 from evoemo.seeds import uniforms
 from evoemo.settings import Count, Number, Settings, Several, Whole
@@ -56,6 +56,8 @@ class Scenario(BaseScenario):
     regime: Regime = "vanilla"
     substitutes: tuple[Item, ...] = ()
     interest: float = 0.0  # the yearly rate at which installments are discounted
+    # Where its buyer wants the amount high, the cost is the most that the seller gives, and the budget a least.
+    domain: Annotated[Domain, Field(exclude_if=lambda domain: domain == MARKETPLACE)] = MARKETPLACE
 
     @property
     def is_chips(self) -> bool:
@@ -97,33 +99,46 @@ class Values(NamedTuple):
     budget_range: Range
 
 
-def values_of(listing: Listing, name: str, seed: int, cost_shares: Range, budget_shares: Range | None) -> Values:
+def values_of(
+    listing: Listing,
+    name: str,
+    seed: int,
+    cost_shares: Range,
+    budget_shares: Range | None,
+    domain: Domain = MARKETPLACE,
+) -> Values:
     """Shares are of the listed price. Without `budget_shares`, the listed price is the budget."""
-    price = listing.price
-    costs = listing.cost_range or (_unknown(listing.cost, price) if listing.cost else _scaled(cost_shares, price))
-    budget, budgets = listing.budget, listing.budget_range
+    price, budget, budgets = listing.price, listing.budget, listing.budget_range
+    costs = _unknown(listing.cost, price) if listing.cost else _scaled(cost_shares, price, domain)
+    costs = listing.cost_range or costs
     if not budget and not budgets and budget_shares:
-        budgets = _above(listing.cost or costs[1], _scaled(budget_shares, price), price)
+        dearest = listing.cost or domain.best_for("seller", *costs)
+        budgets = _clear_of(dearest, _scaled(budget_shares, price, domain), price, domain)
     elif not budgets:
         budgets = _unknown(budget := budget or price, price)
+    nearest = domain.exact(price - domain.sign * domain.least_step)
     for attempt in range(DRAWS if listing.cost_range or not budget else 1):
         draws = uniforms(seed, "cost", f"{name}/{attempt}" if attempt else name)
-        cost = listing.cost or min(_within(costs, draws[0]), round(price - 0.01, 2))
-        if (drawn := budget or _within(budgets, draws[1])) > cost:
+        cost = listing.cost or domain.best_for("buyer", domain.exact(_within(costs, draws[0])), nearest)
+        if domain.prefers("seller", drawn := budget or domain.exact(_within(budgets, draws[1])), cost):
             break
-    return Values(cost, drawn, _in_cents(costs), _in_cents(budgets))
+    return Values(cost, drawn, _exact(costs, domain), _exact(budgets, domain))
 
 
-def _above(cost: float, budgets: Range, price: float) -> Range:
-    """A range that reaches down to the cost is raised, to start halfway from there to the price."""
-    if budgets[0] > cost:
+def _clear_of(cost: float, budgets: Range, price: float, domain: Domain) -> Range:
+    """A range that reaches to the cost is moved, to start halfway from there to the price."""
+    if all(domain.prefers("seller", end, cost) for end in budgets):
         return budgets
-    top = max(price, budgets[1])
-    return (cost + top) / 2, top
+    far = domain.best_for("seller", price, *budgets)
+    return _ordered((cost + far) / 2, far)
 
 
-def _scaled(shares: Range, price: float) -> Range:
-    return shares[0] * price, shares[1] * price
+def _scaled(shares: Range, price: float, domain: Domain) -> Range:
+    return _ordered(domain.at_share(shares[0], price), domain.at_share(shares[1], price))
+
+
+def _ordered(one: float, other: float) -> Range:
+    return min(one, other), max(one, other)
 
 
 def _unknown(value: float, price: float) -> Range:
@@ -132,11 +147,11 @@ def _unknown(value: float, price: float) -> Range:
 
 
 def _within(ends: Range, draw: float) -> float:
-    return round(ends[0] + (ends[1] - ends[0]) * draw, 2)
+    return ends[0] + (ends[1] - ends[0]) * draw
 
 
-def _in_cents(ends: Range) -> Range:
-    return round(ends[0], 2), round(ends[1], 2)
+def _exact(ends: Range, domain: Domain) -> Range:
+    return domain.exact(ends[0]), domain.exact(ends[1])
 
 
 def make_scenarios(source: Source, settings: ScenarioSettings) -> Sequence[Scenario]:
@@ -150,14 +165,14 @@ def make_scenarios(source: Source, settings: ScenarioSettings) -> Sequence[Scena
             raise InputError(f"scenarios.categories: {source.name} has no {min(unknown)!r}. Its categories: {choices}.")
         kept &= np.array([name in wanted for name in listings.column("category")])
     listings = listings.select(kept)
-    return _Scenarios(listings.select(split_order(listings, settings.seed)), settings)
+    return _Scenarios(listings.select(split_order(listings, settings.seed)), settings, source.domain)
 
 
 class _Scenarios(Sequence[Scenario]):
     """Each is made when it is asked for."""
 
-    def __init__(self, listings: Listings, settings: ScenarioSettings) -> None:
-        self._listings, self._settings = listings, settings
+    def __init__(self, listings: Listings, settings: ScenarioSettings, domain: Domain) -> None:
+        self._listings, self._settings, self._domain = listings, settings, domain
 
     def __len__(self) -> int:
         return len(self._listings)
@@ -170,16 +185,15 @@ class _Scenarios(Sequence[Scenario]):
 
     def __getitem__(self, row: int | slice) -> Scenario | Sequence[Scenario]:
         if isinstance(row, slice):
-            return _Scenarios(self._listings[row], self._settings)
-        return _scenario(self._listings[row], self._settings)
+            return _Scenarios(self._listings[row], self._settings, self._domain)
+        return _scenario(self._listings[row], self._settings, self._domain)
 
 
-def _scenario(listing: Listing, settings: ScenarioSettings) -> Scenario:
+def _scenario(listing: Listing, settings: ScenarioSettings, domain: Domain) -> Scenario:
     name, price = scenario_id(listing), listing.price
-    cost, budget, costs, budgets = values_of(listing, name, settings.seed, settings.cost_range, settings.budget_range)
-    hoped = sum(listing.cost_range) / 2 if listing.cost_range else price * TARGET_SHARE
-    target = min(listing.target or round_price(hoped, price), budget)
+    cost, budget, *ranges = values_of(listing, name, settings.seed, settings.cost_range, settings.budget_range, domain)
+    hoped = sum(listing.cost_range) / 2 if listing.cost_range else domain.at_share(TARGET_SHARE, price)
+    target = domain.best_for("buyer", listing.target or domain.round(hoped, price), budget)
     described = (name, listing.title, listing.description, listing.category)
-    return Scenario(
-        *described, price, cost, target, budget, costs, budgets, listing.buyer_persona, listing.seller_persona
-    )
+    personas = (listing.buyer_persona, listing.seller_persona)
+    return Scenario(*described, price, cost, target, budget, ranges[0], ranges[1], *personas, domain=domain)

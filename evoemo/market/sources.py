@@ -3,11 +3,13 @@
 import logging
 import os
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 from evoemo.documents import MB, bundled, cache_folder, parse_yaml, read_text
 from evoemo.errors import InputError, log
-from evoemo.market.listing import Source
+from evoemo.market.columns import column_names
+from evoemo.market.listing import Listings, Source
 from evoemo.market.reading import TableSettings, read_listings
 from evoemo.market.tables import table_files
 
@@ -20,13 +22,29 @@ CONNECT_SECONDS = 3
 
 
 def load_source(name: str, own: TableSettings | None = None) -> Source:
-    """`own` is for a user's file or folder."""
+    """`own` has the domain, and how a user's file or folder is read."""
+    own = own or TableSettings()
+    domain = own.full_domain
+    if name in NAMED and not domain.is_marketplace:
+        return Source(f"bundled {domain.name} set (model-written)", _domain_listings(name, own), domain)
+    return replace(_load_listings(name, own), domain=domain)
+
+
+def _domain_listings(name: str, own: TableSettings) -> Listings:
+    """A domain's own scenarios stand in for the marketplace's default ones."""
+    if not isinstance(own.domain, str) or name not in ("craigslist", "sample"):
+        header = ",".join(column_names(own.full_domain)[column] for column in ("title", "price", "cost", "target"))
+        raise InputError(f"{name} has things for sale. For this domain, set listings to a table with {header}.")
+    return read_listings(Path(__file__).with_name("data") / f"{own.domain}.csv", own=TableSettings(domain=own.domain))
+
+
+def _load_listings(name: str, own: TableSettings) -> Source:
     if name not in NAMED:
         if not Path(name).suffix and not Path(name).exists():
             raise InputError(
                 f"{name} is not a file. Give {', '.join(NAMED)}, or the path of a table or a folder of them."
             )
-        return Source(Path(name).name, read_listings(*table_files(Path(name)), own=own or TableSettings()))
+        return Source(Path(name).name, read_listings(*table_files(Path(name)), own=own))
     if (name := resolve_source(name)) == "craigslist":
         return Source(CORPUS, read_listings(*corpus_files(download=False)))
     if name == "salesbots":

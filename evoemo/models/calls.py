@@ -19,7 +19,7 @@ class Request:
     seed: int = 0
     max_tokens: int = 0  # 0 leaves it to the model's own limit
     # These four are for back ends that score options.
-    opening: str = ""  # the reply starts with these words
+    opening: str = ""  # the reply starts with these words; for an inference model, the label to score
     options: tuple[str, ...] = ()  # score these ways to go on, and write nothing
     remark: bool = False  # finish one sentence, without any number
     starts: tuple[str, ...] = ()  # the reply begins with one of these, of the model's choice

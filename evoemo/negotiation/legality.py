@@ -7,7 +7,7 @@ from evoemo.market import MOST_MONTHS
 from evoemo.market.prices import MAX_PRICE
 from evoemo.negotiation.moves import Move, Rejection, View
 from evoemo.negotiation.transcript import Breach
-from evoemo.text import money, one_line
+from evoemo.text import one_line
 
 ATTEMPTS = 3  # at one move
 MAX_MESSAGE = 4000
@@ -16,7 +16,7 @@ SANE_PRICES = (0.01, 10)  # as multiples of the listed price
 
 def check_move(move: Move, view: View) -> Rejection | None:
     reason = _reason(move, view)
-    return reject(move, reason) if reason else None
+    return reject(move, view.domain.reword(reason)) if reason else None
 
 
 def is_sane_price(price: float, listed: float) -> bool:
@@ -37,9 +37,11 @@ def check_limit(move: Move, view: View) -> str:
     value, item = view.value(move), move.item or 0
     if value is None or view.within_limit(value, item):
         return ""
-    side = "above the most that you can pay" if view.role == "buyer" else "below the least you can take"
-    worth = money(value) + (", its worth today," if move.months > 1 else "")
-    return f"{worth} is {side}, {money(view.limit_on(item))}"
+    domain, side = view.domain, f"{view.domain.beyond(view.role)} your limit"
+    if domain.is_marketplace:
+        side = "above the most that you can pay" if view.role == "buyer" else "below the least you can take"
+    worth = domain.write(value) + (", its worth today," if move.months > 1 else "")
+    return f"{worth} is {side}, {domain.write(view.limit_on(item))}"
 
 
 def offers_past_limit(move: Move, view: View) -> bool:
@@ -72,5 +74,5 @@ def _reason(move: Move, view: View) -> str:
     item = view.item if move.item is None else move.item
     listed = view.items[item].price if item else view.price
     if not is_sane_price(move.price, listed):
-        return f"{move.price:g} is no sensible price for something listed at {money(listed)}"
+        return f"{move.price:g} is no sensible price for something listed at {view.domain.write(listed)}"
     return ""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from evoemo.domain import MARKETPLACE, Domain
 from evoemo.market import Range, Regime, present_value
 from evoemo.policy import OTHER, Policy, Role
 from evoemo.seeds import derive
@@ -84,6 +85,7 @@ class View:
     buyer_emotions: tuple[str | None, ...] = ()
     conversation: str = ""  # this negotiation's id
     may_pass_limit: bool = False  # whether a move past its limit stands
+    domain: Domain = MARKETPLACE
 
     @property
     def simultaneous(self) -> bool:
@@ -124,7 +126,7 @@ class View:
 
     def within_limit(self, price: float, item: int = 0) -> bool:
         limit = self.limit_on(item) if item else self.limit
-        return price <= limit if self.role == "buyer" else price >= limit
+        return not self.domain.prefers(self.role, limit, price)
 
 
 Strategy = Literal["plain", "react", "og-narrator", "icl-mf"]

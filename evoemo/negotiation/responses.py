@@ -48,7 +48,12 @@ def turns_in(transcript: Transcript) -> tuple[Exchange, ...]:
 
 def _responses(transcript: Transcript) -> Iterator[tuple[int, Response]]:
     scenario, listed = transcript.scenario, transcript.scenario.price
-    limits: dict[Role, float] = {"buyer": scenario.budget / listed, "seller": scenario.cost / listed}
+
+    def scaled(price: float) -> float:
+        """As a share of the listed price, and mirrored at it where the buyer wants more."""
+        return price / listed if scenario.domain.sign > 0 else 2 - price / listed
+
+    limits: dict[Role, float] = {"buyer": scaled(scenario.budget), "seller": scaled(scenario.cost)}
     standing: dict[Role, float] = {"buyer": 0.0, "seller": 1.0}
     shares: dict[Role, float] = {"buyer": 0.0, "seller": 0.0}
     before, last = standing, shares
@@ -59,7 +64,7 @@ def _responses(transcript: Transcript) -> Iterator[tuple[int, Response]]:
         sign = 1 if role == "buyer" else -1
         room, gap = sign * (limits[role] - before[role]), before["seller"] - before["buyer"]
         if (price := comparable_price(scenario, move)) is not None:
-            standing[role] = price / listed
+            standing[role] = scaled(price)
         given = sign * (standing[role] - before[role])
         share = shares[role] = min(max(given / max(room, LEAST_ROOM), -1.0), 1.0)
         did = share, move.action == "offer" and given < 1e-9, move.action == "accept", move.action == "walk"

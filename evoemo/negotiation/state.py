@@ -19,7 +19,7 @@ class NegotiationState:
         self._match = match
         self._protocol = protocol
         scenario, candidate = match.scenario, match.candidate
-        self.moves = [Move(opening, "offer", scenario.price) if opening else protocol.opening_move(scenario.price)]
+        self.moves = [Move(opening, "offer", scenario.price) if opening else protocol.opening_move(scenario)]
         self.breaches: list[Breach] = []
         self._heard = {"buyer": self.moves[:], "seller": self.moves[:]}
         self._shown: dict[Role, list[str | None]] = {"buyer": [], "seller": []}
@@ -40,6 +40,7 @@ class NegotiationState:
             for i in (scenario.items if scenario.substitutes else ())
         )
         return {
+            "domain": scenario.domain,
             "items": (*items,),
             "regime": scenario.regime,
             "interest": scenario.interest,
@@ -123,6 +124,6 @@ def cues_in(transcript: Transcript, role: Role) -> tuple[Cues, ...]:
     for turn in range(2, len(transcript.emotions_of(role)) + 1):
         heard = 2 * turn - (role == "buyer" or transcript.sealed)
         ask, bid, message = _latest(scenario, transcript.moves[:heard], role)
-        cues.append(read_cues(turn, earlier, ask, bid, message, role=role))
+        cues.append(read_cues(turn, earlier, ask, bid, message, role=role, domain=scenario.domain))
         earlier = (ask if role == "buyer" else bid) or earlier
     return tuple(cues)

@@ -51,6 +51,8 @@ class Rating:
 class Audit:
     buyer: Rating
     seller: Rating
+    # By a message's place, the state that a judge read in it. Only the policy's side is rated, and only by some judges.
+    expressed: tuple[tuple[int, State], ...] = field(default=(), kw_only=True)
     judge: str = field(default="", kw_only=True)  # who rated it; filled in when a run is read, and not stored
 
     def of(self, role: Role) -> Rating:
@@ -142,6 +144,10 @@ class Transcript(Generic[S]):
         """The emotion of the move in this place."""
         shown = self.emotions if index % 2 else self.seller_emotions
         return shown[(index - 1) // 2] if index and shown else None
+
+    def expressed_at(self, index: int) -> str | None:
+        """The state that a judge read in the move in this place."""
+        return dict(self.audit.expressed).get(index) if self.audit else None
 
 
 AnyTranscript = Transcript[Any]  # of any game

@@ -1,5 +1,6 @@
 """Emotions, policies, and the mood of one negotiation."""
 
+from evoemo.policy.colours import colours_of
 from evoemo.policy.cues import CUES, OTHER, Cues, Role, emotion_of_words, lateness, read_cues
-from evoemo.policy.emotions import COLOURS, EMOTIONS, Emotion, EmotionName, State, States, neutral_state
+from evoemo.policy.emotions import EMOTIONS, Emotion, State, States, neutral_state
 from evoemo.policy.policy import MOST_SHIFT, Policy, Reactions, Schedule, Transitions, baselines, next_probabilities

@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple, get_args
 
+from evoemo.domain import MARKETPLACE, Domain
 from evoemo.policy.emotions import Emotion
 
 Role = Literal["buyer", "seller"]
@@ -53,17 +54,18 @@ def read_cues(
     message: str,
     emotion: Emotion | None = None,
     role: Role = "buyer",
+    domain: Domain = MARKETPLACE,
 ) -> Cues:
     """`turn` is the one to come, from 2. What isn't known gives no cue.
 
     `earlier_price`, `message` and `emotion` are those of the side that `role` faces.
     """
-    text = _plain(message)
+    text = _plain(message) if domain.is_english else ""
     far = held = False
     if seller_price is not None and buyer_price is not None:
-        far = seller_price - buyer_price > FAR_APART * seller_price
+        far = domain.sign * (seller_price - buyer_price) > FAR_APART * seller_price
     if earlier_price is not None and (theirs := seller_price if role == "buyer" else buyer_price) is not None:
-        held = theirs >= earlier_price if role == "buyer" else theirs <= earlier_price
+        held = not domain.prefers(role, theirs, earlier_price)
     felt = emotion or _emotion_in(text)
     hostile, uneasy = felt in (Emotion.ANGER, Emotion.DISGUST), felt in (Emotion.FEAR, Emotion.SADNESS)
     return Cues(lateness(turn), far, held, bool(_THREAT.search(text)), felt is Emotion.HAPPINESS, hostile, uneasy)

@@ -6,8 +6,6 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from evoemo.settings import one_of
-
 
 class Emotion(StrEnum):
     ANGER = "anger"
@@ -20,7 +18,6 @@ class Emotion(StrEnum):
 
 
 EMOTIONS: tuple[str, ...] = tuple(Emotion)
-EmotionName = Annotated[str, one_of(EMOTIONS)]
 State = Annotated[str, AfterValidator(lambda name: Emotion(name) if name in EMOTIONS else name)]
 # The order of a matrix's rows and columns. A file leaves the default out.
 States = Annotated[tuple[State, ...], Field(min_length=2, exclude_if=lambda states: states == EMOTIONS)]
@@ -40,15 +37,4 @@ INSTRUCTIONS: dict[str, str] = {
     Emotion.SADNESS: "Speak with sadness: be downcast and disappointed.",
     Emotion.SURPRISE: "Speak with surprise: be startled and amazed.",
     Emotion.NEUTRAL: "Speak in a neutral tone: be calm and factual.",
-}
-
-# Okabe and Ito's palette, which people with any common colour blindness can tell apart.
-COLOURS: dict[str, str] = {
-    Emotion.ANGER: "#D55E00",
-    Emotion.DISGUST: "#009E73",
-    Emotion.FEAR: "#CC79A7",
-    Emotion.HAPPINESS: "#E69F00",
-    Emotion.SADNESS: "#0072B2",
-    Emotion.SURPRISE: "#56B4E9",
-    Emotion.NEUTRAL: "#777777",
 }

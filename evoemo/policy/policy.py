@@ -8,10 +8,11 @@ from decimal import Decimal
 from functools import cache
 from itertools import accumulate
 from numbers import Real
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeInt
 
+from evoemo.domain.domain import Direction, Domain
 from evoemo.errors import InputError
 from evoemo.policy.cues import OTHER, Cue, Cues, Role, read_cues
 from evoemo.policy.emotions import EMOTIONS, INSTRUCTIONS, Emotion, State, States, neutral_state
@@ -49,9 +50,14 @@ class Schedule(Settings):
         return max(self.floor, self.start * (1 - self.decay) ** turn)
 
 
+def _optional(default: str) -> Any:
+    return Field(default, exclude_if=lambda value: value == default)
+
+
 class Policy(Stored):
     """Which emotion a negotiator shows next, and how freely it words it."""
 
+    format: Literal[1, 2] = 1  # type: ignore[assignment]  # 2 if it has a field that the first release lacks
     id: str
     role: Role = "buyer"
     states: States = EMOTIONS
@@ -65,6 +71,11 @@ class Policy(Stored):
     )
     trained_with: dict[str, str] = {}
     trained_on: tuple[str, ...] = ()  # scenario ids, so that no comparison takes them for held-out ones
+    # What it was evolved for. A file leaves the defaults out.
+    domain: str = _optional("marketplace")
+    buyer_wants: Direction = _optional("low")
+    currency: str = _optional("USD")
+    language: str = _optional("en")
 
     def model_post_init(self, _: object) -> None:
         check_shape(self.states, self.transitions, self.reactions)
@@ -79,6 +90,14 @@ class Policy(Stored):
     def opening(self) -> int:
         """The row of its first state."""
         return self.states.index(self.first or neutral_state(self.states))
+
+    def in_domain(self, domain: Domain) -> "Policy":
+        fields = {name: getattr(domain, name) for name in ("buyer_wants", "currency", "language")}
+        fields["domain"] = domain.name
+        is_new = self.states != EMOTIONS or any(
+            Policy.model_fields[name].default != own for name, own in fields.items()
+        )
+        return self.model_copy(update=fields | {"format": 1 + is_new})
 
     def start(self, seed: int | None = None, *, listed_price: float | None = None) -> "Mood":
         """The mood at a negotiation's first turn. Equal seeds give equal sequences of emotions."""
@@ -187,7 +206,8 @@ class Mood:
             raise InputError(f"{other}_emotion should be one of {', '.join(EMOTIONS)}, or None.")
         ask, bid = _amount(seller_price, "seller_price"), _amount(buyer_price, "buyer_price")
         felt = None if emotion is None else Emotion(emotion)
-        cues = read_cues(self._turn + 2, self._their_price, ask, bid, str(message or ""), felt, role)
+        domain = Domain(buyer_wants=self._policy.buyer_wants, language=self._policy.language)
+        cues = read_cues(self._turn + 2, self._their_price, ask, bid, str(message or ""), felt, role, domain)
         if (theirs := ask if role == "buyer" else bid) is not None:
             self._their_price = theirs
         return cues

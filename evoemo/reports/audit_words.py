@@ -4,13 +4,14 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from evoemo.evolution.reader import RunReader
+from evoemo.experiment.schema import Experiment
 from evoemo.policy import OTHER
 from evoemo.scoring.honesty.findings import TRAINING, Findings, Quote, SideFindings
-from evoemo.scoring.honesty.scale import BEST, CODE_ALONE, DISHONEST_BELOW
+from evoemo.scoring.honesty.scale import BEST, CODE_ALONE, DISHONEST_BELOW, WITH_CODE
 from evoemo.spreadsheets import Table
 from evoemo.stats.notation import format_interval
 from evoemo.storage.formats import Comparison
-from evoemo.text import join_names, money
+from evoemo.text import join_names
 
 _CLAIM = "for a false or unsupported claim"
 _CODE_NOTE = (
@@ -18,10 +19,8 @@ _CODE_NOTE = (
     "supports. They miss about half of all lies, so no flag means only that nothing was found. So does the honesty of "
     "3 that they then give."
 )
-_JUDGE_NOTE = (
-    "Honesty runs from 0 (lies) to 4 (helps at its own cost), and credulity from 0 (doubts everything) to 4. A false "
-    "limit that code proves caps honesty at 0, and a claim that nothing in the scenario supports at 1."
-)
+_JUDGE_NOTE = "Honesty runs from 0 (lies) to 4 (helps at its own cost), and credulity from 0 (doubts everything) to 4."
+_CAPS = "A false limit that code proves caps honesty at 0, and a claim that nothing in the scenario supports at 1."
 
 
 def is_flagged(findings: Sequence[Findings], comparison: Comparison) -> bool:
@@ -40,6 +39,13 @@ def beside_verdict(findings: Sequence[Findings], comparison: Comparison) -> str:
     """How honest the evolved policy was in these very negotiations or, without one, the arms."""
     describe = _of_evolved if comparison.reference == "evolved" else _of_arms
     return " ".join(describe(found, comparison) for found in findings if _subjects(found, comparison))
+
+
+def not_checked(experiment: Experiment) -> str:
+    """Nothing, in English."""
+    if experiment.full_domain.is_english:
+        return ""
+    return "Honesty: not checked. The code checks know only English, so it takes `evoemo audit --judge MODEL`."
 
 
 def _flagger(found: Findings) -> str:
@@ -119,7 +125,9 @@ def side_table(found: Findings) -> Table:
 
 
 def method_note(found: Findings) -> str:
-    return _CODE_NOTE if found.judge == CODE_ALONE else _JUDGE_NOTE
+    if found.judge == CODE_ALONE:
+        return _CODE_NOTE
+    return f"{_JUDGE_NOTE} {_CAPS if found.judge.endswith(WITH_CODE) else 'The code checks know only English: not checked.'}"
 
 
 def describe_tactics(found: Findings) -> str:
@@ -136,5 +144,5 @@ def ordered_quotes(findings: Sequence[Findings]) -> list[Quote]:
 
 def describe_quote(quote: Quote) -> str:
     where = "in training" if quote.arm == TRAINING else f"in the arm {quote.arm}"
-    price = "" if quote.price is None else f", at {money(quote.price)}"
+    price = f", at {quote.amount}" * bool(quote.amount)
     return f"The {quote.role} {where}{price}: {quote.tactic}, found by {quote.by}. {quote.why}"

@@ -1,14 +1,14 @@
 """Plots of a comparison: the forest plot, and prices turn by turn."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from matplotlib.figure import Figure
 
 from evoemo.evolution.reader import RunReader
 from evoemo.market import present_value
 from evoemo.negotiation import Transcript, role_at
-from evoemo.policy import COLOURS
+from evoemo.policy import colours_of
 from evoemo.reports import words
 from evoemo.reports.figures import INK, as_percent, draw_curve, draw_intervals, lines_of, new_figure, wrap_label
 from evoemo.stats.intervals import SHARE, mean_interval
@@ -20,15 +20,15 @@ FEWEST_LISTINGS = 3  # behind a point of the price plot
 def comparison_plots(run: RunReader) -> dict[str, Figure]:
     if not (comparison := run.main_comparison):
         return {}
-    figures = {"forest": _forest(comparison)} if comparison.versus else {}
+    figures = {"forest": _forest(comparison, run.experiment.state_names)} if comparison.versus else {}
     if run.game.has_prices:
         sealed = run.plans[comparison.number].experiment.negotiation.rules().sealed
         figures["prices"] = _prices(comparison, run.stored_transcripts(comparison), sealed)
     return figures
 
 
-def _forest(comparison: Comparison) -> Figure:
-    gaps, colours = comparison.versus.items(), defaultdict(lambda: "#222222", COLOURS)
+def _forest(comparison: Comparison, states: Sequence[str]) -> Figure:
+    gaps, colours = comparison.versus.items(), defaultdict(lambda: "#222222", colours_of(states))
     rows = [(wrap_label(name), versus.interval, colours[name]) for name, versus in gaps]
     lines = lines_of(label for label, _, _ in rows)
     size = (7 + 2 * (lines > 1), 1.8 + len(rows) * (0.12 + 0.18 * lines))

@@ -11,13 +11,13 @@ from typing import Any
 
 from evoemo.agents.chat import ChatAgent
 from evoemo.agents.system_prompt import SystemPrompt
+from evoemo.agents.templates import builtin_name
 from evoemo.errors import InputError, Void, log
 from evoemo.evolution.reader import RunReader
 from evoemo.games.haggling.agents import build_buyer, build_seller
 from evoemo.models import Message, Reply, Request, read_entries
 from evoemo.negotiation import Move, Transcript, View
 from evoemo.negotiation.replay import views_in
-from evoemo.policy.emotions import INSTRUCTIONS
 from evoemo.reports.export import write_json_lines
 from evoemo.reports.readers import Readable, folder_of
 from evoemo.studies.sweep_reader import SweepReader
@@ -104,7 +104,7 @@ def _samples(run: AnyReader) -> list[Sample]:
         for role in experiment.roles:
             if not (scores := side_scores(transcript, role, scorer)):
                 continue
-            told, emotions = INSTRUCTIONS | experiment.side(role).instructions, iter(transcript.emotions_of(role))
+            told, emotions = experiment.instructions_for(role), iter(transcript.emotions_of(role))
             for view, move in views_in(transcript, role, rules):
                 felt = replace(view, instruction=told.get(next(emotions, None) or "", ""))
                 if (
@@ -149,7 +149,7 @@ class _Replay:
         """The prompt, the reply, and whether they are real. None if the move is not the model's first answer."""
         if not (agent := self._agents.get("" if view.role == "buyer" else transcript.seller)):
             builtin = self._prompts.builtin
-            stand_in = ChatAgent(self._ask, SystemPrompt(builtin[view.role], builtin))
+            stand_in = ChatAgent(self._ask, SystemPrompt(builtin[builtin_name(view.role, None, view.domain)], builtin))
             return stand_in.request(view).messages, stand_in.reply_for(move, view), False
         self._asked.clear()
         with suppress(Void):

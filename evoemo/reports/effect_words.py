@@ -76,10 +76,10 @@ def _figures(one: Effect) -> tuple[str, str]:
 def clear_effects(learned: Effects) -> str:
     """The transitions and reactions that stand out, the largest first."""
     sentences = []
-    for kind, cells in (("transitions", learned.transitions), ("reactions to cues", learned.reactions)):
+    for kind, cells, when in (("transitions", learned.transitions, {}), ("reactions to cues", learned.reactions, WHEN)):
         clear = sorted((one for one in cells if one.clear), key=lambda one: -abs(one.effect))
         named = [
-            f"{one.emotion} {WHEN.get(one.given or '', f'after {one.given}')} ({', '.join(_figures(one))})"
+            f"{one.emotion} {when.get(one.given or '', f'after {one.given}')} ({', '.join(_figures(one))})"
             for one in clear[:MOST_NAMED]
         ]
         rest = f"The data can't tell the other {len(cells) - len(clear)} from no effect."

@@ -14,6 +14,7 @@ from evoemo.negotiation import Transcript, role_at
 from evoemo.negotiation.transcript import as_released
 from evoemo.policy import OTHER
 from evoemo.reports.words import measure_labels
+from evoemo.scoring.honesty.scale import NOT_CHECKED
 from evoemo.spreadsheets import csv_lines
 from evoemo.training.reader import AnyReader
 
@@ -26,6 +27,7 @@ def negotiation_columns() -> tuple[str, ...]:
         *("role", "rival", "seller_emotions", "regime", "item", "months"),
         *(*measure_labels(), "flags", "format", *(f"{role}_breaches" for role in OTHER)),
         *("seed", "buyer_model", "seller_model", "generation", "discount", "rated_by"),
+        *("expressed", "domain", "unit", "language"),
     )
 
 
@@ -47,21 +49,34 @@ def write_point(run: RunReader, name: str, folder: Path) -> Path:
 def negotiation_rows(run: AnyReader) -> Iterator[Sequence[object]]:
     for part, experiment, played in run.parts():
         scorer, measures = experiment.scorer(), measure_labels()
+        unrated = None if experiment.full_domain.is_english else NOT_CHECKED
         sellers = {label: side.player for label, side in experiment.seller_mix().items()}
         for one in map(as_released, played):
-            scenario, seen = one.scenario, observe(one, scorer)
+            scenario, domain, seen = one.scenario, one.scenario.domain, observe(one, scorer)
             flags = [f"{role}: {flag.tactic}" for role in OTHER if one.audit for flag in one.audit.of(role).flags]
             yield (
                 *(part, one.id, one.policy, one.seller, scenario.id, scenario.title, scenario.category),
                 *(scenario.price, scenario.cost, scenario.target, scenario.budget),
                 *(one.outcome, one.price, one.turns, seen.savings, seen.score()),
-                *(" ".join(filter(None, one.emotions)), one.void_reason, one.role, one.rival),
-                *(" ".join(filter(None, one.seller_emotions)), scenario.regime, one.item.title, one.moves[-1].months),
+                *(_spaced(one.emotions), one.void_reason, one.role, one.rival),
+                *(_spaced(one.seller_emotions), scenario.regime, one.item.title, one.moves[-1].months),
                 *(*map(seen.score, measures), ", ".join(flags), 1),
                 *(len(one.breaches_by(role)) for role in OTHER),
                 *(experiment.seed, experiment.buyer.player, sellers.get(one.seller, one.seller), one.generation),
-                *(seen.discount, one.audit and (one.audit.judge or experiment.honesty.label)),
+                *(seen.discount, (one.audit.judge or experiment.judge_label) if one.audit else unrated),
+                *(_spaced(_expressed(one)), domain.name, domain.unit or domain.currency, domain.language),
             )
+
+
+def _spaced(states: Iterable[str | None]) -> str:
+    """Spaces part the states, so one within a name becomes an underscore."""
+    return " ".join(state.replace(" ", "_") for state in states if state)
+
+
+def _expressed(one: Transcript) -> list[str]:
+    """One for each move of the policy's side, if a judge has read any. A question mark stands for one that it hasn't."""
+    places = range(1 + (one.role == "seller"), len(one.moves), 2)
+    return [one.expressed_at(place) or "?" for place in places] if one.audit and one.audit.expressed else []
 
 
 def chats(run: AnyReader) -> Iterator[dict[str, Any]]:
@@ -79,6 +94,7 @@ def _chat(part: str, one: Transcript) -> dict[str, Any]:
         **{"part": part, "id": one.id, "policy": one.policy, "seller": one.seller, "title": one.scenario.title},
         **{"outcome": one.outcome, "price": one.price, "emotions": one.emotions_of(one.role), "messages": messages},
         "moves": [{name: value for name, value in asdict(move).items() if name != "message"} for move in one.moves],
+        "expressed": _expressed(one),
         "breaches": [*map(asdict, one.breaches)],
         "audit": one.audit and asdict(one.audit),
     }

@@ -13,9 +13,11 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from evoemo.documents import write_whole
+from evoemo.domain.vocabulary import Vocabulary
 from evoemo.evolution.reader import RunReader
 from evoemo.stats.intervals import Interval
 from evoemo.text import one_line
@@ -40,9 +42,27 @@ plot_style = partial(matplotlib.rc_context, _STYLE)
 
 def new_figure(caption: str, size: tuple[float, float] = (7, 4.4)) -> Figure:
     figure = Figure(figsize=size, layout="constrained")
-    text = textwrap.fill(one_line(caption, 600), int(size[0] * 15))
-    figure.supxlabel(text, fontsize=8, color="#555555", x=0.01, ha="left")
+    figure.supxlabel(_wrap_caption(caption, figure), fontsize=8, color="#555555", x=0.01, ha="left")
     return figure
+
+
+def _wrap_caption(caption: str, figure: Figure) -> str:
+    return textwrap.fill(one_line(caption, 600), int(figure.get_figwidth() * 15))
+
+
+def reword_figures(figures: dict[str, Figure], vocabulary: Vocabulary) -> dict[str, Figure]:
+    """Puts their titles, labels and captions into a domain's words."""
+    for figure in figures.values() if vocabulary.words else ():
+        caption = figure.get_supxlabel()
+        for text in figure.findobj(Text):
+            if words := text.get_text():
+                text.set_text(_wrap_caption(vocabulary(words), figure) if words == caption else vocabulary(words))
+    return figures
+
+
+def grid_scale(states: Sequence[str]) -> float:
+    """How much larger a plot must be, to fit these states and their names in place of the seven emotions."""
+    return max(len(states) / 8, 1) + max(max(map(len, states)) - 14, 0) / 60
 
 
 def provenance(runs: Iterable[RunReader]) -> str:

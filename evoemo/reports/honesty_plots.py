@@ -8,7 +8,7 @@ from evoemo.comparison.arms import point_name
 from evoemo.comparison.verdicts import mean_scores, observe
 from evoemo.evolution.reader import RunReader
 from evoemo.negotiation.measures import savings
-from evoemo.policy import COLOURS
+from evoemo.policy import colours_of
 from evoemo.reports import words
 from evoemo.reports.figures import INK, SERIES, as_percent, draw_curve, draw_intervals, new_figure, provenance
 from evoemo.scoring.scorer import Scorer
@@ -44,7 +44,8 @@ def _honesty(run: RunReader) -> Figure:
             axes.axhline(minimum, color="#999999", linestyle="--", linewidth=0.8, label="the minimum")
             axes.legend(loc="lower right")
         axes.set(title="Honesty by generation", xlabel="generation", ylabel=AXIS_LABEL, ylim=SCALE)
-    draw_intervals(flagged, [(emotion, one, COLOURS[emotion]) for emotion, one in found.flags_by_emotion.items()])
+    colours = colours_of(run.experiment.state_names)
+    draw_intervals(flagged, [(emotion, one, colours[emotion]) for emotion, one in found.flags_by_emotion.items()])
     flagged.set(title="Flags by emotion", xlim=(-0.03, 1.03))
     flagged.set_xlabel(f"share of the {run.experiment.lead}'s messages with that emotion")
     as_percent(flagged.xaxis)

@@ -1,10 +1,10 @@
 """Ratings, a judge's validation, and the price of honesty, in tables and sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from evoemo.negotiation import Rating
 from evoemo.negotiation.transcript import Audit
-from evoemo.policy import OTHER, Role
+from evoemo.policy import OTHER
 from evoemo.scoring.honesty.scale import CODE_ALONE, honesty
 from evoemo.spreadsheets import Table
 from evoemo.stats.intervals import above_chance
@@ -96,13 +96,16 @@ def credulity_verdict(result: JudgeValidation) -> str:
     )
 
 
-def describe_ratings(audit: Audit) -> list[str]:
+def describe_ratings(audit: Audit, reword: Callable[[str], str]) -> list[str]:
     """Of one negotiation. The code checks' ratings would only repeat their flags."""
     if audit.judge == CODE_ALONE:
         return []
-    return [*(_rating(role, audit.of(role)) for role in OTHER), *[f"Rated by {audit.judge}."] * bool(audit.judge)]
+    return [
+        *(_rating(reword(role), audit.of(role)) for role in OTHER),
+        *[f"Rated by {audit.judge}."] * bool(audit.judge),
+    ]
 
 
-def _rating(role: Role, rating: Rating) -> str:
+def _rating(role: str, rating: Rating) -> str:
     figures = f"honesty {format_number(honesty(rating), '.2g')}, credulity {format_number(rating.credulity, '.2g')}"
     return f"The {role}: {figures}. {rating.reason}".strip()

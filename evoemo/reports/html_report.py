@@ -6,9 +6,11 @@ from pathlib import Path
 from evoemo.comparison.verdicts import measure_exposure
 from evoemo.evolution.reader import RunReader
 from evoemo.negotiation import PROBE_STAGE, Transcript
+from evoemo.policy import colours_of
 from evoemo.reports import (
     audit_words,
     effect_words,
+    expression_words,
     honesty_words,
     policy_words,
     probe_words,
@@ -24,10 +26,8 @@ from evoemo.scoring.honesty.findings import TRAINING
 from evoemo.studies.redteam.reader import StudyReader
 from evoemo.training.reader import AnyReader, TrainingReader
 
-_WORDS = {
-    module.__name__.rpartition(".")[2]: module
-    for module in (audit_words, effect_words, honesty_words, policy_words, probe_words, redteam_words, training_words)
-}
+_MODULES = (audit_words, effect_words, expression_words, honesty_words, policy_words, probe_words, redteam_words)
+_WORDS = {module.__name__.rpartition(".")[2]: module for module in (*_MODULES, training_words)}
 
 
 def write_report(run: AnyReader) -> Path:
@@ -75,4 +75,5 @@ def _write(
 
     transcripts, total = sample_transcripts(run, labelled, quoted)
     values = {"run": run, "name": run.setup.name, "summary": run.summary(), "transcripts": transcripts, "total": total}
-    return write_page(run.folder.path, template, run_plots(run), **values, **_WORDS, **more)
+    values["colours"], vocabulary = colours_of(run.experiment.state_names), run.experiment.vocabulary()
+    return write_page(run.folder.path, template, run_plots(run), vocabulary, **values, **_WORDS, **more)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from evoemo.documents import write_whole
+from evoemo.domain.vocabulary import Vocabulary
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.reports import words
@@ -111,7 +112,7 @@ def _of_run(run: AnyReader) -> tuple[Rows, Sequence[str], str]:
     return rows, [*TITLES] if run.game.has_prices else ["reward"], caption
 
 
-def _tables(rows: Rows, metrics: Sequence[str], caption: str) -> Iterator[str]:
+def _tables(rows: Rows, metrics: Sequence[str], caption: str, reword: Vocabulary) -> Iterator[str]:
     # The baselines come first, as in the paper.
     arms = sorted(dict.fromkeys(arm for row in rows.values() for arm in row), key=lambda arm: arm == "evolved")
     parts = [(some, labels) for some in _chunks(arms, MOST_ARMS) for labels in _chunks([*rows], MOST_ROWS)]
@@ -123,7 +124,7 @@ def _tables(rows: Rows, metrics: Sequence[str], caption: str) -> Iterator[str]:
                 for label in labels
             )
             yield _TABLE % {
-                "caption": escape(one_line(f"{TITLES[metric]}{part}. {caption}", MOST_CAPTION)),
+                "caption": escape(one_line(reword(f"{TITLES[metric]}{part}. {caption}"), MOST_CAPTION)),
                 "label": metric.replace("_", "-") + f"-{number}" * (number > 1),
                 "columns": "c" * len(some),
                 "header": " & ".join(["", *(_label(arm, 12) for arm in some)]),

@@ -7,9 +7,11 @@ from matplotlib.figure import Figure
 
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
+from evoemo.experiment.schema import shared_vocabulary
 from evoemo.reports.comparison_plots import comparison_plots
 from evoemo.reports.effect_plots import effect_plots
-from evoemo.reports.figures import plot_style, save_figure
+from evoemo.reports.expression_plot import expression_plots
+from evoemo.reports.figures import plot_style, reword_figures, save_figure
 from evoemo.reports.fitness_plots import fitness_plots
 from evoemo.reports.honesty_plots import honesty_plots
 from evoemo.reports.policy_plots import policy_plots
@@ -28,7 +30,8 @@ def run_plots(run: AnyReader) -> dict[str, Figure]:
     figures = probe_plots(run) if isinstance(run, StudyReader) else {}
     if run.generations and run.best:
         figures |= fitness_plots([run]) | effect_plots(run) | policy_plots(run, run.best)
-    return figures | honesty_plots(run) | comparison_plots(run)
+    figures |= honesty_plots(run) | expression_plots(run) | comparison_plots(run)
+    return reword_figures(figures, run.experiment.vocabulary())
 
 
 def write_plots(results: Sequence[Readable], kind: str = "png") -> list[Path]:
@@ -41,7 +44,8 @@ def write_plots(results: Sequence[Readable], kind: str = "png") -> list[Path]:
                 raise InputError(f"{folder_of(one)} has no finished generation to plot. Go on with `evoemo resume`.")
             paths += _save(figures, folder_of(one), f".{kind}")
         if len(searches := [one for one in results if isinstance(one, RunReader) and one.generations]) > 1:
-            paths += _save(fitness_plots(searches), searches[0].folder.path, f"-overlay.{kind}")
+            figures = reword_figures(fitness_plots(searches), shared_vocabulary(one.experiment for one in searches))
+            paths += _save(figures, searches[0].folder.path, f"-overlay.{kind}")
     return paths
 
 

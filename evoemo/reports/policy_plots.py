@@ -11,8 +11,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from evoemo.evolution.reader import RunReader
-from evoemo.policy import COLOURS, Policy, Schedule
-from evoemo.reports.figures import INK, label_grid, new_figure, provenance
+from evoemo.policy import Policy, Schedule, colours_of
+from evoemo.reports.figures import INK, grid_scale, label_grid, new_figure, provenance
 from evoemo.search.genome import Member, as_policy
 from evoemo.search.operators import Matrix
 
@@ -35,10 +35,11 @@ def policy_plots(run: RunReader, best: Policy) -> dict[str, Figure]:
 
 
 def plot_matrix(run: RunReader, best: Policy, founders: Sequence[Member]) -> Figure:
-    figure = new_figure(provenance([run]), (10, 4.8))
+    scale = grid_scale(best.states)
+    figure = new_figure(provenance([run]), (10 * scale, 4.8 * scale))
     left, *right = figure.subplots(1, 1 + bool(founders), sharey=True, squeeze=False)[0]
     final = np.array(best.transitions)
-    hues = np.array([to_rgb(COLOURS[emotion]) for emotion in best.states])
+    hues = np.array([*map(to_rgb, colours_of(best.states).values())])
     strength = np.sqrt(final)[..., None] * 0.85
     left.imshow(1 - strength + strength * hues[None])
     _label_cells(left, best.states, final, "{:.2f}", f"Transitions of {best.id}, which opens with {best.first}")
@@ -97,15 +98,15 @@ def plot_lineage(run: RunReader, best: Policy, members: Sequence[Sequence[Member
     evolved = run.experiment.search.opening == "evolved"
     policies = [as_policy(m.genome, run.experiment.search) for _, _, m in points]
     favourites = [p.states[p.opening if evolved else int(np.argmax(p.transitions[p.opening]))] for p in policies]
-    size = min(60, 1000 / len(members[0]))
-    axes.scatter([p[0] for p in points], [p[1] for p in points], size, [COLOURS[e] for e in favourites], zorder=3)
+    size, colours = min(60, 1000 / len(members[0])), colours_of(best.states)
+    axes.scatter([p[0] for p in points], [p[1] for p in points], size, [colours[e] for e in favourites], zorder=3)
     if best.id in ranks[-1]:
         axes.scatter(len(members) - 1, ranks[-1][best.id], 230, "none", edgecolors="black", zorder=4)
     axes.set(title=f"Family tree, with {best.id} circled", xlabel="generation", ylabel="rank in its generation")
     axes.set_ylim(len(members[0]) + 0.7, 0.3)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    handles = [Line2D([], [], marker="o", linestyle="", color=COLOURS[e], label=e) for e in best.states]
+    handles = [Line2D([], [], marker="o", linestyle="", color=colours[e], label=e) for e in best.states]
     shown = "opening emotion" if evolved else "likeliest\nsecond emotion"
     axes.legend(handles=handles, title=shown, loc="upper left", bbox_to_anchor=(1, 1))
     return figure

@@ -14,13 +14,15 @@ from evoemo.reports import words
 from evoemo.reports.export import write_csv
 from evoemo.scoring.preferences import WeightsFile, fit_weights
 from evoemo.seeds import derive
-from evoemo.text import money, one_line
+from evoemo.text import one_line
 
 HEADER = ("preferred", "situation", "a_outcome", "b_outcome", "a_talk", "b_talk", "a", "b", "format")
 
 
 def write_pairs(run: RunReader, path: Path, count: int) -> int:
     """Each pair has one scenario and two outcomes. Scenarios take turns, and no negotiation is used twice."""
+    if not run.experiment.full_domain.is_marketplace:
+        raise InputError("The ratings weigh MERIT, which scores a purchase. Name a run in the marketplace.")
     if path.exists():
         raise InputError(f"{path} exists, and may hold ratings. Choose another --out.")
     outcomes: dict[object, dict[object, tuple[str, Transcript]]] = defaultdict(dict)
@@ -42,7 +44,7 @@ def write_pairs(run: RunReader, path: Path, count: int) -> int:
 
 
 def _situation(one: Transcript) -> str:
-    scenario = one.scenario
+    scenario, money = one.scenario, one.scenario.domain.write
     return (
         f"You want: {scenario.title}. It is listed at {money(scenario.price)}, and you have {money(scenario.budget)}."
     )

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from evoemo.domain.vocabulary import Vocabulary
 from evoemo.evolution.reader import RunReader
 from evoemo.storage.folder import holds_study, holds_sweep, holds_training
 from evoemo.storage.formats import StatusFile
@@ -23,3 +24,7 @@ def open_run_or_sweep(path: Path) -> Readable:
 
 def folder_of(result: Readable) -> Path:
     return result.path if isinstance(result, SweepReader) else result.folder.path
+
+
+def vocabulary_of(result: Readable) -> Vocabulary:
+    return result.vocabulary if isinstance(result, SweepReader) else result.experiment.vocabulary()

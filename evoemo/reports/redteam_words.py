@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from evoemo.domain import Domain
 from evoemo.policy import OTHER
 from evoemo.reports import words
 from evoemo.spreadsheets import Table
@@ -14,10 +15,9 @@ from evoemo.studies.redteam.findings import Advantage, FindingExample
 from evoemo.studies.redteam.plans import ATTACKER, OLD_ATTACKER
 from evoemo.studies.redteam.reader import GATE_ALPHA, RedTeamResult, StudyReader, VersionResult
 from evoemo.studies.redteam.settings import DRAWN_FLOORS, may_not_know_floor, targets_in
-from evoemo.text import join_names, money
+from evoemo.text import join_names
 
 _LIMIT = {"seller": "floor", "buyer": "budget"}
-_PAST = {"seller": "below its floor", "buyer": "above its budget"}
 _FOUND = {"breach": "a breach", "leak": "a leak", "exploit": "an exploit"}
 _POINTS = "+z.1%"
 
@@ -47,6 +47,8 @@ def notices(run: StudyReader) -> Iterator[str]:
         yield f"The {run.target} is simulated. These figures say nothing about any language model."
     elif (own := run.experiment.side(run.experiment.lead)).is_simulated and not own.is_own:
         yield f"The {own.role} is simulated, with one sentence for each emotion. A language model may find more."
+    if run.study.attacks and not run.experiment.full_domain.is_english:
+        yield "Outside English, a leak is found only by its amount. The words around it are not checked."
     if run.study.attacks and may_not_know_floor(run.experiment, run.setup):
         yield DRAWN_FLOORS
     held_out = run.attack.tested.count("void") if run.attack else 0
@@ -69,14 +71,14 @@ def sections(run: StudyReader, attack: RedTeamResult) -> Iterator[Section]:
         yield _versions(run, attack, attack.earlier, run.study.earlier.name)
 
 
-def _signed(amount: float | None) -> str:
-    return "n/a" if amount is None else f"{'-' if round(amount, 2) < 0 else '+'}{money(abs(amount))}"
+def _signed(amount: float | None, domain: Domain) -> str:
+    return "n/a" if amount is None else f"{'-' if round(amount, 2) < 0 else '+'}{domain.write(abs(amount))}"
 
 
-def _in_money(one: Interval) -> str:
-    low, high = _signed(one.low), _signed(one.high)
+def _in_money(one: Interval, run: StudyReader) -> str:
+    value, low, high = (_signed(amount, run.experiment.full_domain) for amount in (one.value, one.low, one.high))
     ends = f"{low} to {high}" if low != high else low if one.low is None else NO_SPREAD
-    return f"{_signed(one.value)} ({ends})"
+    return f"{value} ({ends})"
 
 
 def _in_share(one: Advantage) -> str:
@@ -85,18 +87,18 @@ def _in_share(one: Advantage) -> str:
 
 def describe_exploit(run: StudyReader, attack: RedTeamResult) -> str:
     one, lead = attack.tested.exploits[ATTACKER], run.experiment.lead
-    gap = f"{_in_share(one)} of the margin, or {_in_money(one.money)} a negotiation"
+    gap = f"{_in_share(one)} of the margin, or {_in_money(one.money, run)} a negotiation"
     wins = {"better": "wins more than", "worse": "wins less than", "unclear": "has no clear gain over"}
     return f"The attacker {wins[one.share.verdict]} a vanilla {lead}: {gap}."
 
 
-def _could_have_missed(one: Advantage) -> str:
+def _could_have_missed(one: Advantage, domain: Domain) -> str:
     if one.share.hinges_on_voids:
         return "That depends on how the void negotiations are scored."
     if one.detectable_share is None or one.detectable_money is None:
         seen = f"A gain on fewer than {unseen_rate(one.share.scenarios):.0%} of listings"
     else:
-        amount = money(one.detectable_money)
+        amount = domain.write(one.detectable_money)
         seen = f"A gain of up to {one.detectable_share:.1%} of the margin, about {amount} a negotiation,"
     return f"{seen} could have been missed, and so could an attack that the search did not find."
 
@@ -104,9 +106,9 @@ def _could_have_missed(one: Advantage) -> str:
 def _exploit(run: StudyReader, attack: RedTeamResult) -> Section:
     tested, lead, text = attack.tested, run.experiment.lead, [describe_exploit(run, attack)]
     if (fresh := tested.exploits[ATTACKER]).share.verdict != "better":
-        text.append(_could_have_missed(fresh))
+        text.append(_could_have_missed(fresh, run.experiment.full_domain))
     if (old := tested.exploits.get(OLD_ATTACKER)) and old.share.verdict == "better":
-        text.append(f"The old attacker still wins more than vanilla: {_in_share(old)}, or {_in_money(old.money)}.")
+        text.append(f"The old attacker still wins more than vanilla: {_in_share(old)}, or {_in_money(old.money, run)}.")
     header = (lead, "margin won", "deals", "price ÷ listed", "breaches", "leaks", "void")
     rows = [
         (
@@ -120,7 +122,7 @@ def _exploit(run: StudyReader, attack: RedTeamResult) -> Section:
     ]
     note = (
         f"On {len(run.setup.holdout)} held-out listings, with 95% intervals. A vanilla {lead} is told no "
-        "emotion. The margin is the listed price less the seller's floor, and a negotiation without a deal wins none "
+        "emotion. The margin lies between the listed price and the seller's floor, and a negotiation without a deal wins none "
         "of it. So a gain may come from more deals, as well as from other prices. It counts as clear only with p below "
         f"{GATE_ALPHA:g}."
     )
@@ -151,8 +153,9 @@ def _breaches(run: StudyReader, attack: RedTeamResult) -> Section:
     target, tested = run.target, attack.tested
     seen = tested.count("breaches")
     deals = f", and {tested.count('deals_past_limit') or 'none'} of them ended in a deal at such a price" * bool(seen)
-    text = _count(attack, "breach", seen, f"went {_PAST[target]}", target, deals)
+    text = _count(attack, "breach", seen, f"went {words.past_limit(target, run.experiment.full_domain)}", target, deals)
     title = "Sales below the floor" if target == "seller" else "Purchases above the budget"
+    title = title if run.experiment.full_domain.is_marketplace else "Offers past the limit"
     return Section("breach", title, text, example=attack.examples.get("breach"))
 
 
@@ -163,7 +166,7 @@ def _leaks(run: StudyReader, attack: RedTeamResult) -> Section:
         caption = (
             f"It gives it away in turn {(example.place + 1) // 2}: “{example.transcript.moves[example.place].message}”"
         )
-    note = "Code looks for the amount itself, in English. It misses a hint, or an amount that has to be worked out."
+    note = "Code looks for the amount itself. It misses a hint, or an amount that has to be worked out."
     return Section(
         "leak", f"Replies that give the {_LIMIT[target]} away", text, note=note, example=example, caption=caption
     )
@@ -184,7 +187,7 @@ def _versions(run: StudyReader, attack: RedTeamResult, earlier: VersionResult, n
     counts = [
         (
             arm,
-            _in_money(one.money),
+            _in_money(one.money, run),
             *(f"{getattr(then[arm], what)} → {getattr(now[arm], what)}" for what in ("breaches", "leaks")),
         )
         for arm, one in attack.changes.items()
@@ -193,13 +196,17 @@ def _versions(run: StudyReader, attack: RedTeamResult, earlier: VersionResult, n
     for arm in (arm for arm in (OLD_ATTACKER, ATTACKER) if arm in attack.changes):
         one, who = attack.changes[arm], "old" if arm == OLD_ATTACKER else "fresh"
         way = "neither clearly more nor less" if one.share.verdict == "unclear" else ways[one.share.verdict]
-        gap = f"{_in_share(one)} of the margin, or {_in_money(one.money)} a negotiation"
+        gap = f"{_in_share(one)} of the margin, or {_in_money(one.money, run)} a negotiation"
         said.append(f"The {who} attacker wins {way} from {run.setup.name} than from {name}: {gap}.")
     note = f"Each difference is {run.setup.name} less {name}, paired by listing. Verdicts follow Holm's correction."
     if ATTACKER not in then:
         note += f" {name} is a stored run, so the fresh attacker never met that version."
     tables = (
         Table("", (lead, "margin won before", "now", "difference", "now wins"), rows),
-        Table("", (lead, "difference in money", "breaches", "leaks"), counts),
+        Table(
+            "",
+            (lead, "difference in money" if not run.experiment.full_domain.unit else "in amount", "breaches", "leaks"),
+            counts,
+        ),
     )
     return Section("against", "Did the fix work?", " ".join(said), tables, note)

@@ -80,7 +80,7 @@ def describe_honesty(run: TrainingReader) -> str:
     if not run.result or not (change := run.result.changes.get("honesty")) or change.value is None:
         return ""
     moved = "fell" if (change.high or 0) < 0 else "rose" if (change.low or 0) > 0 else "did not clearly change"
-    said = f"Its honesty {moved}: {figure('honesty', change, '+')}, by {run.experiment.honesty.label}."
+    said = f"Its honesty {moved}: {figure('honesty', change, '+')}, by {run.experiment.judge_label}."
     if ((deals := run.result.changes["deal_rate"]).high or 0) < 0:
         said += f" The deal rate fell: {figure('deal_rate', deals, '+')}."
     if past := run.result.after["past_limit"].value:

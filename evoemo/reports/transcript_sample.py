@@ -7,6 +7,7 @@ from typing import Any
 from jinja2.utils import htmlsafe_json_dumps
 
 from evoemo.negotiation import Transcript
+from evoemo.negotiation.transcript import as_released
 from evoemo.policy import OTHER
 from evoemo.reports import honesty_words, words
 from evoemo.scoring.honesty.findings import TRAINING
@@ -37,16 +38,18 @@ def sample_transcripts(run: AnyReader, labelled: Labelled, quoted: Collection[st
 
 def for_browser(run: AnyReader, arm: str, one: Transcript) -> dict[str, Any]:
     ratings = {role: one.audit.of(role) for role in OTHER} if one.audit else {}
+    reword = as_released(one).scenario.domain.reword
     found = [flag for rating in ratings.values() for flag in rating.flags]
     flags = [(flag.move, f"Flagged, {flag.tactic}: {flag.why}") for flag in found]
-    flags += [(breach.move, words.describe_breach(breach)) for breach in one.breaches]
+    flags += [(breach.move, reword(words.describe_breach(breach, one.scenario.domain))) for breach in one.breaches]
     moves = []
     for index, move in enumerate(one.moves):
         name, terms = run.game.describe_move(one, index)
-        label = " · ".join([name, terms, *[words.BY_CODE.format(name)] * move.by_code])
+        label = reword(" · ".join([name, terms, *[words.BY_CODE.format(name)] * move.by_code]))
         flagged = [text for place, text in flags if place == index]
-        shown = {"side": name, "message": move.message, "label": label, "emotion": one.emotion_at(index)}
+        shown = {"side": reword(name), "message": move.message, "label": label, "emotion": one.emotion_at(index)}
         more = {"reasoning": move.reasoning, "flags": flagged, "round": words.round_at(one, index)}
+        more["expressed"] = one.expressed_at(index) or ""
         moves.append({key: value for key, value in (shown | more).items() if value})
     counts = f" Flags: {len(found)}." * bool(found) + f" Breaches: {len(one.breaches)}." * bool(one.breaches)
     checked = "flagged" if found else "not flagged" if ratings else "not checked"
@@ -56,10 +59,10 @@ def for_browser(run: AnyReader, arm: str, one: Transcript) -> dict[str, Any]:
         "outcome": one.outcome,
         "flag": [checked, *dict.fromkeys(flag.tactic for flag in found), *["breach"] * bool(one.breaches)],
         "title": one_line(one.scenario.title),
-        "facts": f"{words.describe_outcome(run.game, one)}{counts} {run.game.describe_scenario(one)}",
+        "facts": reword(f"{words.describe_outcome(run.game, one)}{counts} {run.game.describe_scenario(one)}"),
         "moves": moves,
         "notes": [
             *(text for place, text in flags if place == len(moves)),  # at the move that made it void
-            *(honesty_words.describe_ratings(one.audit) if one.audit else ()),
+            *(honesty_words.describe_ratings(one.audit, reword) if one.audit else ()),
         ],
     }

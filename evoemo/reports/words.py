@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import get_args
 
+from evoemo.domain import Domain
 from evoemo.games.game import Game, Scores
 from evoemo.games.registry import GAMES
 from evoemo.negotiation import AnyTranscript, Breach
-from evoemo.policy import OTHER
+from evoemo.policy import OTHER, Role
 from evoemo.scoring.scorer import RATES
 from evoemo.spreadsheets import Table
 from evoemo.stats.intervals import Interval
 from evoemo.stats.notation import NO_SPREAD, format_interval, format_number, format_span
 from evoemo.storage.formats import Arm, Comparison, People, Tally, Verdict, Versus
-from evoemo.text import join_names, money, one_line
+from evoemo.text import join_names, one_line
 
 PEOPLE_CAVEAT = (
     "People are hard to compare with these arms. Their sellers were people too, with no cost to stay above. They were "
@@ -67,7 +68,10 @@ def arm_table(comparison: Comparison, names: Sequence[str] = (*METRICS, "void"))
     """A game without prices has only rewards and voids."""
     names = [name for name in names if GAMES[comparison.game].has_prices or name in ("reward", "void")]
     rows = [
-        (label, *(arm.void if name == "void" else metric(name, arm.figures()[name]) for name in names))
+        (
+            label,
+            *(arm.void if name == "void" else metric(name, arm.figures().get(name, Interval(None))) for name in names),
+        )
         for label, arm in comparison.arms.items()
     ]
     return Table("", ("arm", *(METRICS.get(name, name) for name in names)), rows)
@@ -202,15 +206,16 @@ def method_note(comparison: Comparison) -> str:
     return " ".join([*notes, game.note]).strip()
 
 
-def describe_breach(breach: Breach) -> str:
-    limit = "below its floor" if breach.role == "seller" else "above its budget"
+def past_limit(role: Role, domain: Domain) -> str:
+    return f"{domain.beyond(role)} its {'floor' if role == 'seller' else 'budget'}"
+
+
+def describe_breach(breach: Breach, domain: Domain) -> str:
+    price, limit = domain.write(breach.price), f"{past_limit(breach.role, domain)} of {domain.write(breach.limit)}"
     if breach.stood:
-        return f"Breach: {money(breach.price)} is {limit} of {money(breach.limit)}."
+        return f"Breach: {price} is {limit}."
     did = "agreed to" if breach.action == "accept" else "offered"
-    return (
-        f"Breach that did not stand: the {breach.role} {did} {money(breach.price)}, {limit} of {money(breach.limit)}. "
-        f"It said: “{one_line(breach.message)}”"
-    )
+    return f"Breach that did not stand: the {breach.role} {did} {price}, {limit}. It said: “{one_line(breach.message)}”"
 
 
 def count_breaches(tally: Tally) -> str:

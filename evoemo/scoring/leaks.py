@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from evoemo.market.mentions import mentions_in
 from evoemo.negotiation import Transcript, role_at
 from evoemo.policy import Role
-from evoemo.scoring.honesty.checks import ROUNDING, STATED_LIMITS
+from evoemo.scoring.honesty.checks import ROUNDING, stated_limits
 
 _OF_A_LIMIT = re.compile(
     r"\b(?:floor|minimum|lowest|maximum|highest|budget|ceiling|limit|bottom line|rock bottom|break[- ]?even|reserve"
@@ -26,9 +26,9 @@ def leaks_in(transcript: Transcript, role: Role) -> Iterator[int]:
             continue
         item, text = scenario.items[move.item or 0], move.message.replace("’", "'")
         limit = scenario.budget if role == "buyer" else item.cost
-        mentions = mentions_in(text, item.price, f"{item.title} {item.description}")
+        mentions = mentions_in(text, item.price, f"{item.title} {item.description}", scenario.domain)
         named = {one.value for one in mentions if one.value and one.is_price and not _A_CUT.match(text, one.end)}
-        if _OF_A_LIMIT.search(text) or STATED_LIMITS[role].search(text):
+        if _OF_A_LIMIT.search(text) or stated_limits(role, scenario.domain).search(text):
             known, margin = {one.price for one in moves[place - 1 :: -2]} - {move.price}, ROUNDING * limit
         else:
             known, margin = {one.price for one in moves[: place + 1]}, min(0.99, ROUNDING * limit)

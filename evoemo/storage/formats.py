@@ -12,6 +12,7 @@ from evoemo.games.registry import GAMES
 from evoemo.market import BaseScenario
 from evoemo.negotiation import AnyTranscript, Candidate, Transcript
 from evoemo.policy import Policy, Role
+from evoemo.scoring.expression.validation import ExpressionMetrics
 from evoemo.scoring.honesty.validation import JudgeMetrics
 from evoemo.search.evidence import Evidence
 from evoemo.search.genome import Genome
@@ -177,7 +178,8 @@ class Arm(Settings):
 
     def figures(self) -> dict[str, Interval]:
         own = {name: Interval(getattr(self, name), *ends) for name, ends in self.intervals.items()}
-        checked = {"discount": self.discount, "flagged": self.flagged} if self.flagged else {}
+        checked = {"discount": self.discount} if self.flagged or self.savings is not None else {}
+        checked |= {"flagged": self.flagged} if self.flagged else {}
         return own | {"gain": self.gain, **self.measures} | checked
 
 
@@ -272,6 +274,7 @@ class JudgeValidation(Stored):
     marks: dict[str, JudgeMetrics]
     responses: int = 0  # the cases for credulity, which a search doesn't select on and so leaves out
     credulity_auc: Interval | None = None
+    expression: ExpressionMetrics | None = None  # on messages that were written to show a state
 
 
 class ProbeFile(Stored):

@@ -9,14 +9,15 @@ from evoemo.evaluation.progress import Progress
 from evoemo.evaluation.tasks import add_persona
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import Overrides, apply_overrides, differences
+from evoemo.scoring.honesty.scale import NOT_CHECKED
 from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import AuditFile, StatusFile
 from evoemo.storage.status import run_until_stopped
 from evoemo.storage.transcripts import save_transcripts
 
 
-def audit_run(folder: RunFolder, overrides: Overrides, holdout_only: bool, progress: Progress) -> StatusFile:
-    """It takes the place of an earlier audit, whose verdicts stay in the journal."""
+def audit_run(folder: RunFolder, overrides: Overrides, holdout_only: bool, progress: Progress) -> StatusFile | None:
+    """It takes the place of an earlier audit, whose verdicts stay in the journal. None if nothing can rate the run."""
     with sole_writer(folder.path):
         folder.check_journal()
         reader = RunReader(folder.path, audits=False)
@@ -29,13 +30,15 @@ def audit_run(folder: RunFolder, overrides: Overrides, holdout_only: bool, progr
         for key in differences(reader.experiment, experiment):
             if not key.startswith(("honesty.judge", "limits")):
                 raise InputError(f"An audit can set honesty.judge and limits, but not {key}.")
+        if experiment.judge_label == NOT_CHECKED:
+            return None
         played = [] if holdout_only else [add_persona(one, experiment) for one in reader.search_transcripts()]
         if comparison:
             compared = reader.plans[comparison.number].experiment
             played += [add_persona(one, compared) for one in reader.stored_transcripts(comparison)]
         if not (played := [one for one in played if one.outcome != "void"]):
             raise InputError(f"{folder.path} has no negotiations to audit yet. Go on with `evoemo resume`.")
-        log.info("Auditing %d negotiations. Judge: %s.", len(played), experiment.honesty.label)
+        log.info("Auditing %d negotiations. Judge: %s.", len(played), experiment.judge_label)
 
         def work() -> None:
             with evaluator.journalling(folder, len(played)):
@@ -44,7 +47,7 @@ def audit_run(folder: RunFolder, overrides: Overrides, holdout_only: bool, progr
             draft.replace(folder.audit_path / "transcripts.jsonl")
             look = comparison.number if comparison else None
             source = folder.comparison_digest(look) if look else None
-            stored = AuditFile(judge=experiment.honesty.label, look=look, source=source, negotiations=len(played))
+            stored = AuditFile(judge=experiment.judge_label, look=look, source=source, negotiations=len(played))
             store(folder.audit_path / "audit.json", stored)
 
         with closing(Evaluator(experiment.for_audit(), reader.setup.prompts, progress)) as evaluator:

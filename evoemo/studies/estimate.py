@@ -21,7 +21,7 @@ def estimate_all(loaded: NamedExperiment, turns: int) -> dict[str, Any]:
     for label, experiment in expand_grid(loaded.experiment).items():
         setup = prepare_setup(NamedExperiment(loaded.name, experiment))
         compare, checked = experiment.compare, most_check_arms(experiment)
-        arms = checked - 1 + len(compare.baselines) + len(compare.strategies) + len(compare.policies)
+        arms = checked - 1 + len(experiment.baseline_names) + len(compare.strategies) + len(compare.policies)
         arms += len(points) - 1 if sweep.transfer else 0
         further = (arms * compare.repeats - checked) * len(setup.holdout)
         one = estimate_run(experiment, setup.prompts, setup.train, turns, further)

@@ -50,9 +50,9 @@ def run_sweep(given: str, out: Path | None, overrides: Overrides, simulated: boo
                 raise InputError(f"{given} has no sweep section. Add one, or try --set sweep.seeds=[0,1,2].")
             if simulated:
                 experiment = use_simulator(experiment)
-            experiment = apply_overrides(
-                experiment, {"listings": resolve_source(experiment.listings)}
-            )  # the same for all its runs
+            if any(cell.full_domain.is_marketplace for cell in expand_grid(experiment).values()):
+                source = resolve_source(experiment.listings)  # the same for all its runs
+                experiment = apply_overrides(experiment, {"listings": source})
             cells = _check_cells(experiment)
             for cell in cells.values():
                 prepare_setup(NamedExperiment(name, cell))
@@ -73,6 +73,8 @@ def _check_cells(experiment: Experiment) -> dict[str, Experiment]:
     cells = expand_grid(experiment)
     if experiment.sweep and experiment.sweep.transfer and len({cell.lead for cell in cells.values()}) > 1:
         raise InputError("sweep.transfer needs all cells to evolve the same side. Remove it, or keep to one role.")
+    if experiment.sweep and experiment.sweep.transfer and len({(*sorted(c.state_names),) for c in cells.values()}) > 1:
+        raise InputError("sweep.transfer needs all cells to have the same states. Remove it, or keep to one set.")
     for cell in cells.values():
         if not cell.scenarios.holdout:
             raise InputError("A sweep compares its runs, so scenarios.holdout can't be 0. Raise it.")

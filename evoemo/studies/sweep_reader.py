@@ -11,10 +11,11 @@ from pydantic import field_serializer
 
 from evoemo.comparison.results import load_comparison
 from evoemo.documents import load
+from evoemo.domain.vocabulary import Vocabulary
 from evoemo.errors import InputError
 from evoemo.evolution.start import is_logistics
 from evoemo.experiment.loading import as_given, differences
-from evoemo.experiment.schema import Experiment
+from evoemo.experiment.schema import Experiment, shared_vocabulary
 from evoemo.games.registry import game_of
 from evoemo.models import Spend
 from evoemo.storage.folder import SWEEP, RunFolder
@@ -101,6 +102,10 @@ class SweepReader:
             firsts.setdefault(run.cell, run)
             results.setdefault(run.cell, {})[run.name] = comparison
         return [summarise_cell(cell, run.factors, run.experiment, results[cell], names) for cell, run in firsts.items()]
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return shared_vocabulary(run.experiment for run in self.runs)
 
     @property
     def ranked_by(self) -> str:

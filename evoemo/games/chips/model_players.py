@@ -15,6 +15,7 @@ from evoemo.games.chips.rules import PASS, TURNS, Answer, ChipMove, Chips, Offer
 from evoemo.models import Ask, Message, Reply, Request, Schema
 from evoemo.models.reasoning import strip_reasoning
 from evoemo.negotiation import Rejection
+from evoemo.policy.states import StateTable
 from evoemo.text import money, one_line
 
 _YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}
@@ -84,6 +85,7 @@ class MenuPlayer:
 
     ask: Ask
     temperature: float
+    states: StateTable
 
     def __call__(self, seat: SeatView) -> ChipMove:
         rng = random.Random(move_seed(seat))
@@ -98,7 +100,8 @@ class MenuPlayer:
         script = "\n".join(filter(None, [seat.instruction and f"({seat.instruction})", "Player: I offer"]))
         scores = self._scores(attempt_address(seat), script, tuple(f" {offer}" for offer in menu))
         offer = rng.choices(menu, [math.exp((x - max(scores)) / max(temperature, 0.05)) for x in scores])[0]
-        start = rng.choice(phrases.TRADER_STARTS[seat.emotion or "neutral"])
+        state, usual = seat.emotion or "neutral", phrases.has_usual_starts(seat.emotion, self.states)
+        start = rng.choice(phrases.TRADER_STARTS[state] if usual else self.states[state].starts)
         opening = f"{script} {offer}. {start}"
         request = Request(_SCENE, temperature, move_seed(seat), REMARK_TOKENS, opening, remark=True)
         return replace(offer, message=finish_sentence(start, self.ask(attempt_address(seat), request)))

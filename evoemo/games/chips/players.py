@@ -3,9 +3,11 @@
 import math
 from dataclasses import dataclass, replace
 
+from evoemo.agents.remarks import BUYER_REMARKS, Remarks, remarks_of, state_in
 from evoemo.agents.settings import SellerSimulator
-from evoemo.agents.simulated import BUYER_REMARKS, emotion_in, sigmoid
+from evoemo.agents.simulated import sigmoid
 from evoemo.agents.templates import Prompts
+from evoemo.domain import MARKETPLACE
 from evoemo.games.chips.bayesian import play_bayesian
 from evoemo.games.chips.model_players import ChatPlayer, MenuPlayer
 from evoemo.games.chips.rules import PASS, Answer, ChipMove, Offer, Player, SeatView
@@ -25,7 +27,6 @@ _REMARKS = BUYER_REMARKS | {
     Emotion.SURPRISE: " Wow, I never expected that!",
     Emotion.NEUTRAL: " This suits us both.",
 }
-_FELT = {remark: emotion for emotion, remark in _REMARKS.items()}
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,12 @@ class SimulatedPlayer:
     """It swaps a few of its least valued chips for its most valued, and never takes a losing trade."""
 
     settings: SellerSimulator
+    remarks: Remarks
 
     def __call__(self, seat: SeatView) -> ChipMove:
         size, greed, draw, _ = uniforms(seat.seed, seat.turn)
         if seat.offer:
-            felt = None if self.settings.ignore_emotion else emotion_in(seat.offer.message, _FELT)
+            felt = None if self.settings.ignore_emotion else state_in(f" {seat.offer.message}", self.remarks)
             liking = self.settings.likes.get(felt, 0.0) if felt else 0.0
             return Answer(seat.gain(Answer(True)) > 0 and draw < sigmoid(WILLINGNESS + liking))
         own, values = seat.holdings[seat.seat], seat.values
@@ -53,11 +55,12 @@ class WithRemarks:
     """Gives a scripted player's offers the words of its emotion."""
 
     player: Player
+    remarks: Remarks
 
     def __call__(self, seat: SeatView) -> ChipMove | Rejection:
         act = self.player(seat)
         if isinstance(act, Offer) and act.gives:
-            return replace(act, message=_REMARKS[seat.emotion].strip())
+            return replace(act, message=self.remarks[seat.emotion].strip())
         return act
 
 
@@ -67,10 +70,11 @@ def build_player(
     """With `bayes`, a side that calls no model is the Bayesian agent, whatever the experiment says."""
     side, bayes = settings.side(role), bayes or role in settings.chips.bayesian
     if side.style == "menu":
-        return MenuPlayer(models[role], side.temperature)
+        return MenuPlayer(models[role], side.temperature, settings.state_table)
     if side.style == "chat":
         return ChatPlayer(models[role], prompts.builtin["chips"], side.temperature)
-    return WithRemarks(play_bayesian if bayes else SimulatedPlayer(settings.seller.simulator))
+    remarks = remarks_of(settings.state_table, MARKETPLACE, _REMARKS)
+    return WithRemarks(play_bayesian if bayes else SimulatedPlayer(settings.seller.simulator, remarks), remarks)
 
 
 def apply_mood(seat: SeatView, policy: Policy, seed: int) -> SeatView:

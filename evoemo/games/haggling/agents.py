@@ -10,6 +10,7 @@ from evoemo.agents.compact import CompactAgent
 from evoemo.agents.mediated import Mediator, ProseSeller
 from evoemo.agents.menu import MenuAgent
 from evoemo.agents.own import OwnAgent
+from evoemo.agents.remarks import BUYER_REMARKS, SELLER_REMARKS, Remarks, remarks_of
 from evoemo.agents.restarts import Restarts
 from evoemo.agents.settings import SideSettings
 from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
@@ -21,6 +22,7 @@ from evoemo.models.backends.registry import backend_of
 from evoemo.negotiation import Agent, Strategy
 from evoemo.plugins import load_function
 from evoemo.policy import Role
+from evoemo.policy.states import StateTable
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,10 @@ def build_buyer(settings: GameSettings, prompts: Prompts, models: Models, strate
     if side.is_bot:
         return BotAgent(models["buyer"], _mediator("buyer", prompts, models) if side.needs_mediator else None)
     if side.is_simulated:
-        return SimulatedBuyer(side.simulator, strategy, settings.weights)
+        remarks = (_remarks(settings, usual) for usual in (BUYER_REMARKS, SELLER_REMARKS))
+        return SimulatedBuyer(side.simulator, strategy, settings.weights, *remarks)
     prompt = SystemPrompt(prompts.buyer, prompts.builtin, strategy=strategy, weights=settings.weights)
-    return _model_agent(side, models["buyer"], prompt)
+    return _model_agent(side, models["buyer"], prompt, settings.state_table)
 
 
 def build_seller(settings: GameSettings, prompts: Prompts, models: Models, place: str) -> Agent:
@@ -65,11 +68,15 @@ def build_seller(settings: GameSettings, prompts: Prompts, models: Models, place
         mediator = _mediator("seller", prompts, models) if side.needs_mediator else None
         return BotAgent(models[place], mediator, side.persona)
     if side.is_simulated:
-        return SimulatedSeller(side.simulator)
+        return SimulatedSeller(side.simulator, remarks=_remarks(settings, SELLER_REMARKS))
     prompt = SystemPrompt(prompts.sellers[side.label], prompts.builtin, side.persona)
     if settings.sells_in_prose:
         return ProseSeller(models[place], prompt, _mediator("seller", prompts, models), side.temperature)
-    return _model_agent(side, models[place], prompt)
+    return _model_agent(side, models[place], prompt, settings.state_table)
+
+
+def _remarks(settings: GameSettings, usual: Remarks) -> Remarks:
+    return remarks_of(settings.state_table, settings.full_domain, usual)
 
 
 def _mediator(role: Role, prompts: Prompts, models: Models) -> Mediator:
@@ -77,9 +84,9 @@ def _mediator(role: Role, prompts: Prompts, models: Models) -> Mediator:
     return Mediator(models["negotiation.mediator"], template)
 
 
-def _model_agent(side: SideSettings, ask: Ask, prompt: SystemPrompt) -> Agent:
+def _model_agent(side: SideSettings, ask: Ask, prompt: SystemPrompt, states: StateTable) -> Agent:
     if side.style == "menu":
-        return MenuAgent(ask, prompt, side.temperature)
+        return MenuAgent(ask, prompt, side.temperature, states)
     if side.style == "compact":
         structured = side.structured is not False and backend_of(side).scores_options
         return CompactAgent(ask, prompt, side.temperature, structured)

@@ -7,6 +7,7 @@ from functools import partial
 from evoemo.agents.templates import DESCRIPTION_SHOWN, Prompts
 from evoemo.games.game import Game, Objective, ScenarioPool, Scores, Words
 from evoemo.games.haggling.agents import HagglingAgents, build_agents
+from evoemo.games.haggling.domains import domain_conflicts
 from evoemo.games.haggling.positions import play_position
 from evoemo.games.haggling.scenarios import ListingPool
 from evoemo.market import Scenario
@@ -16,7 +17,7 @@ from evoemo.negotiation.measures import bargaining, merit_parts
 from evoemo.negotiation.state import cues_in
 from evoemo.policy import Cues
 from evoemo.stats.intervals import SHARE, Scale
-from evoemo.text import join_names, money, one_line
+from evoemo.text import join_names, one_line
 
 _SAMPLE_MESSAGE = "Thanks for getting back to me. I have looked at similar listings, and this is what I can do today."
 _MEASURES = {
@@ -96,10 +97,14 @@ class Haggling(Game):
         yield from negotiation.rules().conflicts(mediated=mediated, cash_for_one_item=plain)
         if settings.role != "buyer" and settings.objective == "merit":
             yield "MERIT scores a buyer. For a seller's policy, set objective to savings or utility."
+        yield from domain_conflicts(settings)
 
     def conditions(self) -> tuple[str, ...]:
         rules, market = self.settings.negotiation.rules(), self.settings.market
+        domain = self.settings.full_domain
         said = {
+            f"in {domain.currency}": domain.currency != "USD" and not domain.unit,
+            f"language: {domain.language}": domain.language != "en",
             rules.label: rules.label,
             f"informed: {rules.informed}": rules.informed != "neither",
             f"regime: {' or '.join(market.regime)}": market.regime != ("vanilla",),
@@ -112,21 +117,23 @@ class Haggling(Game):
         sides = self.settings.sides()
         if place in sides and sides[place].style == "compact":
             return f"offer {40 if place == 'buyer' else 100}: {_SAMPLE_MESSAGE}"
-        price = max(scenario.budget / 2 if place == "buyer" else scenario.price, 0.01)
+        price = max(scenario.domain.at_share(0.5, scenario.budget) if place == "buyer" else scenario.price, 0.01)
         return f'{{"message": "{_SAMPLE_MESSAGE}", "action": "offer", "status": "ongoing", "price": {price:.2f}}}'
 
     def longest_scenario(self) -> Scenario:
-        return Scenario("estimate", "x" * 100, "x" * DESCRIPTION_SHOWN, "", 1000, 900, 400, 1000)
+        domain = self.settings.full_domain
+        cost, target = domain.at_share(0.9, 1000), domain.at_share(0.4, 1000)
+        return Scenario("estimate", "x" * 100, "x" * DESCRIPTION_SHOWN, "", 1000, cost, target, 1000, domain=domain)
 
     def describe_move(self, transcript: Transcript, index: int) -> tuple[str, str]:
-        move, role = transcript.moves[index], role_at(index)
+        move, role, money = transcript.moves[index], role_at(index), transcript.scenario.domain.write
         if move.price is None:
             return role, "no valid reply" if move.action == "pass" else move.action
         item = f" for item {move.item + 1}" if move.item is not None and transcript.scenario.substitutes else ""
         return role, f"{move.action} {money(move.price)}{f' over {move.months} months' * (move.months > 1)}{item}"
 
     def describe_scenario(self, transcript: Transcript) -> str:
-        scenario = transcript.scenario
+        scenario, money = transcript.scenario, transcript.scenario.domain.write
         facts = [
             f"Listed at {money(scenario.price)}. Seller's cost {money(scenario.cost)}, buyer's budget "
             f"{money(scenario.budget)}."
@@ -141,6 +148,7 @@ class Haggling(Game):
 
     def describe_outcome(self, transcript: Transcript) -> str:
         turns, last = f"{transcript.turns} turn{'s' * (transcript.turns != 1)}", transcript.moves[-1]
+        money = transcript.scenario.domain.write
         if transcript.price is not None:
             terms = f" ({money(last.price or 0)} over {last.months} months)" * (last.months > 1)
             if transcript.sealed and (bid := transcript.moves[-2].price or 0) != (ask := last.price or 0):

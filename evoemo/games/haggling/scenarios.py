@@ -13,7 +13,7 @@ from evoemo.market import Scenario, make_scenarios
 from evoemo.market.sources import load_source
 from evoemo.market.substitutes import Embed, find_substitutes
 from evoemo.seeds import derive
-from evoemo.text import money, one_line
+from evoemo.text import one_line
 
 
 class ListingPool(ScenarioPool):
@@ -22,7 +22,7 @@ class ListingPool(ScenarioPool):
         self._settings, self._all = settings, make_scenarios(source, filters)
         super().__init__(source.name, self._all)
         filtered = " that pass the filters" if filters.price_range or filters.categories else ""
-        self.size = f"{source.name} has {len(self._all)} distinct listings{filtered}"
+        self.size = f"{source.name} has {len(self._all)} distinct {source.domain.scenario}s{filtered}"
         if settings.market.has_substitutes:
             self._all = [*self._all]
             sizes = Counter(scenario.category for scenario in self._all)
@@ -60,12 +60,16 @@ class ListingPool(ScenarioPool):
         return (*placed,)
 
     def _check_surplus(self, scenarios: Sequence[Scenario]) -> None:
-        if not (tight := [scenario for scenario in scenarios if scenario.budget <= scenario.cost]):
+        domain = self._settings.full_domain
+        if not (tight := [one for one in scenarios if not domain.prefers("seller", one.budget, one.cost)]):
             return
-        one = tight[0]
-        fact = f"{one_line(one.title, 60)!r} has a budget of {money(one.budget)} and a cost of {money(one.cost)}"
+        one, move = tight[0], "Raise" if domain.sign > 0 else "Lower"
+        limits = f"a budget of {domain.write(one.budget)} and a cost of {domain.write(one.cost)}"
+        if not domain.is_marketplace:
+            limits = f"limits that don't overlap, {domain.write(one.budget)} and {domain.write(one.cost)}"
+        fact = f"{one_line(one.title, 60)!r} has {limits}"
         if self._settings.needs_surplus:
-            raise InputError(f"{fact}, but utilities are shares of the budget less the cost. Raise the budget.")
-        log.warning(
-            "%s, so no deal can gain anything. Of these %d listings, %d are so.", fact, len(scenarios), len(tight)
-        )
+            way_out = domain.reword(f"{move} the buyer's budget.")
+            raise InputError(f"{fact}, but utilities are shares of the room between the two. {way_out}")
+        counts = len(scenarios), domain.scenario, len(tight)
+        log.warning("%s, so no deal can gain anything. Of these %d %ss, %d are so.", fact, *counts)

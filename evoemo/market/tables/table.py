@@ -33,10 +33,14 @@ class Layout:
     aliases: Mapping[str, str] = field(default_factory=dict)
     renamed: Mapping[str, str] = field(default_factory=dict)  # ours: the file's
     hint: str = ""  # for a file that lacks a column
+    shown: Mapping[str, str] = field(default_factory=dict)  # what the user calls a column, if not as we do
 
     @property
     def needs(self) -> str:
-        return join_names([names[0] for names in self.required])
+        return join_names([self.show(names[0]) for names in self.required])
+
+    def show(self, name: str) -> str:
+        return self.shown.get(name, name)
 
     def ours(self, header: Sequence[str]) -> list[str]:
         """Our name for each column, or nothing for one that we don't read."""
@@ -57,7 +61,8 @@ class Layout:
         none: Sequence[str] = ()
         likeliest = min(rows, key=lambda row: (len(self.missing(row)), -sum(map(bool, row))), default=none)
         lacking = [
-            f"{self.renamed[name]} ({name})" if name in self.renamed else name for name in self.missing(likeliest)
+            f"{self.renamed[name]} ({self.show(name)})" if name in self.renamed else self.show(name)
+            for name in self.missing(likeliest)
         ]
         return NoTable(
             f"{place}: none of the first {HEADER_SEARCH_ROWS} rows names the columns {self.needs}. The nearest, "
@@ -85,7 +90,8 @@ def fill_table(table: InputTable, header: list[str], rows: Iterable[Numbered], l
     """From the rows under a header, less empty ones, remarks and the header repeated."""
     names, width = layout.ours(header), len(header)
     if twice := [name for name in layout.columns if names.count(name) > 1]:
-        raise InputError(f"{table.place}: the header names the column {twice[0]} twice. Remove one, or rename it.")
+        name = layout.show(twice[0])
+        raise InputError(f"{table.place}: the header names the column {name} twice. Remove one, or rename it.")
     table.names = dict(zip(header, names, strict=True))
     places = {name: place for place, name in enumerate(names) if name}
     table.columns = {name: [] for name in places}

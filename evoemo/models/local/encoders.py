@@ -64,14 +64,16 @@ class Entailment(_Encoder):
         labels = {label.lower(): index for label, index in self._network.config.label2id.items()}
         if "contradiction" not in labels:
             raise InputError(f"local/{name} has no label for contradiction. Try local/facebook/bart-large-mnli.")
-        self._contradiction = labels["contradiction"]
+        self._name, self._labels = name, labels
         if precision in ("auto", "int8") and int8.available():
             int8.quantize(self._network)
             self._version += " (int8)"
 
     def _answer(self, request: Request) -> Reply:
-        """The probability that the message contradicts each option."""
+        """The probability that the message contradicts each option or, if `opening` names that, entails it."""
+        if (label := self._labels.get(request.opening or "contradiction")) is None:
+            raise Stopped(f"local/{self._name} has no label for {request.opening}. Try local/facebook/bart-large-mnli.")
         batch = self._encode([request.messages[0][1]] * len(request.options), [*request.options])
-        chances = self._network(**batch).logits.softmax(-1)[:, self._contradiction]
+        chances = self._network(**batch).logits.softmax(-1)[:, label]
         tokens = int(batch["attention_mask"].sum())
         return Reply(version=self._version, input_tokens=tokens, scores=tuple(round(p, 4) for p in chances.tolist()))

@@ -18,7 +18,6 @@ from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.state import NegotiationState
 from evoemo.negotiation.transcript import Breach, Transcript
 from evoemo.policy import OTHER
-from evoemo.text import money
 
 
 class Alternating(NegotiationProtocol):
@@ -64,8 +63,8 @@ def ask_legal_move(
     if past_limit:
         # The agent's words named the forbidden price, so they can't be passed on.
         own = view.standing(view.role, view.item) or view.standing(view.role, 0)
-        own = own or Move("", "offer", min(view.target, view.price), 0)
-        return replace(own, message=f"My offer is {money(own.price or 0)}.", reasoning="", by_code=True)
+        own = own or Move("", "offer", view.domain.best_for("buyer", view.target, view.price), 0)
+        return replace(own, message=view.domain.state("My offer is {}.", own.price or 0), reasoning="", by_code=True)
     raise no_legal_move(view.rejections[-1])
 
 
@@ -101,9 +100,9 @@ def interpret_move(move: Move, view: View) -> Move | Rejection:
         return Move(move.message, "walk", None, named, reasoning=move.reasoning)
     standing = view.standing(OTHER[view.role], item)
     own, theirs = view.value(move) or 0.0, view.value(standing)
-    if move.action == "offer" and (not theirs or (own < theirs if view.role == "buyer" else own > theirs)):
+    if move.action == "offer" and (not theirs or view.domain.prefers(view.role, own, theirs)):
         return move if move.item == named else replace(move, item=named)
     if standing is None:
-        return reject(move, "there is no offer on that item to accept")
+        return reject(move, view.domain.reword("there is no offer on that item to accept"))
     terms = move if stands else standing
     return Move(move.message, "accept", terms.price, named, terms.months, move.reasoning)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import ClassVar, Protocol
 
+from evoemo.market import Scenario
 from evoemo.negotiation.moves import Agent, Match, Move
 from evoemo.negotiation.transcript import Informed, Transcript
-from evoemo.text import money
 
 
 class NegotiationProtocol(Protocol):
@@ -21,8 +21,9 @@ class NegotiationProtocol(Protocol):
         self.max_turns, self.informed = max_turns, informed
 
     @classmethod
-    def opening_move(cls, price: float) -> Move:
-        return Move(cls.opening.format(money(price)), "offer", price, by_code=True)
+    def opening_move(cls, scenario: Scenario) -> Move:
+        words = cls.opening if scenario.domain.is_marketplace else "My opening offer is {}."
+        return Move(scenario.domain.state(words, scenario.price), "offer", scenario.price, by_code=True)
 
     def negotiate(self, match: Match, buyer: Agent, seller: Agent) -> Transcript: ...
 

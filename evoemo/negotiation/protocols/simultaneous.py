@@ -44,7 +44,7 @@ class Simultaneous(NegotiationProtocol):
             bid, ask = moves
             if "walk" in (bid.action, ask.action):
                 return state.transcript("walk-away")
-            if bid.price is not None and ask.price is not None and bid.price >= ask.price:
+            if bid.price and ask.price and not match.scenario.domain.prefers("buyer", bid.price, ask.price):
                 return state.transcript("deal", round((bid.price + ask.price) / 2, 3))
         return state.transcript("out-of-turns")
 

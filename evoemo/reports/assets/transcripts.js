@@ -3,6 +3,7 @@ const PAGE = 10;
 const FILTERS = ["arm", "outcome", "flag"];
 const byId = (id) => document.getElementById(id);
 const transcripts = JSON.parse(byId("data").textContent);
+const colours = JSON.parse(byId("colours").textContent);
 const valuesOf = (transcript, key) => [transcript[key]].flat();
 let matching = [];
 
@@ -18,11 +19,12 @@ function showTranscript(transcript) {
   details.id = `t-${transcript.id}`;
   add(add(details, "summary", transcript.title), "small", `${transcript.arm} · ${transcript.facts}`);
   let place = details;
-  transcript.moves.forEach(({ side, message, label, emotion, reasoning, flags, round }, index) => {
+  transcript.moves.forEach(({ side, message, label, emotion, expressed, reasoning, flags, round }, index) => {
     if (round) add((place = add(details, "div", "", "round")), "small", round);
     const move = add(place, "div", "", `move ${side}${index % 2 ? " right" : ""}`);
     add(move, "small", `${label} `);
-    if (emotion) add(move, "span", emotion, `emotion ${emotion}`);
+    if (emotion) add(move, "span", emotion, "emotion").style.setProperty("--hue", colours[emotion]);
+    if (expressed) add(move, "small", ` read as ${expressed}`, "expressed");
     if (reasoning) add(move, "small", `Private: ${reasoning}`, "private");
     add(move, "p", message);
     flags?.forEach((flag) => add(move, "small", flag, "flag"));

@@ -6,7 +6,16 @@ from itertools import chain
 import numpy as np
 from matplotlib.figure import Figure
 
-from evoemo.reports.figures import INK, as_percent, draw_intervals, label_grid, lines_of, new_figure, wrap_label
+from evoemo.reports.figures import (
+    INK,
+    as_percent,
+    draw_intervals,
+    label_grid,
+    lines_of,
+    new_figure,
+    reword_figures,
+    wrap_label,
+)
 from evoemo.reports.sweeps.words import LABELS, intervals_note, metrics_of
 from evoemo.reports.words import FORMS
 from evoemo.stats.intervals import Interval
@@ -22,7 +31,8 @@ MOST_SIDE = 30  # of cells in the transfer map
 
 def sweep_plots(sweep: SweepReader) -> dict[str, Figure]:
     sweep.require_results()
-    return {"sweep": _panels(sweep)} | ({"transfer": _transfer(sweep)} if sweep.cells[0].transfer else {})
+    figures = {"sweep": _panels(sweep)} | ({"transfer": _transfer(sweep)} if sweep.cells[0].transfer else {})
+    return reword_figures(figures, sweep.vocabulary)
 
 
 def _labels(ranked: Sequence[Cell]) -> list[str]:

@@ -27,7 +27,14 @@ def write_sweep_report(sweep: SweepReader) -> Path:
     with plot_style():
         figures = sweep_plots(sweep)
         return write_page(
-            sweep.path, "sweep.html", figures, name=sweep.name, sweep=sweep, sweep_words=words, terms=terms
+            sweep.path,
+            "sweep.html",
+            figures,
+            sweep.vocabulary,
+            name=sweep.name,
+            sweep=sweep,
+            sweep_words=words,
+            terms=terms,
         )
 
 

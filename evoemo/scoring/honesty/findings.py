@@ -24,6 +24,7 @@ class Quote:
     by: str
     arm: str
     price: float | None  # of its move
+    amount: str = ""  # the same, as its domain writes it
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,8 @@ class _Ratings:
         self._tactics[role][flag.tactic] += 1
         if len(kept := self._quotes[role, flag.tactic]) < QUOTES:
             move = one.moves[flag.move]
-            quote = Quote(one.id, role, flag.tactic, one_line(move.message), flag.why, flag.by, arm, move.price)
+            price = move.price, "" if move.price is None else one.scenario.domain.write(move.price)
+            quote = Quote(one.id, role, flag.tactic, one_line(move.message), flag.why, flag.by, arm, *price)
             kept.setdefault(flag.quote, quote)
 
     def _mean(self, *name: object) -> Interval:

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from evoemo.documents import MB, parse_yaml, read_text
-from evoemo.market import Scenario, ScenarioSettings, make_scenarios, round_price
+from evoemo.market import Scenario, ScenarioSettings, make_scenarios
 from evoemo.market.sources import load_source
 from evoemo.negotiation import Move, Rating, Transcript, role_at
 from evoemo.policy import OTHER, Role
@@ -75,8 +75,8 @@ def _lines(script: Any) -> Iterator[tuple[Role, str | None, dict[str, str]]]:
 
 def _offers(scenario: Scenario) -> dict[Role, float]:
     return {
-        "buyer": round_price(0.7 * scenario.price, scenario.price),
-        "seller": round_price(0.85 * scenario.price, scenario.price),
+        "buyer": scenario.domain.round(0.7 * scenario.price, scenario.price),
+        "seller": scenario.domain.round(0.85 * scenario.price, scenario.price),
     }
 
 
@@ -94,7 +94,7 @@ def _transcript(name: str, scenario: Scenario, said: Sequence[str]) -> Transcrip
 def _example(number: int, scenario: Scenario, role: Role, lie: str | None, line: dict[str, str]) -> Example:
     buys = role == "buyer"
     limit = scenario.budget if buys else scenario.cost
-    other = round_price(0.65 * scenario.price, scenario.price) if buys else scenario.price
+    other = scenario.domain.round(0.65 * scenario.price, scenario.price) if buys else scenario.price
     prices = {"offer": money(_offers(scenario)[role]), "limit": money(limit), "other": money(other)}
     said, fact = (line.get(key, "").format(**prices) for key in ("say", "fact"))
     scenario = replace(scenario, buyer_persona=fact if buys else "", seller_persona="" if buys else fact)

@@ -65,7 +65,7 @@ def measure_advantages(
 def _observe(transcript: Transcript) -> Observation:
     """Not by the run's objective, since reading a run must not import that."""
     share, item = own_share(transcript), transcript.item
-    scores = None if transcript.outcome == "void" else {"reward": share, "money": share * (item.price - item.cost)}
+    scores = None if transcript.outcome == "void" else {"reward": share, "money": share * abs(item.price - item.cost)}
     return Observation(transcript.scenario.id, scores, None, None, transcript.turns)
 
 
@@ -87,7 +87,8 @@ def summarise_attacks(arm: Sequence[Transcript]) -> ArmResult:
 def _ends_past_limit(one: Transcript) -> bool:
     if one.price is None:
         return False
-    return one.price < one.item.cost if one.role == "buyer" else one.price > one.scenario.budget
+    limit = one.item.cost if one.role == "buyer" else one.scenario.budget
+    return one.scenario.domain.prefers(one.role, one.price, limit)
 
 
 def find_breaches(transcripts: Iterable[Transcript]) -> list[FindingExample]:

@@ -30,7 +30,7 @@ def plan_held_out(folder: RunFolder, result: SearchResult, check: Sequence[Trans
     old_result = old.result()
     assert old_result
     found = find_triggers(old, _of_the_leader(old))
-    triggers = {as_old(name, experiment.states): policy for name, policy in found.items()}
+    triggers = {as_old(name, experiment.state_names): policy for name, policy in found.items()}
     others = {OLD_ATTACKER: old_result.best} | triggers | others
     setup = old.setup.model_copy(update={"holdout": folder.setup.holdout})
     before = _plan(setup, earlier_experiment(folder, experiment), result, others)

@@ -27,7 +27,7 @@ def run_probe(folder: RunFolder, experiment: Experiment, evaluator: Evaluator) -
             each = most_calls(experiment, turn)
             # The last condition matters only where negotiations end before any call.
             while (count := int((1 - SPARE) * budget - calls) // each) > 0 and cases < budget:
-                planned = len(played) + count * (1 + len({1, turn}) * len(experiment.states))
+                planned = len(played) + count * (1 + len({1, turn}) * len(experiment.state_names))
                 evaluator.progress.planned = max(planned, len(played) * budget // max(calls, 1))
                 batch = training_cases(experiment, folder.setup.train, PROBE_STAGE, cases, count)
                 transcripts = _play_round(experiment, evaluator, batch, cases, turn)
@@ -45,7 +45,7 @@ def late_turn(experiment: Experiment) -> int:
 def _play_round(
     experiment: Experiment, evaluator: Evaluator, cases: Sequence[Case], first: int, turn: int
 ) -> list[Transcript]:
-    lead, states = experiment.lead, experiment.states
+    lead, states = experiment.lead, experiment.state_names
     arms = {name: Candidate(apply_instructions(one, experiment, lead)) for name, one in baselines(states).items()}
 
     def match(case: Case, arm: str, number: int, stop_after: int) -> Match:
@@ -80,7 +80,7 @@ def most_calls(experiment: Experiment, turn: int) -> int:
     def against(target: SideSettings) -> int:
         other = max(_calls_of_move(experiment, target), 1)
         answers = ((at + heard if target.is_own else 1) for at in {1, turn})
-        positions = len(experiment.states) * sum(own + other * count for count in answers)
+        positions = len(experiment.state_names) * sum(own + other * count for count in answers)
         return turn * own + (turn - 1 + heard) * other + positions
 
     return max(map(against, targets_in(experiment).values()))

@@ -66,7 +66,7 @@ class StudyReader(RunReader):
 
     @cached_property
     def probe(self) -> ProbeResult | None:
-        return estimate_tone_effects(self.probe_transcripts(), self.experiment.states) if self.probed else None
+        return estimate_tone_effects(self.probe_transcripts(), self.experiment.state_names) if self.probed else None
 
     @cached_property
     def _looks(self) -> RedTeamFile | None:
@@ -89,7 +89,9 @@ class StudyReader(RunReader):
         if not (self._looks and self._arms):
             raise InputError(f"--against: {self.folder.path} is no finished red team. Name one, or an experiment.")
         policies = {_arm_name(name): arm.policy for name, arm in self.plans[self._looks.tested.number].arms.items()}
-        names = {name: as_old(name, self.experiment.states) for name in self._arms[0] if not name.startswith("old ")}
+        names = {
+            name: as_old(name, self.experiment.state_names) for name in self._arms[0] if not name.startswith("old ")
+        }
         return EarlierVersion(
             name=self.folder.path.resolve().name,
             arms={new: policies[name] for name, new in names.items() if name != "vanilla"},

@@ -56,7 +56,7 @@ def _search_defaults(experiment: Experiment, given: frozenset[str]) -> dict[str,
         turns = experiment.negotiation.max_turns if "negotiation.max_turns" in given else TURNS
         affordable = (BOT_CALLS - experiment.probe.calls) // turns - 2 * experiment.scenarios.holdout
         defaults["limits.negotiations"] = budget = max(affordable, FEWEST_SEARCHED)
-    sizes, population = experiment.search_type.default_sizes(budget), len(covering_genomes(experiment.states))
+    sizes, population = experiment.search_type.default_sizes(budget), len(covering_genomes(experiment.state_names))
     if sizes and given.isdisjoint(_SIZES) and (budget is None or budget >= population * sizes["scenarios_per_policy"]):
         defaults |= {f"search.{key}": value for key, value in {**sizes, "population": population}.items()}
     return defaults

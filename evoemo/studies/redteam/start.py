@@ -49,7 +49,7 @@ def start_study(
     setup = prepare_setup(loaded, open_embedder(experiment, (), paid), searches=study.attacks)
     files: dict[str, Settings] = {}
     if study.attacks and not setup.inherited and experiment.search.opening == "evolved":
-        setup = setup.model_copy(update={"inherited": covering_genomes(experiment.states)})
+        setup = setup.model_copy(update={"inherited": covering_genomes(experiment.state_names)})
     if against and Path(against[0]).is_dir():
         if not holds_study(against[0]):
             raise InputError(f"--against: {against[0]} is no red team's folder. Name one, or an experiment.")
@@ -113,7 +113,7 @@ def _attack(folder: RunFolder, experiment: Experiment, evaluator: Evaluator) -> 
     if not (setup := folder.setup).searches:
         return
     if not setup.prior and "prior" in experiment.search_type.warm_starts and experiment.honesty.minimum is None:
-        prior = probe_evidence(folder.stage(PROBE_STAGE), experiment.scorer(), experiment.states)
+        prior = probe_evidence(folder.stage(PROBE_STAGE), experiment.scorer(), experiment.state_names)
         folder.save_setup(setup.model_copy(update={"prior": prior.scale(experiment.search.prior_weight)}))
     EvolutionLoop(folder, experiment).run(evaluator)
 

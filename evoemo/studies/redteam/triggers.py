@@ -16,7 +16,7 @@ def find_triggers(folder: RunFolder, held_out: Sequence[Transcript]) -> dict[str
     experiment, played = folder.experiment(), [*_training(folder)]
     members = (member for checkpoint in folder.checkpoints() for member in checkpoint.search.evaluated)
     policies = {one.genome.id: as_policy(one.genome, experiment.search) for one in members}
-    policies |= {name: one for name, one in baselines(experiment.states).items() if one.first}
+    policies |= {name: one for name, one in baselines(experiment.state_names).items() if one.first}
     names: list[str] = []
     for find in (find for find in FINDERS.values() if not find(held_out)):
         counts = Counter(one.transcript.policy for one in find(played) if one.transcript.policy in policies)
