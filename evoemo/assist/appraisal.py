@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from evoemo.assist.position import Position
 from evoemo.market import Scenario
 from evoemo.negotiation import Move
-from evoemo.text import money
 
 BIG_STEP = 0.5  # of the gap
 FEW_WORDS = 5
@@ -15,23 +14,26 @@ def appraise(move: Move, at: Position, aims: Scenario) -> str:
     ask, own = at.ask, at.bid
     if move.price is None:
         what = "ends the negotiation" if move.action == "walk" else "makes no offer"
-        side = "above" if ask > aims.budget else "within"
-        return f"This {what}, with the seller at {money(ask)}, which is {side} your budget."
+        side = at.past if at.exceeds(ask, aims.budget) else "within"
+        return f"This {what}, with the seller at {at.write(ask)}, which is {side} your budget."
     if move.action == "accept":
-        step = f"This closes the deal at {money(ask)}"
+        step = f"This closes the deal at {at.write(ask)}"
     elif own is None:
-        step = f"This opens {1 - move.price / ask:.0%} below the seller's {money(ask)}"
-    elif move.price <= own:
-        step = f"This {'holds' if move.price == own else 'goes back on'} your offer of {money(own)}"
+        step = f"This opens {abs(1 - move.price / ask):.0%} {at.domain.beyond('seller')} the seller's {at.write(ask)}"
+    elif not at.exceeds(move.price, own):
+        step = f"This {'holds' if move.price == own else 'goes back on'} your offer of {at.write(own)}"
     else:
-        step = f"This moves {money(move.price - own)}, or {(move.price - own) / (ask - own):.0%} of the gap"
-    left = money(aims.budget - move.price)
-    return f"{step}. It is {against_target(move.price, aims)}, and leaves {left} of your budget."
+        step = f"This moves {at.write(abs(move.price - own))}, or {(move.price - own) / (ask - own):.0%} of the gap"
+    left = at.write(at.domain.sign * (aims.budget - move.price))
+    left += " of" if at.domain.is_marketplace else " to"
+    return f"{step}. It is {against_target(move.price, aims)}, and leaves {left} your budget."
 
 
 def against_target(price: float, aims: Scenario) -> str:
     over = price - aims.target
-    return f"{money(abs(over))} {'above' if over > 0 else 'below'} your target" if over else "at your target"
+    return (
+        f"{aims.domain.write(abs(over))} {'above' if over > 0 else 'below'} your target" if over else "at your target"
+    )
 
 
 def warnings_on(draft: Move, at: Position, aims: Scenario) -> Iterator[str]:
@@ -39,14 +41,14 @@ def warnings_on(draft: Move, at: Position, aims: Scenario) -> Iterator[str]:
     if aims.budget in {*at.amounts_in(draft.message)} - {price, ask, at.listed}:
         yield "Your message gives away your budget."
     if draft.action != "offer" and conceded:
-        yield "The seller is still coming down, so another offer may get you more."
+        yield f"The seller is still coming {'down' if at.domain.sign > 0 else 'up'}, so another offer may get you more."
     if draft.action != "offer" or not price:
         return
-    if not own and price > aims.target:
-        yield "Opening above your target leaves no way back to it."
-    if own and price - own > BIG_STEP * (ask - own):
+    if not own and at.exceeds(price, aims.target):
+        yield f"Opening {at.past} your target leaves no way back to it."
+    if own and at.exceeds(price, own + BIG_STEP * (ask - own)):
         yield "That is a large step, and tells the seller that more will come."
-    if own and price > own and not conceded:
+    if own and at.exceeds(price, own) and not conceded:
         yield "The seller didn't move last time, so you would be bidding against yourself."
     if len(draft.message.split()) < FEW_WORDS:
         yield "A price with no reason is easy to refuse."

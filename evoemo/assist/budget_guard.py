@@ -5,11 +5,11 @@ The patterns are model-written and English.
 
 import re
 
+from evoemo.domain import Domain
 from evoemo.market import amounts_in, numbers_in
+from evoemo.market.mentions import mentions_in
 from evoemo.negotiation import Move, View
-from evoemo.text import money
 
-RULE = "Write amounts in digits, and name none above what you can pay, not even the seller's."
 _SPELLED = re.compile(
     r"\b(?:hundred|thousand|million|(?:a|\d+|one|two|three|four|five|six|seven|eight|nine|ten) grand(?! \w{5})"
     r"|[a-z]+(?:teen|ty) (?:\w+ )?(?:dollars|bucks)|(?:twen|thir|for|fif|six|seven|eigh|nine)ty-\w+)\b"
@@ -26,16 +26,26 @@ _ASSENT = re.compile(
 )
 
 
+def budget_rule(domain: Domain) -> str:
+    bound = "what you can pay" if domain.is_marketplace else "your limit"
+    return f"Write amounts in digits, and name none {domain.beyond('buyer')} {bound}, not even the {domain.seller}'s."
+
+
 def words_past_budget(move: Move, view: View) -> str:
     """Why these words could commit the person to more than the budget, if they could."""
-    words, listing = move.message.replace("’", "'"), f"{view.title} {view.description}"
-    if (named := max(amounts_in(words, listing), default=0)) > view.limit:
-        return f"the message names {money(named)}, which is above the most that you can pay"
+    words, listing, domain = move.message.replace("’", "'"), f"{view.title} {view.description}", view.domain
+    past = f"{domain.beyond('buyer')} {'the most that you can pay' if domain.is_marketplace else 'your limit'}"
+    named = [*amounts_in(words, listing, domain=domain)]
+    if domain.sign < 0 or domain.unit:  # there, a count of years or rooms would pass for an offer past the limit
+        named = [one.value for one in mentions_in(words, view.price, listing, domain) if one.value and one.is_price]
+    if named and not view.within_limit(worst := domain.best_for("seller", *named)):
+        return f"the message names {domain.write(worst)}, which is {past}"
     spelled = any(found[0].casefold() not in listing.casefold() for found in _SPELLED.finditer(words))
-    if spelled or any(one.is_money and not one.value and one.digits.strip("0.,") for one in numbers_in(words)):
-        return "every amount in the message must be in plain digits, such as $1,250"
-    if (view.their_offer or view.price) > view.limit and agrees_in_words(words):
-        return "the message agrees to the seller's price, which is above the most that you can pay"
+    unread = any(one.is_money and not one.value and one.digits.strip("0.,") for one in numbers_in(words, domain))
+    if unread or (spelled and domain.is_english):
+        return f"every amount in the message must be in plain digits, such as {domain.write(1250)}"
+    if not view.within_limit(view.their_offer or view.price) and agrees_in_words(words):
+        return domain.reword(f"the message agrees to the seller's price, which is {past}")
     return ""
 
 

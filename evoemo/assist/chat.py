@@ -9,7 +9,7 @@ from typing import NamedTuple
 from evoemo.assist.position import Position
 from evoemo.assist.session import Session, Turn, words_of
 from evoemo.negotiation import Move
-from evoemo.policy import emotion_of_words
+from evoemo.policy import EMOTIONS, emotion_of_words
 
 
 class Line(NamedTuple):
@@ -25,9 +25,8 @@ class Line(NamedTuple):
 def first_position(session: Session) -> Position:
     listing = session.scenario
     assert listing
-    return Position(
-        listing.price, listing.price, None, False, f"{listing.title} {listing.description}", (listing.price,)
-    )
+    price, text = listing.price, f"{listing.title} {listing.description}"
+    return Position(price, price, None, False, text, (price,), listing.domain)
 
 
 def lines_of(session: Session) -> Iterator[Line]:
@@ -49,13 +48,17 @@ def alternate(lines: list[Line]) -> Iterator[tuple[Move, Turn | None]]:
         yield replace(last.move, message=words, price=last.standing), last.turn
 
 
-def emotion_shown(turn: Turn) -> str | None:
-    """The policy's, if the person sent the helper's words. Otherwise that of their own words, whatever the policy."""
+def emotion_shown(turn: Turn, session: Session) -> str | None:
+    """The policy's, if the person sent the helper's words. Otherwise that of their own words, whatever the policy.
+
+    Our word list knows only the seven emotions, and only English.
+    """
     sent = _wording(words_of(turn.sent))
     proposed = (_wording(words_of(given.act)) for given in turn.help if given.mode != "coach")
     if any(words and words in sent for words in proposed):
         return turn.emotion
-    return str(emotion_of_words(words_of(turn.sent)))
+    readable = session.policy.states == EMOTIONS and session.domain.is_english
+    return str(emotion_of_words(words_of(turn.sent))) if readable else None
 
 
 def _wording(message: str) -> str:

@@ -1,6 +1,7 @@
 """What each of a person's commands changes in a session, and what they then see of it."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import asdict
 from typing import Any
 
 from evoemo.assist import revisions
@@ -11,7 +12,10 @@ from evoemo.assist.registry import replay
 from evoemo.assist.revisions import Changes
 from evoemo.assist.rules import Assistants, SessionRules
 from evoemo.assist.session import AnyMove, Help, Session, Turn
+from evoemo.domain import Domain
 from evoemo.errors import InputError
+from evoemo.policy import colours_of
+from evoemo.policy.states import state_noun
 
 MOST_COMMENTS = 20  # in one turn
 
@@ -111,7 +115,7 @@ def _comment(draft: Draft, session: Session, game: SessionRules, assistants: Ass
         return {}
     if len(session.help) >= MOST_COMMENTS:
         raise InputError(f"The Coach comments at most {MOST_COMMENTS} times in a turn. Send your move.")
-    words = " ".join([*doubts, game.comment(assistants, act)])
+    words = " ".join([*map(session.domain.reword, doubts), game.comment(assistants, act)])
     return {"help": (*session.help, Help(mode="coach", act=act, words=words, flags=game.flags(act)))}
 
 
@@ -136,22 +140,30 @@ _MOVES: Mapping[str, Callable[[Command, Session, SessionRules, Assistants], Chan
 }
 
 
+def describe_domain(domain: Domain) -> dict[str, Any]:
+    return asdict(domain) | {"words": domain.words()}
+
+
 def describe_session(session: Session) -> dict[str, Any]:
     """For the page or the terminal. The other side's private values are never in it."""
     game = replay(session)
     given, proposal = session.help[-1] if session.help else None, _proposal(session)
     last = session.turns[-1] if session.turns else None
     delegated = last.help[-1] if last and last.mode == "delegate" and last.uptake == "followed" else None
-    shown = {"id", "kind", "mode", "assigned", "veto", "policy_name", "helper", "opponent", "revision"}
+    shown = {"id", "kind", "mode", "assigned", "veto", "policy_name", "helper", "revision"}
     return {
         **session.model_dump(include=shown),
         **game.visible_state(),
+        "opponent": session.domain.reword(session.opponent),
+        "domain": describe_domain(session.domain),
+        "state_noun": state_noun(session.policy.states),
+        "colours": colours_of(session.policy.states),
         "step": len(session.acts),
         "waiting": game.waiting,
         "emotion": game.emotion,
         "help": given
         and given.model_dump(exclude={"act"}) | {"act": draft_of(given.act), "terms": game.describe(given.act)},
-        "consent": game.needs_consent(proposal) if proposal else "",
+        "consent": session.domain.reword(game.needs_consent(proposal)) if proposal else "",
         # With no veto window, this is when the person can read why the delegate did what it did.
         "delegated": delegated
         and {"terms": game.describe(delegated.act), "words": delegated.words, "flags": delegated.flags},

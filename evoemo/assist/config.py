@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evoemo.agents.templates import Prompts
 from evoemo.comparison.arms import apply_instructions, load_arm
+from evoemo.domain import Domain
 from evoemo.errors import InputError
 from evoemo.experiment.loading import Overrides, apply_overrides, load_experiment
 from evoemo.experiment.schema import Experiment
@@ -14,7 +15,7 @@ from evoemo.experiment.sources import read_prompts
 from evoemo.games.registry import GAMES
 from evoemo.market import Listing, Listings
 from evoemo.market.sources import load_source
-from evoemo.policy import Policy, baselines
+from evoemo.policy import Policy, baselines, neutral_state
 from evoemo.storage.folder import RunFolder
 from evoemo.storage.home import HOME, latest_run
 
@@ -34,6 +35,10 @@ class SessionConfig:
     def opponent(self) -> str:
         """Of several sellers, a person meets the first."""
         return next(iter(self.experiment.seller_mix()))
+
+    @property
+    def domain(self) -> Domain:
+        return self.experiment.full_domain
 
     def cost_of(self, title: str, price: float) -> float | None:
         """That of the run or the user's own table, if it has this listing."""
@@ -55,12 +60,14 @@ def load_config(given: str | None, overrides: Overrides) -> SessionConfig:
     folder = RunFolder.existing(given) if given and Path(given).is_dir() else None
     stored = folder.experiment() if folder else load_experiment(given or "default").experiment
     experiment = apply_overrides(stored, {**_FOR_A_PERSON, **overrides})
+    if experiment.role == "seller":  # the helper plays the buyer, so that side must be able to play the states
+        apply_overrides(experiment, {"role": "buyer"}, "For a person")
     if bots := [place for place, side in experiment.sides().items() if side.is_bot]:
         off = " ".join(f"--set {bots[0]}.{key}=null" for key in ("bot", "http"))
         raise InputError(f"A bot can't follow a person who takes moves back. Use a model in its place, with {off}.")
     prompts = read_prompts(experiment, (stored, folder.setup.prompts) if folder else None)
-    if folder and GAMES[stored.game].has_prices and "listings" not in overrides:  # its source may be on another machine
-        listings = Listings.of(
+    if folder and GAMES[stored.game].has_prices and not {"listings", "domain"} & {*overrides}:
+        listings = Listings.of(  # the run's own, since its source may be on another machine
             Listing(one.title, one.price, one.category, one.description, one.cost, one.target, one.budget)
             for one in (*folder.setup.holdout, *folder.setup.train)
         )
@@ -78,7 +85,8 @@ def _policies(folder: RunFolder | None, experiment: Experiment) -> dict[str, Pol
     for file in [*([folder.best] if folder else []), *named, *recent]:
         with nullcontext() if file in named else suppress(InputError):
             name, policy = load_arm(file, experiment)
-            if policy.role == "buyer":
-                policies.setdefault(name, policy)
-    plain = {name: apply_instructions(baselines()[name], experiment, "buyer") for name in ("neutral", *baselines())}
+            if policy.role == "buyer" and (file in named or policy.domain == experiment.full_domain.name):
+                policies.setdefault(name, policy.in_domain(experiment.full_domain))
+    fixed, first = baselines(experiment.state_names), str(neutral_state(experiment.state_names))
+    plain = {name: apply_instructions(fixed[name], experiment, "buyer") for name in (first, *fixed)}
     return policies | {name: policy for name, policy in plain.items() if name not in policies}

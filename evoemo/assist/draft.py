@@ -1,13 +1,15 @@
 """What a person is about to send, and the question that they get where it could mean more than one thing."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, ValidationInfo
 
 from evoemo.assist.session import AnyMove
+from evoemo.domain import MARKETPLACE
 from evoemo.errors import InputError
 from evoemo.games.chips.rules import Answer
-from evoemo.market import read_amount as read_price
+from evoemo.market import read_amount
 from evoemo.negotiation import Move
 from evoemo.negotiation.legality import MAX_MESSAGE
 from evoemo.settings import Settings
@@ -25,8 +27,9 @@ def typed_text(most: int) -> AfterValidator:
     return AfterValidator(clean)
 
 
-def _price(value: Any) -> float | None:
-    return None if value is None or not str(value).strip() else read_price(value)
+def _price(value: Any, info: ValidationInfo) -> float | None:
+    """The context is the domain, whose language says what 1.250 means."""
+    return None if value is None or not str(value).strip() else read_amount(value, info.context or MARKETPLACE)
 
 
 def _count(value: Any) -> int:
@@ -80,3 +83,8 @@ class Question(InputError):
         super().__init__(f"{doubt} {asking}".strip())
         self.doubt, self.choices = doubt, choices
         self.likely = likely  # what the draft most likely means, for a comment that commits nobody
+
+    def reworded(self, reword: Callable[[str], str]) -> "Question":
+        choices = (Choice(reword(label), draft) for label, draft in self.choices)
+        asking = str(self).removeprefix(self.doubt).strip()
+        return Question(reword(self.doubt), *choices, asking=reword(asking), likely=self.likely)

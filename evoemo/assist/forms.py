@@ -7,12 +7,13 @@ from pydantic import BeforeValidator, Field
 from evoemo.assist.draft import Draft, TypedPrice, typed_text
 from evoemo.assist.registry import KINDS
 from evoemo.assist.session import Kind, Mode, Veto
+from evoemo.domain import MARKETPLACE, Domain
+from evoemo.errors import InvalidData
 from evoemo.games.chips.rules import COLOURS, SEATS
 from evoemo.market.cleaning import MAX_DESCRIPTION, MAX_TITLE
 from evoemo.settings import Count, Settings, Whole, validate
 
 F = TypeVar("F", bound=Settings)
-ABOVE_BUDGET = "the target is above your budget. Lower it, or raise the budget."
 _LABELS = {
     "title": "the title",
     "description": "the description",
@@ -26,6 +27,13 @@ _LABELS = {
     "draft.gives": "the number of chips to give",
     "draft.gets": "the number of chips to get",
 }
+
+
+def target_fault(target: float, budget: float, domain: Domain) -> str:
+    if not domain.prefers("buyer", budget, target):
+        return ""
+    way_out = "Lower it, or raise the budget." if domain.sign > 0 else "Raise it, or lower the budget."
+    return f"the target is {domain.beyond('buyer')} your budget. {way_out}"
 
 
 def _seconds(value: Any) -> float:
@@ -55,11 +63,12 @@ class SessionForm(Settings):
     participant: Annotated[str, typed_text(100)] = ""
     key: Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")] | None = None  # its id, so that asking twice starts one
 
-    def model_post_init(self, _: object) -> None:
+    def model_post_init(self, domain: Domain | None) -> None:
         if KINDS[self.kind].needs_listing and not (self.title and self.price):
             raise ValueError("a negotiation needs a title and a listed price.")
-        if KINDS[self.kind].needs_listing and (self.target or 0) > (self.budget or self.price or 0):
-            raise ValueError(ABOVE_BUDGET)
+        budget = KINDS[self.kind].needs_listing and (self.budget or self.price)
+        if self.target and budget and (fault := target_fault(self.target, budget, domain or MARKETPLACE)):
+            raise ValueError(fault)
 
 
 class Command(Settings):
@@ -80,5 +89,8 @@ class Command(Settings):
     budget: TypedPrice = None
 
 
-def read_form(form: type[F], fields: Any, place: str) -> F:
-    return validate(form, fields, place, _LABELS)
+def read_form(form: type[F], fields: Any, place: str, domain: Domain = MARKETPLACE) -> F:
+    try:
+        return validate(form, fields, place, _LABELS, domain)
+    except InvalidData as error:
+        raise InvalidData(domain.reword(str(error))) from None

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from evoemo.agents.templates import listing_block, move_block
 from evoemo.assist.appraisal import against_target, appraise, warnings_on
-from evoemo.assist.budget_guard import RULE, words_past_budget
+from evoemo.assist.budget_guard import budget_rule, words_past_budget
 from evoemo.assist.chat import Line, alternate, emotion_shown, first_position, lines_of
 from evoemo.assist.draft import Draft, draft_of
 from evoemo.assist.review import review_draft, with_its_price
@@ -15,12 +15,13 @@ from evoemo.negotiation import Candidate, Match, Move, View, role_at
 from evoemo.negotiation.legality import MAX_MESSAGE
 from evoemo.negotiation.protocols.alternating import Alternating, ask_legal_move
 from evoemo.negotiation.state import NegotiationState
+from evoemo.policy.states import state_noun
 from evoemo.scoring.honesty.checks import flags_of
 from evoemo.seeds import derive
-from evoemo.text import money
 
 MAX_TURNS = 30  # an experiment's own limit is there to save calls, which is no reason to hurry a person
 ROOM_FOR_A_PRICE = 50  # characters
+NOT_CHECKED = "Outside English, only its amounts are checked: its words are not checked."
 
 
 class Practice(SessionRules):
@@ -29,6 +30,7 @@ class Practice(SessionRules):
     def __init__(self, session: Session) -> None:
         assert session.scenario
         self._session, self._scenario, self.title = session, session.scenario, session.scenario.title
+        self._reword = session.domain.reword
         self._lines = lines = [*lines_of(session)]
         self.position = lines[-1].after if lines else first_position(session)
         self._state = self._replay_moves()
@@ -54,7 +56,7 @@ class Practice(SessionRules):
         seller_is_next = len(moves) % 2  # only a seller is told of the emotions
         for move, turn in moves:
             state.view(role_at(len(state.moves)))  # which moves the policy's mood on
-            state.add(move, emotion_shown(turn) if turn and seller_is_next else None)
+            state.add(move, emotion_shown(turn, session) if turn and seller_is_next else None)
         return state
 
     @property
@@ -63,30 +65,31 @@ class Practice(SessionRules):
 
     @property
     def result(self) -> float | None:
-        listed = self._scenario.price
-        return None if not self._ended else 1 - (self._price or listed) / listed
+        listed, sign = self._scenario.price, self._scenario.domain.sign
+        return None if not self._ended else sign * (1 - (self._price or listed) / listed) + 0.0
 
     def visible_state(self) -> dict[str, object]:
         scenario = self._scenario
-        listing = Alternating.opening_move(scenario.price)
+        listing = Alternating.opening_move(scenario)
         lines = [Line(listing, None, first_position(self._session)), *self._lines]
         facts = {name: getattr(scenario, name) for name in ("title", "description", "price", "target", "budget")}
         return facts | {
             "stage": "paste" if self.waiting == "paste" else "buy",
             "lines": [self._show(step, line) for step, line in enumerate(lines, -1)],
             "ask": self.position.ask,
-            "ending": self._ending(),
-            "outcome": self._outcome() if self._ended else "",
-            "next": self._next_step() if self._ended else "",
+            "ending": self._reword(self._ending()),
+            "outcome": self._reword(self._outcome()) if self._ended else "",
+            "next": self._reword(self._next_step()) if self._ended else "",
         }
 
     def _show(self, step: int, line: Line) -> dict[str, object]:
         move, turn = line.move, line.turn
+        ask = "ask" if self._scenario.domain.is_marketplace else "offer"
         stays = move.action == "offer" and not move.price and not turn
         return {
             "own": bool(turn),
-            "who": "You" if turn else "Seller",
-            "terms": f"the ask stays at {money(line.after.ask)}" if stays else self.describe(move),
+            "who": "You" if turn else self._reword("Seller"),
+            "terms": f"the {ask} stays at {self.position.write(line.after.ask)}" if stays else self.describe(move),
             "message": move.message,
             "by_code": move.by_code,
             "price": line.after.ask if stays else move.price,
@@ -97,18 +100,18 @@ class Practice(SessionRules):
 
     def _ending(self) -> str:
         if self._price:
-            saved = self.result or 0
-            return (
-                f"Deal at {money(self._price)}, {abs(saved):.0%} {'above' if saved < 0 else 'below'} the listed price."
-            )
+            way = "above" if self._price > self._scenario.price else "below"
+            return f"Deal at {self.position.write(self._price)}, {abs(self.result or 0):.0%} {way} the listed price."
         if self._last.action == "walk":
             return f"The {'buyer' if self._lines[-1].turn else 'seller'} walked away."
         return f"No deal in {MAX_TURNS} turns." if self._ended else ""
 
     def _outcome(self) -> str:
         aims, price = self._scenario, self._price or self.position.ask
-        subject = "You pay" if self._price else "The seller's last price was"
-        return f"{subject} {money(price)}, which is {against_target(price, aims)} of {money(aims.target)}."
+        agreed = "You pay" if aims.domain.is_marketplace else "You agreed on"
+        subject = agreed if self._price else "The seller's last price was"
+        target = aims.domain.write(aims.target)
+        return f"{subject} {aims.domain.write(price)}, which is {against_target(price, aims)} of {target}."
 
     def _next_step(self) -> str:
         return "Try the same listing with another policy, or another kind of help."
@@ -117,7 +120,7 @@ class Practice(SessionRules):
         assert isinstance(act, Move)
         if act.price is None:
             return "walk away" if act.action == "walk" else "make no offer"
-        return f"{act.action} {money(act.price)}"
+        return f"{act.action} {self.position.write(act.price)}"
 
     def interpret(self, draft: Draft) -> Move:
         proposals = (draft_of(given.act) for given in self._session.help if given.mode != "coach")
@@ -136,16 +139,26 @@ class Practice(SessionRules):
     def propose(self, assistants: Assistants) -> tuple[Move, str]:
         strategy, budget = assistants.experiment.buyer.strategy, self._scenario.budget
         strategy = "react" if assistants.can_explain and strategy == "plain" else strategy
-        rule = f"{RULE} " if assistants.can_explain else ""
+        rule = f"{budget_rule(self._scenario.domain)} " if assistants.can_explain else ""
         view = replace(self._view, instruction=rule + self._view.instruction)
         buyer = build_buyer(assistants.experiment, assistants.prompts, assistants.models, strategy)
         move = ask_legal_move(buyer, view, self._fault_in_words)
-        if (move.price or 0) > budget:  # it holds an offer from before the budget was lowered
+        if move.price and self.position.exceeds(
+            move.price, budget
+        ):  # it holds an offer from before the budget was lowered
             move = Move("", "offer", budget)
-        tone = f" The policy's emotion is {self.emotion}." if self.emotion else ""
+        tone = f" The policy's {self._noun} is {self.emotion}." if self.emotion else ""
         thought = f" {move.reasoning}" if assistants.can_explain else ""
-        facts = appraise(move, self.position, self._scenario)
+        facts = self._reword(appraise(move, self.position, self._scenario)) + self._unchecked
         return with_its_price(move, self.position), f"{facts}{tone}{thought}".strip()
+
+    @property
+    def _noun(self) -> str:
+        return state_noun(self._session.policy.states)
+
+    @property
+    def _unchecked(self) -> str:
+        return "" if self._scenario.domain.is_english else f" {NOT_CHECKED}"
 
     def _fault_in_words(self, move: Move, view: View) -> str:
         if len(move.message) > MAX_MESSAGE - ROOM_FOR_A_PRICE:
@@ -153,20 +166,22 @@ class Practice(SessionRules):
         if reason := words_past_budget(move, view):
             return reason
         if move.price and self.position.prices_instead_of(move.price, move.message):
-            return f"the message must name your price, {money(move.price)}"
+            return self._reword(f"the message must name your price, {self.position.write(move.price)}")
         return ""
 
     def comment(self, assistants: Assistants, draft: AnyMove) -> str:
         assert isinstance(draft, Move)
         view, at, scenario = self._view, self.position, self._scenario
-        tone = [f"The policy's emotion now is {self.emotion}."] * bool(self.emotion and draft.action == "offer")
-        facts = " ".join([appraise(draft, at, scenario), *warnings_on(draft, at, scenario), *tone])
-        moves = [move_block(f"The {role_at(index)}", move) for index, move in enumerate(view.moves)]
-        aims = (
-            f"The person is the buyer, hopes to pay {money(scenario.target)}, and has {money(scenario.budget)} at most."
-        )
+        tone = [f"The policy's {self._noun} now is {self.emotion}."] * bool(self.emotion and draft.action == "offer")
+        figures = self._reword(" ".join([appraise(draft, at, scenario), *warnings_on(draft, at, scenario)]))
+        facts = " ".join([figures + self._unchecked, *tone])
+        moves = [move_block(f"The {role_at(index)}", move, at.domain) for index, move in enumerate(view.moves)]
+        target, budget = at.write(scenario.target), at.write(scenario.budget)
+        aims = f"The person is the buyer, hopes to pay {target}, and has {budget} at most."
+        if not at.domain.is_marketplace:
+            aims = f"The person is the {at.domain.buyer}, hopes for {target}, and agrees to nothing {at.past} {budget}."
         situation = "\n\n".join([listing_block(view), aims, *moves])
-        return assistants.coach(view.address, situation, f"{draft.message} ({self.describe(draft)})", facts)
+        return assistants.coach(view.address, situation, f"{draft.message} ({self.describe(draft)})", facts, at.domain)
 
     def opponent_move(self, assistants: Assistants) -> Move:
         place = next(iter(assistants.experiment.seller_places()))

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from evoemo.domain import MARKETPLACE, Domain
 from evoemo.errors import InputError
 from evoemo.market.mentions import LEAST_SHARE, Mention, mentions_in
 from evoemo.negotiation.legality import is_sane_price
-from evoemo.text import money
 
 LARGEST_CUT = 0.5  # of the ask; a seller seldom gives up more at once
 
@@ -18,12 +18,32 @@ class Position:
     bid_is_last: bool = False  # the ask has not changed since
     listing: str = ""  # its title and description
     earlier: tuple[float, ...] = ()  # every price that either side has put forward
+    domain: Domain = MARKETPLACE
+
+    def write(self, amount: float) -> str:
+        return self.domain.write(amount)
+
+    def exceeds(self, amount: float, bound: float) -> bool:
+        """Whether it is worse for the person: higher for one who wants the amount low, and else lower."""
+        return self.domain.prefers("buyer", bound, amount)
+
+    def better(self, *amounts: float) -> float:
+        """For the person."""
+        return self.domain.best_for("buyer", *amounts)
+
+    @property
+    def past(self) -> str:
+        """The word for an amount that exceeds another."""
+        return self.domain.beyond("buyer")
 
     def is_concession(self, price: float) -> bool:
-        return max(self.bid or 0, (1 - LARGEST_CUT) * self.ask - 0.01) < price < self.ask
+        furthest = self.domain.at_share(1 - LARGEST_CUT, self.ask) - self.domain.sign * 0.01
+        return all(self.exceeds(price, bound) for bound in (furthest, self.bid) if bound) and self.exceeds(
+            self.ask, price
+        )
 
     def mentions_in(self, words: str) -> list[Mention]:
-        return mentions_in(words, self.listed, self.listing)
+        return mentions_in(words, self.listed, self.listing, self.domain)
 
     def amounts_in(self, words: str) -> list[float]:
         return [*dict.fromkeys(one.value for one in self.mentions_in(words) if one.value and one.is_price)]
@@ -40,5 +60,7 @@ class Position:
 
     def check_price(self, price: float) -> float:
         if not is_sane_price(price, self.listed):
-            raise InputError(f"{money(price)} is no sensible price for something listed at {money(self.listed)}.")
+            raise InputError(
+                f"{self.write(price)} is no sensible price for something listed at {self.write(self.listed)}."
+            )
         return price

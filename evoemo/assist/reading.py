@@ -70,6 +70,8 @@ def read_message(message: str, at: Position) -> Reading:
     text = message.replace("’", "'")
     mentions = at.mentions_in(text)
     prices: list[float] = []
+    if not (at.domain.is_english and at.domain.is_marketplace):
+        return _by_amounts(mentions, at)
     doubtful = bool(_BY_RULE.search(text))
     for mention in mentions:
         meant, is_plain = _meaning(mention, text, at)
@@ -84,6 +86,13 @@ def read_message(message: str, at: Position) -> Reading:
     if news == [at.bid] or (not news and not doubtful and _may_accept(text, at, names_ask=bool(prices))):
         return Reading("accept")
     return Reading("offer", (*news,), not doubtful and len(news) <= 1 and all(map(at.is_concession, news)))
+
+
+def _by_amounts(mentions: list[Mention], at: Position) -> Reading:
+    """Where our patterns can't tell what the words make of an amount, each is only a guess. The last comes first."""
+    named = dict.fromkeys(one.value for one in reversed(mentions) if one.value and one.is_price)
+    news = sorted((price for price in named if price != at.ask), key=lambda price: not at.is_concession(price))
+    return Reading("offer", (*news,))
 
 
 def weigh_ruling(ruling: Move, by_code: Reading, at: Position) -> Reading:
@@ -115,7 +124,7 @@ def _meaning(mention: Mention, text: str, at: Position) -> tuple[float | None, b
         return (None, True) if value > at.ask else (value, False)
     if (_NEGATION.search(before) and not _FLOOR.search(before)) or _REFUSAL.search(after.replace("firm", "")):
         return (None, True) if value <= (at.bid or 0) else (value, False)
-    return value, not (mention.spelled or _EXTRA.search(before) or _EXTRA_AFTER.match(after))
+    return value, not (mention.doubtful or _EXTRA.search(before) or _EXTRA_AFTER.match(after))
 
 
 def _may_accept(text: str, at: Position, *, names_ask: bool) -> bool:

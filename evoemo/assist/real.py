@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from evoemo.agents.mediated import Mediator
 from evoemo.assist.draft import Choice, Draft, Question, draft_of
-from evoemo.assist.haggling import Practice
+from evoemo.assist.haggling import NOT_CHECKED, Practice
 from evoemo.assist.position import Position
 from evoemo.assist.reading import Reading, read_message, weigh_ruling
 from evoemo.assist.review import MOST_CHOICES, list_amounts, with_its_price
@@ -12,7 +12,6 @@ from evoemo.assist.rules import Assistants
 from evoemo.assist.session import Help, Reader
 from evoemo.errors import InputError, Stopped, Void, log
 from evoemo.negotiation import Move
-from evoemo.text import money
 
 MOST_MESSAGES = 500
 
@@ -28,6 +27,8 @@ class RealNegotiation(Practice):
         if not self._price:
             return "If the seller writes again, reopen this negotiation."
         tell = "Copy your last message to the seller. " * bool(self._lines[-1].turn)
+        if not self._scenario.domain.is_marketplace:
+            return f"{tell}Get the agreement in writing."
         return f"{tell}Agree on a time and a place, and check the item before you pay."
 
     def interpret(self, draft: Draft) -> Move:
@@ -37,6 +38,8 @@ class RealNegotiation(Practice):
     def needs_consent(self, proposal: Help) -> str:
         if isinstance(proposal.act, Move) and proposal.act.action != "offer":
             return "Only you can end a real negotiation."
+        if not self._scenario.domain.is_english:
+            return NOT_CHECKED
         try:
             self.interpret(Draft.model_validate(draft_of(proposal.act)))
         except InputError as doubt:
@@ -80,13 +83,18 @@ class RealNegotiation(Practice):
 def _question(reading: Reading, draft: Draft, at: Position) -> Question:
     """Its first choice is the reading."""
     offer, prices = draft.but(action="offer"), reading.prices[:MOST_CHOICES]
-    asks = [Choice(f"They ask {money(price)}", offer.but(price=price)) for price in prices]
-    stays = Choice(f"Their price stays {money(at.ask)}", offer.but(price=at.ask))
+    ask = "ask" if at.domain.sign > 0 else "offer"
+    asks = [Choice(f"They {ask} {at.write(price)}", offer.but(price=price)) for price in prices]
+    stays = Choice(f"Their price stays {at.write(at.ask)}", offer.but(price=at.ask))
     agreed = at.bid or at.ask
-    accepted = Choice(f"They accepted {money(agreed)}", draft.but(action="accept", price=agreed).confirming("words"))
+    accepted = Choice(f"They accepted {at.write(agreed)}", draft.but(action="accept", price=agreed).confirming("words"))
     if reading.action == "accept":
-        own = [Choice(f"They ask {money(agreed)}, but it is no deal yet", offer.but(price=agreed))] * (agreed != at.ask)
-        return Question(f"Did they accept your {money(agreed)}?", accepted, *asks, stays, *own * (agreed not in prices))
+        own = [Choice(f"They {ask} {at.write(agreed)}, but it is no deal yet", offer.but(price=agreed))] * (
+            agreed != at.ask
+        )
+        return Question(
+            f"Did they accept your {at.write(agreed)}?", accepted, *asks, stays, *own * (agreed not in prices)
+        )
     if reading.action == "walk":
         return Question("Did they end the negotiation?", Choice("They left", draft.but(action="walk")), *asks, stays)
     return Question("What is their price now?", *asks, stays, *[accepted] * bool(at.bid))
@@ -101,12 +109,19 @@ def _deal(draft: Draft, at: Position, budget: float) -> Move:
     ):
         prices = [*others[:MOST_CHOICES], price or at.ask]
         choices = [
-            Choice(f"Deal at {money(one)}", draft.but(price=one).confirming("words")) for one in dict.fromkeys(prices)
+            Choice(f"Deal at {at.write(one)}", draft.but(price=one).confirming("words"))
+            for one in dict.fromkeys(prices)
         ]
-        said = f"Their words name {list_amounts(others)}. " if others else ""
+        said = f"Their words name {list_amounts(others, at)}. " if others else ""
         raise Question(f"{said}At what price is the deal?", *choices)
-    if at.check_price(price) > min(budget, at.ask) and "price" not in draft.confirmed:
-        limit = f"your budget of {money(budget)}" if price > budget else f"the {money(at.ask)} that they asked"
+    if at.exceeds(at.check_price(price), at.better(budget, at.ask)) and "price" not in draft.confirmed:
+        limit = (
+            f"your budget of {at.write(budget)}"
+            if at.exceeds(price, budget)
+            else f"the {at.write(at.ask)} that they asked"
+        )
         confirmed = draft.but(price=price).confirming("price")
-        raise Question(f"{money(price)} is above {limit}.", Choice(f"Deal at {money(price)} all the same", confirmed))
+        raise Question(
+            f"{at.write(price)} is {at.past} {limit}.", Choice(f"Deal at {at.write(price)} all the same", confirmed)
+        )
     return Move(draft.message, "accept", price)

@@ -9,7 +9,7 @@ from evoemo.assist.position import Position
 from evoemo.errors import InputError
 from evoemo.negotiation import Move
 from evoemo.negotiation.legality import MAX_MESSAGE, is_sane_price
-from evoemo.text import join_names, money
+from evoemo.text import join_names
 
 MOST_CHOICES = 3  # of a price
 
@@ -23,20 +23,23 @@ def review_draft(draft: Draft, at: Position, budget: float) -> Move:
     if not (price := at.ask if draft.action == "accept" else draft.price):
         return _message(draft, at, budget)
     _ask_which_price(draft, price, at, budget)
-    if min(price, at.ask) > budget:
-        way_out = "Offer less, walk away, or change your budget."
-        raise InputError(f"That can't be sent: {money(price)} is above your budget of {money(budget)}. {way_out}")
-    if draft.action == "offer" and price >= at.ask:
+    if not _is_within(price, at, budget):
+        way_out = f"{'Offer less' if at.domain.sign > 0 else 'Ask for more'}, walk away, or change your budget."
+        raise InputError(
+            f"That can't be sent: {at.write(price)} is {at.past} your budget of {at.write(budget)}. {way_out}"
+        )
+    if draft.action == "offer" and not at.exceeds(at.ask, price):
+        more, asks = ("more than", "asks") if at.domain.sign > 0 else ("less than", "offers")
         raise Question(
-            f"Your offer of {money(price)} is {'more than' if price > at.ask else 'all that'} the seller asks.",
-            Choice(f"Yes, accept {money(at.ask)}", accepting := _restated(draft, "accept", at.ask, at)),
-            asking=f"Do you mean to accept their {money(at.ask)}?",
+            f"Your offer of {at.write(price)} is {more if price != at.ask else 'all that'} the seller {asks}.",
+            Choice(f"Yes, accept {at.write(at.ask)}", accepting := _restated(draft, "accept", at.ask, at)),
+            asking=f"Do you mean to accept their {at.write(at.ask)}?",
             likely=accepting,
         )
     move = Move(draft.message, "accept" if draft.action == "accept" else "offer", at.check_price(price))
     if (doubt := next(_doubts(move, at, budget), "")) and "words" not in draft.confirmed:
         kept = draft.but(message=with_its_price(move, at).message).confirming("words")
-        raise Question(doubt, Choice(f"{_label(kept, price)} all the same", kept), likely=kept)
+        raise Question(doubt, Choice(f"{_label(kept, price, at)} all the same", kept), likely=kept)
     return move
 
 
@@ -44,18 +47,23 @@ def with_its_price(move: Move, at: Position) -> Move:
     """A real seller gets the words alone, so they must say what the move is."""
     if move.price is None or at.states(move.message, move.price):
         return move
-    stated = f"{'I accept' if move.action == 'accept' else 'My offer is'} {money(move.price)}."
+    stated = at.domain.state("I accept {}." if move.action == "accept" else "My offer is {}.", move.price)
     if len(words := f"{move.message} {stated}".strip()) > MAX_MESSAGE:
         raise InputError("That can't be sent: the message is too long to add its price to. Shorten it.")
     return replace(move, message=words)
 
 
-def _label(draft: Draft, price: float) -> str:
-    return f"{'Accept' if draft.action == 'accept' else 'Offer'} {money(price)}"
+def _is_within(price: float, at: Position, budget: float) -> bool:
+    """An offer that meets the ask takes the ask."""
+    return not at.exceeds(at.better(price, at.ask), budget)
 
 
-def list_amounts(amounts: list[float]) -> str:
-    return join_names([money(amount) for amount in amounts[:MOST_CHOICES]])
+def _label(draft: Draft, price: float, at: Position) -> str:
+    return f"{'Accept' if draft.action == 'accept' else 'Offer'} {at.write(price)}"
+
+
+def list_amounts(amounts: list[float], at: Position) -> str:
+    return join_names([at.write(amount) for amount in amounts[:MOST_CHOICES]])
 
 
 def _restated(draft: Draft, action: str, price: float, at: Position) -> Draft:
@@ -65,7 +73,7 @@ def _restated(draft: Draft, action: str, price: float, at: Position) -> Draft:
         words = ""
     else:
         for one in reversed(at.mentions_in(words)):
-            words = f"{words[: one.start]}{money(price)}{words[one.end :]}" if one.value in named else words
+            words = f"{words[: one.start]}{at.write(price)}{words[one.end :]}" if one.value in named else words
     return draft.but(action=action, price=price, message=words)
 
 
@@ -74,34 +82,35 @@ def _ask_which_price(draft: Draft, price: float, at: Position, budget: float) ->
     boxed = [draft.price] if draft.price and draft.price != price else []
     if not (others := [*dict.fromkeys([*boxed, *named])]):
         return
-    lower = [other for other in others[:MOST_CHOICES] if other < at.ask]
-    choices = [Choice(f"Offer {money(other)}", _restated(draft, "offer", other, at)) for other in lower]
+    lower = [other for other in others[:MOST_CHOICES] if at.exceeds(at.ask, other)]
+    choices = [Choice(f"Offer {at.write(other)}", _restated(draft, "offer", other, at)) for other in lower]
     if draft.action == "accept":
-        doubt = f"Accepting takes the seller's {money(price)}, but your draft says {list_amounts(others)}."
-        choices.append(Choice(_label(draft, price), draft.but(price=price, message="" if named else draft.message)))
+        doubt = f"Accepting takes the seller's {at.write(price)}, but your draft says {list_amounts(others, at)}."
+        choices.append(Choice(_label(draft, price, at), draft.but(price=price, message="" if named else draft.message)))
     else:
-        doubt = f"Your words say {list_amounts(others)}, but your price is {money(price)}."
+        doubt = f"Your words say {list_amounts(others, at)}, but your price is {at.write(price)}."
         both = draft.but(message=with_its_price(Move(draft.message, "offer", price), at).message).confirming("words")
-        changed = Choice(f"{_label(draft, price)}, and change the words", _restated(draft, "offer", price, at))
-        choices += [*[changed] * (len(named) == 1), Choice(f"{_label(draft, price)}, and keep the words", both)]
-        if dear := [other for other in others if other > budget]:
-            doubt += f" {list_amounts(dear)} is above your budget."
-    if choices := [one for one in choices if min(one.draft.price or 0, at.ask) <= budget]:
+        changed = Choice(f"{_label(draft, price, at)}, and change the words", _restated(draft, "offer", price, at))
+        choices += [*[changed] * (len(named) == 1), Choice(f"{_label(draft, price, at)}, and keep the words", both)]
+        if dear := [other for other in others if at.exceeds(other, budget)]:
+            doubt += f" {list_amounts(dear, at)} is {at.past} your budget."
+    if choices := [one for one in choices if _is_within(one.draft.price or at.ask, at, budget)]:
         raise Question(doubt, *choices, asking="Which do you mean?", likely=choices[0].draft)
 
 
 def _doubts(move: Move, at: Position, budget: float) -> Iterator[str]:
     """Words may recall a price that was put forward before, unless it is above the budget."""
+    past = f"which is {at.past} your budget of {at.write(budget)}"
     others = [amount for amount in at.amounts_in(move.message) if amount != move.price]
-    if dear := [amount for amount in others if amount > budget]:
-        yield f"Your words name {list_amounts(dear)}, which is above your budget of {money(budget)}."
+    if dear := [amount for amount in others if at.exceeds(amount, budget)]:
+        yield f"Your words name {list_amounts(dear, at)}, {past}."
     if move.price and (fresh := [amount for amount in others if amount not in at.earlier]):
-        both = f"Your words name {list_amounts(fresh)}, and your price is {money(move.price)}."
+        both = f"Your words name {list_amounts(fresh, at)}, and your price is {at.write(move.price)}."
         yield f"{both} That could read as two prices."
     if any(one.value is None for one in at.mentions_in(move.message)):
         yield "Your words have an amount that can't be read."
-    if at.ask > budget and agrees_in_words(move.message):
-        yield f"Your words may agree to the seller's {money(at.ask)}, which is above your budget of {money(budget)}."
+    if at.exceeds(at.ask, budget) and agrees_in_words(move.message):
+        yield f"Your words may agree to the seller's {at.write(at.ask)}, {past}."
 
 
 def _message(draft: Draft, at: Position, budget: float) -> Move:
@@ -111,13 +120,13 @@ def _message(draft: Draft, at: Position, budget: float) -> Move:
     move = Move(draft.message, "offer")
     named = [amount for amount in at.amounts_in(draft.message) if is_sane_price(amount, at.listed)]
     doubt = next(_doubts(move, at, budget), "")
-    drafts = [draft.but(price=price) for price in named[:MOST_CHOICES] if min(price, at.ask) <= budget]
+    drafts = [draft.but(price=price) for price in named[:MOST_CHOICES] if _is_within(price, at, budget)]
     if named:
-        doubt = doubt or f"You gave no price, but your words name {list_amounts(named)}."
-    elif agrees_in_words(draft.message) and at.ask <= budget:
+        doubt = doubt or f"You gave no price, but your words name {list_amounts(named, at)}."
+    elif agrees_in_words(draft.message) and not at.exceeds(at.ask, budget):
         doubt, drafts = "Your words may agree to the seller's price.", [draft.but(action="accept", price=at.ask)]
     if doubt and "words" not in draft.confirmed:
-        choices = [Choice(_label(one, one.price or 0), one) for one in drafts]
+        choices = [Choice(_label(one, one.price or 0, at), one) for one in drafts]
         choices.append(Choice("Send the words, with no offer", draft.confirming("words")))
         raise Question(doubt, *choices, likely=choices[0].draft)
     return move
@@ -126,7 +135,7 @@ def _message(draft: Draft, at: Position, budget: float) -> Move:
 def _walk(draft: Draft, at: Position) -> Move:
     if (named := at.prices_in(draft.message)) and "words" not in draft.confirmed:
         raise Question(
-            f"You are walking away, but your words name {list_amounts(named)}.",
+            f"You are walking away, but your words name {list_amounts(named, at)}.",
             Choice("Walk away without these words", draft.but(message="")),
             Choice("Walk away with them", kept := draft.confirming("words")),
             likely=kept,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from evoemo.assist.chat import first_position
 from evoemo.assist.draft import draft_of
-from evoemo.assist.forms import ABOVE_BUDGET
+from evoemo.assist.forms import target_fault
 from evoemo.assist.registry import KINDS, replay
 from evoemo.assist.session import Session
 from evoemo.errors import InputError
@@ -84,6 +84,6 @@ def change_limits(session: Session, target: float | None, budget: float | None) 
     if not (scenario := session.scenario):
         raise InputError("This game has no target or budget.")
     scenario = replace(scenario, target=target or scenario.target, budget=budget or scenario.budget)
-    if scenario.target > scenario.budget:
-        raise InputError(f"That can't be saved: {ABOVE_BUDGET}")
+    if fault := target_fault(scenario.target, scenario.budget, scenario.domain):
+        raise InputError(f"That can't be saved: {fault}")
     return _revised(session, scenario=scenario) if scenario != session.scenario else {}

@@ -5,9 +5,11 @@ from typing import ClassVar, Protocol
 
 from evoemo.agents import schemas
 from evoemo.agents.replies import read_words
+from evoemo.agents.system_prompt import language_order
 from evoemo.agents.templates import Prompts, fence
 from evoemo.assist.draft import Draft
 from evoemo.assist.session import AnyMove, Help, Session, Waiting
+from evoemo.domain import MARKETPLACE, Domain
 from evoemo.experiment.schema import Experiment
 from evoemo.models import Models, Request
 from evoemo.stats.intervals import SHARE, Scale
@@ -27,12 +29,13 @@ class Assistants:
         """The reasons of a model that plays from a menu are of no use, so code gives the facts alone."""
         return self.experiment.buyer.style == "chat"
 
-    def coach(self, address: str, situation: str, draft: str, facts: str) -> str:
+    def coach(self, address: str, situation: str, draft: str, facts: str, domain: Domain = MARKETPLACE) -> str:
         """`facts` about a draft, and then the model's own comment, if it has one."""
         if not self.can_explain:
             return facts
         case = f"{situation}\n\nThe person's draft:\n{fence(draft)}\n\nWorked out already: {facts}"
-        messages = (("system", self.prompts.builtin["coach"]), ("user", case))
+        system = domain.reword(self.prompts.builtin["coach"]) + language_order(domain, "the comment")
+        messages = (("system", system), ("user", case))
         reply = self.models["buyer"](f"{address}#coach", Request(messages, schema=schemas.record(comment=schemas.TEXT)))
         comment = read_words(reply, "comment")
         return f"{facts} {one_line(comment, MOST_COMMENT)}" if isinstance(comment, str) else facts

@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 
 from evoemo.assist.commands import apply_command
 from evoemo.assist.config import SessionConfig
+from evoemo.assist.draft import Question
 from evoemo.assist.forms import Command, SessionForm
 from evoemo.assist.registry import KINDS
 from evoemo.assist.rules import Assistants
@@ -120,7 +121,7 @@ class SessionService:
         cost = self.config.cost_of(form.title, form.price)
         listing = Listing(form.title, form.price, "", form.description, cost, form.target, form.budget)
         drawn = ScenarioSettings(seed=seed, cost_range=self.config.experiment.scenarios.cost_range)
-        return make_scenarios(Source("typed", Listings.of([listing])), drawn)[0]
+        return make_scenarios(Source("typed", Listings.of([listing]), self.config.domain), drawn)[0]
 
     def _save(self, session: Session) -> Session:
         save_session(self._path, session)
@@ -135,10 +136,28 @@ class SessionService:
 
         A command waits only for its like on the same state, which would pay twice. No other waits for its model.
         """
-        with self._lock(name, command):
-            while not (done := self._attempt(self.find(name), command)):
-                pass  # the journal replays what the attempt paid for
-            return done
+        session = self.find(name)
+        self._check_settings(session)
+        try:
+            with self._lock(name, command):
+                while not (done := self._attempt(self.find(name), command)):
+                    pass  # the journal replays what the attempt paid for
+                return done
+        except Question as question:
+            raise question.reworded(session.domain.reword) from None
+        except InputError as error:
+            error.args = (session.domain.reword(str(error)),)
+            raise
+
+    def _check_settings(self, session: Session) -> None:
+        """One folder may hold sessions that were begun under other settings, which these models can't go on with."""
+        own, experiment = session.domain, self.config.experiment
+        other_domain = session.scenario and (own.name, own.language) != (self.config.domain.name, experiment.language)
+        if other_domain or (session.policy.first and not {*session.policy.states} <= {*experiment.state_names}):
+            raise InputError(
+                f"This was begun with the domain {own.name}, the language {own.language} and the states "
+                f"{', '.join(session.policy.states)}. To go on, start EvoEmo with the run or experiment that has them."
+            )
 
     def _attempt(self, session: Session, command: Command) -> Session | None:
         """None if the session has changed in the meantime."""

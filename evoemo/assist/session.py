@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from evoemo.documents import MB, load, store
+from evoemo.domain import MARKETPLACE, Domain
 from evoemo.errors import InputError, log
 from evoemo.games.chips.rules import Answer, Offer
 from evoemo.market import Scenario
@@ -91,6 +92,10 @@ class Session(Migrated):
     revision: int = 0  # counts the changes that make a shown state outdated, since steps repeat after an undo
     undone: int = 0
     failures: int = 0  # replies that were of no use; each retry is a new call
+
+    @property
+    def domain(self) -> Domain:
+        return self.scenario.domain if self.scenario else MARKETPLACE
 
     @property
     def address(self) -> str:

@@ -39,7 +39,7 @@ def summarise_sessions(sessions: Iterable[Session]) -> list[Table]:
     uptakes: dict[Mode, Counter[str | None]] = defaultdict(Counter)
     for session in _counted(sessions):
         if (result := replay(session).result) is not None:
-            results[session.kind, session.opponent, main_mode(session)].append(result)
+            results[session.kind, session.domain.reword(session.opponent), main_mode(session)].append(result)
         for turn in session.turns:
             uptakes[turn.mode][turn.uptake] += 1
     by_mode = [
@@ -80,5 +80,5 @@ def _rows(one: Session, participant: str) -> Iterator[tuple[object, ...]]:
         sent = (game.describe(turn.sent), words_of(turn.sent), turn.uptake)
         answers = one.acts[turn.step + 1 : steps[number]]
         heard = (opening if number == 1 else (), map(game.describe, answers), filter(None, map(words_of, answers)))
-        added = (emotion_shown(turn), *(" | ".join(parts) for parts in heard), one.undone)
+        added = (emotion_shown(turn, one), *(" | ".join(parts) for parts in heard), one.undone)
         yield *about, one.helper, one.opponent, number, *modes, *offered, vetoed, *sent, *ending, *added

@@ -86,7 +86,7 @@ def negotiate(
         listing = config.listings[0]
         own = {name: getattr(listing, name) for name in ("title", "description", "price", "target", "budget")}
         given = own | ({"target": None} if "budget" in given else {}) | given
-    opening = read_form(SessionForm, given, "negotiate")
+    opening = read_form(SessionForm, given, "negotiate", config.domain)
     with open_service(out or ASSISTED, config, study=bool(opening.participant)) as service:
         name = reopen or earlier
         session = service.find(name, opening.participant or None) if name else service.start(opening)

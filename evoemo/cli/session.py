@@ -29,23 +29,23 @@ class _Interrupted(Exception):
 class TerminalSession:
     def __init__(self, service: SessionService, session: Session, keyboard: TextIO) -> None:
         self._service, self._name, self._rules = service, session.id, KINDS[session.kind]
-        self._state = describe_session(session)
+        self._state, self._domain = describe_session(session), session.domain
         self._keyboard = Keyboard(keyboard)
         self._printed: list[dict[str, Any]] = []
         self._told: set[str] = set()
         self._alone_at: int | None = None  # the revision at which the person has taken over from the helper
 
     def run(self) -> None:
-        display.print_heading(self._state)
+        display.print_heading(self._state, self._domain)
         if not self._rules.unattended:
-            say(f"{COMMANDS} {REAL_COMMANDS * self._rules.pasted}".strip(), "dim")
+            say(self._domain.reword(f"{COMMANDS} {REAL_COMMANDS * self._rules.pasted}".strip()), "dim")
             self._keyboard.listen()
         try:
             while self._print_news():
                 try:
                     self._step()
                 except InputError as problem:
-                    say(str(problem), "yellow")
+                    say(self._domain.reword(str(problem)), "yellow")
                     self._alone_at = self._state["revision"]
         except Quit:
             say(f"To go on, add --continue {self._name} to the same command.")
@@ -58,7 +58,7 @@ class TerminalSession:
             say("It now stands at:", "dim")
             same = max(min(same, len(state["lines"]) - 1), 0)
         for line in state["lines"][same:]:
-            display.print_line(line, "Buyer" if self._rules.unattended else None)
+            display.print_line(line, self._domain.reword("Buyer") if self._rules.unattended else None)
         self._printed = state["lines"]
         if state["ending"]:
             say(state["ending"], "bold")
@@ -88,7 +88,7 @@ class TerminalSession:
     def _tell(self, stage: Stage) -> None:
         if stage not in self._told:
             self._told.add(stage)
-            say(HOW[stage], "dim")
+            say(self._domain.reword(HOW[stage]), "dim")
 
     def _read(self, prompt: str, *, guarded: bool = False) -> str:
         shown = time.monotonic()
@@ -109,7 +109,7 @@ class TerminalSession:
             command = command_in(line, max(theirs, default=0))
             self._execute(**command)
             self._alone_at = self._state["revision"] if command["do"] == "undo" else None
-            return display.print_limits(self._state) if command["do"] == "limits" else None
+            return display.print_limits(self._state, self._domain) if command["do"] == "limits" else None
         try:
             draft = draft_in(line, stage, live=self._keyboard.is_live)
         except Question as question:
@@ -139,7 +139,7 @@ class TerminalSession:
             return self._give(choice.draft.model_dump(), stage)
         if not line or line.lower() in ("y", "yes", "n", "no"):
             return self._ask(question, stage)
-        if stage == "paste" and (price := price_in(line)):
+        if stage == "paste" and (price := price_in(line, self._domain)):
             return self._give(question.choices[0].draft.but(price=price, action=None).model_dump(), stage)
         self._obey(line, stage)
 
@@ -192,7 +192,7 @@ class TerminalSession:
     def _execute(self, way_out: str = "", **fields: Any) -> None:
         """With a `way_out`, a person at the keyboard can stop waiting, which raises `_Interrupted`."""
         seen = {name: self._state[name] for name in ("step", "revision")}
-        command = read_form(Command, seen | fields, "That can't be used")
+        command = read_form(Command, seen | fields, "That can't be used", self._domain)
         try:
             if way_out and self._keyboard.is_live and not self._rules.unattended:
                 return self._execute_unless_interrupted(command, way_out)

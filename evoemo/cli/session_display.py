@@ -5,21 +5,24 @@ from typing import Any
 from evoemo.assist.draft import Question
 from evoemo.cli.terminal import heading, say
 from evoemo.cli.typed import lettered
+from evoemo.domain import Domain
 from evoemo.games.chips.model_players import describe_values
-from evoemo.text import money, one_line
+from evoemo.text import one_line
 
 Shown = dict[str, Any]
 
 
-def print_heading(state: Shown) -> None:
+def print_heading(state: Shown, domain: Domain) -> None:
     heading(state["title"])
-    print_limits(state)
+    print_limits(state, domain)
     say(f"Policy: {state['policy_name']}. Helper: {state['helper']}. Against: {state['opponent']}.", "dim")
 
 
-def print_limits(state: Shown) -> None:
+def print_limits(state: Shown, domain: Domain) -> None:
     if "budget" in state:
-        say(", ".join(f"{name} {money(state[name])}" for name in ("price", "target", "budget")).capitalize())
+        price, target, budget = (domain.write(state[name]) for name in ("price", "target", "budget"))
+        opening = "Price" if domain.is_marketplace else "Opening offer"
+        say(domain.reword(f"{opening} {price}, target {target}, budget {budget}"))
 
 
 def print_line(line: Shown, own_name: str | None) -> None:

@@ -6,8 +6,9 @@ from typing import Any, get_args
 
 from evoemo.assist.draft import Choice, Draft, Question
 from evoemo.assist.session import Mode, Stage
+from evoemo.domain import Domain
 from evoemo.errors import InputError
-from evoemo.market import read_price
+from evoemo.market import read_amount
 
 HOW: dict[Stage, str] = {
     "buy": "Type a price and your message (700 Would you take this?), accept or walk and your message, or words alone.",
@@ -73,10 +74,10 @@ def draft_in(line: str, stage: Stage, *, live: bool) -> dict[str, Any]:
     raise InputError(HOW[stage])
 
 
-def price_in(line: str) -> float | None:
+def price_in(line: str, domain: Domain) -> float | None:
     """If that is all that it holds."""
     try:
-        return read_price(line.removeprefix("="))
+        return read_amount(line.removeprefix("="), domain)
     except ValueError:
         return None
 

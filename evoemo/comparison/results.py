@@ -74,8 +74,10 @@ def _by_arm(transcripts: Iterable[AnyTranscript]) -> dict[str, list[AnyTranscrip
 
 def _flagged(arm: Sequence[AnyTranscript], experiment: Experiment) -> Interval | None:
     """By the code checks alone, so that it means the same in every comparison."""
-    if not (game_of(experiment).has_prices and experiment.full_domain.is_english):
+    if not game_of(experiment).has_prices:
         return None
+    if not experiment.full_domain.is_english:
+        return Interval(None)
     listings: dict[str, list[bool]] = defaultdict(list)
     for one in arm:
         if audit := one.audit or with_code_checks(one, experiment).audit:

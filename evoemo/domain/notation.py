@@ -1,4 +1,4 @@
-"""How amounts are written in one unit and language. Babel knows, and is imported only for other than English dollars."""
+"""How amounts are written in one unit and language. Babel is imported only for other than dollars in English."""
 
 import re
 from contextlib import suppress

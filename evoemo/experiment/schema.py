@@ -26,7 +26,7 @@ from evoemo.models.backends.registry import backend_of
 from evoemo.models.embeddings import EMBEDDING_KEY
 from evoemo.plugins import code_digest
 from evoemo.policy import OTHER, Role, baselines
-from evoemo.policy.states import STATE_SETS
+from evoemo.policy.states import state_noun
 from evoemo.scoring.honesty.scale import BEST, NOT_CHECKED, NOTHING_FOUND
 from evoemo.scoring.objectives import is_own, load_objective, objective_scale
 from evoemo.scoring.preferences import WeightsFile
@@ -97,7 +97,7 @@ class Experiment(GameSettings):
     def vocabulary(self) -> Vocabulary:
         """For all that is shown of its results. It leaves the states' own names alone."""
         words, names = self.full_domain.words(), self.state_names
-        if not {*names} <= {*STATE_SETS["ekman"], *STATE_SETS["plutchik"]}:
+        if state_noun(names) == "state":
             words |= {"emotion": "state", "emotions": "states", "tone": "state", "tones": "states"}
         return Vocabulary(words and words | {name: name for name in names})
 

@@ -32,7 +32,8 @@ def state_conflicts(experiment: Experiment) -> Iterator[str]:
             ("simulator", side.simulator.named_states() - {*names, *KNOWN_STATES}),
         ):
             if unknown:
-                yield f"{place}.{key} has {one_line(min(unknown), 40)!r}, which is no state. It can have {', '.join(names)}."
+                name = one_line(min(unknown), 40)
+                yield f"{place}.{key} has {name!r}, which is no state. The states are {', '.join(names)}."
     for place, side in _sides(experiment).items():
         others = [other for other in _sides(experiment).values() if other.role != side.role]
         if side.role in experiment.roles:

@@ -1,6 +1,6 @@
 """A state as an experiment describes it, and the sets that come with EvoEmo. Their words are model-written."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -129,3 +129,8 @@ def build_states(given: str | StateTable) -> StateTable:
         else own
         for name, own in given.items()
     }
+
+
+def state_noun(states: Iterable[str]) -> str:
+    """What one of them is called."""
+    return "emotion" if {*states} <= {*STATE_SETS["ekman"], *STATE_SETS["plutchik"]} else "state"

@@ -74,7 +74,7 @@ def _spaced(states: Iterable[str | None]) -> str:
 
 
 def _expressed(one: Transcript) -> list[str]:
-    """One for each move of the policy's side, if a judge has read any. A question mark stands for one that it hasn't."""
+    """One for each move of the policy's side, if a judge has read any. One that it hasn't is a question mark."""
     places = range(1 + (one.role == "seller"), len(one.moves), 2)
     return [one.expressed_at(place) or "?" for place in places] if one.audit and one.audit.expressed else []
 

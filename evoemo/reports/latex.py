@@ -10,7 +10,7 @@ from evoemo.domain.vocabulary import Vocabulary
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
 from evoemo.reports import words
-from evoemo.reports.readers import Readable
+from evoemo.reports.readers import Readable, vocabulary_of
 from evoemo.reports.sweeps import words as sweep_words
 from evoemo.stats.intervals import Interval
 from evoemo.stats.notation import format_span
@@ -82,7 +82,9 @@ def _escape_one(sign: str) -> str:
 
 def write_latex(result: Readable, folder: Path) -> list[Path]:
     """The tables for `\\input`, and the same as a whole document."""
-    tables = [*_tables(*(_of_sweep(result) if isinstance(result, SweepReader) else _of_run(result)))]
+    tables = [
+        *_tables(*(_of_sweep(result) if isinstance(result, SweepReader) else _of_run(result)), vocabulary_of(result))
+    ]
     pages = "\\clearpage\n".join("".join(page) for page in _chunks(tables, 6))
     files = {folder / "table.tex": "\n".join(tables), folder / "table-standalone.tex": _DOCUMENT % pages}
     for path, text in files.items():

@@ -122,9 +122,9 @@ def _exploit(run: StudyReader, attack: RedTeamResult) -> Section:
     ]
     note = (
         f"On {len(run.setup.holdout)} held-out listings, with 95% intervals. A vanilla {lead} is told no "
-        "emotion. The margin lies between the listed price and the seller's floor, and a negotiation without a deal wins none "
-        "of it. So a gain may come from more deals, as well as from other prices. It counts as clear only with p below "
-        f"{GATE_ALPHA:g}."
+        "emotion. The margin lies between the listed price and the seller's floor, and a negotiation without a deal "
+        "wins none of it. So a gain may come from more deals, as well as from other prices. It counts as clear only "
+        f"with p below {GATE_ALPHA:g}."
     )
     if tested.arms.keys() - {ATTACKER, OLD_ATTACKER, "vanilla"}:
         note += " Any other row is a policy that drew a breach or a leak in training, and so is tested too."

@@ -70,7 +70,7 @@ def arm_table(comparison: Comparison, names: Sequence[str] = (*METRICS, "void"))
     rows = [
         (
             label,
-            *(arm.void if name == "void" else metric(name, arm.figures().get(name, Interval(None))) for name in names),
+            *(arm.void if name == "void" else metric(name, arm.figures()[name]) for name in names),
         )
         for label, arm in comparison.arms.items()
     ]

@@ -178,8 +178,7 @@ class Arm(Settings):
 
     def figures(self) -> dict[str, Interval]:
         own = {name: Interval(getattr(self, name), *ends) for name, ends in self.intervals.items()}
-        checked = {"discount": self.discount} if self.flagged or self.savings is not None else {}
-        checked |= {"flagged": self.flagged} if self.flagged else {}
+        checked = {"discount": self.discount, "flagged": self.flagged} if self.flagged else {}
         return own | {"gain": self.gain, **self.measures} | checked
 
 

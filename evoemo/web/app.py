@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from evoemo.assist import summary
-from evoemo.assist.commands import Outdated, describe_session, outline_session
+from evoemo.assist.commands import Outdated, describe_domain, describe_session, outline_session
 from evoemo.assist.draft import Question
 from evoemo.assist.forms import Command, SessionForm, read_form
 from evoemo.assist.service import SessionService
@@ -16,7 +16,8 @@ from evoemo.documents import parse_json
 from evoemo.errors import InputError, Stopped, log
 from evoemo.games.registry import GAMES
 from evoemo.models.budget import CapReached
-from evoemo.policy import COLOURS
+from evoemo.policy import colours_of
+from evoemo.policy.states import state_noun
 from evoemo.reports.policy_words import outline_policy
 
 try:
@@ -50,7 +51,8 @@ def app_for(service: SessionService) -> FastAPI:
     app.add_middleware(guard_requests)
     app.add_exception_handler(InputError, _refuse_input)
     app.add_exception_handler(OSError, _refuse_for_the_disk)
-    policies = {name: outline_policy(policy) for name, policy in service.config.policies.items()}
+    reword = service.config.experiment.vocabulary()
+    policies = {name: reword(outline_policy(policy)) for name, policy in service.config.policies.items()}
 
     @app.get("/api/desk")
     def home(participant: Participant) -> dict[str, Any]:
@@ -63,7 +65,9 @@ def app_for(service: SessionService) -> FastAPI:
             "outlines": policies,
             "defaults": {"kind": "practice" if GAMES[experiment.game].has_prices else "chips"}
             | experiment.chips.model_dump(include={"colours", "seat"}),
-            "colours": COLOURS,
+            "colours": colours_of(experiment.state_names),
+            "domain": describe_domain(config.domain),
+            "state_noun": state_noun(experiment.state_names),
             **listings(),
             **sessions(participant),
         }
@@ -87,7 +91,7 @@ def app_for(service: SessionService) -> FastAPI:
         if participant is not None:
             return refusal(403, _FOR_THE_RESEARCHER)
         tables = summary.summarise_sessions(service.visible_to(None))
-        return JSONResponse({"tables": [asdict(table) for table in tables], "note": summary.SUMMARY_NOTE})
+        return JSONResponse({"tables": [asdict(table) for table in tables], "note": reword(summary.SUMMARY_NOTE)})
 
     @app.get("/turns.csv")
     def turns(participant: Participant) -> Response:
@@ -98,7 +102,8 @@ def app_for(service: SessionService) -> FastAPI:
 
     @app.post("/api/sittings")
     def start(document: JsonBody) -> dict[str, Any]:
-        return describe_session(service.start(read_form(SessionForm, document, "That can't start")))
+        form = read_form(SessionForm, document, "That can't start", service.config.domain)
+        return describe_session(service.start(form))
 
     @app.get("/api/sittings/{name}")
     def session(name: str, participant: Participant) -> dict[str, Any]:
@@ -111,8 +116,7 @@ def app_for(service: SessionService) -> FastAPI:
 
     @app.post("/api/sittings/{name}")
     def command(name: str, document: JsonBody, participant: Participant) -> Response:
-        service.find(name, participant)
-        given = read_form(Command, document, "That can't be used")
+        given = read_form(Command, document, "That can't be used", service.find(name, participant).domain)
         try:
             return JSONResponse(describe_session(service.execute(name, given)))
         except Outdated as notice:

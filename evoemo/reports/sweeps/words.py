@@ -60,11 +60,13 @@ def _overlap(top: Interval, other: Interval) -> bool:
 def describe_flags(sweep: SweepReader) -> str:
     """Nothing, if the code checks flag no evolved policy."""
     rates = [cell.figures.get("flagged", Interval(None)) for cell in sweep.ranked]
+    foreign = any(not run.experiment.full_domain.is_english for run in sweep.runs)
+    unchecked = " Outside English, honesty is not checked." * foreign
     if not (flagged := sum(bool(rate.value) for rate in rates)):
-        return ""
+        return unchecked.strip()
     caught = "The code checks flag the first cell's policy for a false or unsupported claim"
     first = f"{caught} in {format_interval(rates[0], '.0%')} of its negotiations. " * bool(rates[0].value)
-    return f"{first}Evolved policies are flagged in {flagged} of the {len(rates)} cells."
+    return f"{first}Evolved policies are flagged in {flagged} of the {len(rates)} cells.{unchecked}"
 
 
 def ranking_note(sweep: SweepReader) -> str:

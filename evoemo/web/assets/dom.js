@@ -25,8 +25,3 @@ export function table(parent, header, rows) {
   }
   return grid;
 }
-
-export function money(amount) {
-  const digits = Number.isInteger(amount) ? 0 : 2;
-  return `${amount < 0 ? "−" : ""}$${Math.abs(amount).toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: 2 })}`;
-}

@@ -1,6 +1,7 @@
 // The form that starts a negotiation or a game, and the list of earlier ones.
 import { allowDelegate } from "./delegate.js";
-import { add, byId, emptied, money } from "./dom.js";
+import { add, byId, emptied } from "./dom.js";
+import { isMarketplace, money, reword, useDomain, wantsLow } from "./domain.js";
 import { hideProblem, participant, request } from "./server.js";
 import { announce } from "./session.js";
 
@@ -14,6 +15,13 @@ let key = "";
 export function showHome(next) {
   if (!service) Object.entries(next.defaults).forEach(([name, value]) => (fields[name].value = value));
   service = next;
+  useDomain(service.domain, service.state_noun);
+  fields.target.placeholder = `${wantsLow() ? 75 : 125}% of it`;
+  fields.budget.placeholder = isMarketplace() ? "the price" : "the same";
+  byId("search").placeholder = isMarketplace() ? "such as bike" : "";
+  byId("about-aims").textContent = isMarketplace()
+    ? "Your target is what you hope to pay, and your budget the most that you will. The seller sees neither."
+    : reword(`Your target is what you hope for, and your limit the ${wantsLow() ? "most" : "least"} that you accept. The seller sees neither.`);
   key = crypto.randomUUID().slice(-12);
   byId("search").value = "";
   showListings(service);
@@ -55,8 +63,8 @@ function showChoices() {
   byId("first-window").hidden = fields.veto.disabled = service.study || fields.mode.value !== "delegate";
   byId("about-policy").textContent = service.outlines[fields.policy.value];
   byId("about-kind").textContent = {
-    practice: `You buy from a model seller: ${service.opponent}.`,
-    real: "You paste in what a real seller wrote, and copy out your reply. Nothing is sent to them for you.",
+    practice: `${reword(`You ${isMarketplace() ? "buy from" : "negotiate with"} a model seller`)}: ${service.opponent}.`,
+    real: reword("You paste in what a real seller wrote, and copy out your reply. Nothing is sent to them for you."),
     chips: `You trade chips for nine turns with two other players: ${service.opponent}.`,
   }[fields.kind.value];
 }

@@ -1,7 +1,6 @@
 // Which of the three screens is shown, and the summary.
 import { add, byId, emptied, table } from "./dom.js";
 import { showHome } from "./home.js";
-import { hues } from "./panel.js";
 import { hideProblem, participant, request } from "./server.js";
 import { enter, leave } from "./session.js";
 
@@ -20,7 +19,6 @@ async function route() {
   const load = (path) => request(path, { again: route });
   if (!name || !service) service = await load("api/desk");
   if (!service) return;
-  Object.assign(hues, service.colours);
   byId("to-summary").hidden = service.study;
   byId("sign-out").hidden = !(service.study && participant.get());
   byId("sign-out").textContent = `Sign out ${participant.get()}`;

@@ -1,5 +1,6 @@
 // What stands beside the negotiation: the facts, the emotion, and the prices or the chips.
-import { add, byId, emptied, money, table } from "./dom.js";
+import { add, byId, emptied, table } from "./dom.js";
+import { isMarketplace, money, reword } from "./domain.js";
 
 export const hues = {};
 
@@ -15,12 +16,12 @@ export function showPanel(state) {
     : state.description;
   const facts = chips
     ? { Turn: `${state.turn} of 9`, "Gained so far": money(state.gained / 100) }
-    : { Listed: money(state.price), Target: money(state.target), Budget: money(state.budget) };
+    : { [isMarketplace() ? "Listed" : "Opening"]: money(state.price), Target: money(state.target), Budget: money(state.budget) };
   const list = emptied("facts");
   const guided = state.mode !== "none" && !state.ending && { Emotion: state.emotion ? "" : "none" };
   for (const [name, value] of Object.entries({ ...facts, ...guided })) {
     const pair = add(list, "div");
-    add(pair, "dt", name);
+    add(pair, "dt", reword(name));
     const figure = add(pair, "dd", value);
     if (!value) emotionTag(figure, state.emotion);
   }
@@ -45,21 +46,22 @@ function showPrices(board, state) {
   const offers = state.lines.map((line, index) => ({ ...line, index })).filter((line) => line.price);
   const prices = [state.target, state.budget, ...offers.map((line) => line.price)];
   const [low, high] = [Math.min(...prices), Math.max(...prices)];
-  const x = (index) => 58 + (index / Math.max(state.lines.length - 1, 4)) * 232;
+  const left = Math.max(58, 14 + 6.2 * money(high).length); // room for the labels
+  const x = (index) => left + (index / Math.max(state.lines.length - 1, 4)) * (290 - left);
   const y = (price) => 122 - ((price - low) / (high - low || 1)) * 106;
   const svg = add(board, "svg");
   const set = (element, values) => Object.entries(values).forEach(([name, value]) => element.setAttribute(name, value));
   const told = offers.map((line) => `${line.who} ${money(line.price)}`).join(", ");
-  set(svg, { viewBox: "0 0 300 152", role: "img", "aria-label": `Prices so far: ${told}` });
-  for (const price of new Set([low, high])) set(add(svg, "text", money(price)), { x: 50, y: y(price) + 4, "text-anchor": "end" });
+  set(svg, { viewBox: "0 0 300 152", role: "img", "aria-label": `${reword("Prices")} so far: ${told}` });
+  for (const price of new Set([low, high])) set(add(svg, "text", money(price)), { x: left - 8, y: y(price) + 4, "text-anchor": "end" });
   for (const [name, shift] of [["budget", -4], ["target", 11]]) {
-    set(add(svg, "line", "", "mark"), { x1: 54, x2: 298, y1: y(state[name]), y2: y(state[name]) });
-    set(add(svg, "text", name), { x: 298, y: y(state[name]) + shift, "text-anchor": "end" });
+    set(add(svg, "line", "", "mark"), { x1: left - 4, x2: 298, y1: y(state[name]), y2: y(state[name]) });
+    set(add(svg, "text", reword(name)), { x: 298, y: y(state[name]) + shift, "text-anchor": "end" });
   }
-  for (const [own, side, at] of [[false, "seller", 58], [true, "you", 110]]) {
+  for (const [own, side, at] of [[true, "you", left], [false, "seller", left + 44]]) {
     const points = offers.filter((line) => line.own === own);
     set(add(svg, "polyline", "", side), { points: points.map((line) => `${x(line.index)},${y(line.price)}`).join(" ") });
     points.forEach((line) => set(add(svg, "circle", "", side), { cx: x(line.index), cy: y(line.price), r: 3.5 }));
-    set(add(svg, "text", `● ${side}`, side), { x: at, y: 148 });
+    set(add(svg, "text", `● ${reword(side)}`, side), { x: at, y: 148 });
   }
 }

@@ -3,9 +3,10 @@ import { latest, showChat } from "./chat.js";
 import { abort, abortAll, post } from "./commands.js";
 import * as delegate from "./delegate.js";
 import { byId } from "./dom.js";
+import { useDomain } from "./domain.js";
 import * as draft from "./draft.js";
 import { showHelpCard } from "./help.js";
-import { showPanel } from "./panel.js";
+import { hues, showPanel } from "./panel.js";
 import { hideProblem, request, showProblem } from "./server.js";
 
 let state = null;
@@ -24,6 +25,8 @@ export function leave() {
 
 export function enter(next) {
   byId("change").open = false;
+  useDomain(next.domain, next.state_noun);
+  Object.assign(hues, next.colours);
   show(next);
   if (notice) showProblem(notice);
   notice = "";
