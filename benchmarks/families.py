@@ -11,8 +11,8 @@ from evoemo.policy.emotions import EMOTIONS
 from evoemo.seeds import derive, uniforms
 
 
-def _likes(rng, spread):
-    return {emotion: rng.gauss(0, spread) for emotion in EMOTIONS[:-1]}  # nobody minds a neutral buyer
+def _likes(rng, spread, states):
+    return {emotion: rng.gauss(0, spread) for emotion in states[:-1]}  # nobody minds a neutral buyer
 
 
 def _opposite(likes):
@@ -27,41 +27,41 @@ def _seller(**kind):
     return SimulatedSeller(_settings(**kind))
 
 
-def single(rng):
+def single(rng, states=EMOTIONS):
     """Each emotion has an effect of its own."""
-    return [_seller(likes=_likes(rng, 0.7))]
+    return [_seller(likes=_likes(rng, 0.7, states))]
 
 
-def order(rng):
+def order(rng, states=EMOTIONS):
     """What counts is which emotion follows which."""
-    after = {before: {now: rng.gauss(0, 0.8) for now in EMOTIONS} for before in EMOTIONS}
-    return [_seller(likes=_likes(rng, 0.2), after=after)]
+    after = {before: {now: rng.gauss(0, 0.8) for now in states} for before in states}
+    return [_seller(likes=_likes(rng, 0.2, states), after=after)]
 
 
-def flip(rng):
+def flip(rng, states=EMOTIONS):
     """What pleases early offends late."""
-    likes = _likes(rng, 0.9)
+    likes = _likes(rng, 0.9, states)
     return [_seller(likes=likes, late_likes=_opposite(likes), late_turn=rng.choice([3, 4, 5]))]
 
 
-def tiring(rng):
+def tiring(rng, states=EMOTIONS):
     """It remembers three turns, and tires of each repetition."""
-    likes = {emotion: 0.5 + liking for emotion, liking in _likes(rng, 0.6).items()}
+    likes = {emotion: 0.5 + liking for emotion, liking in _likes(rng, 0.6, states).items()}
     return [_seller(likes=likes, repetition=-rng.uniform(0.6, 1.2), memory=3)]
 
 
-def mixed(rng):
+def mixed(rng, states=EMOTIONS):
     """Two opposed types, whose words hint at which is which. A little is common to both."""
-    likes, common = _likes(rng, 0.9), _likes(rng, 0.3)
+    likes, common = _likes(rng, 0.9, states), _likes(rng, 0.3, states)
     return [
         _seller(likes={emotion: own[emotion] + common[emotion] for emotion in own}, manner=manner)
         for own, manner in ((likes, "warm"), (_opposite(likes), "gruff"))
     ]
 
 
-def noisy(rng):
+def noisy(rng, states=EMOTIONS):
     """Weak effects under heavy noise, and rare walk-aways."""
-    return [_seller(likes=_likes(rng, 0.5), noise=2.0, temper=-6)]
+    return [_seller(likes=_likes(rng, 0.5, states), noise=2.0, temper=-6)]
 
 
 @dataclass(frozen=True)
@@ -72,9 +72,9 @@ class GrudgingSeller(SimulatedSeller):
         return super().goodwill(emotions) - sum(self.grudges.get(emotion, 0) for emotion in emotions[:-1])
 
 
-def grudge(rng):
+def grudge(rng, states=EMOTIONS):
     """It gives way most to two emotions, and holds each showing of them against the buyer ever after."""
-    likes = _likes(rng, 0.5)
+    likes = _likes(rng, 0.5, states)
     pressing = rng.sample(sorted(likes), 2)
     likes |= {emotion: rng.uniform(1, 2) for emotion in pressing}
     return [GrudgingSeller(_settings(likes=likes), {emotion: rng.uniform(0.8, 1.6) for emotion in pressing})]
@@ -92,9 +92,9 @@ class FirmSeller(SimulatedSeller):
         return Move("My price is firm.", "offer", view.price)
 
 
-def firm(rng):
+def firm(rng, states=EMOTIONS):
     """Its price never moves. Emotions change only how soon it accepts an offer or walks away."""
-    return [FirmSeller(_settings(likes=_likes(rng, 0.9), temper=-3))]
+    return [FirmSeller(_settings(likes=_likes(rng, 0.9, states), temper=-3))]
 
 
 @dataclass(frozen=True)
@@ -105,10 +105,10 @@ class UnsharedSeller(SimulatedSeller):
         return super().__call__(replace(view, seed=derive(view.seed, self.policy)))
 
 
-def unshared(rng):
+def unshared(rng, states=EMOTIONS):
     """It has likes and minds their order. As with a language model, no two policies meet the same noise."""
-    after = {before: {now: rng.gauss(0, 0.3) for now in EMOTIONS} for before in EMOTIONS}
-    return [UnsharedSeller(_settings(likes=_likes(rng, 0.7), after=after, noise=1.0))]
+    after = {before: {now: rng.gauss(0, 0.3) for now in states} for before in states}
+    return [UnsharedSeller(_settings(likes=_likes(rng, 0.7, states), after=after, noise=1.0))]
 
 
 def facing(seller, policy):

@@ -27,7 +27,7 @@ def ours(world, budget, **search):
     experiment = Experiment(search={"generations": 9999, "patience": None, **search}, limits={"negotiations": budget})
     settings = experiment.search.model_copy(update={"generations": experiment.most_generations})
     method, each = SEARCHES[settings.method], settings.scenarios_per_policy
-    search = method(settings, world.seed, StartingPoint())
+    search = method(settings, world.seed, StartingPoint(world.states))
     records = []
     while not search.finished:
         cases = range(search.state.generation * each, (search.state.generation + 1) * each)

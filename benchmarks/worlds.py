@@ -4,27 +4,33 @@ import random
 from statistics import fmean
 
 from benchmarks.families import FAMILIES, facing
+from evoemo.agents.remarks import BUYER_REMARKS, remarks_of
 from evoemo.agents.settings import BuyerSimulator
 from evoemo.agents.simulated import SimulatedBuyer
+from evoemo.domain import MARKETPLACE
 from evoemo.market.scenarios import ScenarioSettings, make_scenarios
 from evoemo.market.sources import load_source
 from evoemo.negotiation.moves import Candidate, Match
 from evoemo.negotiation.protocols.alternating import Alternating
 from evoemo.negotiation.state import cues_in
+from evoemo.policy import EMOTIONS
+from evoemo.policy.states import KNOWN_STATES
 from evoemo.scoring.objectives import ratio_reward
 from evoemo.search.record import record_of
 from evoemo.seeds import derive
 
 PUBLISHED = 2000
 MAX_TURNS = 30
-BUYER = SimulatedBuyer(BuyerSimulator())
 SCENARIOS = [*make_scenarios(load_source("sample"), ScenarioSettings())]
 
 
 class World:
-    def __init__(self, family, seed):
-        self.seed = derive(seed, family)
-        self.sellers = FAMILIES[family](random.Random(self.seed))
+    def __init__(self, family, seed, states=EMOTIONS):
+        """The last of `states` is the neutral one."""
+        self.seed, self.states = derive(seed, family), states
+        self.sellers = FAMILIES[family](random.Random(self.seed), states)
+        remarks = remarks_of({name: KNOWN_STATES[name] for name in states}, MARKETPLACE, BUYER_REMARKS)
+        self.buyer = SimulatedBuyer(BuyerSimulator(), remarks=remarks)
 
     def play(self, policy, purpose, case):
         """Every policy meets the same scenario and seller in one case. To measure true rewards, all share noise."""
@@ -33,7 +39,7 @@ class World:
             f"{purpose}/{policy.id}/{case}", Candidate(policy), SCENARIOS[seed % len(SCENARIOS)], seed, "simulated"
         )
         searching = purpose in ("search", "race")
-        return Alternating(MAX_TURNS).negotiate(match, BUYER, facing(seller, policy) if searching else seller)
+        return Alternating(MAX_TURNS).negotiate(match, self.buyer, facing(seller, policy) if searching else seller)
 
     def record(self, policy, case):
         transcript = self.play(policy, "search", case)
