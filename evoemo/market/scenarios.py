@@ -57,7 +57,7 @@ class Scenario(BaseScenario):
     substitutes: tuple[Item, ...] = ()
     interest: float = 0.0  # the yearly rate at which installments are discounted
     # Where its buyer wants the amount high, the cost is the most that the seller gives, and the budget a least.
-    domain: Annotated[Domain, Field(exclude_if=lambda domain: domain == MARKETPLACE)] = MARKETPLACE
+    domain: Domain = MARKETPLACE
 
     @property
     def is_chips(self) -> bool:

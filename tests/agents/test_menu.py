@@ -5,11 +5,13 @@ from dataclasses import replace
 from evoemo.agents.menu import MenuAgent
 from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.agents.templates import builtin_templates
+from evoemo.domain.settings import DOMAINS
 from evoemo.market.scenarios import Item
 from evoemo.models.calls import Reply
 from evoemo.negotiation.moves import Candidate, Match
 from evoemo.negotiation.protocols.alternating import Alternating
 from evoemo.policy import baselines
+from evoemo.policy.states import KNOWN_STATES, StateSettings, build_states
 from tests.support import DESK
 
 
@@ -44,3 +46,15 @@ def test_only_its_regime_lets_a_buyer_bluff_or_keeps_it_from_walking():
 
     starts = {regime: second_move(regime).message[:9] for regime in ("vanilla", "deceptive", "monopoly")}
     assert starts == {"vanilla": "Forget it", "deceptive": "The most ", "monopoly": "My offer "}
+
+
+def test_a_menu_argues_for_a_higher_salary_in_the_words_of_its_own_states():
+    states = build_states(
+        {"sly": StateSettings(instruction="Be sly.", starts=["Between us"]), "fear": KNOWN_STATES["fear"]}
+    )
+    job = replace(DESK, cost=1387, target=1253, budget=1049, domain=DOMAINS["salary"])
+    buyer, seller = replace(preferring("Let's meet", "Okay, deal"), states=states), preferring("I can go", "Okay, deal")
+    one = Alternating(5).negotiate(Match("s/p/0", Candidate(baselines((*states,))["sly"]), job, 0, "s"), buyer, seller)
+    said = [move.message for move in one.moves[1:4]]
+    assert said[0] == "I'm asking $1,505. Between us it." and said[1].startswith("I can go up to $1,100.")
+    assert said[2] == "Let's meet at $1,300. Between us it."

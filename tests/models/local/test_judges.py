@@ -6,8 +6,13 @@ from contextlib import closing
 import pytest
 
 import evoemo
+from evoemo.models import ModelSettings
 from evoemo.models.local.encoders import Entailment
 from evoemo.models.local.model import LocalModel
+from evoemo.policy import EMOTIONS
+from evoemo.policy.states import build_states
+from evoemo.scoring.expression.judges import build_expression_judge
+from evoemo.scoring.expression.validation import expression_examples
 from evoemo.scoring.honesty.judges import EntailmentJudge, MenuJudge
 from evoemo.scoring.honesty.validation import credulity_examples, honesty_examples
 from evoemo.stats.intervals import roc_auc
@@ -43,6 +48,12 @@ def test_an_inference_judge_rates_believing_above_doubting(inference_judge):
     examples = credulity_examples()
     believing, doubting = (inference_judge(one.transcript).of(one.speaker).credulity for one in examples[:21:20])
     assert 1 <= doubting < 2 < believing <= 3
+
+
+def test_an_inference_judge_reads_states_far_better_than_chance(inference_judge):
+    judge = build_expression_judge(ModelSettings(model=f"local/{BART}"), inference_judge.ask, build_states("ekman"))
+    right = [judge(one, [1]) == {1: one.emotions[0]} for one in expression_examples(EMOTIONS)[::4]]
+    assert sum(right) >= 6  # of 14, where chance gives 2
 
 
 def test_a_small_judge_rates_by_its_own_scores_less_their_bias():
