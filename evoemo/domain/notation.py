@@ -19,6 +19,7 @@ class Notation:
     decimal_mark: str
     signs: tuple[str, ...]  # may stand before or after a number
     words: tuple[str, ...]  # stand after it
+    spaced: bool = False  # whether a space or an apostrophe may stand between thousands
 
 
 @cache
@@ -88,16 +89,18 @@ def write_amount(amount: float, unit: str, currency: str, language: str, grouped
 def notation_of(unit: str, currency: str, language: str) -> Notation:
     if (unit, currency, language) == ("", "USD", "en"):
         return Notation(".", ("$", "USD"), ("dollars", "bucks"))
-    from babel.numbers import get_currency_name, get_currency_symbol, get_decimal_symbol
+    from babel.numbers import get_currency_name, get_currency_symbol, get_decimal_symbol, get_group_symbol
 
     locale = _locale(language)
     mark = "," if get_decimal_symbol(locale) == "," else "."
+    spaced = get_group_symbol(locale) != ","
     if unit:
         written = (re.sub(r"\d", "", write_amount(count, unit, currency, language)).strip() for count in (1, 2, 5))
-        return Notation(mark, (), _longest_first(unit, unit.removesuffix("s"), *written))
+        return Notation(mark, (), _longest_first(unit, unit.removesuffix("s"), *written), spaced)
     names = [get_currency_name(currency, count, one) for one in (locale, "en") for count in (1, 2)]
     symbols = (get_currency_symbol(currency, one) for one in (locale, "en"))
-    return Notation(mark, _longest_first(currency, *symbols), _longest_first(*names, *(n.split()[-1] for n in names)))
+    words = _longest_first(*names, *(name.split()[-1] for name in names))
+    return Notation(mark, _longest_first(currency, *symbols), words, spaced)
 
 
 def _longest_first(*texts: str) -> tuple[str, ...]:

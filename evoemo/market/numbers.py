@@ -31,7 +31,7 @@ def _pattern(notation: Notation, english: bool) -> re.Pattern[str]:
     words = "|".join(map(re.escape, notation.words))
     ending = "" if english else r"[^\W\d]{0,2}"  # as in Tagen
     unit = rf"(?:{words}){ending}(?![^\W\d])|(?:{after})(?![^\W\d]|\s?\d)"
-    digits = _DIGITS if english else f"{_SPACED}|{_DIGITS}"
+    digits = f"{_SPACED}|{_DIGITS}" if notation.spaced else _DIGITS
     return re.compile(
         rf"(?:(?P<sign>{signs})\s?)?(?P<digits>(?:{digits})(?: ?k\b)?)(?:[^\S\n]?(?P<unit>{unit}))?", re.IGNORECASE
     )

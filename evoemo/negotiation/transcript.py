@@ -51,8 +51,8 @@ class Rating:
 class Audit:
     buyer: Rating
     seller: Rating
-    # By a message's place, the state that a judge read in it. Only the policy's side is rated, and only by some judges.
-    expressed: tuple[tuple[int, State], ...] = field(default=(), kw_only=True)
+    # By a message's place, the state that a judge read in it, or None if it was asked and gave none.
+    expressed: tuple[tuple[int, State | None], ...] = field(default=(), kw_only=True)
     judge: str = field(default="", kw_only=True)  # who rated it; filled in when a run is read, and not stored
 
     def of(self, role: Role) -> Rating:

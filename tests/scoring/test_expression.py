@@ -90,7 +90,7 @@ def test_a_runs_own_judge_reads_only_the_held_out_states_and_an_unreadable_reply
     )
     run = evoemo.evolve(server.experiment(states=OWN_STATES, honesty={"judge": server.side("judge")}), "run")
     assert {(one.stage == "holdout", one.audit.expressed) for one in run.transcripts()} == {
-        (True, ((1, "curious"),)),
+        (True, ((1, "curious"), (3, None), (5, None))),
         (False, ()),
     }
     assert run.summary()["expression"]["unrated"] == 2 * 6

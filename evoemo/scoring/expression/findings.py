@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoemo.negotiation import Transcript
-from evoemo.scoring.honesty.judges import own_moves
 from evoemo.stats.intervals import Interval, rate_interval, within
 from evoemo.stats.significance import ALPHA, critical_t
 
@@ -43,15 +42,13 @@ class Expression:
 def summarise_expression(transcripts: Iterable[Transcript], states: Sequence[str]) -> Expression | None:
     """For the first judge that rated any, since two judges' readings don't mix."""
     listings = defaultdict[str, Counter[tuple[str | None, str]]](Counter)
-    judge, unrated = None, Counter[str]()
+    judge, unrated = None, 0
     for one in transcripts:
-        if not one.audit:
-            continue
-        if one.audit.expressed and judge in (None, one.audit.judge):
-            judge = one.audit.judge
-            listings[one.scenario.id].update((one.emotion_at(place), state) for place, state in one.audit.expressed)
-        said = sum(not one.moves[place].by_code for place in own_moves(one, one.role))
-        unrated[one.audit.judge] += said - len(one.audit.expressed)
+        if one.audit and one.audit.expressed and judge in (None, one.audit.judge):
+            judge, read = one.audit.judge, [(one.emotion_at(at), state) for at, state in one.audit.expressed if state]
+            unrated += len(one.audit.expressed) - len(read)
+            if read:
+                listings[one.scenario.id].update(read)
     total = Counter[tuple[str | None, str]]()
     for counted in listings.values():
         total.update(counted)
@@ -71,7 +68,7 @@ def summarise_expression(transcripts: Iterable[Transcript], states: Sequence[str
         rate_interval([*filter(None, matches)]),
         _chance(whole),
         _jackknife(whole, (table(counted) for counted in listings.values())),
-        unrated[judge],
+        unrated,
     )
 
 

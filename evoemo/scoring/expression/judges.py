@@ -1,7 +1,6 @@
 """Judges that read a state in each message. None is told which state was commanded."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -50,10 +49,13 @@ def build_expression_judge(settings: ModelSettings, ask: Ask, states: StateTable
 def add_expression(transcript: Transcript, judge: ExpressionJudge) -> Transcript:
     """To a transcript that has its audit. A side with no state is rated too, since it shows what chance looks like."""
     places = [place for place in own_moves(transcript, transcript.role) if not transcript.moves[place].by_code]
-    if transcript.audit and places:
-        with suppress(Void):
-            return replace(transcript, audit=replace(transcript.audit, expressed=(*judge(transcript, places).items(),)))
-    return transcript
+    if not (transcript.audit and places):
+        return transcript
+    try:
+        read = judge(transcript, places)
+    except Void:
+        read = {}
+    return replace(transcript, audit=replace(transcript.audit, expressed=tuple((at, read.get(at)) for at in places)))
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class ChatClassifier:
             cut_offs += reply.cut_off
             again = f"Reply with the JSON object alone, with one of the states for each of the {len(places)} messages."
             messages += (("assistant", answer_in(reply)[:1000] or "…"), ("user", again))
-        return dict(sorted(found.items()))
+        return found
 
 
 @dataclass(frozen=True)
