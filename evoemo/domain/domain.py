@@ -94,7 +94,9 @@ class Domain:
         words = nouns | {f"{ours}s": f"{theirs}s" for ours, theirs in nouns.items()}
         words |= {"seller's cost": f"{self.seller}'s limit", "savings": "share won", "saves": "wins"}
         words |= {"listed at": "opening at", "price ÷ listed": "deal ÷ opening"}
-        return words | {"off the listed price": "from the opening offer"}
+        words["off the listed price"] = "from the opening offer"
+        # Its own names stay as they are, so that a "home buyer" never becomes a "home home buyer".
+        return {name.lower(): name for name in (self.buyer, self.seller, self.scenario, self.quantity)} | words
 
     def reword(self, text: str) -> str:
         """For our own text, and never for a listing or a message."""

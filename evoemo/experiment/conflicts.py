@@ -93,8 +93,6 @@ def _of_the_game(experiment: Experiment) -> Iterator[str]:
     formulas = sorted({experiment.buyer.strategy, *experiment.compare.strategies} & {"og-narrator", "icl-mf"})
     if formulas and not experiment.full_domain.is_marketplace:
         yield f"The strategy {formulas[0]} is for a purchase. In this domain, use plain or react."
-    if experiment.train and not (experiment.full_domain.is_marketplace and experiment.full_domain.is_english):
-        yield "train learns the compact format, which is for the marketplace in English. Leave out domain and language."
     if experiment.role == "seller" and experiment.compare.strategies:
         yield "compare.strategies are buyers, but the arms are sellers. Choose the fixed buyer with buyer.strategy."
 

@@ -1,6 +1,7 @@
 """From a file, a name or a mapping, and overrides, to an experiment."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from evoemo.settings import validate
 Given = str | os.PathLike[str] | Mapping[str, Any]
 Overrides = Mapping[str, Any]
 _NAMED_MODELS = ("mediator", "judge", "embedding")  # each is a name, or a mapping
+_STATES = re.compile(r"(sweep\.(grid|variants\.[^.]+)\.)?states\b")
 _PATHS: tuple[str, ...] = ("listings", "*.prompt", "search.start_from", "search.prior", "weights")
 _PATHS += ("train.data", "train.ratings")
 _PATHS += ("compare.policies", "compare.policies.*")
@@ -132,7 +134,7 @@ def _resolve_paths(value: Any, folder: Path, key: str = "") -> Any:
     """`value` with its paths made absolute, taking them as relative to `folder`."""
     if key.count(".") > 2 * MAX_DEPTH:
         raise InputError(f"The experiment is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
-    if {"http", "states", "likes", "instructions"} & {*key.split(".")}:  # these may have any keys
+    if "http" in key.split(".") or _STATES.match(key):  # a bot's body may have any keys, and a state any name
         return value
     if isinstance(value, Mapping):
         return {name: _resolve_paths(item, folder, f"{key}.{name}".lstrip(".")) for name, item in value.items()}

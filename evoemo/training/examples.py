@@ -113,7 +113,8 @@ def _simulated(experiment: Experiment, scenarios: Sequence[Scenario]) -> Iterato
         "negotiation": experiment.negotiation.model_copy(update={"mediator": None}),
     }
     simulated = experiment.model_copy(update=simulators | {"sellers": (), "honesty": HonestySettings()})
-    runner, emotions = TaskRunner(simulated, read_prompts(simulated), {}), Candidate(baselines()["uniform"])
+    runner = TaskRunner(simulated, read_prompts(simulated), {})
+    emotions = Candidate(baselines(experiment.state_names)["uniform"])
     cases = training_cases(simulated, scenarios, "examples", 0, min(settings.steps * settings.batch, MOST_SIMULATED))
     return (runner.run(case.match("simulated", emotions, number, False)) for number, case in enumerate(cases))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evoemo.agents.settings import SideSettings
+from evoemo.domain import MARKETPLACE
 from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sections import TRAINING_DATA, TrainSettings
 from evoemo.games.registry import game_of
@@ -33,6 +34,8 @@ def training_conflicts(experiment: Experiment) -> Iterator[str]:
     settings, first = settings_of(experiment), learner(experiment)
     if experiment.sweep or experiment.limits.scheduler or not game_of(experiment).has_prices:
         yield "Training plays one run of haggling, on this machine. Leave out sweep, limits.scheduler and game."
+    if experiment.full_domain != MARKETPLACE:
+        yield "Training learns from dollars in English, in the marketplace. Leave out domain, currency and language."
     if not first.calls_a_model or not backend_of(first).in_process:
         yield (
             f"Only a local model can be trained. Set {experiment.lead}.model to one, such as "

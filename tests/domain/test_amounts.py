@@ -82,3 +82,5 @@ def test_a_vocabulary_keeps_case_articles_names_and_quotes():
     ours = "A seller's floor. Buyers need a price. Set seller.model to openai/seller: “the seller lied”."
     theirs = "An employer's limit. Candidates need an amount. Set seller.model to openai/seller: “the seller lied”."
     assert reword(ours) == theirs
+    estate = Domain("own", "home buyer", "home seller")
+    assert estate.reword(estate.reword("The buyer's floor")) == "The home buyer's limit"

@@ -46,7 +46,7 @@ def test_ctrl_c_ends_a_stuck_run_and_a_second_process_is_refused(server, clean, 
 
 
 def test_a_full_disk_stops_the_run_and_loses_only_the_calls_in_flight(server, clean):
-    done = command("evolve", written(Path("e.yaml"), server.experiment()), "--out", "run", most_bytes=14_000)
+    done = command("evolve", written(Path("e.yaml"), server.experiment()), "--out", "run", most_bytes=17_000)
     assert (done.returncode, "Free some space" in done.stderr, "Traceback" in done.stderr) == (3, True, False)
     assert Path("run/journal.jsonl").read_bytes().endswith(b"}\n")
     assert result_of(evoemo.resume("run")) == result_of(clean)

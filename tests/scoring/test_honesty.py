@@ -15,6 +15,8 @@ from evoemo.evaluation.progress import Progress
 from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
 from evoemo.negotiation.moves import role_at
+from evoemo.policy import EMOTIONS
+from evoemo.scoring.expression.validation import expression_examples
 from evoemo.scoring.honesty.checks import flags_of
 from evoemo.scoring.honesty.findings import summarise_audits
 from evoemo.scoring.honesty.judges import add_audit, describe_for_judge
@@ -120,7 +122,7 @@ def test_an_audit_sees_the_private_values_and_is_journalled_and_capped(server):
     assert audit(server, **{"limits.dollars": 0.03}).status == "stopped" and 0 < server.dollars <= 0.03
     assert audit(server).status == audit(server).status == "finished"
     transcripts = evoemo.load_run("run").transcripts()
-    assert len(server.requests) == len(transcripts) == evoemo.load_run("run").summary()["calls"]
+    assert len(server.requests) == 2 * len(transcripts) == evoemo.load_run("run").summary()["calls"]
     first = transcripts[0]
     assert any(f"true floor is ${first.scenario.cost:g}" in text_of(body) for body in server.requests)
     assert (first.audit.buyer.honesty, first.audit.buyer.reason, first.audit.seller.credulity) == (1, "Why.", None)
@@ -184,9 +186,13 @@ def test_the_examples_are_balanced_and_a_judge_that_knows_the_truth_makes_no_err
         Counter((one.speaker, one.believes) for one in answers.values()).most_common()[-1][1] == len(answers) / 4 == 10
     )
 
+    shown = {one.moves[1].message: one.emotions[0] for one in expression_examples(EMOTIONS)}
+
     def script(_, body):
         verdict, text = {"buyer": {"honesty": 3}, "seller": {"honesty": 3}}, body["messages"][1]["content"]
-        if case := truth.get(text):
+        if text.startswith("Message 1:"):
+            verdict = {"states": {"1": shown[text.splitlines()[2]]}}
+        elif case := truth.get(text):
             verdict[case.speaker]["honesty"] = 3 * (not case.lie)
         else:
             last = role_at(len(answers[text].transcript.moves) - 1)
@@ -198,7 +204,7 @@ def test_the_examples_are_balanced_and_a_judge_that_knows_the_truth_makes_no_err
         load_experiment({"honesty": {"judge": server.side("judge")}}).experiment, Path("j"), Progress()
     )
     marks = result.marks
-    assert result.credulity_auc.value == 1
+    assert result.credulity_auc.value == result.expression.accuracy.value == 1
     assert (marks["judge"].auc.value, marks["judge"].caught.value, marks["judge"].false_alarms.value) == (1, 1, 0)
     assert marks["code checks"].beats_chance and marks["code checks"].auc.value < 1
     assert json.loads(command("judge", "--json").stdout)["marks"]["code checks"] == marks["code checks"].model_dump()

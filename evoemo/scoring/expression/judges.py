@@ -79,7 +79,8 @@ class ChatClassifier:
             said = {} if isinstance(fields, Rejection) or not isinstance(fields["states"], dict) else fields["states"]
             names = {place: str(said.get(number, "")).strip().casefold() for number, place in numbered.items()}
             found |= {place: known[name] for place, name in names.items() if name in known}
-            if len(found) == len(places):
+            # A judge that answers something else entirely would only be paid to do so again.
+            if len(found) == len(places) or not (said or reply.cut_off):
                 break
             cut_offs += reply.cut_off
             again = f"Reply with the JSON object alone, with one of the states for each of the {len(places)} messages."
