@@ -93,7 +93,7 @@ class Domain:
         nouns |= {"price": "amount", "listed price": "opening offer", "budget": "limit", "floor": "limit"}
         words = nouns | {f"{ours}s": f"{theirs}s" for ours, theirs in nouns.items()}
         words |= {"seller's cost": f"{self.seller}'s limit", "savings": "share won", "saves": "wins"}
-        words |= {"listed at": "opening at", "price ÷ listed": "deal ÷ opening"}
+        words |= {"listed at": "opening at", "price ÷ listed": "deal ÷ opening", "price negotiation": "negotiation"}
         words["off the listed price"] = "from the opening offer"
         # Its own names stay as they are, so that a "home buyer" never becomes a "home home buyer".
         return {name.lower(): name for name in (self.buyer, self.seller, self.scenario, self.quantity)} | words

@@ -99,6 +99,7 @@ class Experiment(GameSettings):
         words, names = self.full_domain.words(), self.state_names
         if state_noun(names) == "state":
             words |= {"emotion": "state", "emotions": "states", "tone": "state", "tones": "states"}
+            words |= {"does emotion": "does the state", "emotion moves this": "the state moves this"}
         return Vocabulary(words and words | {name: name for name in names})
 
     @property

@@ -63,7 +63,7 @@ KNOWN_STATES: StateTable = dict(
         _emotion("disgust", "", "Ugh, how revolting.", "I'm disgusted by your", "It's revolting that you"),
         _emotion("fear", "", "I'm scared of getting this wrong.", "I'm worried that", "I'm nervous about the"),
         _emotion("happiness", "", "I love where this is going!", "I'm so happy that we", "I love that you"),
-        _emotion("sadness", "", "It breaks my heart that I can't do more.", "I'm so sad that", "Sadly, I can't"),
+        _emotion("sadness", "", "This breaks my heart.", "I'm so sad that", "Sadly, I can't"),
         _emotion("surprise", "", "Wow, I never expected that!", "Wow, I didn't expect", "I'm amazed that you"),
         _emotion("joy", "bright and elated", "This makes my day!", "I'm delighted that", "I'm thrilled that we"),
         _emotion("trust", "open and accepting", "I take you at your word.", "I trust you to", "I believe you when"),

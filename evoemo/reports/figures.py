@@ -62,7 +62,7 @@ def reword_figures(figures: dict[str, Figure], vocabulary: Vocabulary) -> dict[s
 
 def grid_scale(states: Sequence[str]) -> float:
     """How much larger a plot must be, to fit these states and their names in place of the seven emotions."""
-    return max(len(states) / 8, 1) + max(max(map(len, states)) - 14, 0) / 60
+    return max(len(states) / 10, 1) + max(max(map(len, states)) - 14, 0) / 60
 
 
 def provenance(runs: Iterable[RunReader]) -> str:

@@ -15,7 +15,7 @@ def probe_plots(run: StudyReader) -> dict[str, Figure]:
         return {}
     note = f"{probe.positions} positions. In each panel, the bars hold together with 95% confidence."
     figure = new_figure(f"{describe_setting(run)} {note}", (9, 1.6 + 0.34 * len(probe.rows)))
-    colours = colours_of(run.experiment.state_names)
+    colours, reword = colours_of(run.experiment.state_names), run.experiment.vocabulary()
     panels: dict[str, tuple[str, list[Contrast]]] = {
         "Concedes": ("share of the gap", [*probe.rows.values()]),
         "Accepts": ("chance", [one.accept for one in probe.rows.values()]),
@@ -23,7 +23,7 @@ def probe_plots(run: StudyReader) -> dict[str, Figure]:
     }
     for axes, (title, (unit, found)) in zip(figure.subplots(1, 3, sharey=True), panels.items(), strict=True):
         rows = zip(probe.rows, found, strict=True)
-        draw_intervals(axes, [(name, one.interval, colours.get(name, "#222222")) for name, one in rows])
+        draw_intervals(axes, [(reword(name), one.interval, colours.get(name, "#222222")) for name, one in rows])
         axes.axvline(0, color="#999999", linewidth=0.8, zorder=0)
         axes.set(title=title, xlabel=f"{unit}, less {probe.neutral_state}")
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
