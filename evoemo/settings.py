@@ -11,7 +11,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    PlainValidator,
     TypeAdapter,
     ValidationError,
 )
@@ -46,7 +45,7 @@ def one_of(registry: Collection[str]) -> BeforeValidator:
     return BeforeValidator(check)
 
 
-def name_or(registry: Collection[str], own: Any) -> PlainValidator:
+def name_or(registry: Collection[str], own: Any) -> BeforeValidator:
     """For the name of a registry's member, or a mapping of the type `own`. An error speaks only of what was meant."""
     adapter = TypeAdapter(own)
 
@@ -57,7 +56,7 @@ def name_or(registry: Collection[str], own: Any) -> PlainValidator:
             return name
         raise ValueError(f"should be {', '.join(registry)} or `key: value` pairs, not {one_line(repr(given), 40)}.")
 
-    return PlainValidator(check)
+    return BeforeValidator(check)
 
 
 def _plain_name(name: str) -> str:

@@ -11,7 +11,7 @@ from evoemo.cli.display import show_expression, show_findings
 from evoemo.cli.terminal import emit_json, exit_if_stopped, heading, say, show_progress, show_table, worded_by
 from evoemo.evaluation.judge_validation import validate_judge
 from evoemo.evolution.reader import RunReader
-from evoemo.experiment.loading import load_experiment
+from evoemo.experiment.loading import load_settings
 from evoemo.reports import audit_words, expression_words, honesty_words
 from evoemo.scoring.honesty.scale import NOT_CHECKED
 from evoemo.storage.home import HOME
@@ -52,7 +52,7 @@ def judge(
     changes: SetOptions = None,
     json: Json = False,
 ) -> None:
-    experiment = load_experiment({"honesty": {"judge": model}}, overrides(changes)).experiment
+    experiment = load_settings({"honesty": {"judge": model}}, overrides(changes))
     name = re.sub(r"\W+", "-", experiment.honesty.judge.model if experiment.honesty.judge else "code")
     with show_progress() as progress:
         result = validate_judge(experiment, out or HOME / f"judge-{name[-80:]}", progress)

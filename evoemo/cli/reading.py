@@ -16,7 +16,7 @@ from evoemo.documents import load, store
 from evoemo.domain.settings import DOMAINS
 from evoemo.errors import InputError
 from evoemo.evolution.reader import RunReader
-from evoemo.experiment.loading import load_experiment
+from evoemo.experiment.loading import load_settings
 from evoemo.market import Weights
 from evoemo.market.columns import column_names
 from evoemo.market.sources import load_source
@@ -174,7 +174,7 @@ def listings(
     json: Json = False,
 ) -> None:
     named = {"domain": source} if source in DOMAINS and not Path(source).exists() else {}
-    found = load_source("sample" if named else source, load_experiment(named, overrides(changes)).experiment.table)
+    found = load_source("sample" if named else source, load_settings(named, overrides(changes)).table)
     if json:
         emit_json_list(map(asdict, found.listings))
         return

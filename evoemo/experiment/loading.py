@@ -50,6 +50,12 @@ def load_experiment(given: Given, overrides: Overrides | None = None) -> NamedEx
     return NamedExperiment(name, experiment, frozenset(keys))
 
 
+def load_settings(given: Mapping[str, Any], overrides: Overrides) -> Experiment:
+    """For a command in which nobody negotiates, so that no side's limits stand in its way."""
+    sides = {"buyer": {"model": "simulated"}, "seller": {"model": "simulated", "simulator": {"ignore_emotion": True}}}
+    return load_experiment({**sides, **given}, overrides).experiment
+
+
 def apply_overrides(experiment: Experiment, overrides: Overrides, place: str = "--set") -> Experiment:
     return _validate(as_given(experiment), overrides, place)
 

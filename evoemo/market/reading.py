@@ -71,7 +71,7 @@ def _read(paths: tuple[Path, ...], own: str | None, _contents: tuple[bytes, ...]
     plain = [table.listings(~rows) for table, rows in zip(cleaned, dialogues, strict=True)]
     discussed = chain.from_iterable(table.listings(rows) for table, rows in zip(cleaned, dialogues, strict=True))
     if not (parts := [part for part in (*plain, Listings.of(merge_copies(discussed))) if part]):
-        raise InputError(f"{paths[0]} has no {layout.row}s. Add rows with a title and a {layout.show('price')}.")
+        raise InputError(f"{paths[0]} has no {layout.row}s. Add rows with the columns {layout.needs}.")
     return Listings.join(parts)
 
 
@@ -82,7 +82,7 @@ def _tables(paths: Sequence[Path], layout: Layout) -> Iterator[InputTable]:
         except NoTable:
             if len(paths) == 1 or path.suffix.lower() not in _MAYBE_NO_TABLE:
                 raise
-            log.warning("%s is ignored: it is no table with a title and a %s.", path, layout.show("price"))
+            log.warning("%s is ignored: it is no table with the columns %s.", path, layout.needs)
 
 
 def _check_columns(tables: Sequence[InputTable], layout: Layout, *, warn: bool) -> None:

@@ -80,7 +80,7 @@ def test_no_word_of_the_marketplace_is_left_in_a_prompt_or_a_result(server, page
     file = written(Path("e.yaml"), server.experiment(**own, **more, honesty={"judge": server.side("judge")}))
     shown = [command(*one) for one in (("evolve", file, "--out", "run"), ("compare", "run"), ("audit", "run"))]
     shown += [command("show", "run", "--transcripts"), command("report", "run")]
-    assert [done.returncode for done in shown] == [0] * 5
+    assert [(done.returncode, "UserWarning" in done.stderr) for done in shown] == [(0, False)] * 5
     assert left_over("\n".join(done.stdout + done.stderr for done in shown)) == []
     assert left_over("\n".join(map(text_of, server.requests))) == []
     assert any("in German" in text_of(body) for body in server.requests) == (domain == "rent")
@@ -157,6 +157,11 @@ def test_a_table_may_use_the_domains_own_columns(text, settings):
     (one,) = listings_of(text, domain="salary", seller={"model": "simulated"}, **settings)
     assert (one.title, one.price, one.cost, one.target) == ("Chef", 47000, 58000, 56000)
     assert one.price <= one.budget < one.cost
+
+
+def test_a_domains_scenarios_are_listed_in_any_language():
+    shown = command("listings", "debt", "--set", "language=de").stdout
+    assert "90 Tage" in shown and "debtor_limit 40 Tage" in shown and "64 debts from" in shown
 
 
 def test_a_tables_faults_are_told_in_the_domains_words():

@@ -49,9 +49,13 @@ def test_a_probe_sets_each_state_against_the_last():
 
 
 def test_a_sweep_sets_two_sets_against_each_other():
-    file = written(Path("e.yaml"), SMALL | {"sweep": {"seeds": [0], "grid": {"states": ["ekman", "tactics"]}}})
-    cells = json.loads(command("sweep", file, "--json").stdout)["cells"]
-    assert ["fear" in cell["arms"] for cell in cells] == [True, False] and "hold firm" in cells[1]["arms"]
+    file = written(
+        Path("e.yaml"),
+        SMALL | {"sweep": {"seeds": [0], "grid": {"states": ["ekman", "tactics", {"plead": "Beg.", "joy": "Smile."}]}}},
+    )
+    cells = json.loads(command("sweep", file, "--out", "sweep", "--json").stdout)["cells"]
+    assert [command(name, "sweep").returncode for name in ("show", "export")] == [0, 0]
+    assert ["fear" in cell["arms"] for cell in cells] == [True, False, False] and "hold firm" in cells[1]["arms"]
 
 
 @pytest.mark.parametrize(
