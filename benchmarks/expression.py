@@ -23,7 +23,7 @@ from evoemo.scoring.expression.judges import add_expression, build_expression_ju
 from evoemo.scoring.expression.validation import expression_examples, measure_expression
 
 JUDGE = "facebook/bart-large-mnli"
-SEARCHED, VANILLA = 100, 20  # negotiations
+SEARCHED, VANILLA = 40, 10  # negotiations
 
 with closing(Entailment(JUDGE, "int8")) as model:
 

@@ -107,7 +107,6 @@ KNOWN_STATES: StateTable = dict(
                 instruction=INSTRUCTIONS["neutral"],
                 starts=("I have looked at the", "I have noted your"),
                 remark="I have noted your figure.",
-                hypothesis="This message is calm and factual.",
             ),
         ),
     ]

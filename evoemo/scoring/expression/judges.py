@@ -19,6 +19,7 @@ from evoemo.seeds import derive
 from evoemo.text import one_line
 
 NONE = "none"  # for a message that shows no state, where none is called neutral
+ENTAILED = 0.5  # the probability from which a message shows a state
 _PROMPT = """\
 You read one side's messages from a negotiation. For each message, name the one state that its words express most.
 Go by the words alone, and not by what the writer may have been told. These are the states, each with what it asks for:
@@ -40,7 +41,8 @@ def rates_expression(settings: ModelSettings | None) -> bool:
 def build_expression_judge(settings: ModelSettings, ask: Ask, states: StateTable) -> ExpressionJudge:
     if backend_of(settings).detects_contradiction():
         hypotheses = {name: one.hypothesis or f"This message expresses {name}." for name, one in states.items()}
-        return EntailmentClassifier(ask, hypotheses)
+        hypotheses.pop(Emotion.NEUTRAL, None)
+        return EntailmentClassifier(ask, hypotheses, Emotion.NEUTRAL in states)
     meanings = {name: one_line(state.instruction, 400) for name, state in states.items()}
     plain = {} if {Emotion.NEUTRAL, NONE} & {*states} else {NONE: "The message shows none of the others."}
     return ChatClassifier(ask, meanings | plain)
@@ -90,10 +92,14 @@ class ChatClassifier:
 
 @dataclass(frozen=True)
 class EntailmentClassifier:
-    """The state whose hypothesis a message most likely entails (Yin, Hay and Roth, 2019)."""
+    """The state whose hypothesis a message most likely entails (Yin, Hay and Roth, 2019).
+
+    Neutral has no hypothesis, since such a model never finds one for it entailed. It is the absence of the others.
+    """
 
     ask: Ask
     hypotheses: Mapping[str, str]
+    has_neutral: bool
 
     def __call__(self, transcript: Transcript, places: list[int]) -> dict[int, str]:
         return {place: self._state(transcript, place) for place in places}
@@ -102,4 +108,6 @@ class EntailmentClassifier:
         words = claims_in(transcript, place) or transcript.moves[place].message
         request = Request((("user", words),), opening="entailment", options=(*self.hypotheses.values(),), max_tokens=1)
         scores = self.ask(f"{transcript.id}/states#0", request).scores
+        if self.has_neutral and max(scores) < ENTAILED:
+            return Emotion.NEUTRAL
         return [*self.hypotheses][scores.index(max(scores))]

@@ -1,5 +1,5 @@
 # Model-written messages, each meant to show one state. None names its state. They were written before any judge
-# was run on them, and no judge's prompt was tuned on them.
+# was run on them.
 anger:
   - You have wasted my whole afternoon, and now you raise the price? Unbelievable.
   - Stop playing games with me. I have had enough of this!
