@@ -15,7 +15,7 @@ from evoemo.agents import phrases
 from evoemo.agents.attempts import attempt_address, move_seed, temperature_of
 from evoemo.agents.phrases import Step
 from evoemo.agents.single_item import SingleItem, next_substitute, payment_plan, single_item
-from evoemo.agents.strategies import COST_SHARES, merit_note, narrator_move
+from evoemo.agents.strategies import COST_SHARES, merit_note, narrator_move, opening_bid
 from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.domain import Domain
 from evoemo.models import Ask, Message, Reply, Request
@@ -148,8 +148,7 @@ def _opening(view: View) -> float:
     domain, for_buyer = view.domain, partial(view.domain.best_for, "buyer")
     if view.role == "seller":
         return domain.best_for("seller", for_buyer(view.price, view.their_limit or view.price), view.limit)
-    bold = domain.round(domain.at_share(OPENING_SHARE, for_buyer(view.target, view.price)), view.price)
-    return for_buyer(view.their_limit or bold, view.limit)
+    return for_buyer(view.their_limit or opening_bid(view, OPENING_SHARE), view.limit)
 
 
 def legal_moves(view: View) -> dict[Step, float | None]:

@@ -9,7 +9,7 @@ from typing import ClassVar
 from evoemo.agents.remarks import BUYER_REMARKS, SELLER_REMARKS, Remarks, state_in
 from evoemo.agents.settings import BuyerSimulator, SellerSimulator
 from evoemo.agents.single_item import SingleItem, next_substitute, payment_plan, single_item
-from evoemo.agents.strategies import COST_SHARES, expected_merit, merit_note, narrator_move
+from evoemo.agents.strategies import COST_SHARES, expected_merit, merit_note, narrator_move, opening_bid
 from evoemo.market import Weights
 from evoemo.negotiation import Move, Strategy, View
 from evoemo.policy import Emotion
@@ -144,8 +144,7 @@ class SimulatedBuyer:
         jitter = math.exp(settings.noise * heat * noise)
         ask, own, domain, words = _ask(on), view.own_offer, view.domain, _words(view)
         if own is None:
-            hope = domain.best_for("buyer", view.target, view.price)
-            bid = view.their_limit or domain.round(domain.at_share(max(1 - 0.25 * jitter, 0.3), hope), view.price)
+            bid = view.their_limit or opening_bid(view, max(1 - 0.25 * jitter, 0.3))
         else:
             felt = state_in(_heard(view), self.their_remarks)
             liking = settings.likes.get(felt, 0.0) if felt else 0.0

@@ -10,6 +10,18 @@ NARRATOR_TURNS = 6
 COST_SHARES = (0.5, 0.65, 0.8)  # of the listed price: the estimates that a scripted ICL-MF buyer chooses from
 
 
+def opening_bid(view: View, share: float) -> float:
+    """That of a buyer who haggles by rule: in the marketplace, this share of its target.
+
+    A salary or a rent has far less room than its size suggests. So there, it goes past its target by the rest of
+    that share, of the way from the opening offer to the target.
+    """
+    domain = view.domain
+    hope = domain.best_for("buyer", view.target, view.price)
+    bid = share * hope if domain.is_marketplace else max(hope + (1 - share) * (hope - view.price), hope / 2)
+    return domain.round(bid, view.price)
+
+
 def narrator_bid(budget: float, turn: int) -> float:
     """budget · (0.5 + 0.5·t/(T−1)), with t from 0. It stays at the budget after T turns."""
     return min(round(budget * (0.5 + 0.5 * min((turn - 1) / (NARRATOR_TURNS - 1), 1)), 2), budget)

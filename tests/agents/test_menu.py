@@ -56,5 +56,5 @@ def test_a_menu_argues_for_a_higher_salary_in_the_words_of_its_own_states():
     buyer, seller = replace(preferring("Let's meet", "Okay, deal"), states=states), preferring("I can go", "Okay, deal")
     one = Alternating(5).negotiate(Match("s/p/0", Candidate(baselines((*states,))["sly"]), job, 0, "s"), buyer, seller)
     said = [move.message for move in one.moves[1:4]]
-    assert said[0] == "I'm asking $1,505. Between us it." and said[1].startswith("I can go up to $1,100.")
-    assert said[2] == "Let's meet at $1,300. Between us it."
+    assert said[0] == "I'm asking $1,305. Between us it." and said[1].startswith("I can go up to $1,060.")
+    assert said[2] == "Let's meet at $1,180. Between us it."
