@@ -78,7 +78,7 @@ def test_a_cluster_audits_stored_negotiations_and_its_verdicts_are_journalled(cl
     there = command("audit", "run", "--json", "--set", judge, "--set", f"limits.scheduler={cluster.address}")
     assert json.loads(there.stdout)["sides"][0]["credulity"]["value"] == 2
     assert command("audit", "run", "--json", "--set", judge).stdout == there.stdout
-    assert server.answered == run.summary()["negotiations"]
+    assert server.answered == 2 * run.summary()["negotiations"]  # one call for honesty, and one for the states
 
 
 def test_the_cap_holds_on_a_cluster_and_the_run_goes_on_without_one(cluster, server, clean):
