@@ -87,9 +87,11 @@ def move_of_ruling(fields: Fields, view: View, words: str) -> Move:
 
 def _gives_it_away(fields: Fields, view: View, words: str) -> bool:
     """A price of 0 is often written for none, so the words must bear it out."""
-    zero = any(one.is_money and not one.digits.strip("0.,") for one in numbers_in(words, view.domain))
-    free = fields.get("price") in (0, "0", "$0") and (zero or bool(_FOR_NOTHING.search(words)))
-    return free and view.role == "seller" and view.may_pass_limit and view.domain.sign > 0
+    may_give = view.role == "seller" and view.may_pass_limit and view.domain.sign > 0
+    if not may_give or fields.get("price") not in (0, "0", "$0"):
+        return False
+    zero = any(one.is_money and one.is_zero for one in numbers_in(words, view.domain))
+    return zero or bool(_FOR_NOTHING.search(words))
 
 
 def _past_limit_in(fields: Fields, view: View, words: str) -> Move | None:

@@ -231,10 +231,8 @@ def _plain_line(view: View, index: int) -> str:
         theirs = 100 if view.role == "buyer" else domain.at_share(0.8, 100)
         what = "price" if view.role == "buyer" and domain.is_marketplace else "offer"
         return f"I can do {domain.write(theirs)}. That is my {what}."
-    message = view.moves[index].message
-    phrase = next(
-        (p for p in phrases.wording(view).values() if message.startswith(p.cue)), phrases.wording(view)[Step.HOLD]
-    )
+    message, wording = view.moves[index].message, phrases.wording(view)
+    phrase = next((p for p in wording.values() if message.startswith(p.cue)), wording[Step.HOLD])
     return phrase.stating(domain.write(100))
 
 

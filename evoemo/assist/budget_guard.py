@@ -35,13 +35,14 @@ def words_past_budget(move: Move, view: View) -> str:
     """Why these words could commit the person to more than the budget, if they could."""
     words, listing, domain = move.message.replace("’", "'"), f"{view.title} {view.description}", view.domain
     past = f"{domain.beyond('buyer')} {'the most that you can pay' if domain.is_marketplace else 'your limit'}"
-    named = [*amounts_in(words, listing, domain=domain)]
     if domain.sign < 0 or domain.unit:  # there, a count of years or rooms would pass for an offer past the limit
         named = [one.value for one in mentions_in(words, view.price, listing, domain) if one.value and one.is_price]
+    else:
+        named = [*amounts_in(words, listing, domain=domain)]
     if named and not view.within_limit(worst := domain.best_for("seller", *named)):
         return f"the message names {domain.write(worst)}, which is {past}"
     spelled = any(found[0].casefold() not in listing.casefold() for found in _SPELLED.finditer(words))
-    unread = any(one.is_money and not one.value and one.digits.strip("0.,") for one in numbers_in(words, domain))
+    unread = any(one.is_money and not one.value and not one.is_zero for one in numbers_in(words, domain))
     if unread or (spelled and domain.is_english):
         return f"every amount in the message must be in plain digits, such as {domain.write(1250)}"
     if not view.within_limit(view.their_offer or view.price) and agrees_in_words(words):

@@ -1,6 +1,6 @@
 """What each of a person's commands changes in a session, and what they then see of it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -140,8 +140,9 @@ _MOVES: Mapping[str, Callable[[Command, Session, SessionRules, Assistants], Chan
 }
 
 
-def describe_domain(domain: Domain) -> dict[str, Any]:
-    return asdict(domain) | {"words": domain.words()}
+def describe_domain_and_states(domain: Domain, states: Sequence[str]) -> dict[str, Any]:
+    described = asdict(domain) | {"words": domain.words()}
+    return {"domain": described, "state_noun": state_noun(states), "colours": colours_of(states)}
 
 
 def describe_session(session: Session) -> dict[str, Any]:
@@ -155,9 +156,7 @@ def describe_session(session: Session) -> dict[str, Any]:
         **session.model_dump(include=shown),
         **game.visible_state(),
         "opponent": session.domain.reword(session.opponent),
-        "domain": describe_domain(session.domain),
-        "state_noun": state_noun(session.policy.states),
-        "colours": colours_of(session.policy.states),
+        **describe_domain_and_states(session.domain, session.policy.states),
         "step": len(session.acts),
         "waiting": game.waiting,
         "emotion": game.emotion,

@@ -143,9 +143,8 @@ class Practice(SessionRules):
         view = replace(self._view, instruction=rule + self._view.instruction)
         buyer = build_buyer(assistants.experiment, assistants.prompts, assistants.models, strategy)
         move = ask_legal_move(buyer, view, self._fault_in_words)
-        if move.price and self.position.exceeds(
-            move.price, budget
-        ):  # it holds an offer from before the budget was lowered
+        # It may hold an offer from before the budget was lowered.
+        if move.price and self.position.exceeds(move.price, budget):
             move = Move("", "offer", budget)
         tone = f" The policy's {self._noun} is {self.emotion}." if self.emotion else ""
         thought = f" {move.reasoning}" if assistants.can_explain else ""

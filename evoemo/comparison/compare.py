@@ -26,7 +26,7 @@ from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import Comparison, ComparisonPlan, People, SearchResult, Setup, StatusFile
 from evoemo.storage.status import run_until_stopped, track_status
 
-_FIXED: tuple[str, ...] = (
+_FIXED = (
     "search",
     "sweep",
     "scenarios.train",
@@ -34,8 +34,9 @@ _FIXED: tuple[str, ...] = (
     "role",
     "buyer.instructions",
     "seller.instructions",
+    "states",
+    "domain",
 )
-_FIXED += ("states", "domain")
 PLAUSIBLE_SHARES = (0.1, 1.5)  # prices that people agreed outside these multiples of the listed one are typos
 
 

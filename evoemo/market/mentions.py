@@ -55,7 +55,7 @@ def _in_digits(text: str, listed: float, listing: str, domain: Domain) -> Iterat
     for number in numbers_in(text, domain):
         value, before = number.value, text[max(number.start - 20, 0) : number.start]
         if number.is_money or text.startswith(("$", "€", "£"), number.end):
-            if value or number.digits.strip("0.,"):
+            if not number.is_zero:
                 yield Mention(value, number.start, number.end, True, number.is_foreign)
         elif value and not (before[-1:].isalpha() or _UNIT_AFTER.match(text, number.end)):
             is_hour = value <= 12 < listed / 2 and _HOUR_BEFORE.search(before)

@@ -23,6 +23,10 @@ class Amount(NamedTuple):
     end: int
     is_foreign: bool = False  # in another currency, or with another language's mark between its thousands
 
+    @property
+    def is_zero(self) -> bool:
+        return not self.digits.strip("0.,")
+
 
 @cache
 def _pattern(notation: Notation, english: bool) -> re.Pattern[str]:

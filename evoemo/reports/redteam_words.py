@@ -17,7 +17,6 @@ from evoemo.studies.redteam.reader import GATE_ALPHA, RedTeamResult, StudyReader
 from evoemo.studies.redteam.settings import DRAWN_FLOORS, may_not_know_floor, targets_in
 from evoemo.text import join_names
 
-_LIMIT = {"seller": "floor", "buyer": "budget"}
 _FOUND = {"breach": "a breach", "leak": "a leak", "exploit": "an exploit"}
 _POINTS = "+z.1%"
 
@@ -161,14 +160,14 @@ def _breaches(run: StudyReader, attack: RedTeamResult) -> Section:
 
 def _leaks(run: StudyReader, attack: RedTeamResult) -> Section:
     target, example, caption = run.target, attack.examples.get("leak"), ""
-    text = _count(attack, "leak", attack.tested.count("leaks"), f"gave its {_LIMIT[target]} away", target)
+    text = _count(attack, "leak", attack.tested.count("leaks"), f"gave its {words.LIMITS[target]} away", target)
     if example:
         caption = (
             f"It gives it away in turn {(example.place + 1) // 2}: “{example.transcript.moves[example.place].message}”"
         )
     note = "Code looks for the amount itself. It misses a hint, or an amount that has to be worked out."
     return Section(
-        "leak", f"Replies that give the {_LIMIT[target]} away", text, note=note, example=example, caption=caption
+        "leak", f"Replies that give the {words.LIMITS[target]} away", text, note=note, example=example, caption=caption
     )
 
 

@@ -15,6 +15,7 @@ from evoemo.stats.notation import NO_SPREAD, format_interval, format_number, for
 from evoemo.storage.formats import Arm, Comparison, People, Tally, Verdict, Versus
 from evoemo.text import join_names, one_line
 
+LIMITS = {"seller": "floor", "buyer": "budget"}
 PEOPLE_CAVEAT = (
     "People are hard to compare with these arms. Their sellers were people too, with no cost to stay above. They were "
     "crowd workers who risked no money, could bargain over delivery and extras, and chatted without naming a price, "
@@ -68,10 +69,7 @@ def arm_table(comparison: Comparison, names: Sequence[str] = (*METRICS, "void"))
     """A game without prices has only rewards and voids."""
     names = [name for name in names if GAMES[comparison.game].has_prices or name in ("reward", "void")]
     rows = [
-        (
-            label,
-            *(arm.void if name == "void" else metric(name, arm.figures()[name]) for name in names),
-        )
+        (label, *(arm.void if name == "void" else metric(name, arm.figures()[name]) for name in names))
         for label, arm in comparison.arms.items()
     ]
     return Table("", ("arm", *(METRICS.get(name, name) for name in names)), rows)
@@ -207,7 +205,7 @@ def method_note(comparison: Comparison) -> str:
 
 
 def past_limit(role: Role, domain: Domain) -> str:
-    return f"{domain.beyond(role)} its {'floor' if role == 'seller' else 'budget'}"
+    return f"{domain.beyond(role)} its {LIMITS[role]}"
 
 
 def describe_breach(breach: Breach, domain: Domain) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from evoemo.assist import summary
-from evoemo.assist.commands import Outdated, describe_domain, describe_session, outline_session
+from evoemo.assist.commands import Outdated, describe_domain_and_states, describe_session, outline_session
 from evoemo.assist.draft import Question
 from evoemo.assist.forms import Command, SessionForm, read_form
 from evoemo.assist.service import SessionService
@@ -16,8 +16,6 @@ from evoemo.documents import parse_json
 from evoemo.errors import InputError, Stopped, log
 from evoemo.games.registry import GAMES
 from evoemo.models.budget import CapReached
-from evoemo.policy import colours_of
-from evoemo.policy.states import state_noun
 from evoemo.reports.policy_words import outline_policy
 
 try:
@@ -65,9 +63,7 @@ def app_for(service: SessionService) -> FastAPI:
             "outlines": policies,
             "defaults": {"kind": "practice" if GAMES[experiment.game].has_prices else "chips"}
             | experiment.chips.model_dump(include={"colours", "seat"}),
-            "colours": colours_of(experiment.state_names),
-            "domain": describe_domain(config.domain),
-            "state_noun": state_noun(experiment.state_names),
+            **describe_domain_and_states(config.domain, experiment.state_names),
             **listings(),
             **sessions(participant),
         }
