@@ -10,6 +10,7 @@ from evoemo.models.settings import DEFAULT_MAX_TOKENS
 
 Message = tuple[str, str]  # role, content
 Schema = dict[str, Any]  # a JSON schema
+Draw = tuple[int, ...]  # a token that was sampled, and then the others that could have been
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,7 @@ class Request:
     starts: tuple[str, ...] = ()  # the reply begins with one of these, of the model's choice
     cut_offs: int = 0  # earlier tries that ran into the token limit
     schema: Schema | None = field(default=None, compare=False)  # of the reply, for a server that can hold it to one
+    keeps_draws: bool = field(default=False, compare=False)  # for a local model that is being trained
     # These two are for a bot, and are no part of the digest.
     conversation: str = field(default="", compare=False)
     fresh: bool = field(default=False, compare=False)  # it must really be sent, even if the journal has its reply
@@ -52,6 +54,7 @@ class Reply:
     refusal: str = ""  # why this request can never be answered
     scores: tuple[float, ...] = ()  # the log-probability of each option
     max_tokens: int = 0  # that it was asked with, if it was cut off
+    draws: tuple[Draw, ...] = ()  # one for each token, if the request keeps them
     early: bool = False  # from a journal of format 1: it must be read as it was then, or the calls after it are lost
 
     @property

@@ -27,7 +27,7 @@ class Entry:
     dollars: float = 0.0
     reply: Reply | None = None
     tokens: int = 0
-    format: Literal[1, 2] = 2
+    format: Literal[1, 2, 3] = 3
 
 
 _ENTRY = TypeAdapter(Entry)

@@ -19,7 +19,7 @@ from evoemo.storage.transcripts import save_transcripts
 from evoemo.training.folder import TrainingFolder, step_stage
 from evoemo.training.formats import TrainingExample, TrainingResult, TrainingStep
 from evoemo.training.measures import Values, measure, observation, scales_of, summarise
-from evoemo.training.pool import Episode, TrainingPool
+from evoemo.training.pool import TrainingPool
 from evoemo.training.progress import TrainingProgress
 from evoemo.training.rewards import group_rewards
 from evoemo.training.sides import learner, settings_of
@@ -67,7 +67,7 @@ class TrainingLoop:
                 if settings.plays:
                     training.reinforce(self._roll_out, len(experiment.roles), learner(experiment).temperature)
                 else:
-                    training.fine_tune(lambda step: [*map(_as_episode, self._batch(step))])
+                    training.fine_tune(lambda step: [example.messages for example in self._batch(step)])
             folder.save_adapter(settings.steps, self._trained_on())
             after = self._play(HOLDOUT_STAGE, settings.steps, ["after"], self._holdout)
             save_transcripts(folder.stage_path(HOLDOUT_STAGE), [*after[0], *before[0]])
@@ -151,7 +151,3 @@ class TrainingLoop:
             tally=tally,
             looks=earlier.looks + ((earlier.steps, earlier.repeats) != (steps, repeats)) if earlier else 1,
         )
-
-
-def _as_episode(example: TrainingExample) -> Episode:
-    return Episode(example.messages, (True,) * sum(role == "assistant" for role, _ in example.messages))

@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from evoemo.experiment.schema import Experiment
-from evoemo.models import CallBudget, Message, Models, Reply, Request
+from evoemo.models import CallBudget, Draw, Message, Models, Reply, Request
 from evoemo.models.pool import ModelPool
 from evoemo.policy import Role
 from evoemo.seeds import derive
-from evoemo.training.sides import as_played
+from evoemo.training.sides import as_played, learner
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Episode:
     """One side of one negotiation, as a chat that ends in a reply."""
 
     messages: tuple[Message, ...]
-    ended: tuple[bool, ...]  # whether each reply ended by itself, and not at the token limit
+    draws: tuple[tuple[Draw, ...], ...]  # of each reply; a journal before format 3 kept none
 
 
 class TrainingPool:
@@ -58,6 +58,9 @@ class TrainingPool:
         assert self._trained
         if self._explores:
             request = replace(request, seed=derive(request.seed, address))
+            # A negotiation that an earlier release began goes on as it was, or its paid replies would be lost.
+            if all(entry.format >= 3 for entry in budget.journal.replies_in(address.rpartition("/")[0])):
+                request = replace(request, temperature=learner(self._experiment).temperature, keeps_draws=True)
         reply = self._trained.bind(budget)[role](address, request)
         move = address.rpartition("#")[0]
         self.first_tries.setdefault(move, reply)
@@ -71,7 +74,7 @@ class TrainingPool:
         messages = [*calls[0][0].messages[:-1]]
         for request, reply in calls:
             messages += [request.messages[-1], ("assistant", reply.text)]
-        return Episode((*messages,), (*(not reply.cut_off for _, reply in calls),))
+        return Episode((*messages,), (*(reply.draws for _, reply in calls),))
 
     def close(self) -> None:
         self.unload()

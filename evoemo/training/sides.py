@@ -10,6 +10,8 @@ from evoemo.experiment.sections import TRAINING_DATA, TrainSettings
 from evoemo.games.registry import game_of
 from evoemo.models.backends.registry import backend_of
 
+LEAST_TEMPERATURE = 0.05
+
 
 def settings_of(experiment: Experiment) -> TrainSettings:
     return experiment.train or TrainSettings()
@@ -55,6 +57,11 @@ def training_conflicts(experiment: Experiment) -> Iterator[str]:
         yield "train.ratings needs the run that its pairs came from, as train.data."
     if settings.plays and (settings.ratings or settings.data != TrainSettings().data):
         yield f"{settings.method} learns from its own negotiations. Leave out train.data and train.ratings."
+    if settings.plays and first.temperature < LEAST_TEMPERATURE:
+        yield (
+            f"{settings.method} learns from replies that differ, and at a temperature of {first.temperature:g} none "
+            f"do. Set {experiment.lead}.temperature to at least {LEAST_TEMPERATURE}, or leave it out."
+        )
     for name in ("group", "updates") if settings.plays else ():
         if settings.batch % getattr(settings, name):
             yield f"train.batch is {settings.batch}. Make it a multiple of train.{name}, {getattr(settings, name)}."

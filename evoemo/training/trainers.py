@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import chain
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -17,6 +18,8 @@ from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
 from evoemo.errors import Stopped
 from evoemo.experiment.sections import TrainSettings
+from evoemo.models import Draw, Message
+from evoemo.models.local.model import TOP_K
 from evoemo.seeds import derive
 from evoemo.text import one_line
 from evoemo.training.pool import Episode
@@ -27,6 +30,8 @@ WARM_UP_STEPS = 3
 LAST_RATE = 0.1  # of train.learning_rate, which falls in a straight line
 CISPO_CLIP = 5.0  # the most that an importance weight counts for, as in TRL's manual
 IGNORED = -100  # as a label
+NO_TOKEN = -1  # pads a token's support
+Draws = dict[int, Draw]  # by their places in a text
 Rollouts = tuple[Sequence[Episode | None], Sequence[float | None]]  # group after group, and their rewards
 
 
@@ -40,36 +45,36 @@ class Training:
     step: int  # how many are done
     step_ended: Callable[[int, float, int], None]  # with the step, its loss and its tokens
 
-    def fine_tune(self, batch: Callable[[int], Sequence[Episode]]) -> None:
+    def fine_tune(self, batch: Callable[[int], Sequence[Sequence[Message]]]) -> None:
         rows, tokens = [], {}
         for step in range(self.step + 1, self.settings.steps + 1):
-            texts = sorted(map(self._tokens, batch(step)), key=lambda text: len(text[0]))  # for less padding
-            labels = ([token if own else IGNORED for token, own in zip(*text, strict=True)] for text in texts)
-            rows += [{"input_ids": text[0], "labels": own} for text, own in zip(texts, labels, strict=True)]
-            tokens[step] = sum(len(text[0]) for text in texts)
+            texts = sorted(map(self._labelled, batch(step)), key=lambda text: len(text["labels"]))  # for less padding
+            rows += texts
+            tokens[step] = sum(len(text["labels"]) for text in texts)
         options = {"dataset_kwargs": {"skip_prepare_dataset": True}, "train_sampling_strategy": "sequential"}
         self._run(SFTTrainer, SFTConfig, options, rows, self.settings.batch, 1, tokens)
 
     def reinforce(self, play: Callable[[int], Rollouts], sides: int, temperature: float) -> None:
-        settings, tokens, masks = self.settings, dict[int, int](), dict[tuple[int, ...], list[int]]()
+        """Each token is scored as it was sampled: at `temperature`, and among the tokens that could have been drawn."""
+        settings, tokens, taught = self.settings, dict[int, int](), dict[tuple[int, ...], Draws]()
         episodes = sides * settings.batch
 
         def rollout(*_: Any) -> dict[str, Any]:
             played, rewards = play(step := self.step + 1)
             end = self.adapter.tokenizer.eos_token_id
-            texts = [self._tokens(one) if one else ([end, end], [0, 0]) for one in played]
+            texts = [self._sampled(one) if one else ([end, end], {}) for one in played]
             tokens[step] = sum(len(text[0]) for text in texts)
             earned = [reward if one else None for one, reward in zip(played, rewards, strict=True)]
-            masks.clear()
+            taught.clear()
             for first in range(0, episodes, settings.group):
                 if len({*earned[first : first + settings.group]}) > 1:  # otherwise every advantage is 0
-                    masks.update({(*text,): own for text, own in texts[first : first + settings.group]})
+                    taught.update({(*text,): draws for text, draws in texts[first : first + settings.group]})
             torch.manual_seed(derive(self.seed, "updates", step))
             # All but the first token counts as the completion, so that nothing is padded on the left.
             return {
                 "prompt_ids": [text[:1] for text, _ in texts],
                 "completion_ids": [text[1:] for text, _ in texts],
-                "env_mask": [own[1:] for _, own in texts],
+                "env_mask": [[int(place in draws) for place in range(1, len(text))] for text, draws in texts],
                 "logprobs": None,
                 "earned": earned,
             }
@@ -77,15 +82,20 @@ class Training:
         def reward(earned: list[float | None], **_: Any) -> list[float | None]:
             return earned
 
-        def drop_labels(_: Any, __: Any, inputs: dict[str, Any]) -> None:
+        def score_as_sampled(_: Any, __: Any, inputs: dict[str, Any]) -> None:
             """TRL would score the other side's tokens, and texts with no advantage, only to multiply them by 0."""
+            texts = inputs["input_ids"]
             inputs["attention_mask"] = inputs["attention_mask"].clone()
-            for row, seen, labels in zip(inputs["input_ids"], inputs["attention_mask"], inputs["labels"], strict=True):
+            inputs["support_ids"] = texts.new_full((*texts.shape, TOP_K), NO_TOKEN)
+            rows = (inputs[name] for name in ("input_ids", "attention_mask", "labels", "support_ids"))
+            for text, seen, labels, supports in zip(*rows, strict=True):
                 places = seen.nonzero()[:, 0]
-                if mask := masks.get((*row[places].tolist(),)):
-                    labels[places[[not own for own in mask]]] = IGNORED
-                else:
-                    seen[2:], labels[2:] = 0, IGNORED
+                labels[:] = IGNORED
+                if not (draws := taught.get((*text[places].tolist(),), {})):
+                    seen[2:] = 0
+                for place, draw in draws.items():
+                    labels[places[place]] = draw[0]
+                    supports[places[place], : len(draw)] = texts.new_tensor(draw)
 
         options = {
             "loss_type": settings.method,
@@ -97,11 +107,24 @@ class Training:
         }
         rows = [{"prompt": "listing"}] * ((settings.steps - self.step) * episodes // settings.group)
         each, hooks = episodes // settings.updates, {"rollout_func": rollout, "reward_funcs": reward}
-        with self.adapter.network.register_forward_pre_hook(drop_labels, with_kwargs=True):
+        with self.adapter.network.register_forward_pre_hook(score_as_sampled, with_kwargs=True):
             self._run(GRPOTrainer, GRPOConfig, options, rows, each, settings.updates, tokens, **hooks)
 
-    def _tokens(self, episode: Episode) -> tuple[list[int], list[int]]:
-        return self.adapter.chat.with_replies(episode.messages, episode.ended)
+    def _labelled(self, messages: Sequence[Message]) -> dict[str, list[int]]:
+        replies = [self.adapter.chat.reply(text) for role, text in messages if role == "assistant"]
+        tokens, starts = self.adapter.chat.with_replies(messages, replies)
+        labels = [IGNORED] * len(tokens)
+        for start, reply in zip(starts, replies, strict=True):
+            labels[start : start + len(reply)] = reply
+        return {"input_ids": tokens, "labels": labels}
+
+    def _sampled(self, episode: Episode) -> tuple[list[int], Draws]:
+        """The replies are the very tokens that were drawn, which their text need not encode to."""
+        chat, said = self.adapter.chat, (text for role, text in episode.messages if role == "assistant")
+        replies = [[draw[0] for draw in own] or chat.reply(text) for own, text in zip(episode.draws, said, strict=True)]
+        tokens, starts = chat.with_replies(episode.messages, replies)
+        placed = (enumerate(own, start) for own, start in zip(episode.draws, starts, strict=True))
+        return tokens, dict(chain.from_iterable(placed))
 
     def _run(
         self,

@@ -83,8 +83,15 @@ def test_only_the_trained_sides_own_tokens_get_a_gradient(tiny, method):
         (("system", "S"), ("user", "For sale"), ("assistant", "offer 70: hi"), ("user", "No"), ("assistant", end))
         for end in ("accept: yes", "walk: cut off he")
     ]
-    episodes = [Episode(chats[0], (True, True)), Episode(chats[1], (True, False))]
-    tied = [Episode((*chats[0][:2], ("assistant", "walk: no")), (True,))] * 2  # a group with nothing to teach
+
+    def episode(messages):
+        """Each token was drawn from among itself and token 5. A reply that was cut off has no token that ends it."""
+        said = [text for role, text in messages if role == "assistant"]
+        replies = [adapter.chat.reply(text)[: -1 if "cut off" in text else None] for text in said]
+        return Episode(messages, tuple(tuple((token, 5) for token in reply) for reply in replies))
+
+    episodes = [*map(episode, chats)]
+    tied = [episode((*chats[0][:2], ("assistant", "walk: no")))] * 2  # a group with nothing to teach
     taught, read = [], []
 
     def watch(_, __, inputs, output):
@@ -101,11 +108,60 @@ def test_only_the_trained_sides_own_tokens_get_a_gradient(tiny, method):
     batch = 2 if method == "sft" else 4
     training = Training(adapter, TrainSettings(method=method, steps=1, batch=batch, group=2), 0, 0, lambda *_: None)
     if method == "sft":
-        training.fine_tune(lambda _: episodes)
+        training.fine_tune(lambda _: chats)
     else:
         training.reinforce(lambda _: (episodes + tied, [1.0, 0.0, 0.5, 0.5]), 1, 1.0)
     own = ["offer 70: hi<|im_end|>accept: yes<|im_end|>", "offer 70: hi<|im_end|>walk: cut off he"]
+    own[1] += "<|im_end|>" * (method == "sft")
     assert sorted(filter(None, taught)) == own and read and not any("walk: no" in text for text in read)
+
+
+def test_the_trainer_gives_each_token_the_chance_with_which_it_was_sampled(small, tuned, monkeypatch):
+    import torch
+    from trl import GRPOTrainer
+
+    from evoemo.models.local import model
+
+    sample, score, sampled, scored = model._sample, GRPOTrainer._get_per_token_logps_and_entropies, [], []
+
+    def noted_sample(logits, temperature, chance):
+        """The chance is measured from outside, as the share of all chances that give the same token."""
+        draw, low, high = sample(logits, temperature, chance), [0.0, chance], [1.0, chance]
+        for bounds in (low, high) * 16:
+            middle = sum(bounds) / 2
+            bounds[sample(logits, temperature, middle)[0] == draw[0]] = middle
+        sampled.append(high[1] - low[1])
+        return draw
+
+    def noted_score(self, *arguments, **options):
+        result = score(self, *arguments, **options)
+        scored.extend(result[0][result[0] < -1e-3].exp().tolist())
+        return result
+
+    monkeypatch.setattr(model, "_sample", noted_sample)
+    monkeypatch.setattr(GRPOTrainer, "_get_per_token_logps_and_entropies", noted_score)
+    experiment = small(
+        buyer={"model": tuned.summary()["model"], "temperature": 1.3},
+        objective="tests.training.planted:even_opening",
+        scenarios={"holdout": 0},
+        negotiation={"max_turns": 1},
+        train={"method": "grpo", "steps": 1, "batch": 8, "group": 8, "updates": 1},
+    )
+    evoemo.train(experiment, "run")
+    gaps = (torch.tensor(scored)[:, None] - torch.tensor(sampled)).abs().min(1).values
+    assert len(scored) > 30 and gaps.max() < 1e-4
+
+
+def test_a_rollout_is_sampled_at_the_sides_temperature_in_every_turn_and_zero_is_refused(small, tuned, monkeypatch):
+    from evoemo.models.local import model
+
+    sample, temperatures = model._sample, set()
+    monkeypatch.setattr(model, "_sample", lambda logits, heat, x: temperatures.add(heat) or sample(logits, heat, x))
+    buyer = {"model": tuned.summary()["model"], "temperature": 1.3}
+    experiment = small(buyer=buyer, scenarios={"holdout": 0}, train={"method": "grpo", "steps": 1})
+    assert max(one.turns for one in evoemo.train(experiment, "run").transcripts()) == 2 and temperatures == {1.3}
+    with pytest.raises(evoemo.InputError, match=r"Set buyer\.temperature to at least"):
+        evoemo.train(experiment, "cold", {"buyer.temperature": 0})
 
 
 @pytest.mark.parametrize(

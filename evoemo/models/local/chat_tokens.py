@@ -22,23 +22,21 @@ class ChatTokenizer:
     def prompt(self, messages: Iterable[Message], opening: str = "") -> list[int]:
         return self.encode(self._render((role, self._plain(text)) for role, text in messages) + self._plain(opening))
 
-    def with_replies(self, messages: Sequence[Message], ended: Sequence[bool]) -> tuple[list[int], list[int]]:
-        """The tokens of a chat that ends in a reply, and 1 for each that the model wrote.
+    def reply(self, text: str) -> list[int]:
+        """A whole reply, with the token that ends it."""
+        return [*self.encode(self._plain(text)), self._tokenizer.eos_token_id]
 
-        `ended` says of each reply whether the model also wrote the token that ends it.
-        """
-        replies = [self._plain(text) for role, text in messages if role == "assistant"]
+    def with_replies(self, messages: Sequence[Message], replies: Sequence[list[int]]) -> tuple[list[int], list[int]]:
+        """The tokens of a chat that ends in a reply, and the place at which each of `replies` starts in them."""
         marked = [(role, _REPLY if role == "assistant" else self._plain(text)) for role, text in messages]
         # With a message after it, the last reply is laid out like the others, whatever the template.
         *before, _ = map(self.encode, self._render([*marked, ("user", "")]).split(_REPLY))
-        tokens, own, end = list[int](), list[int](), [self._tokenizer.eos_token_id]
-        for number, (context, reply) in enumerate(zip(before, replies, strict=True)):
-            if number and ended[number - 1] and context[:1] == end:
-                context = context[1:]
-            written = self.encode(reply) + end * ended[number]
-            tokens += context + written
-            own += [0] * len(context) + [1] * len(written)
-        return tokens, own
+        tokens, starts, end = list[int](), list[int](), [self._tokenizer.eos_token_id]
+        for context, reply in zip(before, replies, strict=True):
+            tokens += context[1:] if tokens[-1:] == context[:1] == end else context
+            starts.append(len(tokens))
+            tokens += reply
+        return tokens, starts
 
     def _plain(self, text: str) -> str:
         """A listing or a message that spells a control token must not be able to end its own turn."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
-from evoemo.models.calls import Model, Reply, Request
+from evoemo.models.calls import Draw, Model, Reply, Request
 from evoemo.models.local.batcher import Batcher, Job
 from evoemo.models.local.chat_tokens import ChatTokenizer
 from evoemo.models.local.json_pattern import fitting, pattern_of
@@ -65,12 +65,15 @@ class LocalModel(Model):
         if options:
             scores = self._batcher.run(_score(prompt, options))
             return Reply(version=self._version, input_tokens=len(prompt), scores=scores)
-        tokens, ended = self._batcher.run(self._write(prompt, request))
+        draws: list[Draw] = []
+        tokens, ended = self._batcher.run(self._write(prompt, request, draws))
         with self._tokenizing:
             written = self._tokenizer.decode(tokens)
-        return Reply(written, self._version, len(prompt), len(tokens), cut_off=not ended)
+        return Reply(
+            written, self._version, len(prompt), len(tokens), cut_off=not ended, draws=(*draws,) * request.keeps_draws
+        )
 
-    def _write(self, prompt: list[int], request: Request) -> Job[tuple[list[int], bool]]:
+    def _write(self, prompt: list[int], request: Request, draws: list[Draw]) -> Job[tuple[list[int], bool]]:
         rng = random.Random(request.seed)
         tokens, special = list[int](), self._chat.special
         allowed = self._trees[request.starts]
@@ -85,8 +88,8 @@ class LocalModel(Model):
             if pattern:
                 ranked = (token for token in logits.argsort(descending=True).tolist() if token not in special)
                 logits = _only(logits, fitting(pattern, text, ranked, self._pieces, TOP_K) or [self._end])
-            token = _sample(logits, request.temperature, rng.random())
-            allowed = allowed.get(token, {})
+            draws.append(_sample(logits, request.temperature, rng.random()))
+            allowed = allowed.get(token := draws[-1][0], {})
             if token == self._end:
                 return tokens, True
             tokens.append(token)
@@ -121,8 +124,9 @@ def _repeats(text: list[int]) -> list[int]:
     return [c for a, b, c in zip(text, text[1:], text[2:], strict=False) if b == text[-1] and a == text[-2]]
 
 
-def _sample(logits: Tensor, temperature: float, draw: float) -> int:
+def _sample(logits: Tensor, temperature: float, chance: float) -> Draw:
     best, tokens = logits.topk(TOP_K)
     weights = ((best - best[0]) / max(temperature, 1e-3)).exp()
     totals = (weights * (weights >= MIN_P)).cumsum(0)
-    return int(tokens[torch.searchsorted(totals, draw * totals[-1])])
+    token = int(tokens[torch.searchsorted(totals, chance * totals[-1])])
+    return token, *(other for other in tokens[weights >= MIN_P].tolist() if other != token)
