@@ -27,6 +27,7 @@ class Failure:
     headers: dict = field(default_factory=dict)
     code: str | None = None  # OpenAI's
     details: list = field(default_factory=list)  # Gemini's
+    fields: dict = field(default_factory=dict)  # further ones of the error
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""The requests, replies and errors of four providers, each in its own format.
+"""The requests, replies and errors of five providers, each in its own format.
 
 A request is turned into OpenAI's layout, so that one script can answer any of them.
 """
@@ -7,7 +7,7 @@ import json
 
 
 def _joined(content):
-    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+    return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
 
 
 def _chat(system, messages):
@@ -36,7 +36,9 @@ class OpenAI:
 
     def error(self, failure):
         kind = "invalid_request_error" if failure.status < 500 else "server_error"
-        return {"error": {"message": failure.message, "type": kind, "param": None, "code": failure.code}}
+        return {
+            "error": {"message": failure.message, "type": kind, "param": None, "code": failure.code} | failure.fields
+        }
 
 
 class Anthropic(OpenAI):
@@ -44,7 +46,7 @@ class Anthropic(OpenAI):
 
     def request(self, body, path):
         chat = [(message["role"], message["content"]) for message in body["messages"]]
-        return body | {"messages": _chat(body.get("system"), chat)}
+        return body | {"messages": _chat(body.get("system"), chat), "blocks": body["messages"]}
 
     def objection(self, body):
         thinking, temperature = body.get("thinking", {}), body.get("temperature", 1)
@@ -62,7 +64,8 @@ class Anthropic(OpenAI):
         content += [{"type": "text", "text": said.text}] * bool(said.text)
         stop = {"stop": "end_turn", "length": "max_tokens", "content_filter": "refusal"}[said.finish]
         if tool := body.get("tool_choice", {}).get("name"):
-            content, stop = [{"type": "tool_use", "id": "1", "name": tool, "input": json.loads(said.text)}], "tool_use"
+            content = [{"type": "tool_use", "id": "1", "name": tool, "input": json.loads(said.text)}]
+            stop = "tool_use" if said.finish == "stop" else stop
         usage = {"input_tokens": prompt, "output_tokens": completion + said.thinking} | said.usage
         reply = {"id": "msg_1", "type": "message", "role": "assistant", "model": body["model"]}
         return reply | {"content": content, "stop_reason": stop, "stop_sequence": None, "usage": usage}
@@ -118,9 +121,38 @@ class Ollama(OpenAI):
         return {"error": failure.message}
 
 
-FORMATS = {one.prefix: one for one in (OpenAI(), Anthropic(), Gemini(), Ollama())}
+class Bedrock(OpenAI):
+    prefix, base = "bedrock", ""
+
+    def request(self, body, path):
+        chat = _chat(body.get("system"), [(message["role"], message["content"]) for message in body["messages"]])
+        return body | {
+            "model": path.split("/")[-2],
+            "messages": chat,
+            "max_tokens": body["inferenceConfig"]["maxTokens"],
+        }
+
+    def reply(self, body, said, prompt, completion):
+        content, stop = [{"text": said.text}], "end_turn"
+        if tools := body.get("toolConfig", {}).get("tools"):
+            call = {"toolUseId": "1", "name": tools[0]["toolSpec"]["name"], "input": json.loads(said.text)}
+            content, stop = [{"toolUse": call}], "tool_use"
+        usage = {"inputTokens": prompt, "outputTokens": completion, "totalTokens": prompt + completion}
+        output = {"message": {"role": "assistant", "content": content}}
+        return {"output": output, "stopReason": "max_tokens" if said.finish == "length" else stop, "usage": usage}
+
+    def error(self, failure):
+        return {"message": failure.message}
+
+
+FORMATS = {one.prefix: one for one in (OpenAI(), Anthropic(), Gemini(), Ollama(), Bedrock())}
 
 
 def format_at(path):
-    ends = {"/v1/messages": "anthropic", ":generateContent": "gemini", "/api/chat": "ollama_chat"}
+    ends = {
+        "/v1/messages": "anthropic",
+        ":generateContent": "gemini",
+        "/api/chat": "ollama_chat",
+        "/converse": "bedrock",
+    }
     return FORMATS[next((name for end, name in ends.items() if end in path), "openai")]

@@ -54,6 +54,7 @@ class Reply:
     refusal: str = ""  # why this request can never be answered
     scores: tuple[float, ...] = ()  # the log-probability of each option
     max_tokens: int = 0  # that it was asked with, if it was cut off
+    took_temperature: bool = True
     draws: tuple[Draw, ...] = ()  # one for each token, if the request keeps them
     early: bool = False  # from a journal of format 1: it must be read as it was then, or the calls after it are lost
 
@@ -99,6 +100,7 @@ class TransientError(Exception):
     maybe_billed: bool = False
     timed_out: bool = False
     billed: Reply | None = None  # what a response of no use has cost
+    of_request: bool = False  # the server works, and this request alone may never be answered
 
     def __str__(self) -> str:
         return self.message

@@ -15,7 +15,7 @@ from evoemo.models.rate_limiter import RateLimiter
 from evoemo.models.settings import ModelSettings
 from evoemo.models.token_limit import TokenLimit
 
-MOST_BILLED_FAILURES = 6  # of one request, while the model answers others
+MOST_FAILURES = 6  # of one request, while the model answers others
 _BACKOFF = wait_random_exponential(multiplier=0.25, max=30)
 
 
@@ -29,7 +29,7 @@ class _Call:
     request: Request
     before: Reply | None  # one that its token limit cut off
     answers_before: int
-    billed_failures: int = 0
+    own_failures: int = 0
 
 
 class ModelClient:
@@ -91,13 +91,10 @@ class ModelClient:
                 budget.stop(reason)  # before the slot passes to the next call
                 raise
             except TransientError as failure:
-                call.billed_failures += bool(failure.billed)
-                if (
-                    failure.billed
-                    and call.billed_failures >= MOST_BILLED_FAILURES
-                    and self._answers > call.answers_before
-                ):
-                    reply = replace(failure.billed, refusal=f"{failure}, {call.billed_failures} times over")
+                call.own_failures += failure.of_request
+                if failure.of_request and call.own_failures >= MOST_FAILURES and self._answers > call.answers_before:
+                    refusal = f"{failure}, {call.own_failures} times over"
+                    reply = replace(failure.billed or Reply(version=self._name), refusal=refusal)
                 else:
                     if failure.billed or (worst_cost and not failure.maybe_billed):
                         journal.add(Entry("failed", call.address, call.digest, reply=failure.billed))

@@ -14,6 +14,13 @@ MOST_TOKENS = 16_384  # that a limit grows to
 NO_KEY = "none"  # as api_key_env, and as what is sent then
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 _SECRET = re.compile(r"auth|key|secret|token(?!s|iz)|password|cookie|credential", re.IGNORECASE)
+# Parts of names that only look like a secret's.
+_HARMLESS = re.compile(
+    r"(cache|idempotency|routing|partition|sort).?key|keywords?|author(?!i[sz])"
+    r"|token.?(ids?|limit|budget|count|healing|bias)|(eos|bos|pad|stop|end|start|special|per|next).?token",
+    re.IGNORECASE,
+)
+_ADDRESS = re.compile(r"https?://[^\s\"]+", re.IGNORECASE)
 _OURS = {"model", "messages", "temperature", "seed", "stream", "n", "timeout", "num_retries", "max_retries"}
 _OURS |= {"max_tokens", "max_completion_tokens", "api_base", "base_url", "headers", "extra_headers", "fallbacks"}
 # How a model is reached and paid, as opposed to what it says.
@@ -54,12 +61,17 @@ class ModelSettings(Settings):
         """Then there is no model, and so no back end."""
         return self.model == "simulated"
 
+    def addresses(self) -> list[str]:
+        """litellm takes one in a model's name and in some options too."""
+        texts = (self.model, *(value for value in self.options.values() if isinstance(value, str)))
+        return [*filter(None, [self.api_base]), *(found for text in texts for found in _ADDRESS.findall(text))]
+
     @field_validator("api_base")
     @classmethod
     def _plain_address(cls, address: str | None) -> str | None:
         if address is not None:
             parts = urlsplit(address)
-            if parts.username or parts.password or _SECRET.search(parts.query):
+            if parts.username or parts.password or names_a_secret(parts.query):
                 raise ValueError("holds a secret. Put it in an environment variable, and name that in api_key_env.")
             if parts.scheme not in ("http", "https") or not parts.hostname:
                 raise ValueError("should be an address such as http://127.0.0.1:8000/v1.")
@@ -82,20 +94,26 @@ class ModelSettings(Settings):
     def _not_ours(cls, options: dict[str, Any]) -> dict[str, Any]:
         if ours := _OURS & options.keys():
             raise ValueError(f"can't hold {min(ours)}, which EvoEmo sets. Use its own key, if it has one.")
-        if _names_a_secret(options):
+        if _holds_a_secret(options):
             raise ValueError("would store a secret in the run. Use api_key_env, or the provider's own variables.")
         return options
 
 
 def check_headers(headers: dict[str, str]) -> dict[str, str]:
     for name, value in headers.items():
-        if _SECRET.search(name) and not VARIABLE.search(value):
+        if names_a_secret(name) and not VARIABLE.search(value):
             raise ValueError(f"would store the secret {name} in the run. Write it as ${{MY_VARIABLE}}.")
     return headers
 
 
-def _names_a_secret(value: Any) -> bool:
-    return isinstance(value, dict) and any(_SECRET.search(k) or _names_a_secret(v) for k, v in value.items())
+def names_a_secret(name: str, pattern: re.Pattern[str] = _SECRET) -> bool:
+    return bool(pattern.search(_HARMLESS.sub("", name)) and pattern.search(name))
+
+
+def _holds_a_secret(value: Any) -> bool:
+    return isinstance(value, dict) and any(
+        (names_a_secret(name) and not isinstance(item, bool)) or _holds_a_secret(item) for name, item in value.items()
+    )
 
 
 # A model's name alone, or all of its settings.

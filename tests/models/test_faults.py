@@ -55,8 +55,8 @@ def test_an_outage_is_never_scored_as_a_lost_deal(server, clean):
 @pytest.mark.parametrize(
     ("failure", "message"),
     [
-        (Failure(401, "bad"), "refused the key"),
-        (Failure(400, "API key not valid"), "refused the key"),
+        (Failure(401, "bad"), "wants a key"),
+        (Failure(400, "API key not valid"), "wants a key"),
         (Failure(404, "nothing here"), "has no model"),
         (Failure(400, "Invalid model name passed in"), "has no model"),
         (Failure(429, "You exceeded your current quota.", code="insufficient_quota"), "out of credit"),

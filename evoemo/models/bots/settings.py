@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, JsonValue, field_validator
 
-from evoemo.models.settings import VARIABLE, ModelSettings, check_headers
+from evoemo.models.settings import VARIABLE, ModelSettings, check_headers, names_a_secret
 from evoemo.settings import Settings
 from evoemo.text import one_line
 
@@ -95,7 +95,8 @@ def _holds_a_secret(value: Any) -> bool:
     if isinstance(value, list):
         return any(map(_holds_a_secret, value))
     return isinstance(value, dict) and any(
-        (_SECRET_NAME.search(key) and _is_literal(item)) or _holds_a_secret(item) for key, item in value.items()
+        (names_a_secret(key, _SECRET_NAME) and _is_literal(item)) or _holds_a_secret(item)
+        for key, item in value.items()
     )
 
 

@@ -55,14 +55,16 @@ class Billing:
         self._hidden_input = 0  # tokens that the server adds, such as a system prompt of its own
         self._hidden_output = 0  # and those that `max_tokens` doesn't bound
         self._surcharge = 1.0
+        self._dearest: float | None = None  # of the costs that a provider reports for a model of unknown price
 
     def worst_cost(self, request: Request) -> float | None:
         tokens = request.most_input_tokens() + self._hidden_input, request.max_tokens + self._hidden_output
-        return self._surcharge * self._price.of(*tokens) if self._price else None
+        return self._surcharge * self._price.of(*tokens) if self._price else self._dearest
 
     def charge(self, usage: Usage, request: Request, listed_cost: float | None = None) -> float | None:
         """`listed_cost` is litellm's, which knows tiers and caches. A price from the user replaces its list."""
         if not (price := self._price):
+            self._dearest = max(self._dearest or 0.0, usage.cost or 0.0) or None
             return usage.cost
         plain = price.of(usage.input, usage.output)
         if usage.cost:

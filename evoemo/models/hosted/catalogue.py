@@ -41,6 +41,12 @@ def listed_price(settings: ModelSettings) -> Price | None:
     return Price(input=costs[0] * 1e6, output=costs[1] * 1e6) if any(costs) else None
 
 
+def needs_cache_marks(settings: ModelSettings, provider: str) -> bool:
+    """Claude caches only the prefixes that are marked. Other models need no mark, and some refuse one."""
+    caches = provider == "anthropic" or listed(settings.model).get("supports_prompt_caching")
+    return "claude" in settings.model and bool(caches)
+
+
 def thinking_budget(settings: ModelSettings) -> int:
     """The tokens that Anthropic's models set aside for reasoning. `max_tokens` must be above them."""
     thinking: Any = settings.options.get("thinking")
@@ -65,6 +71,7 @@ def thinking_tokens(settings: ModelSettings) -> int | None:
         return THINKING_TOKENS.get(effort, USUAL_THINKING)
     if not entry.get("input_cost_per_token"):
         return None
-    if not entry.get("supports_reasoning") or "claude" in settings.model:  # Claude reasons only when asked
+    unasked = entry.get("thinking_on_by_default") or entry.get("thinking_always_on")
+    if not entry.get("supports_reasoning") or ("claude" in settings.model and not unasked):
         return 0
     return THINKING_TOKENS.get(entry.get("default_reasoning_effort") or "", USUAL_THINKING)

@@ -4,7 +4,7 @@ import json
 import re
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from typing import Any
 
@@ -16,6 +16,14 @@ from evoemo.text import one_line
 MOST_READ = 4000  # characters of an error
 _LOST_ON_THE_WAY = {"Timeout", "ReadTimeout", "ReadError", "RemoteProtocolError"}
 _NEVER_SENT = {"ConnectError", "ConnectTimeout"}
+_OF_THE_NETWORK = {
+    "RequestError",
+    "RequestException",
+    "ClientError",
+    "HTTPClientError",
+    "ConnectionError",
+    "TimeoutError",
+}
 _BAD_KEY = r"(invalid|incorrect).{0,10}api.?key|api.?key.{0,10}(not valid|invalid|expired)"
 _NO_CREDIT = r"insufficient.(quota|balance|credit|funds)|credit balance"
 _SPEND_LIMIT = (
@@ -43,8 +51,9 @@ class Complaint:
     message: str
     details: str = ""  # its code, type and the like
     retry_after: float = 0.0
-    causes: frozenset[str] = frozenset()  # the names of the exceptions behind it
+    causes: frozenset[str] = frozenset()  # the names of the exceptions behind it, and of their classes' bases
     from_server: bool = False
+    generation: str | None = None  # what the model wrote, if that broke the schema
 
     def says(self, pattern: str) -> bool:
         return bool(re.search(pattern, f"{self.message} {self.details}", re.IGNORECASE))
@@ -66,12 +75,28 @@ class Complaint:
 def read_complaint(error: BaseException, keys: Keys) -> Complaint:
     chain = list(_chain(error))
     response = next((one.response for one in chain if type(one).__name__ == "HTTPStatusError"), None)  # type: ignore[attr-defined]
-    causes = frozenset(type(one).__name__ for one in chain)
+    causes = frozenset(kind.__name__ for one in chain for kind in type(one).__mro__)
     if response is None:
-        return Complaint(getattr(error, "status_code", None) or 500, keys.hide(str(error))[:MOST_READ], causes=causes)
+        text = keys.hide(str(error).partition("Traceback (most")[0])[:MOST_READ]
+        return Complaint(getattr(error, "status_code", None) or 500, text, causes=causes)
     message, details = (keys.hide(text)[:MOST_READ] for text in read_body(response.text))
     pause = retry_after(response.headers, details)
-    return Complaint(response.status_code, message or f"status {response.status_code}", details, pause, causes, True)
+    complaint = Complaint(
+        response.status_code, message or f"status {response.status_code}", details, pause, causes, True
+    )
+    if complaint.is_bad_request and complaint.says("json_validate_failed|tool_use_failed"):
+        return replace(complaint, generation=str(_error_in(response.text).get("failed_generation") or ""))
+    return complaint
+
+
+def stop_if_never_sent(complaint: Complaint, error: BaseException, model: str) -> None:
+    """litellm reports what fails on this machine as a fault of the connection, though no retry can mend it."""
+    if missing := next((one for one in _chain(error) if isinstance(one, ImportError)), None):
+        package = (missing.name or "").partition(".")[0].replace("botocore", "boto3")
+        way_out = f"Run: pip install {package}" if package == "boto3" else "Install it with pip."
+        raise Stopped(f"{model} needs a package that is missing ({one_line(str(missing), 160)}). {way_out}")
+    if complaint.status == 500 and not complaint.causes & _OF_THE_NETWORK:
+        raise Stopped(f"litellm can't make a request to {model} ({complaint.text}). Check its settings and variables.")
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:
@@ -81,16 +106,19 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
             error = error.__cause__ or error.__context__
 
 
-def read_body(text: str) -> tuple[str, str]:
-    """Its message and its details. Other parts may repeat the request, whose words must not count."""
+def _error_in(text: str) -> dict[str, Any]:
     try:
         body: Any = json.loads(text)
     except (ValueError, RecursionError):
-        return text, ""
+        return {}
     body = body[0] if isinstance(body, list) and body else body
     body = body.get("error") or body if isinstance(body, dict) else body
-    if not isinstance(body, dict):
-        return str(body), ""
+    return body if isinstance(body, dict) else {"message": str(body)}
+
+
+def read_body(text: str) -> tuple[str, str]:
+    """Its message and its details. Other parts may repeat the request, whose words must not count."""
+    body = _error_in(text)
     message = body.get("message") or body.get("detail") or text
     if isinstance(message, list):  # FastAPI's list of problems
         message = [[one.get("loc"), one.get("msg")] for one in message if isinstance(one, dict)]
@@ -112,9 +140,14 @@ def retry_after(headers: Mapping[str, str], details: str) -> float:
         return 0.0
 
 
-def refusal_in(complaint: Complaint, model: str, place: str) -> str:
-    """Why this one request can't be answered. Any other complaint raises `TransientError` or `Stopped`."""
+def refusal_in(complaint: Complaint, model: str, place: str, key_advice: str) -> str:
+    """Why this one request can't be answered. Any other complaint raises `TransientError` or `Stopped`.
+
+    `key_advice` is given if no key was sent.
+    """
     status, text, says = complaint.status, complaint.text, complaint.says
+    if key_advice and (status == 401 or says(_BAD_KEY)):
+        raise Stopped(f"{model} wants a key, and was sent none ({text}). {key_advice}")
     if status == 401 or says(_BAD_KEY):
         raise Stopped(f"{model} refused the key ({text}). Correct the key, or {place}.api_key_env.")
     if says(_SPEND_LIMIT):
@@ -128,13 +161,16 @@ def refusal_in(complaint: Complaint, model: str, place: str) -> str:
             return f"the request is too long for {model} ({text}). Give the model a larger context"
         if status != 500 and says(_FILTERED):
             return f"the provider's content filter refused the request ({text})"
+    if status == 424:  # Bedrock's, when the model's own output fails, as a malformed tool call does
+        raise TransientError(text, maybe_billed=True, of_request=True)
     if status in (408, 409, 429) or status >= 500 or status < 400:
         sent = not complaint.causes & _NEVER_SENT
         lost = sent and not complaint.from_server and bool(complaint.causes & _LOST_ON_THE_WAY)
         timed_out = sent and (status in (408, 504) or (lost and "Timeout" in complaint.causes))
         raise TransientError(text, retry_after=complaint.retry_after, maybe_billed=lost, timed_out=timed_out)
     if status == 403:
-        raise Stopped(f"{model} refused the key or its account ({text}). Check both, and {place}.api_key_env.")
+        advice = f"No key was sent. {key_advice}" if key_advice else f"Check both, and {place}.api_key_env."
+        raise Stopped(f"{model} refused the key or its account ({text}). {advice}")
     if status == 404 or says(_WRONG_NAME):
         raise Stopped(
             f"The server has no model {model} ({text}). Correct {place}.api_base, or start a new run with another "

@@ -8,11 +8,11 @@ from typing import Any
 
 from evoemo.errors import InputError, log
 from evoemo.models.calls import Model, Reply, Request, TransientError
-from evoemo.models.hosted.arguments import Refused, call_arguments, suspect, without_lengths
+from evoemo.models.hosted.arguments import Refused, call_arguments, parts_of, suspect, without_lengths
 from evoemo.models.hosted.billing import Billing, read_usage
-from evoemo.models.hosted.catalogue import import_litellm, listed, thinking_budget, thinking_tokens
-from evoemo.models.hosted.credentials import default_key, provider_of
-from evoemo.models.hosted.failures import Complaint, read_complaint, refusal_in
+from evoemo.models.hosted.catalogue import import_litellm, listed, needs_cache_marks, thinking_budget, thinking_tokens
+from evoemo.models.hosted.credentials import find_route
+from evoemo.models.hosted.failures import Complaint, read_complaint, refusal_in, stop_if_never_sent
 from evoemo.models.keys import Keys
 from evoemo.models.settings import DEFAULT_MAX_TOKENS, MOST_TOKENS, ModelSettings, Price
 from evoemo.text import one_line
@@ -34,14 +34,20 @@ class HostedModel(Model):
         self._litellm = import_litellm()
         self._billing = Billing(price, given=bool(settings.price))
         self._lock = threading.Lock()
-        unwanted = settings.structured is False or "response_format" in settings.options
-        self._refused: frozenset[Refused] = frozenset(["schema"] if unwanted else [])
+        self._route = find_route(settings, place, self._keys.api_key)
+        provider = self._route.provider
+        unwanted: dict[Refused, bool] = {
+            "schema": settings.structured is False or "response_format" in settings.options,
+            "cache": not needs_cache_marks(settings, provider),
+        }
+        self._refused = frozenset(name for name, is_unwanted in unwanted.items() if is_unwanted)
+        self._accepted: set[Refused] = set()
         self._doubt_schema = settings.structured == "auto"
-        provider = provider_of(settings, place)
         self._bounds_text = provider.startswith("ollama") or bool(settings.api_base and provider in _SELF_HOSTED)
         given = {
             "api_base": settings.api_base,
-            "api_key": self._keys.api_key or default_key(settings, place, provider),
+            "api_key": self._route.key,
+            "azure_ad_token": self._route.azure_token,
             "extra_headers": self._keys.headers,
             "reasoning_effort": settings.reasoning_effort,
             # litellm drops or refuses this for models that it doesn't know.
@@ -50,22 +56,22 @@ class HostedModel(Model):
         self._arguments = {**settings.options, **{name: value for name, value in given.items() if value}}
         self._arguments |= {"model": settings.model, "timeout": timeout, "num_retries": 0, "max_retries": 0}
         self._arguments["no-log"] = True
+        if provider.startswith("ollama"):  # or it drops the start of a long chat, and answers all the same
+            own: Any = settings.options.get("extra_body") or {}
+            self._arguments["extra_body"] = {"truncate": False, "shift": False, **own}
         self._thinking_budget = thinking_budget(settings)
         if (settings.max_tokens or math.inf) <= self._thinking_budget:
             raise InputError(
                 f"{place}.max_tokens must be above the {self._thinking_budget:,} tokens that {self._name} may think "
                 "for. Raise it, or leave it out."
             )
-        if provider == "deepseek" and self._negotiates and thinking_tokens(settings) != 0:
+        self._ignores_temperature = provider == "deepseek" and thinking_tokens(settings) != 0
+        if self._ignores_temperature and place.startswith(("buyer", "seller")):
             log.warning(
-                "%s thinks by default, and then ignores temperature without a word. For a policy's temperature genes "
-                "to count, set %s.reasoning_effort: none.",
+                "%s thinks by default, and then ignores temperature without a word. For a policy to have a "
+                "temperature, set %s.reasoning_effort: none.",
                 *(self._name, place),
             )
-
-    @property
-    def _negotiates(self) -> bool:
-        return self._place.startswith(("buyer", "seller"))
 
     def token_range(self) -> tuple[int, int]:
         least = DEFAULT_MAX_TOKENS + self._thinking_budget
@@ -80,14 +86,19 @@ class HostedModel(Model):
         refused, doubt_schema = self._refused, self._doubt_schema
         while isinstance(outcome := self._send(request, sent := call_arguments(request, refused)), Complaint):
             if (name := suspect(outcome, sent, doubt_schema=doubt_schema)) is None or name in refused:
-                return Reply(version=self._name, refusal=refusal_in(outcome, self._name, self._place))
+                return self._refusal(outcome)
             refused |= {name}
         with self._lock:
-            news, self._refused = refused - self._refused, refused | self._refused
+            # What the server has taken before, it refused only this once.
+            news = refused - self._refused - self._accepted
+            self._refused, self._accepted = self._refused | news, self._accepted | parts_of(sent)
         for name in news & _NOTICES.keys():
-            genes = " A policy's temperature genes have no effect on it." * (name == "temperature" and self._negotiates)
-            log.warning("%s %s%s", self._name, _NOTICES[name], genes)
-        return outcome
+            log.warning("%s %s", self._name, _NOTICES[name])
+        return replace(outcome, took_temperature=not (self._ignores_temperature or "temperature" in self._refused))
+
+    def _refusal(self, complaint: Complaint) -> Reply:
+        refusal = refusal_in(complaint, self._name, self._place, self._route.key_advice)
+        return Reply(version=self._name, refusal=refusal)
 
     def _send(self, request: Request, arguments: dict[str, Any]) -> Reply | Complaint:
         received: list[Any] = []
@@ -100,6 +111,8 @@ class HostedModel(Model):
             response = self._litellm.completion(**arguments, **self._arguments, logger_fn=keep)
         except Exception as error:
             complaint = read_complaint(error, self._keys)
+            if complaint.generation is not None:
+                return self._reply(_as_completion(complaint.generation, request), request)
             if complaint.from_server:
                 return complaint
             body = _json_object(received[0] if received else None)
@@ -107,22 +120,43 @@ class HostedModel(Model):
                 return self._reply(body, request)
             if (body or complaint.causes & {"JSONDecodeError", "ValidationError"}) and "error" not in body:
                 raise TransientError(f"the response is no completion: {complaint.text}", maybe_billed=True) from None
+            if not received:
+                stop_if_never_sent(complaint, error, self._name)
             return complaint
         if response is None:  # litellm gives up in silence on this one complaint
             return Complaint(400, "Conversation roles must alternate.")
-        body = response.model_dump(warnings=False)
-        return self._reply(body, request, response._hidden_params.get("response_cost"))
+        body, cost = response.model_dump(warnings=False), response._hidden_params.get("response_cost")
+        reply = self._reply(body, request, cost)
+        return replace(reply, text="", cut_off=True) if received and _is_cut_off_call(received[0]) else reply
 
     def _reply(self, body: dict[str, Any], request: Request, listed_cost: float | None = None) -> Reply:
-        text, finish = _first_choice(body)
+        text, finish, declined = _first_choice(body)
         hidden = self._keys.hide(text or "")[-MAX_REPLY:].encode(errors="replace").decode()
         usage = read_usage(body.get("usage"), request, hidden)
         version = one_line(self._keys.hide(str(body.get("model") or self._name)), 200)
         reply = Reply(hidden, version, usage.input, usage.output, self._billing.charge(usage, request, listed_cost))
         if text is None:
-            raise TransientError("the response holds no reply", billed=reply)
-        refusal = "the provider's content filter stopped the reply" if finish == "content_filter" else ""
-        return replace(reply, cut_off=finish == "length", refusal=refusal)
+            raise TransientError("the response holds no reply", billed=reply, of_request=True)
+        if finish == "content_filter":
+            return replace(reply, refusal="the provider's content filter stopped the reply")
+        if declined:
+            return replace(reply, refusal=f"the model refused to answer ({one_line(self._keys.hide(declined), 200)})")
+        return replace(reply, cut_off=finish == "length")
+
+
+def _as_completion(generation: str, request: Request) -> dict[str, Any]:
+    """Groq gives a reply that breaks the schema as an error. Mostly it ran out of tokens, and is empty or unclosed."""
+    unclosed = generation.count("{") > generation.count("}")
+    if generation and not unclosed and "max completion tokens" not in generation:
+        return {"choices": [{"message": {"content": generation}}]}
+    return {"choices": [{"message": {}, "finish_reason": "length"}], "usage": {"completion_tokens": request.max_tokens}}
+
+
+def _is_cut_off_call(response: Any) -> bool:
+    """Where litellm sends the schema as a tool, it gives half a call as a whole object, and may hide the cut."""
+    body = _json_object(response)
+    is_cut_off = "max_tokens" in (body.get("stop_reason"), body.get("stopReason"))  # Anthropic's, and Bedrock's
+    return is_cut_off and any(mark in json.dumps(body) for mark in ('"tool_use"', '"toolUse"'))
 
 
 def _json_object(text: Any) -> dict[str, Any]:
@@ -133,16 +167,17 @@ def _json_object(text: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _first_choice(body: dict[str, Any]) -> tuple[str | None, Any]:
-    """Its text, or None if there is no choice, and why it ended. Parts other than text hold reasoning."""
+def _first_choice(body: dict[str, Any]) -> tuple[str | None, Any, str]:
+    """Its text, or None if there is no choice, why it ended, and any refusal. Parts other than text hold reasoning."""
     try:
         choice = body["choices"][0]
-        content, finish = choice["message"].get("content") or "", choice.get("finish_reason")
-        if not isinstance(content, str):
+        message, finish = choice["message"], choice.get("finish_reason")
+        declined = message.get("refusal") or (message.get("provider_specific_fields") or {}).get("refusal") or ""
+        if not isinstance(content := message.get("content") or "", str):
             content = "".join(part["text"] for part in content if part.get("type") in ("text", "output_text"))
     except (LookupError, TypeError, AttributeError):
-        return None, None
-    return (None, None) if choice.get("error") or finish == "error" else (content, finish)
+        return None, None, ""
+    return (None, None, "") if choice.get("error") or finish == "error" else (content, finish, str(declined))
 
 
 class HostedEmbeddings(HostedModel):
@@ -152,8 +187,9 @@ class HostedEmbeddings(HostedModel):
         try:
             response = self._litellm.embedding(input=texts, **self._arguments)
         except Exception as error:
-            refusal = refusal_in(read_complaint(error, self._keys), self._name, self._place)
-            return Reply(version=self._name, refusal=refusal)
+            if not (complaint := read_complaint(error, self._keys)).from_server:
+                stop_if_never_sent(complaint, error, self._name)
+            return self._refusal(complaint)
         usage = replace(read_usage(response.usage and response.usage.model_dump(), request, ""), output=0)
         billed = Reply("", self._name, usage.input, 0, self._billing.charge(usage, request))
         vectors = [row["embedding"] for row in sorted(response.data, key=lambda row: row["index"])]

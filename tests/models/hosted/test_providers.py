@@ -1,6 +1,8 @@
 """Real litellm against each provider's own format."""
 
 import json
+import subprocess
+import sys
 import threading
 import time
 
@@ -9,8 +11,8 @@ import pytest
 import evoemo
 from evoemo.experiment.loading import load_experiment
 from evoemo.studies.grid import expand_grid
-from tests.loopback import Failure, Said, answer, text_of
-from tests.support import BRIEF, result_of
+from tests.loopback import PRICE, Failure, Said, answer, text_of
+from tests.support import BRIEF, SMALL, result_of
 
 MODELS = {"openai": "buyer", "anthropic": "claude-haiku-4-5", "gemini": "gemini-2.5-flash", "ollama_chat": "smollm2"}
 SCHEMA_AT = {
@@ -62,9 +64,9 @@ def test_each_provider_gets_the_schema_and_its_thinking_is_paid_for(server, prov
         ("anthropic", Failure(400, "You have reached your specified API usage limits."), "spend limit"),
         ("anthropic", Failure(400, "Your credit balance is too low to access the Anthropic API."), "out of credit"),
         ("anthropic", Failure(400, "This organization has been disabled."), "Mend the account"),
-        ("anthropic", Failure(401, "invalid x-api-key"), "refused the key"),
+        ("anthropic", Failure(401, "invalid x-api-key"), "wants a key"),
         ("anthropic", Failure(404, "model: claude-haiku-4-5"), "has no model"),
-        ("gemini", Failure(400, "API key not valid. Please pass a valid API key."), "refused the key"),
+        ("gemini", Failure(400, "API key not valid. Please pass a valid API key."), "wants a key"),
         ("gemini", Failure(400, "User location is not supported for the API use."), "Mend the account"),
         ("gemini", Failure(429, f"{QUOTA} Quota exceeded for metric: requests, limit: 0"), "no quota left"),
         ("ollama_chat", Failure(404, "model 'smollm2' not found"), "has no model"),
@@ -241,15 +243,87 @@ def test_a_schema_has_the_fields_that_its_prompt_asks_for_and_prose_gets_none(se
     }
 
 
+NOVA = {"model": "bedrock/amazon.nova-lite-v1:0"}
+NO_DOCUMENT = "max completion tokens reached before generating a valid document"
+
+
+@pytest.mark.parametrize("generation", [NO_DOCUMENT, "", '{"message": "I cou', "I would rather not."])
+def test_one_failed_generation_at_groq_leaves_the_schema_on(server, caplog, generation):
+    failure = Failure(
+        400, "Failed to generate JSON.", code="json_validate_failed", fields={"failed_generation": generation}
+    )
+    server.script = lambda number, _: failure if number == 0 else None
+    assert ending(evolve(server, "groq", {"workers": 1}, model="groq/openai/gpt-oss-20b")) == ("finished", 0)
+    assert all("response_format" in body for body in server.requests) and "schema" not in caplog.text
+    assert server.requests[-1]["max_tokens"] == (1024 if "rather" in generation else 4096)
+
+
+def test_what_a_server_has_taken_before_is_left_out_only_of_the_request_that_it_refuses(server, caplog):
+    server.script = lambda number, _: Failure(400, "Something new.") if number == 1 else None
+    assert ending(evolve(server, limits={"workers": 1})) == ("finished", 0) and "schema" not in caplog.text
+    assert [number for number, body in enumerate(server.requests) if "response_format" not in body] == [2]
+
+
+def test_a_malformed_tool_call_at_bedrock_is_tried_again_and_at_worst_voids_its_negotiation(server, monkeypatch):
+    monkeypatch.setattr("evoemo.models.client._BACKOFF", lambda _: 0.01)
+    failure = Failure(424, "Model produced invalid sequence as part of ToolUse.")
+    server.script = lambda number, body: failure if number == 0 else None
+    run = evolve(server, "bedrock", {"workers": 1}, **NOVA)
+    assert ending(run) == ("finished", 0) and "toolConfig" in server.requests[-1]
+    title = run.transcripts()[0].scenario.title
+    server.script = lambda _, body: failure if title in text_of(body) else None
+    run.path.rename("first")
+    assert ending(evolve(server, "bedrock", **NOVA)) == ("finished", 2)
+
+
+@pytest.mark.parametrize(("provider", "model"), [("anthropic", "anthropic/claude-3-haiku"), ("bedrock", NOVA["model"])])
+def test_a_tool_call_that_is_cut_off_raises_the_token_limit_and_is_no_move(server, provider, model):
+    half = Said('{"message": "I", "action": "offer", "price": 7}', "length", output_tokens=1024)
+    server.script = lambda _, body: half if body["max_tokens"] < 2000 else None
+    run = evolve(server, provider, {"workers": 1}, model=model)
+    assert ending(run) == ("finished", 0) and {"tool_choice", "toolConfig"} & server.requests[0].keys()
+    assert [body["max_tokens"] for body in server.requests].count(1024) == 1 and "price=7.0" not in repr(
+        run.transcripts()
+    )
+
+
+def test_a_models_refusal_voids_with_its_words_and_is_not_asked_again(server):
+    choice = {
+        "index": 0,
+        "finish_reason": "stop",
+        "message": {"role": "assistant", "content": None, "refusal": "I won't."},
+    }
+    server.script = lambda *_: Said("", changes={"choices": [choice]})
+    assert "the model refused to answer (I won't.)" in evolve(server).summary()["reason"] and len(server.requests) <= 4
+
+
 @pytest.mark.parametrize(
-    ("variable", "sent", "warnings"), [(None, "sk-mine", 1), ("OPENAI_API_KEY", "sk-mine", 0), ("none", "none", 0)]
+    ("model", "hidden", "advice"),
+    [(NOVA["model"], "sys.modules.update(boto3=None, botocore=None)", "pip install boto3"), ("vllm/m", "", "vllm")],
 )
-def test_the_usual_key_goes_to_another_server_with_one_warning(server, monkeypatch, caplog, variable, sent, warnings):
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-mine")
-    sides = {side: {"api_key_env": variable} for side in ("buyer", "seller")}
-    evoemo.evolve(server.experiment(**BRIEF, **sides), "run")
-    assert {headers["Authorization"] for headers in server.headers} == {f"Bearer {sent}"}
-    assert caplog.text.count("OPENAI_API_KEY is sent to 127.0.0.1") == warnings
+def test_a_missing_package_stops_at_once_and_is_no_outage(model, hidden, advice, monkeypatch):
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    experiment = SMALL | {"buyer": {"model": model, "price": PRICE}, "limits": {"outage": 5}}
+    program = f"import sys\n{hidden}\nimport evoemo\nprint(evoemo.evolve({experiment}, 'run').summary()['reason'])"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
+    assert "needs a package" in done.stdout and advice in done.stdout and "Retrying" not in done.stderr, done
+
+
+def test_claudes_prompts_are_marked_for_its_cache_and_no_other_models_are(server):
+    server.turns = (3, 3)
+    evoemo.evolve(server.experiment(**BRIEF, buyer=server.side(MODELS["anthropic"], "anthropic")), "run")
+    last = [body for body in server.requests if "blocks" in body][-1]
+    marked = [one["role"] for one in last["blocks"] if "cache_control" in str(one)]
+    assert (
+        "cache_control" in last["system"][-1] and marked == ["assistant"] and "cache_control" in str(last["blocks"][-2])
+    )
+    assert not any("cache_control" in str(body) for body in server.requests if "blocks" not in body)
+
+
+def test_ollama_is_told_to_refuse_a_chat_that_it_would_have_to_shorten(server):
+    server.script = lambda *_: Failure(400, "the input length exceeds the context length")
+    assert "larger context" in evolve(server, "ollama_chat").summary()["reason"]
+    assert (server.requests[0]["truncate"], server.requests[0]["shift"]) == (False, False)
 
 
 def test_a_server_with_one_slot_gets_fewer_calls_at_once(server, caplog):
