@@ -26,7 +26,7 @@ for run in map(RunReader, sorted(Path(sys.argv[1]).glob("cell-*"))):
         pooled[transcript.policy].append(observe(transcript, scorer))
         walks[transcript.policy, role_at(len(transcript.moves) - 1)] += transcript.moves[-1].action == "walk"
     path = " → ".join(likeliest_paths(run.best, 5, 1)[0][0])
-    rows.append([str(run.experiment.seed), path, f"{run.best.temperature.start:.1f}", *verdicts(comparison.versus)])
+    rows.append([str(run.experiment.seed), path, f"{run.best.schedule.start:.1f}", *verdicts(comparison.versus)])
 together = compare_pairs({name: (pooled["evolved"], pooled[name]) for name in BASELINES}, "holm")
 rows.append(["All three", "", "", *verdicts(together)])
 table("Reward", ["Seed", "The winner", "Temperature", *(f"Minus {name}" for name in BASELINES)], rows)

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from evoemo.api import compare, evolve, load_run, resume, train
+    from evoemo.api import compare, evolve, load_run, resume, train, trust
     from evoemo.errors import InputError
     from evoemo.market import Scenario
     from evoemo.negotiation import Move, Transcript
@@ -21,6 +21,7 @@ __all__ = [
     "load_run",
     "resume",
     "train",
+    "trust",
 ]
 
 # Each name is imported at its first use, which keeps `evoemo --help` quick.

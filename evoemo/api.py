@@ -18,6 +18,7 @@ from evoemo.storage.folder import RunFolder, holds_study, holds_training
 from evoemo.storage.formats import Status, StatusFile
 from evoemo.storage.home import new_folder
 from evoemo.studies.redteam.start import resume_study
+from evoemo.studies.trust import named_in, trust_all
 from evoemo.training.folder import TrainingFolder
 from evoemo.training.progress import TrainingProgress
 from evoemo.training.start import resume_training, start_training
@@ -102,6 +103,11 @@ def load_run(path: str | os.PathLike[str]) -> Run:
 def compare(run: Run | str | os.PathLike[str], overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """Play the run's policy and the baselines on held-out scenarios. Returns what `compare --json` prints."""
     return compare_run(RunFolder.existing(_path(run)), overrides or {}, Progress()).summary()
+
+
+def trust(run: Run | str | os.PathLike[str]) -> None:
+    """Allow the code, variables and addresses that a run or a sweep names, as `evoemo trust --yes` does."""
+    trust_all(named_in(Path(_path(run))))
 
 
 def _progress(on_generation: GenerationCallback | None) -> Progress:

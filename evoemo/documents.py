@@ -187,8 +187,12 @@ def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
         draft.unlink(missing_ok=True)
 
 
+def stored_bytes(content: Settings) -> bytes:
+    return content.model_dump_json().encode() + b"\n"
+
+
 def store(path: Path, content: Settings) -> None:
-    write_whole(path, [content.model_dump_json().encode(), b"\n"])
+    write_whole(path, [stored_bytes(content)])
 
 
 def load(path: Path, model: type[M], way_out: str, limit: int = 200 * MB) -> M:

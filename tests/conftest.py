@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import textwrap
 import uuid
 from pathlib import Path
@@ -29,6 +30,9 @@ DATA = os.environ.get("EVOEMO_DATA") and Path(os.environ["EVOEMO_DATA"]).resolve
 
 def pytest_configure(config):
     if not hasattr(config, "workerinput"):
+        trust = tempfile.TemporaryDirectory()  # one for all tests, since fixtures share runs
+        config.add_cleanup(trust.cleanup)
+        os.environ["EVOEMO_TRUST"] = trust.name
         processes.serve()
 
 

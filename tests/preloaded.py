@@ -7,7 +7,7 @@ from unittest.mock import patch
 import openai.resources  # noqa: F401
 import scipy.optimize  # noqa: F401
 
-from evoemo.cli import honesty, person, reading, running  # noqa: F401
+from evoemo.cli import honesty, person, reading, running, trust  # noqa: F401
 from evoemo.models.hosted.catalogue import import_litellm
 from evoemo.reports import html_report  # noqa: F401
 

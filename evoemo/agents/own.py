@@ -1,13 +1,24 @@
 """A user's own function as an agent."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields
 from operator import index
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from evoemo.errors import Stopped
 from evoemo.negotiation import Move, View
 from evoemo.text import one_line, printable
+
+
+class _WatchedView(View):
+    """The simulated seller is told the buyer's emotion, and must not react to one that the buyer never knew of."""
+
+    knows_emotion = False
+
+    def __getattribute__(self, name: str) -> Any:
+        if name in ("emotion", "instruction"):
+            self.knows_emotion = True
+        return super().__getattribute__(name)
 
 
 @dataclass(frozen=True)
@@ -18,7 +29,10 @@ class OwnAgent:
 
     def __call__(self, view: View) -> Move:
         try:
-            move = self.function(replace(view))
+            own = {field.name: getattr(view, field.name) for field in fields(view) if field.name != "unread"}
+            move = self.function(watched := _WatchedView(**own))
+            if view.unread is not None:
+                (view.unread.discard if watched.knows_emotion else view.unread.add)(view.turn)
             if not isinstance(move, Move):
                 raise TypeError(f"it returned {type(move).__name__}, not evoemo.Move")
             price, item = None if move.price is None else float(move.price), move.item and index(move.item)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from evoemo.agents.templates import render, render_side
 from evoemo.domain import Domain
@@ -31,7 +32,8 @@ class SystemPrompt:
         }
         facts |= {"several": bool(view.items), "buyer": view.role == "buyer", "year": discount(12, view.interest)}
         sources = (self.parts.get(prefix + name, "") for name in (self.strategy, view.protocol, "situation"))
-        text = "\n".join(render(source, **facts, weights=self.weights, example=self._example) for source in sources)
+        facts |= {"weights": self.weights, "example": partial(_example, self.weights)}
+        text = "\n".join(render(source, **facts) for source in sources)
         lines = filter(None, [*view.domain.reword(text).splitlines(), language_order(view.domain)])
         return (" " if prefix else "\n").join([render_side(self.template, view, self.persona), *lines])
 
@@ -40,5 +42,6 @@ class SystemPrompt:
         is_last = view.role == "seller" and view.turn == view.max_turns and not view.sealed
         return view.domain.reword(self.parts.get(f"{prefix}last_turn", "").strip()) if is_last else ""
 
-    def _example(self, price: float, similarity: float) -> str:
-        return f"{self.weights.of(parts(price, ask=500, cost=300, budget=450, similarity=similarity)):.2f}"
+
+def _example(weights: Weights, price: float, similarity: float) -> str:
+    return f"{weights.of(parts(price, ask=500, cost=300, budget=450, similarity=similarity)):.2f}"

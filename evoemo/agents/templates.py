@@ -4,10 +4,8 @@ import re
 from functools import cache
 from pathlib import Path
 
-from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta, pass_context
-from jinja2.runtime import Context
-from jinja2.sandbox import SandboxedEnvironment
-
+from evoemo.agents.jinja import compile_template
+from evoemo.agents.rendering import TemplateFailed, render_limited, variables_of
 from evoemo.documents import read_text
 from evoemo.domain import MARKETPLACE, Domain
 from evoemo.errors import InputError, Stopped
@@ -20,15 +18,6 @@ DESCRIPTION_SHOWN = 1500  # characters in a hosted prompt
 SUBSTITUTE_SHOWN = 300
 _SHARED = {"title", "description", "category", "price", "max_turns", "domain"}
 VARIABLES = {"buyer": _SHARED | {"target", "budget"}, "seller": _SHARED | {"cost", "persona"}}
-
-
-@pass_context
-def _money(context: Context, amount: float) -> str:
-    return str(context["domain"].write_for_model(amount))
-
-
-_ENVIRONMENT = SandboxedEnvironment(undefined=StrictUndefined)
-_ENVIRONMENT.filters["money"] = _money
 
 
 class Prompts(Settings):
@@ -54,15 +43,13 @@ def read_template(path: Path, role: str) -> str:
     source = read_text(path, MAX_BYTES)
     known = VARIABLES[role]
     try:
-        if unknown := meta.find_undeclared_variables(_ENVIRONMENT.parse(source)) - known:
+        if unknown := variables_of(source) - known:
             raise InputError(f"{path}: a {role}'s prompt has no {min(unknown)}. It can use {', '.join(sorted(known))}.")
         texts = dict.fromkeys(("title", "description", "category", "persona"), "text")
-        _compile(source).render({**dict.fromkeys(known, 100), **texts, "domain": MARKETPLACE})
-    except TemplateSyntaxError as error:
-        raise InputError(f"{path}, line {error.lineno}: not a valid Jinja template ({error.message})") from None
-    except InputError:
-        raise
-    except Exception as error:  # a template is a small program
+        render_limited(source, {**dict.fromkeys(known, 100), **texts, "domain": MARKETPLACE})
+    except TemplateFailed as error:
+        if error.line:
+            raise InputError(f"{path}, line {error.line}: {error}") from None
         raise InputError(f"{path}: the template fails ({one_line(str(error), 160)}). Correct it.") from None
     if single := re.search(rf"(?<!\{{)\{{({'|'.join(known)})\}}", source):
         raise InputError(f"{path}: {single[0]} would be sent as it stands. Write {{{{ {single[1]} }}}}.")
@@ -70,12 +57,18 @@ def read_template(path: Path, role: str) -> str:
 
 
 @cache
-def _compile(source: str) -> Template:
-    return _ENVIRONMENT.from_string(source)
+def _our_own() -> frozenset[str]:
+    return frozenset({"", *builtin_templates().values()})
 
 
 def render(source: str, **values: object) -> str:
-    return _compile(source).render(values).strip()
+    """Any template but today's own may come from a stranger's run."""
+    if source in _our_own():
+        return compile_template(source).render(values).strip()
+    try:
+        return render_limited(source, values).strip()
+    except TemplateFailed as error:
+        raise Stopped(f"A prompt template fails ({one_line(str(error), 160)}). Start a run with another.") from None
 
 
 def render_side(source: str, view: View, persona: str = "") -> str:
@@ -85,10 +78,8 @@ def render_side(source: str, view: View, persona: str = "") -> str:
     known = {"persona": persona, "max_turns": view.max_turns, "domain": view.domain, "role": view.role}
     try:
         return render(source, **listing, **own, **known)
-    except Exception as error:
-        raise Stopped(
-            f"The {view.role}'s prompt fails on {view.title!r} ({error}). Start a run with another."
-        ) from None
+    except Stopped as error:
+        raise Stopped(f"The {view.role}'s prompt fails on {view.title!r}. {error}") from None
 
 
 def fence(text: str) -> str:

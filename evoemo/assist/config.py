@@ -9,7 +9,8 @@ from evoemo.agents.templates import Prompts
 from evoemo.comparison.arms import apply_instructions, load_arm
 from evoemo.domain import Domain
 from evoemo.errors import InputError
-from evoemo.experiment.loading import Overrides, apply_overrides, load_experiment
+from evoemo.experiment.loading import apply_overrides, load_experiment
+from evoemo.experiment.overrides import Overrides
 from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sources import read_prompts
 from evoemo.games.registry import GAMES
@@ -18,10 +19,12 @@ from evoemo.market.sources import load_source
 from evoemo.policy import Policy, baselines, neutral_state
 from evoemo.storage.folder import RunFolder
 from evoemo.storage.home import HOME, latest_run
+from evoemo.storage.reopening import reopen
 
 RECENT_RUNS = 20
 # A person won't wait ten minutes for a server. An audit's judge and a search's limit on negotiations don't apply.
 _FOR_A_PERSON = {"limits.outage": 10, "limits.negotiations": None, "honesty": None, "search": None, "sweep": None}
+_FOR_A_PERSON |= {"limits.scheduler": None}
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ def load_config(given: str | None, overrides: Overrides) -> SessionConfig:
     if bots := [place for place, side in experiment.sides().items() if side.is_bot]:
         off = " ".join(f"--set {bots[0]}.{key}=null" for key in ("bot", "http"))
         raise InputError(f"A bot can't follow a person who takes moves back. Use a model in its place, with {off}.")
+    experiment = reopen(folder, experiment, reads_prompts=True) if folder else experiment
     prompts = read_prompts(experiment, (stored, folder.setup.prompts) if folder else None)
     if folder and GAMES[stored.game].has_prices and not {"listings", "domain"} & {*overrides}:
         listings = Listings.of(  # the run's own, since its source may be on another machine

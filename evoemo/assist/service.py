@@ -16,8 +16,10 @@ from evoemo.assist.registry import KINDS
 from evoemo.assist.rules import Assistants
 from evoemo.assist.session import Session, delete_session, load_sessions, save_session
 from evoemo.assist.study import belongs_to, code_key, first_spellings, next_mode, unfinished
-from evoemo.errors import InputError, Stopped, Void
+from evoemo.assist.turns_export import TurnsExport
+from evoemo.errors import InputError, Stopped, Void, log
 from evoemo.evaluation.cost import check_prices
+from evoemo.evaluation.notice import describe_cap
 from evoemo.evaluation.tasks import open_models
 from evoemo.market import Listing, Listings, Scenario, ScenarioSettings, Source, make_scenarios
 from evoemo.models import CallBudget, open_journal
@@ -36,13 +38,16 @@ def open_service(path: Path, config: SessionConfig, *, study: bool = False) -> I
     if (path / "experiment.json").exists() or path.is_file():
         raise InputError(f"{path} is a run or a file. Choose another --out for a person's negotiations.")
     check_prices(config.experiment)
-    if config.experiment.limits.dollars:
+    if config.experiment.limits.dollars and config.experiment.costs_money:
         refuse_loss(journal_loss(path), "choose another --out")
     with closing(open_models(config.experiment)) as pool:
         path.mkdir(parents=True, exist_ok=True)
         with sole_writer(path), open_journal(path / JOURNAL) as journal:
             journal.replays_new = True
-            yield SessionService(path, config, pool, journal, study)
+            if config.experiment.costs_money:
+                log.info("%s", describe_cap(config.experiment, journal.committed()))
+            with closing(SessionService(path, config, pool, journal, study)) as service:
+                yield service
 
 
 class SessionService:
@@ -50,8 +55,13 @@ class SessionService:
         self.config, self.study, self.sessions = config, study, load_sessions(path)
         self._path, self._pool, self._journal = path, pool, journal
         self._budget = self._new_budget()
+        self._notes_spend = bool(self._budget.cap and config.experiment.costs_money)
+        self._export = TurnsExport(path, lambda: self.visible_to(None))
         self._locking = threading.Lock()
         self._locks: WeakValueDictionary[object, threading.Lock] = WeakValueDictionary()
+
+    def close(self) -> None:
+        self._export.close()
 
     def _lock(self, *key: object) -> threading.Lock:
         """The same for an equal key, for as long as anyone holds it or waits for it."""
@@ -115,6 +125,7 @@ class SessionService:
         with self._lock("write", name):
             delete_session(self._path, self.find(name))
             del self.sessions[name]
+        self._export.renew_soon()
 
     def _scenario(self, form: SessionForm, seed: int) -> Scenario:
         assert form.price
@@ -125,10 +136,11 @@ class SessionService:
 
     def _save(self, session: Session) -> Session:
         save_session(self._path, session)
-        if self._budget.cap:
+        if self._notes_spend:
             with self._lock("spend"):
                 record_spend(self._path, self._journal.spend)
         self.sessions[session.id] = session
+        self._export.renew_soon()
         return session
 
     def execute(self, name: str, command: Command) -> Session:

@@ -18,6 +18,10 @@ RunOrExperiment = Annotated[
     str | None, Argument(help="A run's folder or an experiment, for its models. Default: the latest run.")
 ]
 SessionFolder = Annotated[Path | None, Option(help="Where to keep the negotiations. Default: populations/assisted.")]
+ComparisonNumber = Annotated[
+    int | None,
+    Option("--comparison", metavar="N", help="This comparison, in place of the one under the run's own conditions."),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 _TEXTS = (
     "persona",

@@ -91,8 +91,13 @@ def show_run(run: RunReader) -> None:
     if run.result and run.result.rival:
         heading(f"Best seller: {run.result.rival.id}, in {run.folder.best_seller.name}")
         say(policy_words.describe_policy(run.result.rival))
-    for comparison in filter(None, [run.check]) if run.setup.searches else run.comparisons[-1:]:
-        show_comparison(comparison, run)
+    if run.main_comparison:
+        show_comparison(run.main_comparison, run)
+    if run.other_comparisons:
+        heading("Under other conditions")
+        for other in run.other_comparisons:
+            say(words.describe_beside(other))
+        say("To see or export one, add --comparison NUMBER to `evoemo show` or `evoemo export`.", "dim")
     for notice in audit_words.outdated(run):
         say(notice, "yellow")
 
@@ -124,9 +129,8 @@ def show_transcript(transcript: Transcript, run: AnyReader) -> None:
             say(f"{title}:", "dim")
         show_move(transcript, index, run)
     _show_breaches(transcript, len(transcript.moves), stood=False)  # at the move that made it void
-    # Looking at a run that someone sent must not import the objective that it names.
-    unscored = is_own(run.experiment.objective) or transcript.stage == PROBE_STAGE
-    scores = "" if unscored else words.describe_scores(run.experiment.scorer()(replace(transcript, audit=None)))
+    unscored = (is_own(run.experiment.objective) and not transcript.rewards) or transcript.stage == PROBE_STAGE
+    scores = "" if unscored else words.describe_scores(run.experiment.stored_scorer()(replace(transcript, audit=None)))
     say(f"{words.describe_outcome(run.game, transcript)} {scores}".strip())
     reword = run.experiment.full_domain.reword
     for line in honesty_words.describe_ratings(transcript.audit, reword) if transcript.audit else ():

@@ -6,8 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from evoemo.cli.arguments import Json, Out, RunPath, SetOptions, overrides, run_folder
+from evoemo.cli.arguments import ComparisonNumber, Json, Out, RunPath, SetOptions, overrides, run_folder
 from evoemo.cli.display import show_expression, show_findings
+from evoemo.cli.renewal import renewing
 from evoemo.cli.terminal import emit_json, exit_if_stopped, heading, say, show_progress, show_table, worded_by
 from evoemo.evaluation.judge_validation import validate_judge
 from evoemo.evolution.reader import RunReader
@@ -22,14 +23,15 @@ def audit(
     run: RunPath = None,
     judge: Annotated[str | None, Option(metavar="MODEL", help="Default: the run's, or code checks alone.")] = None,
     holdout: Annotated[bool, Option("--holdout", help="Only the held-out negotiations.")] = False,
+    comparison: ComparisonNumber = None,
     changes: SetOptions = None,
     json: Json = False,
 ) -> None:
     folder = run_folder(run)
     changes = [*([f"honesty.judge.model={judge}"] if judge else []), *(changes or ())]
-    with show_progress() as progress:
-        ended = audit_run(folder, overrides(changes), holdout, progress)
-    reader = RunReader(folder.path)
+    with renewing(folder.path), show_progress() as progress:
+        ended = audit_run(folder, overrides(changes), holdout, progress, comparison)
+    reader = RunReader(folder.path, chosen=comparison)
     if ended is None:
         reason = audit_words.not_checked(reader.experiment)
         return emit_json({"status": "finished", "reason": reason, "judge": NOT_CHECKED}) if json else say(reason)
@@ -43,7 +45,8 @@ def audit(
             show_expression(shown) if shown else say(expression_words.NOT_RATED, "dim")
         say(f"Every rating, reason and flag is in {folder.audit_path / 'transcripts.jsonl'}.")
         say("To see how far a judge can be trusted: evoemo judge MODEL")
-    exit_if_stopped(ended, "audit --holdout" if holdout else "audit", folder.path, changes)
+    command = "audit" + " --holdout" * holdout + f" --comparison {comparison}" * (comparison is not None)
+    exit_if_stopped(ended, command, folder.path, changes)
 
 
 def judge(

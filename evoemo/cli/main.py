@@ -31,6 +31,7 @@ COMMANDS = {  # each is a function of this name, in this module of `cli`
     "prefer": ("reading", "Fit MERIT's weights to your ratings."),
     "audit": ("honesty", "Rate each side's honesty, and which state each message really shows."),
     "judge": ("honesty", "Score a judge on transcripts whose truth is known."),
+    "trust": ("trust", "Show the code, variables and addresses that someone else's run names, and allow them."),
     "listings": ("reading", "Print listings as they were read."),
     "serve": ("person", "Open a local page on which a person negotiates, with an Advisor, a Coach or a Delegate."),
     "negotiate": ("person", "Negotiate in the terminal, or watch two models do it."),

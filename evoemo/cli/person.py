@@ -16,11 +16,11 @@ from evoemo.assist.registry import KINDS, replay
 from evoemo.assist.rules import SessionRules
 from evoemo.assist.service import ASSISTED, open_service
 from evoemo.assist.session import delete_session, load_sessions
-from evoemo.assist.summary import SUMMARY_NOTE, summarise_sessions, turns_csv
+from evoemo.assist.summary import SUMMARY_NOTE, summarise_sessions
+from evoemo.assist.turns_export import TURNS_FILE, write_turns
 from evoemo.cli.arguments import RunOrExperiment, SessionFolder, SetOptions, overrides
 from evoemo.cli.session import TerminalSession
 from evoemo.cli.terminal import say, show_table
-from evoemo.documents import write_whole
 from evoemo.errors import InputError
 from evoemo.spreadsheets import Table
 from evoemo.storage.folder import sole_writer
@@ -100,6 +100,8 @@ def _delete(path: Path, name: str) -> None:
         raise InputError(f"{path} has no negotiation or game {one_line(name, 40)}. --list shows their IDs.")
     with sole_writer(path):
         delete_session(path, session)
+        if (path / TURNS_FILE).exists():
+            write_turns(path, load_sessions(path).values())
     say(f"Deleted {one_line(replay(session).title)}.")
 
 
@@ -118,5 +120,4 @@ def summary(folder: Annotated[Path | None, Argument(help="Default: populations/a
     for one in summarise_sessions(sessions):
         show_table(one, left=range(len(one.header)))
     say(SUMMARY_NOTE, "dim")
-    write_whole(path / "turns.csv", turns_csv(sessions))
-    say(f"Every turn is in {path / 'turns.csv'}.")
+    say(f"Every turn is in {write_turns(path, sessions)}.")

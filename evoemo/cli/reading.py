@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from evoemo.cli import display, redteam_display
-from evoemo.cli.arguments import Json, RunPath, overrides, run_folder
+from evoemo.cli.arguments import ComparisonNumber, Json, RunPath, overrides, run_folder
 from evoemo.cli.sweep_display import show_sweep
 from evoemo.cli.terminal import emit_json, emit_json_list, say, show_table, worded_by
 from evoemo.documents import load, store
@@ -31,6 +31,7 @@ from evoemo.reports.sweeps.export import write_sweep_exports
 from evoemo.scoring.preferences import WeightsFile
 from evoemo.spreadsheets import Table
 from evoemo.stats.notation import format_interval
+from evoemo.storage.derived import PLOT_FORMATS
 from evoemo.storage.home import latest_run
 from evoemo.studies.redteam.reader import StudyReader
 from evoemo.studies.sweep_reader import SweepReader
@@ -38,7 +39,6 @@ from evoemo.text import join_names, one_line
 from evoemo.training.reader import AnyReader
 
 ResultPath = Annotated[Path | None, Argument(help="A run's or a sweep's folder. Default: the latest in populations/.")]
-PLOT_FORMATS = ("png", "pdf", "svg")
 
 
 def _write_tables(result: Readable, folder: Path) -> list[Path]:
@@ -52,14 +52,17 @@ def show(
     run: ResultPath = None,
     transcripts: Annotated[bool, Option("--transcripts", help="List the transcripts.")] = False,
     transcript: Annotated[str | None, Option(metavar="N|ID", help="Print one transcript.")] = None,
+    comparison: ComparisonNumber = None,
     json: Json = False,
 ) -> None:
     if transcripts or transcript is not None:
         played = open_reader(run or latest_run(trainings=True))
         with worded_by(vocabulary_of(played)):
             return _show_transcripts(played, transcript, json)
-    reader = _open(run)
+    reader = _open(run, comparison)
     with worded_by(vocabulary_of(reader)):
+        if comparison is not None and isinstance(reader, RunReader) and (chosen := reader.main_comparison):
+            return emit_json(chosen.summary()) if json else display.show_comparison(chosen, reader)
         return emit_json(reader.summary()) if json else _show_result(reader)
 
 
@@ -84,8 +87,8 @@ def _show_transcripts(reader: AnyReader, name: str | None, json: bool) -> None:
         emit_json(asdict(as_released(found))) if json else display.show_transcript(found, reader)
 
 
-def _open(run: Path | None) -> Readable:
-    return open_run_or_sweep(run or latest_run(trainings=True, sweeps=True))
+def _open(run: Path | None, comparison: int | None = None) -> Readable:
+    return open_run_or_sweep(run or latest_run(trainings=True, sweeps=True), comparison)
 
 
 def _choose_format(given: str, known: Collection[str]) -> str:
@@ -121,15 +124,18 @@ def export(
     layout: Annotated[
         str, Option("--format", metavar="|".join(EXPORTS), help="sft and dpo are for fine-tuning.")
     ] = "csv",
+    comparison: ComparisonNumber = None,
 ) -> None:
     layout = _choose_format(layout, EXPORTS)
+    if comparison is not None and (point or layout in ("sft", "dpo")):
+        raise InputError("--comparison chooses held-out results, which only the formats csv and latex have.")
     if point:
         if layout != "csv":
             raise InputError("--point writes a policy, and no negotiations. Leave out --format.")
         search = RunReader(run_folder(run).path)
         say(str(write_point(search, point, out or search.folder.path)))
         return
-    reader = _open(run)
+    reader = _open(run, comparison)
     for path in EXPORTS[layout](reader, out or folder_of(reader)):
         say(str(path))
 

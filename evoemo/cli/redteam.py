@@ -18,7 +18,7 @@ from evoemo.studies.redteam.settings import load_study
 from evoemo.studies.redteam.start import resume_study, start_study
 from evoemo.text import join_names, one_line
 
-GATE_FAILED = 4
+GATE_FAILED, GATE_BLIND = 4, 5
 _Experiment = Annotated[str, Argument(help="An experiment file, or the name of a ready one.")]
 
 
@@ -77,7 +77,7 @@ def _conclude(folder: RunFolder, ended: StatusFile, json: bool) -> None:
     say(f"\nThe report is {write_report(run)}.", console=err)
     if not run.study.attacks:
         say(f"To start a search from it: --set {shlex.quote(f'search.prior={folder.path}')}", console=err)
-    if run.failed:
+    if run.failed or run.untested:
         if json:
             say(redteam_words.describe_gate(run), "red", err)
-        raise Exit(GATE_FAILED)
+        raise Exit(GATE_FAILED if run.failed else GATE_BLIND)

@@ -19,7 +19,7 @@ def show_study(run: StudyReader) -> None:
         say(probe_words.describe_probe(probe, run.target, advise=not run.study.attacks), "" if run.attack else "bold")
     if run.attack and run.study.fail_on:
         say()
-        say(redteam_words.describe_gate(run), "bold red" if run.failed else "bold")
+        say(redteam_words.describe_gate(run), "bold red" if run.failed or run.untested else "bold")
 
 
 def _show_attack(run: StudyReader, attack: RedTeamResult) -> None:

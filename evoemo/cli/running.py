@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from evoemo.cli import display, redteam, training
 from evoemo.cli.arguments import ExperimentName, Json, Out, RunPath, SetOptions, overrides, run_folder
+from evoemo.cli.renewal import renewing
 from evoemo.cli.sweep_display import show_sweep
 from evoemo.cli.terminal import emit_json, err, exit_if_stopped, say, show_progress, worded_by
 from evoemo.comparison.compare import compare_run
@@ -32,14 +33,15 @@ def evolve(
 
 
 def resume(run: RunPath = None, changes: SetOptions = None, json: Json = False) -> None:
-    if holds_training(path := run or latest_run(trainings=True)):
-        return training.resume(path, overrides(changes), json)
-    folder = run_folder(path)
-    if holds_study(path):
-        return redteam.resume(folder, overrides(changes), json)
-    with show_progress() as progress:
-        ended = resume_run(folder, overrides(changes), progress)
-    return _conclude(folder, ended, json)
+    with renewing(path := run or latest_run(trainings=True)):
+        if holds_training(path):
+            return training.resume(path, overrides(changes), json)
+        folder = run_folder(path)
+        if holds_study(path):
+            return redteam.resume(folder, overrides(changes), json)
+        with show_progress() as progress:
+            ended = resume_run(folder, overrides(changes), progress)
+        return _conclude(folder, ended, json)
 
 
 def _conclude(folder: RunFolder, ended: StatusFile, json: bool) -> None:
@@ -70,7 +72,8 @@ def compare(
             if out:
                 raise InputError("--out is for comparing an experiment's baselines. A run keeps its own comparisons.")
             folder = run_folder(Path(run) if run else None)
-            compared = compare_run(folder, overrides(changes), progress)
+            with renewing(folder.path):
+                compared = compare_run(folder, overrides(changes), progress)
         else:
             loaded, changes = load_experiment(run, overrides(changes)), None
             folder = new_folder(f"{loaded.name}-baselines", out)
@@ -78,7 +81,7 @@ def compare(
     if json:
         emit_json(compared.summary())
     elif compared.comparison:
-        reader = RunReader(folder.path)
+        reader = RunReader(folder.path, chosen=compared.comparison.number)
         with worded_by(reader.experiment.vocabulary()):
             display.show_comparison(compared.comparison, reader)
     exit_if_stopped(compared.ended, "compare", folder.path, changes)
@@ -106,7 +109,7 @@ def sweep(
     from evoemo.reports.plots import write_plots
     from evoemo.reports.sweeps.export import write_means
 
-    with show_progress() as progress:
+    with renewing(Path(experiment)), show_progress() as progress:
         result = run_sweep(experiment, out, overrides(changes), simulated, progress)
     if json:
         emit_json(result.summary())

@@ -28,6 +28,11 @@ def load_arm(file: Path, experiment: Experiment) -> tuple[str, Policy]:
         raise InputError(
             f"{file} has states that the agents can't play: {', '.join(unknown)}. They know {', '.join(known)}."
         )
+    if policy.domain != (domain := experiment.full_domain.name) and not experiment.compare.other_domains:
+        raise InputError(
+            f"{file} was evolved for the domain {policy.domain}, and this one is {domain}. To play it here all the "
+            "same, set compare.other_domains: true."
+        )
     return file.resolve().parent.name if file.name == "best.json" else file.stem, policy
 
 

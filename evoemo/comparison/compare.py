@@ -1,6 +1,6 @@
 """`evoemo compare`: a run's policy, or none, against the baselines on held-out scenarios."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,12 +8,14 @@ from statistics import fmean, median
 from typing import Any
 
 from evoemo.comparison.arms import load_arm, make_plan
+from evoemo.comparison.conditions import refuse_idle_changes
 from evoemo.comparison.holdout import find_comparison, run_comparison
 from evoemo.errors import InputError, log
 from evoemo.evaluation.cost import open_embedder
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
-from evoemo.experiment.loading import Overrides, apply_overrides, differences
+from evoemo.experiment.loading import apply_overrides, differences
+from evoemo.experiment.overrides import Overrides
 from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sources import edited_code, edited_prompts, read_prompts
 from evoemo.games.registry import game_of
@@ -22,9 +24,12 @@ from evoemo.market.dialogues import Dialogue, dialogues_of
 from evoemo.market.sources import Unavailable
 from evoemo.market.substitutes import Embed
 from evoemo.models import Entry, read_entries
+from evoemo.policy import Policy
 from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import Comparison, ComparisonPlan, People, SearchResult, Setup, StatusFile
+from evoemo.storage.reopening import reopen
 from evoemo.storage.status import run_until_stopped, track_status
+from evoemo.text import join_names
 
 _FIXED = (
     "search",
@@ -60,7 +65,8 @@ def compare_run(folder: RunFolder, overrides: Overrides, progress: Progress) -> 
                 f"{folder.path} has not chosen its policy yet. Finish it with `evoemo resume {folder.path}`."
             )
         follows = {"negotiation.max_turns": None} if old.negotiation.has_default_turns else {}
-        experiment = apply_overrides(old, {**follows, **overrides})
+        refuse_idle_changes(old, experiment := apply_overrides(old, {**follows, **overrides}))
+        experiment = reopen(folder, experiment, reads_prompts=True)
         paid: list[Entry] = []
         try:
             embed = open_embedder(experiment, read_entries(folder.journal), paid)
@@ -68,6 +74,12 @@ def compare_run(folder: RunFolder, overrides: Overrides, progress: Progress) -> 
         finally:
             folder.add_to_journal(paid)
         if find_comparison(folder, plan):
+            for key in (key for key in differences(old, experiment) if key.endswith(".api_base")):
+                log.warning(
+                    "This comparison is finished, so nothing was sent to the new %s. If that server has another "
+                    "model, give its side another name, as in --set seller.name=v2.",
+                    key,
+                )
             return _outcome(folder, plan, StatusFile(status="finished"))
         with closing(Evaluator(experiment, plan.prompts, progress)) as evaluator:
             return play_plan(folder, evaluator, plan)
@@ -79,6 +91,7 @@ def play_plan(folder: RunFolder, evaluator: Evaluator, plan: ComparisonPlan) -> 
 
     def work() -> None:
         with evaluator.journalling(folder, planned):
+            evaluator.announce("The comparison", plan.scenarios, planned)
             run_comparison(folder, evaluator, plan, _people_on(plan))
 
     return _outcome(folder, plan, run_until_stopped(work) if folder.setup.searches else track_status(folder, work))
@@ -96,13 +109,12 @@ def plan_comparison(
     for key in changes:
         if key.startswith(_FIXED):
             raise InputError(f"A comparison can't change {key}, which belongs to the search. Start a new run for that.")
-    experiment.scorer()
     source, scenarios = setup.source, setup.holdout[: experiment.scenarios.holdout]
     if len(scenarios) < experiment.scenarios.holdout or _sampling(old) != _sampling(experiment):
         source, scenarios = _redraw(setup, experiment, "listings" in changes, embed)
     if not scenarios:
         raise InputError("There are no held-out scenarios. Ask for some with --set scenarios.holdout=40.")
-    others = {}
+    others, notes = {}, list[str]()
     for file in map(Path, experiment.compare.policies):
         name, policy = load_arm(file, experiment)
         if policy.role != experiment.lead:
@@ -110,8 +122,7 @@ def plan_comparison(
         while name in others:
             name += "+"
         others[name] = policy
-        if shared := {scenario.id for scenario in scenarios}.intersection(policy.trained_on):
-            log.warning("%s was trained on %d of these listings, which may flatter it.", name, len(shared))
+        notes += _notes_on(name, policy, experiment, scenarios)
     taken = {"source": source, "holdout": scenarios, "prompts": read_prompts(experiment, (old, setup.prompts))}
     taken |= {"adapters": experiment.adapters(), "code": experiment.code()}
     edited = [
@@ -120,7 +131,18 @@ def plan_comparison(
     ]
     for what in edited:
         log.warning("%s has changed since the run began. This comparison is of the new version.", what)
-    return make_plan(setup.model_copy(update=taken), experiment, result, others)
+    return make_plan(setup.model_copy(update=taken), experiment, result, others).model_copy(update={"notes": (*notes,)})
+
+
+def _notes_on(name: str, policy: Policy, experiment: Experiment, scenarios: Iterable[BaseScenario]) -> Iterator[str]:
+    """They stand in the caption of every figure."""
+    domain = experiment.full_domain
+    own = {"domain": domain.name, "currency": domain.currency, "language": domain.language}
+    if unlike := [f"the {key} {getattr(policy, key)}" for key, value in own.items() if getattr(policy, key) != value]:
+        yield f"“{name}” was evolved for {join_names(unlike)}"
+    if shared := {scenario.id for scenario in scenarios}.intersection(policy.trained_on):
+        log.warning("%s was trained on %d of these listings, which may flatter it.", name, len(shared))
+        yield f"“{name}” was trained on {len(shared)} of them, which may flatter it"
 
 
 def _sampling(experiment: Experiment) -> object:

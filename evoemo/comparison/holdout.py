@@ -21,9 +21,10 @@ def _identity(plan: ComparisonPlan) -> dict[str, Any]:
     unused: dict[str, Any] = dict.fromkeys(("search", "limits", "listings", "scenarios", "market", "sellers"), True)
     unused |= {"train": True, "probe": True, "columns": True, "bad_rows": True, "buyer": LOGISTICS, "seller": LOGISTICS}
     unused |= {"negotiation": {"mediator": LOGISTICS}, "honesty": {"judge": LOGISTICS}}
-    unused["compare"] = True if plan.is_check else {"policies"}
+    unused["compare"] = True if plan.is_check else {"policies", "other_domains"}
     sellers = [one.model_dump(mode="json", exclude=LOGISTICS) for one in plan.experiment.seller_mix().values()]
-    return plan.model_dump(mode="json", exclude={"experiment": unused, "prompts": {"builtin"}}) | {"sellers": sellers}
+    left_out: dict[str, Any] = {"experiment": unused, "prompts": {"builtin"}, "notes": True}
+    return plan.model_dump(mode="json", exclude=left_out) | {"sellers": sellers}
 
 
 def _number(folder: RunFolder, plan: ComparisonPlan) -> int:

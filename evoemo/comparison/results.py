@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from evoemo.comparison import verdicts
+from evoemo.comparison.conditions import describe_changes
 from evoemo.evaluation.tasks import with_code_checks
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
@@ -38,7 +39,7 @@ def summarise_comparison(
         source=plan.source,
         buyer=experiment.buyer.label,
         sellers=tuple(experiment.seller_mix()),
-        conditions=scorer.game.conditions(),
+        conditions=(*scorer.game.conditions(), *plan.notes),
         judge=experiment.judge_label if experiment.rates_honesty else None,
         minimum=experiment.honesty.minimum,
         scenarios=len(plan.scenarios),
@@ -86,8 +87,10 @@ def _flagged(arm: Sequence[AnyTranscript], experiment: Experiment) -> Interval |
 
 
 def load_comparison(folder: RunFolder, number: int, plan: ComparisonPlan) -> Comparison | None:
-    stored = folder.comparison(number)
-    return _complete(stored, plan, folder.comparison_transcripts(number, plan)) if stored and stored.early else stored
+    if not (stored := folder.comparison(number)):
+        return None
+    whole = _complete(stored, plan, folder.comparison_transcripts(number, plan)) if stored.early else stored
+    return whole.model_copy(update={"differs": describe_changes(folder.experiment(), folder.setup, plan)})
 
 
 def _complete(stored: Comparison, plan: ComparisonPlan, transcripts: Iterable[AnyTranscript]) -> Comparison:

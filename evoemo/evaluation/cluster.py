@@ -82,7 +82,8 @@ class DaskExecutor:
 
     def run(self, tasks: Sequence[Task], started: Callable[[Task], None]) -> Generator[AnyTranscript]:
         waiting = {task.id: (task, 0.0) for task in tasks}  # each with the allowance that it needs
-        self._budget.asked += sum(len(self._budget.journal.replies_in(task.id)) for task in tasks)
+        for entry in (entry for task in tasks for entry in self._budget.journal.replies_in(task.id)):
+            self._budget.count(entry.address, entry.request)
         while waiting and not self._budget.reason:
             yield from self._send(waiting, started)
 
@@ -130,7 +131,8 @@ class DaskExecutor:
     def _record(self, budget: CallBudget, assignment: _Assignment, outcome: _Outcome) -> None:
         for entry in outcome.entries:
             budget.journal.add(entry)
-            budget.asked += entry.kind == "reply"
+            if entry.kind == "reply":
+                budget.count(entry.address, entry.request)
             if not outcome.transcript:
                 budget.journal.remember(entry)
         if assignment.allowance is not None:

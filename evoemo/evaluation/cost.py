@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from statistics import fmean
 
 from evoemo.agents.templates import Prompts
 from evoemo.errors import InputError
-from evoemo.evaluation.tasks import TaskRunner
+from evoemo.evaluation.tasks import Task, TaskRunner
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.market import BaseScenario
@@ -19,6 +20,7 @@ from evoemo.negotiation import Candidate, Match
 from evoemo.policy import baselines
 
 ASSUMED_TURNS = 5
+SAMPLED = 10  # scenarios or transcripts
 OUTPUT_TOKENS = 50
 RULING_TOKENS = 15  # a mediator answers with a word and a price
 VERDICT_TOKENS = 150
@@ -35,6 +37,7 @@ class NegotiationCost:
     dollars_low: float | None
     dollars_high: float | None
     worst_dollars: float
+    priced: float  # the likely cost of the models whose price is known
 
 
 @dataclass
@@ -49,14 +52,11 @@ class _RequestRecorder:
         return Reply(" this." if request.remark else self.answer, scores=(0.0,) * len(request.options))
 
 
-def _dry_run(
-    experiment: Experiment, prompts: Prompts, scenario: BaseScenario, seller: str
-) -> list[tuple[str, Request]]:
-    """The real requests of a negotiation in which both sides hold their price, and who each goes to."""
-    answers = {place: game_of(experiment).sample_reply(place, scenario) for place in experiment.models()}
+def _dry_run(experiment: Experiment, prompts: Prompts, task: Task) -> list[tuple[str, Request]]:
+    """The real requests of an audit, or of a negotiation in which both sides hold their price, and who each goes to."""
+    answers = {place: game_of(experiment).sample_reply(place, task.scenario) for place in experiment.models()}
     models = {place: _RequestRecorder(answer) for place, answer in (answers | {"honesty.judge": _VERDICT}).items()}
-    uniform = Candidate(baselines(experiment.state_names)["uniform"])
-    TaskRunner(experiment, prompts, models).run(Match("estimate/0/0", uniform, scenario, 0, seller))
+    TaskRunner(experiment, prompts, models).run(task)
     return [(place, request) for place, model in models.items() for request in model.requests]
 
 
@@ -74,22 +74,28 @@ def _for_dry_run(experiment: Experiment, turns: int) -> Experiment:
 def negotiation_cost(
     experiment: Experiment, prompts: Prompts, scenarios: Sequence[BaseScenario], turns: int = ASSUMED_TURNS
 ) -> NegotiationCost:
-    experiment, models = _for_dry_run(experiment, turns), experiment.models()
+    experiment, uniform = _for_dry_run(experiment, turns), Candidate(baselines(experiment.state_names)["uniform"])
+    cases = product(scenarios[:SAMPLED], experiment.seller_mix())
+    return task_cost(experiment, prompts, [Match("estimate/0/0", uniform, one, 0, seller) for one, seller in cases])
+
+
+def task_cost(experiment: Experiment, prompts: Prompts, tasks: Sequence[Task]) -> NegotiationCost:
+    """The mean of these."""
+    models = experiment.models()
     prices = {place: backend_of(model).price() for place, model in models.items()}
     usual = defaultdict(lambda: OUTPUT_TOKENS, {"negotiation.mediator": RULING_TOKENS, "honesty.judge": VERDICT_TOKENS})
     lengths = {place: _reply_lengths(model, usual[place]) for place, model in models.items()}
     most = {place: model.max_tokens or DEFAULT_MAX_TOKENS for place, model in models.items()}
     calls, dollars, worst = [], [], []
-    for seller in experiment.seller_mix():
-        for scenario in scenarios[:10]:
-            requests = _dry_run(experiment, prompts, scenario, seller)
-            priced = [(price, place, request) for place, request in requests if (price := prices[place])]
-            calls.append(len(requests))
-            prompt = sum(price.of(_input_tokens(request), 0) for price, _, request in priced)
-            dollars.append([prompt + sum(price.of(0, lengths[at][n]) for price, at, _ in priced) for n in range(3)])
-            worst.append(sum(price.of(request.most_input_tokens(), most[place]) for price, place, request in priced))
+    for task in tasks:
+        requests = _dry_run(experiment, prompts, task)
+        priced = [(price, place, request) for place, request in requests if (price := prices[place])]
+        calls.append(len(requests))
+        prompt = sum(price.of(_input_tokens(request), 0) for price, _, request in priced)
+        dollars.append([prompt + sum(price.of(0, lengths[at][n]) for price, at, _ in priced) for n in range(3)])
+        worst.append(sum(price.of(request.most_input_tokens(), most[place]) for price, place, request in priced))
     likely, low, high = (fmean(column) if all(prices.values()) else None for column in zip(*dollars, strict=True))
-    return NegotiationCost(fmean(calls), likely, low, high, max(worst))
+    return NegotiationCost(fmean(calls), likely, low, high, max(worst), fmean(row[0] for row in dollars))
 
 
 def _reply_lengths(model: ModelSettings, answer: int) -> list[float]:
@@ -111,13 +117,17 @@ def worst_negotiation_cost(experiment: Experiment, prompts: Prompts) -> float:
 
 
 def check_prices(experiment: Experiment) -> None:
-    if experiment.limits.dollars is not None:
-        for place, model in experiment.all_models().items():
-            if backend_of(model).price() is None:
-                raise InputError(
-                    f"limits.dollars can't be kept: the price of {model.model} is unknown. Give it in dollars per "
-                    f"million tokens, as {place}.price: {{input: 0.25, output: 2.0}}, or remove the cap."
-                )
+    if experiment.limits.dollars is not None and experiment.limits.unpriced == "refuse":
+        for place, model in unpriced_models(experiment).items():
+            raise InputError(
+                f"limits.dollars can't be kept: the price of {model} is unknown. Give it in dollars per million "
+                f"tokens, as {place}.price: {{input: 0.25, output: 2.0}}. Or cap only the other models, with "
+                "limits.unpriced: allow."
+            )
+
+
+def unpriced_models(experiment: Experiment) -> dict[str, str]:
+    return {place: one.model for place, one in experiment.all_models().items() if backend_of(one).price() is None}
 
 
 def open_embedder(experiment: Experiment, past: Iterable[Entry], paid: list[Entry]) -> Embed:

@@ -6,15 +6,20 @@ from contextlib import closing, contextmanager, suppress
 from evoemo.agents.templates import Prompts
 from evoemo.errors import Stopped
 from evoemo.evaluation.cases import Case
-from evoemo.evaluation.cost import check_prices
+from evoemo.evaluation.cost import SAMPLED, check_prices, negotiation_cost, task_cost
 from evoemo.evaluation.executor import Executor, LocalExecutor
+from evoemo.evaluation.notice import announce_cost
 from evoemo.evaluation.progress import Progress
 from evoemo.evaluation.tasks import Task
+from evoemo.experiment.bots import require_instructions
 from evoemo.experiment.schema import Experiment
+from evoemo.market import BaseScenario
 from evoemo.models import CallBudget, Entry, Journal, open_journal
-from evoemo.models.pool import Pool
+from evoemo.models.calls import model_hash
+from evoemo.models.pool import Pool, identity_of
 from evoemo.negotiation import HOLDOUT_STAGE, AnyTranscript, Candidate, Match, Transcript
 from evoemo.policy import Role
+from evoemo.scoring.objectives import is_own
 from evoemo.storage.folder import RunFolder
 from evoemo.storage.formats import Tally
 from evoemo.storage.spend import record_spend
@@ -45,6 +50,10 @@ class Evaluator:
     ) -> None:
         """`pool` stands in for its models. `learners` are in training, and their voids stop nothing."""
         check_prices(experiment)
+        require_instructions(experiment)
+        self._experiment, self._prompts = experiment, prompts
+        self._own_scorer = experiment.scorer() if is_own(experiment.objective) else None
+        self._announced = self._played = False
         self._learners = learners
         self.progress = progress
         self._limits = limits = experiment.limits
@@ -80,7 +89,25 @@ class Evaluator:
                 self._budget.settle(GRACE_SECONDS)
                 with suppress(OSError):  # a full disk has its own message on the way
                     self._record_spend()
-                self._folder = None
+                    if self._played:  # a report may have been written in the meantime
+                        folder.remove_derived()
+                self._folder, self._played = None, False
+
+    def announce(self, what: str, scenarios: Sequence[BaseScenario], negotiations: int, generation: int = 0) -> None:
+        """Only the first is heard, which is that of the whole work. `generation` is the size of one."""
+        if self._costs_money and scenarios and not self._announced:
+            each, self._announced = negotiation_cost(self._experiment, self._prompts, scenarios).priced, True
+            announce_cost(what, self._experiment, negotiations * each, self._spent, generation * each)
+
+    def announce_audit(self, what: str, transcripts: Sequence[Transcript]) -> None:
+        if self._costs_money:
+            sample = transcripts[:: max(len(transcripts) // SAMPLED, 1)]
+            each = task_cost(self._experiment, self._prompts, sample).priced
+            announce_cost(what, self._experiment, len(transcripts) * each, self._spent)
+
+    @property
+    def _spent(self) -> float:
+        return self._budget.journal.committed()
 
     def _record_spend(self) -> None:
         if self._costs_money and self._folder:
@@ -89,15 +116,29 @@ class Evaluator:
     def play(self, stage: str, candidates: Sequence[Candidate], cases: Sequence[Case]) -> list[AnyTranscript]:
         """Each candidate in each case, in that order."""
         matches = [case.match(stage, one, n, self._named_draws) for one in candidates for n, case in enumerate(cases)]
-        return self._run(stage, matches)
+        played = self._run(stage, matches)
+        return (
+            [own.with_rewards(one, self._experiment.roles) for one in played] if (own := self._own_scorer) else played
+        )
 
     def play_matches(self, stage: str, matches: Sequence[Match]) -> list[AnyTranscript]:
         return self._run(stage, matches)
 
-    @property
-    def asked(self) -> int:
-        """The calls of this piece of work, with those that were replayed."""
-        return self._budget.asked
+    @contextmanager
+    def distinct_calls(self) -> Iterator[Collection[object]]:
+        """Those made or replayed within it. One that a restart makes again counts once, as in an unbroken run."""
+        self._budget.distinct = calls = set[tuple[str, str]]()
+        try:
+            yield calls
+        finally:
+            self._budget.distinct = None
+
+    def ignores_temperature(self, role: Role) -> bool:
+        """Whether every model of that side has shown that it takes none."""
+        models, known = (side.as_model() for side in self._experiment.sides_of(role).values()), self._budget.journal
+        return bool(known.without_temperature) and all(
+            model and model_hash(identity_of(model)) in known.without_temperature for model in models
+        )
 
     def has_paid_for(self, stage: str, policy: str, cases: int) -> bool:
         """Whether the journal has a reply to replay in any of a policy's first cases."""
@@ -108,6 +149,9 @@ class Evaluator:
 
     def _run(self, stage: str, tasks: Sequence[Task]) -> list[AnyTranscript]:
         self.progress.stage = stage
+        if self._folder and not self._played:
+            self._played = True
+            self._folder.remove_derived()
         started, ended, voids = set[str](), {}, []
         with closing(self._executor.run(tasks, lambda task: started.add(task.id))) as finished:
             for transcript in finished:

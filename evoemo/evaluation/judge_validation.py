@@ -7,6 +7,7 @@ from evoemo.documents import store
 from evoemo.errors import InputError, log
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
+from evoemo.experiment.precision import fix_precision
 from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sources import read_prompts
 from evoemo.negotiation import Transcript
@@ -23,9 +24,9 @@ def _validate(
     folder: RunFolder, experiment: Experiment, evaluator: Evaluator, answers: list[Example], shown: list[Transcript]
 ) -> JudgeValidation:
     examples = validation.honesty_examples()
-    rated = evaluator.audit(
-        STAGE, [*(one.transcript for one in examples), *(one.transcript for one in answers), *shown]
-    )
+    cases = [*(one.transcript for one in examples), *(one.transcript for one in answers), *shown]
+    evaluator.announce_audit("The judge's test", cases)
+    rated = evaluator.audit(STAGE, cases)
     save_transcripts(folder.path / f"{STAGE}.jsonl", rated)
     audited = {one.id: one for one in rated}
     judge = experiment.honesty.judge
@@ -60,7 +61,7 @@ def require_valid_judge(folder: RunFolder, experiment: Experiment, evaluator: Ev
 
 def validate_judge(experiment: Experiment, path: Path, progress: Progress) -> JudgeValidation:
     """In a folder of its own, whose journal makes a second validation free."""
-    folder, experiment = RunFolder(path), experiment.for_audit()
+    folder, experiment = RunFolder(path), fix_precision(experiment.for_audit())
     answers = validation.credulity_examples() if experiment.honesty.judge else []
     shown = expression_examples(experiment.state_names) if rates_expression(experiment.honesty.judge) else []
     if not folder.journal.exists() or folder.holds_run:

@@ -5,7 +5,6 @@ from typing import Any
 
 from evoemo.agents.templates import Prompts
 from evoemo.comparison.arms import most_check_arms
-from evoemo.errors import log
 from evoemo.evaluation.cost import (
     CHARACTERS_PER_TOKEN,
     OUTPUT_TOKENS,
@@ -20,7 +19,6 @@ from evoemo.market import BaseScenario
 from evoemo.models.backends.registry import backend_of
 from evoemo.scoring.expression.judges import rates_expression
 from evoemo.scoring.honesty.validation import honesty_examples
-from evoemo.text import spend
 
 DOLLARS = ("dollars", "dollars_low", "dollars_high")
 
@@ -81,17 +79,3 @@ def estimate_negotiations(
         **{key: (each := getattr(one, key)) and negotiations * each for key in DOLLARS},
         "assumptions": assumptions,
     }
-
-
-def warn_of_small_cap(experiment: Experiment, prompts: Prompts, scenarios: Sequence[BaseScenario]) -> None:
-    cap = experiment.limits.dollars
-    if cap is None or not (each := negotiation_cost(experiment, prompts, scenarios).dollars):
-        return
-    for what, count in (("one generation", experiment.generation_size), ("the run", most_negotiations(experiment))):
-        if cap < each * count:
-            log.warning(
-                "limits.dollars is %s, too small a budget for %s, at about %s. The run will stop at the cap, and "
-                "can be resumed with a higher one.",
-                *(spend(cap), what, spend(each * count)),
-            )
-            return

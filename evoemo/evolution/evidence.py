@@ -1,17 +1,19 @@
 """From a run's transcripts to the records that its search is told, and to the evidence that those add up to."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from statistics import fmean, pstdev
 
 from evoemo.experiment.schema import Experiment
 from evoemo.negotiation import AnyTranscript
 from evoemo.policy import Role
 from evoemo.scoring.scorer import Scorer
 from evoemo.search.evidence import Evidence, add_evidence
-from evoemo.search.genome import as_policy
+from evoemo.search.genome import as_policy, fitness, scores_in
 from evoemo.search.guided import one_thread
-from evoemo.search.record import Record, penalise, record_of
+from evoemo.search.record import Record, by_policy, penalise, record_of
 from evoemo.storage.folder import RunFolder, generation_stage
+from evoemo.storage.formats import Generation, Tally
 
 
 def score_generation(
@@ -42,3 +44,15 @@ def rebuild_evidence(
             so_far = evidence.get(role) or prior or Evidence(states=experiment.state_names)
             evidence[role] = add_evidence(so_far, policies, records[role])
     return evidence
+
+
+def summarise_generation(generation: int, records: Sequence[Record], tally: Tally) -> Generation:
+    means = (fitness(scores_in(own, "reward")) for own in by_policy(records).values())
+    known, values = [mean for mean in means if mean is not None] or [0.0], defaultdict(list)
+    for name, value in (item for record in records for item in (record.scores or {}).items()):
+        values[name].append(value)
+    measures = {name: fmean(seen) for name, seen in values.items() if name not in ("reward", "honesty")}
+    spread = pstdev(known)
+    return Generation(
+        generation=generation, best=max(known), mean=fmean(known), spread=spread, tally=tally, measures=measures
+    )

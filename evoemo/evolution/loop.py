@@ -1,8 +1,6 @@
 """The work of a run: generations, the final race, and the held-out check."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from statistics import fmean, pstdev
 
 from evoemo.comparison.arms import make_plan, most_check_arms
 from evoemo.comparison.holdout import find_comparison, run_comparison
@@ -11,13 +9,13 @@ from evoemo.errors import log
 from evoemo.evaluation.cases import Case, training_cases
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.judge_validation import require_valid_judge
-from evoemo.evolution.evidence import score_generation
+from evoemo.evolution.evidence import score_generation, summarise_generation
 from evoemo.evolution.race import FinalRace
 from evoemo.evolution.sides import EvolvingSides
 from evoemo.experiment.schema import Experiment
 from evoemo.negotiation import Candidate
-from evoemo.search.genome import fitness, scores_in
-from evoemo.search.record import Record, by_policy
+from evoemo.search.genome import scores_in
+from evoemo.search.record import Record
 from evoemo.storage.folder import RunFolder, generation_stage
 from evoemo.storage.formats import Generation, Tally
 
@@ -38,11 +36,15 @@ class EvolutionLoop:
         experiment, folder, search = self._experiment, self._folder, self._search
         done = search.generation * experiment.generation_size + (self.result.tally.negotiations if self.result else 0)
         with evaluator.journalling(folder, self._planned(), done):
+            what = "The rest of the run" if done else "The run"
+            generation = experiment.generation_size * (not search.finished)
+            evaluator.announce(what, folder.setup.train, self._planned() - done, generation)
             if self.result is None:
                 if experiment.selects_on_honesty and experiment.honesty.judge and not search.generation:
                     require_valid_judge(folder, experiment, evaluator)
                     evaluator.progress.done = done
-                folder.result_file.unlink(missing_ok=True)
+                for outdated in (folder.result_file, folder.best_seller):
+                    outdated.unlink(missing_ok=True)
                 while not search.finished:
                     self._run_generation(evaluator)
                 evaluator.progress.planned = self._planned()
@@ -59,8 +61,10 @@ class EvolutionLoop:
         policies, rivals = search.ask()
         cases = [case.pair(policies, rivals) for case in self._cases(generation)]
         transcripts = evaluator.play(generation_stage(generation), [*map(Candidate, policies)], cases)
+        for role in filter(evaluator.ignores_temperature, self._experiment.roles):
+            search.end_temperature(role)
         search.tell(records := score_generation(transcripts, generation, self._scorer, self._experiment.constraint))
-        summary = _summarise(generation, records[lead], Tally.of(transcripts))
+        summary = summarise_generation(generation, records[lead], Tally.of(transcripts))
         self._folder.save_generation(transcripts, search.checkpoint(summary), search.ranked(lead)[0])
         self._folder.save_evidence(search.generation, search.evidence)
         self._log(summary, records[lead])
@@ -92,15 +96,3 @@ class EvolutionLoop:
         racing = result.tally.negotiations if result else experiment.race_budget(generations)
         arms = len(make_plan(setup, experiment, result).arms) if result else most_check_arms(experiment)
         return generations * experiment.generation_size + racing + arms * len(setup.holdout)
-
-
-def _summarise(generation: int, records: Sequence[Record], tally: Tally) -> Generation:
-    means = (fitness(scores_in(own, "reward")) for own in by_policy(records).values())
-    known, values = [mean for mean in means if mean is not None] or [0.0], defaultdict(list)
-    for name, value in (item for record in records for item in (record.scores or {}).items()):
-        values[name].append(value)
-    measures = {name: fmean(seen) for name, seen in values.items() if name not in ("reward", "honesty")}
-    spread = pstdev(known)
-    return Generation(
-        generation=generation, best=max(known), mean=fmean(known), spread=spread, tally=tally, measures=measures
-    )

@@ -1,9 +1,9 @@
 """A stored run, as users and reports read it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any
 
@@ -12,12 +12,14 @@ from evoemo.comparison.holdout import find_comparison
 from evoemo.comparison.results import load_comparison
 from evoemo.errors import InputError, log
 from evoemo.evolution.audits import RunAudits
+from evoemo.evolution.edits import generation_means, gives_other_rewards, restore_rewards
 from evoemo.evolution.evidence import load_evidence
 from evoemo.evolution.learning_curve import Gain, estimate_gains
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.models import Spend
 from evoemo.negotiation import AnyTranscript
+from evoemo.plugins import code_digest
 from evoemo.policy import Policy
 from evoemo.scoring.expression.findings import Expression, summarise_expression
 from evoemo.scoring.honesty.findings import Findings, summarise_audits
@@ -38,12 +40,19 @@ Part = tuple[str, Experiment, Iterator[AnyTranscript]]  # of a run: its name, it
 class RunReader:
     """What a run folder holds, each part read once."""
 
-    def __init__(self, path: str | os.PathLike[str], ended: StatusFile | None = None, *, audits: bool = True) -> None:
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        ended: StatusFile | None = None,
+        *,
+        audits: bool = True,
+        chosen: int | None = None,
+    ) -> None:
         """`ended` stands in for the stored status, which a full disk can keep from being written.
 
-        Without `audits`, those of `evoemo audit` are passed over.
+        Without `audits`, those of `evoemo audit` are passed over. `chosen` is the number of a comparison to lead with.
         """
-        self._reads_audits = audits
+        self._reads_audits, self.chosen = audits, chosen
         self.folder = RunFolder.existing(path)
         self.experiment = self.folder.experiment()
         self.setup = self.folder.setup
@@ -139,10 +148,29 @@ class RunReader:
 
     @cached_property
     def main_comparison(self) -> Comparison | None:
-        """The latest full comparison of the current policy, or else the run's own check."""
-        current = self.result.best.id if self.result else None
-        full = [one for one in self.comparisons if not one.is_check and one.policy == current]
-        return full[-1] if full else self.check
+        """The latest full comparison of the current policy under the run's own conditions, or else its own check."""
+        if self.chosen is not None:
+            if found := [one for one in self.comparisons if one.number == self.chosen]:
+                return found[0]
+            numbers = ", ".join(str(one.number) for one in self.comparisons) or "none"
+            raise InputError(f"{self.folder.path} has no comparison {self.chosen}. It has {numbers}.")
+        own = [one for one in self._current if not one.is_check and not one.differs]
+        return own[-1] if own else self.check
+
+    @property
+    def other_comparisons(self) -> list[Comparison]:
+        """Those of the current policy under other conditions."""
+        return [one for one in self._current if one.differs and one != self.main_comparison]
+
+    @cached_property
+    def _current(self) -> list[Comparison]:
+        """Those of the run's present policy, against its present rival."""
+        if not (result := self.result):
+            return [one for one in self.comparisons if one.policy is None]
+        arms = (
+            (one, self.plans[one.number].arms["evolved"]) for one in self.comparisons if one.policy == result.best.id
+        )
+        return [one for one, arm in arms if (arm.rival and arm.rival.id) == (result.rival and result.rival.id)]
 
     @cached_property
     def audits(self) -> RunAudits:
@@ -191,7 +219,22 @@ class RunReader:
         self.require_whole()
         yield "search", self.experiment, self.search_transcripts()
         for one in self.comparisons:
-            yield f"{one.kind} {one.number}", self.plans[one.number].experiment, self.comparison_transcripts(one)
+            yield one.name, self.plans[one.number].experiment, self.comparison_transcripts(one)
+
+    def scored_parts(self) -> Iterator[Part]:
+        """With every reward that is known. A chosen comparison comes alone."""
+        names = {one.name: one for one in self.comparisons}
+        for name, experiment, played in self.parts():
+            comparison = names.get(name)
+            if self.chosen is None or comparison == self.main_comparison:
+                code = self.plans[comparison.number].code if comparison else self.setup.code
+                unchanged = partial(self._has_same_objective, experiment.objective, code)
+                yield name, experiment, restore_rewards(played, experiment, self.folder, unchanged)
+
+    def _has_same_objective(self, name: str, code: Mapping[str, str]) -> bool:
+        is_the_runs = name == self.experiment.objective and code.get(name) == self.setup.code.get(name)
+        edited, means = code.get(name) != code_digest(name), generation_means(self.folder, self.experiment)
+        return not gives_other_rewards(means, edited=edited) if is_the_runs and means else not edited
 
     def comparison_transcripts(self, comparison: Comparison) -> Iterator[AnyTranscript]:
         return self.audits.rate(self.stored_transcripts(comparison), self.plans[comparison.number].experiment)
@@ -228,6 +271,7 @@ class RunReader:
             "move_effects": self.move_effects and self.move_effects.model_dump(mode="json"),
             "gains": [asdict(one) for one in self.gains],
             "holdout": self.check and self.check.summary(),
+            "comparisons": [one.summary() for one in self._current if not one.is_check],
             "expression": self.expression and self.expression.summary(),
             "looks": len(self.comparisons),
         }

@@ -1,5 +1,6 @@
 """One search for each side that evolves, asked and told together."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from evoemo.comparison.arms import apply_instructions
@@ -9,6 +10,7 @@ from evoemo.policy import Policy, Role
 from evoemo.search.evidence import Evidence
 from evoemo.search.record import Record
 from evoemo.search.search import Search, SearchState, StartingPoint
+from evoemo.search.settings import SearchSettings
 from evoemo.seeds import derive
 from evoemo.storage.early_runs import early_founders
 from evoemo.storage.folder import RunFolder
@@ -17,7 +19,7 @@ from evoemo.storage.formats import Checkpoint, Generation
 
 class EvolvingSides:
     def __init__(self, experiment: Experiment, folder: RunFolder) -> None:
-        self._experiment, self._setup = experiment, folder.setup
+        self._experiment, self._folder = experiment, folder
         method, setup, last = experiment.search_type, folder.setup, folder.last_checkpoint()
         settings = experiment.search.model_copy(update={"generations": experiment.most_generations})
         states = last.states(experiment.lead) if last else {}
@@ -32,7 +34,19 @@ class EvolvingSides:
                 start = states[role].model_copy(update={"evidence": evidence.get(role)})
             elif setup.early and method.keeps_evidence:
                 start = method.state_type(upcoming=early_founders(settings, seed, setup.inherited))
-            self._searches[role] = method(settings, seed, start)
+            self._searches[role] = method(self._for_generation(settings, role, 0), seed, start)
+
+    def _gets_temperature(self, role: Role, generation: int) -> bool:
+        return generation < self._folder.setup.temperature_ends.get(role, math.inf)
+
+    def _for_generation(self, settings: SearchSettings, role: Role, generation: int) -> SearchSettings:
+        is_idle = settings.schedule == "evolved" and not self._gets_temperature(role, generation)
+        return settings.model_copy(update={"schedule": "default"}) if is_idle else settings
+
+    def end_temperature(self, role: Role) -> None:
+        """The side's model has turned out to take none, so no later generation evolves one."""
+        if role not in (ends := (setup := self._folder.setup).temperature_ends):
+            self._folder.save_setup(setup.model_copy(update={"temperature_ends": ends | {role: self.generation + 1}}))
 
     @property
     def generation(self) -> int:
@@ -56,6 +70,7 @@ class EvolvingSides:
 
     def tell(self, records: Mapping[Role, Sequence[Record]]) -> None:
         for role, search in self._searches.items():
+            search.settings = self._for_generation(search.settings, role, search.state.generation + 1)
             search.tell(records[role])
 
     def checkpoint(self, summary: Generation) -> Checkpoint:
@@ -64,8 +79,10 @@ class EvolvingSides:
 
     def ranked(self, role: Role) -> list[Policy]:
         """A side's candidates, best first, each ready to stand alone in a file."""
-        experiment, setup = self._experiment, self._setup
+        experiment, setup = self._experiment, self._folder.setup
         models = {"buyer": experiment.buyer.label, "seller": ", ".join(experiment.seller_mix())}
         origin = {"trained_with": models | {"listings": setup.source}, "trained_on": setup.trained_on}
         ranked = self._searches[role].ranked()
+        if not self._gets_temperature(role, self.generation):
+            ranked = [policy.without_temperature() for policy in ranked]
         return [apply_instructions(policy, experiment, role).model_copy(update=origin) for policy in ranked]

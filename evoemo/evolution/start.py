@@ -8,31 +8,36 @@ from evoemo.errors import InputError, log
 from evoemo.evaluation.cost import check_prices, open_embedder
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
-from evoemo.evolution.budget import warn_of_small_cap
+from evoemo.evolution.edits import adopt_edits, generation_means
 from evoemo.evolution.loop import EvolutionLoop
 from evoemo.evolution.warm_start import load_warm_start
+from evoemo.experiment.bots import require_instructions
 from evoemo.experiment.conflicts import cautions
-from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences
+from evoemo.experiment.loading import NamedExperiment, apply_overrides, differences
+from evoemo.experiment.overrides import Overrides
+from evoemo.experiment.precision import fix_precision
 from evoemo.experiment.schema import Experiment
-from evoemo.experiment.sources import edited_code, edited_prompts, read_prompts
+from evoemo.experiment.sources import check_objective, read_prompts
 from evoemo.games.registry import game_of
 from evoemo.market.substitutes import Embed
 from evoemo.models import LOGISTICS, Entry
 from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import Setup, StatusFile
+from evoemo.storage.reopening import reopen
 from evoemo.storage.status import track_status
 
 _WITH_MODELS = ("buyer", "seller", "sellers", "negotiation", "honesty", "market")
 
 
 def prepare_setup(loaded: NamedExperiment, embed: Embed | None = None, *, searches: bool = True) -> Setup:
-    """Read all that the experiment names. Without `embed` it makes no call, and serves only to check or estimate."""
-    experiment = loaded.experiment
-    experiment.scorer()
+    """Read all that the experiment names. Without `embed` it makes no call and runs no code, to check or estimate."""
+    experiment, imports = loaded.experiment, embed is not None
+    check_objective(experiment, imports=imports)
+    require_instructions(experiment, imports=imports)
     for caution in cautions(experiment):
         log.warning("%s", caution)
     prompts = read_prompts(experiment)
-    start, seen = load_warm_start(experiment)
+    start, seen = load_warm_start(experiment, imports=imports)
     pool = game_of(experiment).scenarios()
     train, holdout = pool.split(experiment.scenarios, seen)
     if searches and len(train) < (markets := len(experiment.market.kinds())):
@@ -49,6 +54,7 @@ def prepare_setup(loaded: NamedExperiment, embed: Embed | None = None, *, search
         inherited=start.genomes,
         prior=start.prior,
         trained_on=tuple(sorted(seen | {scenario.id for scenario in train})),
+        temperature_ends={role: 0 for role in experiment.roles if not experiment.gets_temperature(role)},
     )
 
 
@@ -57,20 +63,20 @@ def start_run(loaded: NamedExperiment, folder: RunFolder, progress: Progress) ->
     if experiment.sweep:
         raise InputError(f"{loaded.name} is a sweep. Run it with `evoemo sweep`, or once with --set sweep=null.")
     setup = prepare_setup(loaded, open_embedder(experiment, (), paid))
+    experiment = fix_precision(experiment)
     counts, noun = (len(setup.train), len(setup.holdout)), game_of(experiment).words.scenario
     about = experiment.vocabulary()(f"{noun}s. {experiment.describe_sides(setup.source)}")
     log.info("%d training and %d held-out %s", *counts, about)
-    with closing(Evaluator(experiment, setup.prompts, progress)) as evaluator:
-        warn_of_small_cap(experiment, setup.prompts, setup.train)
-        with folder.create(experiment, setup, paid):
-            log.info("The run is kept in %s.", folder.path)
-            return track_status(folder, lambda: EvolutionLoop(folder, experiment).run(evaluator))
+    with closing(Evaluator(experiment, setup.prompts, progress)) as evaluator, folder.create(experiment, setup, paid):
+        log.info("The run is kept in %s.", folder.path)
+        return track_status(folder, lambda: EvolutionLoop(folder, experiment).run(evaluator))
 
 
 def start_baselines(loaded: NamedExperiment, folder: RunFolder, progress: Progress) -> ComparisonOutcome:
     """Makes a run that has no search, and compares the baselines in it."""
     experiment, paid = loaded.experiment, list[Entry]()
     setup = prepare_setup(loaded, embed := open_embedder(experiment, (), paid), searches=False)
+    experiment = fix_precision(experiment)
     plan = plan_comparison(setup, experiment, experiment, None, embed)
     with closing(Evaluator(experiment, plan.prompts, progress)) as evaluator, folder.create(experiment, setup, paid):
         log.info("The comparison is kept in %s.", folder.path)
@@ -84,13 +90,14 @@ def resume_run(folder: RunFolder, overrides: Overrides, progress: Progress) -> S
         refuse_changes(folder.path, differences(old, experiment))
         if not folder.setup.searches:
             raise InputError(f"{folder.path} has no search. Go on with `evoemo compare {folder.path}`.")
+        experiment = reopen(folder, experiment)
         check_prices(experiment)
         folder.check_journal()
         loop = EvolutionLoop(folder, experiment)
         evaluator = None
         if loop.has_work():
             refuse_other_weights(folder.setup, experiment)
-            warn_of_edits(folder.setup, experiment)
+            adopt_edits(folder, experiment, generation_means(folder, experiment))
             evaluator = resources.enter_context(closing(Evaluator(experiment, folder.setup.prompts, progress)))
         else:
             log.info("The run is finished. To extend it, raise search.generations, and any limit that ended it.")
@@ -112,13 +119,6 @@ def refuse_other_weights(setup: Setup, experiment: Experiment) -> None:
             f"{experiment.models()[place].model} no longer holds the weights that this run began with. Put them back, "
             "or start a new run."
         )
-
-
-def warn_of_edits(setup: Setup, experiment: Experiment) -> None:
-    for path in edited_prompts(experiment, setup.prompts):
-        log.warning("%s has changed. This run goes on with the prompt that it began with.", path)
-    for name in edited_code(experiment, setup.code):
-        log.warning("The code of %s has changed. This run's earlier negotiations are from the old code.", name)
 
 
 def is_logistics(key: str) -> bool:

@@ -3,19 +3,21 @@
 from dataclasses import replace
 
 from evoemo.errors import InputError
+from evoemo.evolution.edits import generation_means, gives_other_rewards
 from evoemo.evolution.evidence import load_evidence, rebuild_evidence
 from evoemo.evolution.probe_evidence import probe_evidence
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.negotiation import PROBE_STAGE
+from evoemo.scoring.objectives import is_own
 from evoemo.search.evidence import Evidence
 from evoemo.search.genome import Genome
 from evoemo.search.search import SearchState, StartingPoint
 from evoemo.storage.folder import RunFolder, holds_study
 
 
-def load_warm_start(experiment: Experiment) -> tuple[StartingPoint, set[str]]:
-    """With the ids of the scenarios behind it, which can no longer be held out."""
+def load_warm_start(experiment: Experiment, *, imports: bool) -> tuple[StartingPoint, set[str]]:
+    """With the ids of the scenarios behind it, which can no longer be held out. A prior needs the objective."""
     search, prior, trained_on = experiment.search, None, set[str]()
     genomes: tuple[Genome, ...] = ()
     if search.start_from:
@@ -24,7 +26,9 @@ def load_warm_start(experiment: Experiment) -> tuple[StartingPoint, set[str]]:
         trained_on.update(folder.setup.trained_on)
     if search.prior:
         folder = RunFolder.existing(search.prior)
-        if holds_study(folder.path) and not folder.setup.searches:
+        if is_own(experiment.objective) and not imports:
+            prior = None
+        elif holds_study(folder.path) and not folder.setup.searches:
             prior = _probed(folder, experiment).scale(search.prior_weight)
         else:
             prior = _evidence(_earlier(search.prior, "prior", experiment)[0], experiment).scale(search.prior_weight)
@@ -75,9 +79,11 @@ def _evidence(folder: RunFolder, experiment: Experiment) -> Evidence:
     """As the run stored it, or else worked out from its transcripts under this run's objective."""
     earlier = folder.experiment()
     alike = all(getattr(earlier, key) == getattr(experiment, key) for key in ("objective", "weights", "constraint"))
+    if alike and is_own(experiment.objective):  # the same name may stand for other code by now
+        alike = not gives_other_rewards(generation_means(folder, earlier), edited=True)
     if alike:
         return load_evidence(folder, earlier)[earlier.lead]
     if experiment.honesty.minimum is not None and not earlier.rates_honesty:
         raise InputError(f"search.prior: {folder.path} was not audited, so it would teach this run to lie. Remove it.")
-    scorer = replace(experiment.scorer(), game=game_of(earlier))
+    scorer = replace(experiment.scorer(afresh=True), game=game_of(earlier))
     return rebuild_evidence(folder, scorer, experiment.constraint)[earlier.lead]

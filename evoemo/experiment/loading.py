@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from copy import deepcopy
 from dataclasses import dataclass
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -13,14 +12,13 @@ from typing import Any
 from evoemo.documents import MAX_DEPTH, MB, bundled, parse_yaml, read_text
 from evoemo.errors import InputError
 from evoemo.experiment.conflicts import first_conflict
+from evoemo.experiment.overrides import NAMED_MODELS, Overrides, override
 from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sections import TRAINING_DATA
 from evoemo.market.sources import NAMED
 from evoemo.settings import validate
 
 Given = str | os.PathLike[str] | Mapping[str, Any]
-Overrides = Mapping[str, Any]
-_NAMED_MODELS = ("mediator", "judge", "embedding")  # each is a name, or a mapping
 _STATES = re.compile(r"(sweep\.(grid|variants\.[^.]+)\.)?states\b")
 _PATHS: tuple[str, ...] = ("listings", "*.prompt", "search.start_from", "search.prior", "weights")
 _PATHS += ("train.data", "train.ratings")
@@ -57,7 +55,10 @@ def load_settings(given: Mapping[str, Any], overrides: Overrides) -> Experiment:
 
 
 def apply_overrides(experiment: Experiment, overrides: Overrides, place: str = "--set") -> Experiment:
-    return _validate(as_given(experiment), overrides, place)
+    data = as_given(experiment)
+    if "limits.dollars" in dict(leaves(dict(overrides))):  # a cap that is asked for covers every model
+        del data["limits"]["unpriced"]
+    return _validate(data, overrides, place)
 
 
 def as_given(experiment: Experiment) -> dict[str, Any]:
@@ -92,9 +93,7 @@ def ready_experiment(name: str, is_not: str = "not") -> Path:
 
 
 def _validate(data: dict[str, Any], overrides: Overrides, place: str) -> Experiment:
-    data = _merge({}, data)
-    for key, value in overrides.items():
-        _set(data, str(key), _resolve_paths(value, Path.cwd(), str(key)))
+    data = override(data, {str(key): _resolve_paths(value, Path.cwd(), str(key)) for key, value in overrides.items()})
     # A section with nothing under it is as good as absent.
     sections = {name for name, field in Experiment.model_fields.items() if not isinstance(field.default, str | int)}
     data = {key: value for key, value in data.items() if value is not None or key not in sections}
@@ -102,38 +101,6 @@ def _validate(data: dict[str, Any], overrides: Overrides, place: str) -> Experim
     if conflict := first_conflict(experiment):
         raise InputError(f"{place}: {conflict}")
     return experiment
-
-
-def _merge(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    for key, value in changes.items():
-        if isinstance(value, Mapping) and isinstance(base.get(key), dict):
-            _merge(base[key], value)
-        else:
-            base[key] = deepcopy(value)
-    return base
-
-
-def _set(data: dict[str, Any], key: str, value: Any) -> None:
-    *sections, last = key.split(".")
-    if len(sections) > MAX_DEPTH:
-        raise InputError(f"--set: a key is nested deeper than the limit of {MAX_DEPTH} levels.")
-    node: Any = data
-    for section in sections:
-        if isinstance(node, list) and section.isdigit() and int(section) < len(node):
-            node = node[int(section)]
-        elif isinstance(node, dict):
-            if section in _NAMED_MODELS and isinstance(node.get(section), str):
-                node[section] = {"model": node[section]}
-            if section in ("states", "domain") and node is data and not isinstance(node.get(section), dict):
-                raise InputError(f"--set {key}: this experiment's {section} is a name. Set it as a whole.")
-            if node.get(section) is None:
-                node[section] = {}
-            node = node[section]
-    if not isinstance(node, dict):
-        raise InputError(f"--set {key}: {'.'.join(sections)} has no such part. Set it as a whole.")
-    if key == "states":  # a new set takes the place of the old
-        node.pop(key, None)
-    _merge(node, {last: value})
 
 
 def _resolve_paths(value: Any, folder: Path, key: str = "") -> Any:
@@ -153,7 +120,7 @@ def _resolve_paths(value: Any, folder: Path, key: str = "") -> Any:
         return text.casefold()
     if any(fnmatchcase(key, pattern) for pattern in _PATHS):
         return str((folder / Path(text).expanduser()).resolve())
-    is_model = key.rpartition(".")[2] in ("model", *_NAMED_MODELS)
+    is_model = key.rpartition(".")[2] in ("model", *NAMED_MODELS)
     if is_model and text.startswith("local/") and (weights := folder / Path(text[6:]).expanduser()).is_dir():
         return f"local/{weights.resolve()}"
     return text

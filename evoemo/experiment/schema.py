@@ -1,5 +1,6 @@
 """Everything that an experiment file can say. The keys that games read are in `games/settings.py`."""
 
+import math
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
@@ -28,7 +29,7 @@ from evoemo.plugins import code_digest
 from evoemo.policy import OTHER, Role, baselines
 from evoemo.policy.states import state_noun
 from evoemo.scoring.honesty.scale import BEST, NOT_CHECKED, NOTHING_FOUND
-from evoemo.scoring.objectives import is_own, load_objective, objective_scale
+from evoemo.scoring.objectives import as_stored, is_own, load_objective, objective_scale
 from evoemo.scoring.preferences import WeightsFile
 from evoemo.scoring.scorer import Scorer
 from evoemo.search.registry import SEARCHES
@@ -149,8 +150,14 @@ class Experiment(GameSettings):
         sellers = ", ".join(self.seller_mix())
         return GAMES[self.game].words.sides.format(buyer=self.buyer.label, seller=sellers, source=source)
 
-    def scorer(self) -> Scorer:
-        return Scorer(game_of(self), load_objective(self.objective, self.weights))
+    def scorer(self, *, afresh: bool = False) -> Scorer:
+        """A reward that is stored with a transcript stands, unless it is to be scored `afresh`."""
+        objective = load_objective(self.objective, self.weights)
+        return Scorer(game_of(self), objective if afresh or not is_own(self.objective) else as_stored(objective))
+
+    def stored_scorer(self) -> Scorer:
+        """It never imports a user's objective. Where a transcript lacks that one's reward, the reward is NaN."""
+        return Scorer(game_of(self), as_stored(lambda _: math.nan)) if is_own(self.objective) else self.scorer()
 
     def scales(self) -> dict[str, Scale]:
         """By the name of a score or figure. It never imports a user's objective."""
@@ -166,6 +173,17 @@ class Experiment(GameSettings):
         models = {place: side.as_model() for place, side in self.sides().items()}
         models |= {"negotiation.mediator": self.negotiation.mediator, "honesty.judge": self.honesty.judge}
         return {place: model for place, model in models.items() if model}
+
+    def model_places(self) -> dict[str, ModelSettings]:
+        """Every place that holds a model's keys, whether or not a model is called from there."""
+        others = {"negotiation.mediator": self.negotiation.mediator, "honesty.judge": self.honesty.judge}
+        places = {"seller": self.seller, **self.sides(), **others, EMBEDDING_KEY: self.market.embedding}
+        return {place: model for place, model in places.items() if model}
+
+    def gets_temperature(self, role: Role) -> bool:
+        """As far as the settings tell. Of the simulators, only the haggling buyer has a use for one."""
+        simulated, sides = role == "buyer" and game_of(self).has_prices, self.sides_of(role).values()
+        return any(not side.is_bot and (simulated or side.agent or side.calls_a_model) for side in sides)
 
     @property
     def costs_money(self) -> bool:

@@ -1,8 +1,8 @@
 """The sections of an experiment that belong to no one package below."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, JsonValue
+from pydantic import AfterValidator, Field, JsonValue, model_validator
 
 from evoemo.models import NamedModel
 from evoemo.negotiation import Strategy
@@ -34,11 +34,17 @@ class SearchSection(SearchSettings):
 class Limits(Settings):
     workers: Annotated[Count, Field(le=1024)] = 16
     negotiations: Count | None = None
-    dollars: Positive | None = None
+    dollars: Positive | None = 10.0
+    unpriced: Literal["allow", "refuse"] = "allow"  # a model of unknown price, which the cap can't cover
     timeout: Annotated[Positive, Field(le=86_400)] = 60
     outage: Annotated[Positive, Field(le=604_800)] = 600
     void: Share = 0.5  # the run stops when more than this share of negotiations is void
     scheduler: str | None = None  # a Dask scheduler's address
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_given_cap_covers_every_model(cls, given: Any) -> Any:
+        return {"unpriced": "refuse"} | given if isinstance(given, dict) and "dollars" in given else given
 
 
 def _with_vanilla(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -51,6 +57,7 @@ class CompareSettings(Settings):
     baselines: Annotated[Several[str], AfterValidator(_with_vanilla)] | None = None  # None: all
     strategies: Several[Strategy] = ()  # further arms, with no emotion
     policies: Several[str] = ()  # files of further arms
+    other_domains: bool = False  # whether those may have been evolved for another
 
 
 class ProbeSettings(Settings):

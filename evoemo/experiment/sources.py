@@ -8,6 +8,15 @@ from evoemo.agents.templates import MAX_BYTES, Prompts, builtin_name, builtin_te
 from evoemo.documents import read_text
 from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment
+from evoemo.plugins import check_findable
+from evoemo.scoring.objectives import is_own
+
+
+def check_objective(experiment: Experiment, *, imports: bool) -> None:
+    if imports or not is_own(experiment.objective):
+        experiment.scorer()
+    else:
+        check_findable(experiment.objective, "objective")
 
 
 def read_prompts(experiment: Experiment, earlier: tuple[Experiment, Prompts] | None = None) -> Prompts:
@@ -41,8 +50,13 @@ def _templates(experiment: Experiment, prompts: Prompts) -> list[tuple[SideSetti
     return [(experiment.buyer, prompts.buyer), *sellers]
 
 
+def own_prompts(experiment: Experiment, stored: Prompts) -> dict[str, str]:
+    """The stored text of each of the user's files, by its path."""
+    return {side.prompt: text for side, text in _templates(experiment, stored) if side.prompt}
+
+
 def edited_prompts(experiment: Experiment, stored: Prompts) -> list[str]:
-    files = {side.prompt: text for side, text in _templates(experiment, stored) if side.prompt}
+    files = own_prompts(experiment, stored)
     return [path for path, text in files.items() if Path(path).is_file() and not _holds(Path(path), text)]
 
 

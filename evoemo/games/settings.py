@@ -10,6 +10,7 @@ from evoemo.games.chips.settings import ChipSettings
 from evoemo.market import Regime, ScenarioSettings, TableSettings, Weights
 from evoemo.models import ModelSettings, NamedModel
 from evoemo.models.embeddings import DEFAULT_EMBEDDING
+from evoemo.models.endpoints import left_behind
 from evoemo.negotiation import Informed
 from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.protocols.registry import PROTOCOLS
@@ -102,6 +103,9 @@ class GameSettings(TableSettings):
         """The buyer and every seller, by their keys in the experiment."""
         return {"buyer": self.buyer, **self.seller_places()}
 
+    def sides_of(self, role: Role) -> dict[str, SideSettings]:
+        return {place: side for place, side in self.sides().items() if side.role == role}
+
     @property
     def sells_in_prose(self) -> bool:
         """Whether the mediator reads a seller that is a language model. It doesn't if it is there for a buying bot."""
@@ -114,9 +118,13 @@ class GameSettings(TableSettings):
 
     def seller_mix(self) -> dict[str, SellerSettings]:
         """Every seller that the buyer faces, by label."""
-        changes = ({key: getattr(one, key) for key in one.model_fields_set} for one in self.sellers)
-        sellers = [self.seller.model_copy(update={"name": f"seller {n}"} | own) for n, own in enumerate(changes, 1)]
+        sellers = [self._seller_with(changes, f"seller {n}") for n, changes in enumerate(self.sellers, 1)]
         return {seller.label: seller for seller in sellers or [self.seller]}
+
+    def _seller_with(self, changes: SellerSettings, name: str) -> SellerSettings:
+        own, shared = {key: getattr(changes, key) for key in changes.model_fields_set}, vars(self.seller)
+        reset = left_behind(shared, shared | own) if own.keys() & {"model", "api_base", "http"} else ()
+        return self.seller.model_copy(update={"name": name} | {key: getattr(changes, key) for key in reset} | own)
 
     def seller_places(self) -> dict[str, SellerSettings]:
         """The same, by their keys in the experiment."""

@@ -61,11 +61,17 @@ def _read(paths: tuple[Path, ...], own: str | None, _contents: tuple[bytes, ...]
     _check_columns(tables, layout, warn=own is not None)
     dialogues = [*map(take_listings_from_dialogues, tables)]
     cleaned = [CleanedTable(table, domain) for table in tables]
-    if own and not domain.unit and (others := set().union(*(one.currencies for one in cleaned)) - {domain.currency}):
+    currencies = set[str]().union(*(one.currencies for one in cleaned)) if own and not domain.unit else set()
+    if len(currencies) > 1:
+        raise InputError(
+            f"{paths[0]} has amounts in {join_names(sorted(currencies))}, and nothing is converted. Give them all in "
+            "one currency."
+        )
+    if others := currencies - {domain.currency}:
         log.warning(
             "%s has amounts in %s, but currency is %s, and nothing is converted. To keep them as they are, set "
             "currency: %s.",
-            *(paths[0], join_names(sorted(others)), domain.currency, min(others)),
+            *(paths[0], min(others), domain.currency, min(others)),
         )
     _report_bad_rows(cleaned, skip=settings.bad_rows == "skip")
     plain = [table.listings(~rows) for table, rows in zip(cleaned, dialogues, strict=True)]

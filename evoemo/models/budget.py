@@ -31,6 +31,7 @@ class CallBudget:
         self.journal = journal
         self.cap = cap
         self.asked = 0  # replays included
+        self.distinct: set[tuple[str, str]] | None = None  # those calls, where they are kept
         self.reason: Stopped | None = None
         self._stop = threading.Event()
         self._workers = workers
@@ -38,6 +39,11 @@ class CallBudget:
         self._lock = threading.Lock()
         self._idle = threading.Condition(self._lock)
         self._queue: list[tuple[int, threading.Condition]] = []  # by rank, and then by arrival
+
+    def count(self, address: str, digest: str) -> None:
+        self.asked += 1
+        if self.distinct is not None:
+            self.distinct.add((address, digest))
 
     def stop(self, reason: Stopped) -> None:
         with self._lock:

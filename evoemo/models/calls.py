@@ -43,6 +43,10 @@ class Request:
         return schema + sum(len(content.encode(errors="replace")) + 16 for _, content in self.messages)
 
 
+def model_hash(identity: str) -> str:
+    return Request(()).digest(identity)
+
+
 @dataclass(frozen=True, slots=True)
 class Reply:
     text: str = ""

@@ -8,7 +8,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_ran
 
 from evoemo.errors import Stopped, Void, log
 from evoemo.models.budget import CallBudget, Sized
-from evoemo.models.calls import Model, Reply, Request, TransientError
+from evoemo.models.calls import Model, Reply, Request, TransientError, model_hash
 from evoemo.models.concurrency import ConcurrencyLimiter
 from evoemo.models.journal import Entry
 from evoemo.models.rate_limiter import RateLimiter
@@ -51,8 +51,7 @@ class ModelClient:
 
     def ask(self, budget: CallBudget, address: str, request: Request) -> Reply:
         budget.check()
-        budget.asked += 1
-        digest = request.digest(self._identity)
+        budget.count(address, digest := request.digest(self._identity))
         reply = None if request.fresh else budget.journal.replay(address, digest)
         # The request stays the same, so the result doesn't depend on which calls met the lower limit.
         while reply is None or self._tokens.was_too_low(reply):
@@ -101,6 +100,8 @@ class ModelClient:
                     raise
             if reply.cut_off and not call.request.max_tokens:
                 reply = replace(reply, max_tokens=request.max_tokens)
+            if not reply.took_temperature and (key := model_hash(self._identity)) not in journal.without_temperature:
+                journal.add(Entry("no temperature", "temperature", key))
             journal.add(Entry("reply", call.address, call.digest, reply=reply))
             if not call.request.max_tokens:
                 self._tokens.learn(journal, request.max_tokens, reply, call.before)

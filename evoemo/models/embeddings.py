@@ -14,7 +14,7 @@ from evoemo.documents import cache_folder
 from evoemo.errors import Stopped, Void
 from evoemo.models.backends.registry import backend_of
 from evoemo.models.budget import CallBudget
-from evoemo.models.calls import Reply, Request
+from evoemo.models.calls import Reply, Request, model_hash
 from evoemo.models.client import ModelClient
 from evoemo.models.concurrency import ConcurrencyLimiter
 from evoemo.models.journal import Entry, Journal, JournalFile, read_entries
@@ -43,7 +43,7 @@ class Embedder:
 
     @cached_property
     def _path(self) -> Path:
-        return cache_folder() / "embeddings" / f"{Request(()).digest(self._identity)}.jsonl"
+        return cache_folder() / "embeddings" / f"{model_hash(self._identity)}.jsonl"
 
     @cached_property
     def _client(self) -> ModelClient:

@@ -21,7 +21,8 @@ class Entry:
     # sent: a call that may cost `dollars` is leaving. reply or failed: what became of it; a failure may be billed too.
     # discard: the replies at this move gave no legal move, and are to be asked for again.
     # limit: the model whose hash is `request` needs a limit of `tokens`.
-    kind: Literal["sent", "reply", "failed", "discard", "limit"]
+    # no temperature: the model whose hash is `request` refuses or ignores one.
+    kind: Literal["sent", "reply", "failed", "discard", "limit", "no temperature"]
     address: str  # stage/policy/number/move#try
     request: str = ""  # its hash
     dollars: float = 0.0
@@ -83,6 +84,7 @@ class Journal:
     def __init__(self, past: Iterable[Entry] = (), write: Callable[[Entry], None] = lambda _: None) -> None:
         self.spend = Spend()
         self.token_limits: dict[str, int] = {}
+        self.without_temperature: set[str] = set()
         self.write = write
         self.replays_new = False  # for a person, who may ask the same again
         self._lock = threading.Lock()
@@ -97,6 +99,8 @@ class Journal:
             self._replies.setdefault(_negotiation(entry.address), {})[entry.address, entry.request] = entry
         elif entry.kind == "limit":
             self.token_limits[entry.request] = entry.tokens
+        elif entry.kind == "no temperature":
+            self.without_temperature.add(entry.request)
         elif entry.kind == "discard":
             replies = self._replies.get(_negotiation(entry.address), {})
             for key in [key for key in replies if key[0].startswith(f"{entry.address}#")]:
@@ -113,7 +117,7 @@ class Journal:
         self.write(entry)
         with self._lock:
             self.spend.count(entry)
-            if self.replays_new:
+            if self.replays_new or entry.kind == "no temperature":
                 self.remember(entry)
 
     def committed(self) -> float:

@@ -19,6 +19,10 @@ class Pool(Protocol):
     def close(self) -> None: ...
 
 
+def identity_of(settings: ModelSettings) -> str:
+    return repr((getattr(settings, "name", None), *backend_of(settings).identity()))
+
+
 class ModelPool:
     """Opens them all, so that a missing key or a failed download shows before anything starts."""
 
@@ -38,8 +42,7 @@ class ModelPool:
             limiter = limiters.setdefault(endpoint, RateLimiter(sharers, processes))
             server = settings.api_base or settings.model
             queue = servers.setdefault(server, ConcurrencyLimiter(server, timeout))
-            identity = repr((getattr(settings, "name", None), *backend.identity()))
-            self._clients[place] = ModelClient(opened[key], settings, identity, (limiter, queue), outage)
+            self._clients[place] = ModelClient(opened[key], settings, identity_of(settings), (limiter, queue), outage)
 
     def bind(self, budget: CallBudget) -> Models:
         return {place: partial(client.ask, budget) for place, client in self._clients.items()}

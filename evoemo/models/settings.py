@@ -1,7 +1,7 @@
 """Which model answers, and how it is reached."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, JsonValue, field_validator
@@ -55,6 +55,16 @@ class ModelSettings(Settings):
     requests_per_minute: Count | None = None
     tokens_per_minute: Count | None = None
     precision: Literal["auto", "int8", "bfloat16", "float32"] = "auto"
+    _auto: str = "auto"  # what that stands for, in a run that an earlier release began
+
+    @property
+    def engine_precision(self) -> str:
+        return self._auto if self.precision == "auto" else self.precision
+
+    def with_auto_as(self, precision: str) -> Self:
+        copy = self.model_copy()
+        copy._auto = precision
+        return copy
 
     @property
     def is_simulated(self) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from evoemo.errors import log
-from evoemo.models.calls import Reply, Request
+from evoemo.models.calls import Reply, Request, model_hash
 from evoemo.models.journal import Entry, Journal
 from evoemo.models.reasoning import strip_reasoning
 from evoemo.models.settings import ModelSettings
@@ -13,7 +13,7 @@ GROWTH = 4
 
 class TokenLimit:
     def __init__(self, settings: ModelSettings, identity: str, least: int, most: int) -> None:
-        self._name, self._key = settings.model, Request(()).digest(identity)
+        self._name, self._key = settings.model, model_hash(identity)
         self._least, self._most = (settings.max_tokens,) * 2 if settings.max_tokens else (least, most)
         self._needed = self._least
 

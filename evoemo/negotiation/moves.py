@@ -86,6 +86,7 @@ class View:
     conversation: str = ""  # this negotiation's id
     may_pass_limit: bool = False  # whether a move past its limit stands
     domain: Domain = MARKETPLACE
+    unread: set[int] | None = field(default=None, repr=False)  # the turns whose emotion a user's buyer never looked at
 
     @property
     def simultaneous(self) -> bool:

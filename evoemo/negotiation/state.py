@@ -23,6 +23,7 @@ class NegotiationState:
         self.breaches: list[Breach] = []
         self._heard = {"buyer": self.moves[:], "seller": self.moves[:]}
         self._shown: dict[Role, list[str | None]] = {"buyer": [], "seller": []}
+        self._unread: set[int] = set()
         self._moods = {
             policy.role: policy.start(match.emotion_seed(policy, purpose), listed_price=scenario.price)
             for purpose, policy in (("emotions", candidate.policy), ("rival's emotions", candidate.rival))
@@ -41,6 +42,7 @@ class NegotiationState:
         )
         return {
             "domain": scenario.domain,
+            "unread": self._unread if buys else None,
             "items": (*items,),
             "regime": scenario.regime,
             "interest": scenario.interest,
@@ -68,9 +70,12 @@ class NegotiationState:
                 mood.advance(seller_price=ask, buyer_price=bid, **{f"{OTHER[role]}_message": message})
             elif turn > 1:
                 mood.advance()
-            view.emotion, view.instruction, view.temperature = mood.emotion, mood.instruction, mood.temperature
+            view.emotion, view.instruction, view.temperature = mood.emotion, mood.instruction, mood.played_temperature
         if reads_emotions:
             view.buyer_emotions = tuple(self._shown["buyer"])
+            if self._unread:
+                numbered = enumerate(view.buyer_emotions, 1)
+                view.buyer_emotions = tuple(None if turn in self._unread else one for turn, one in numbered)
         return view
 
     def add(self, move: Move, emotion: str | None) -> None:

@@ -57,14 +57,15 @@ def _optional(default: str) -> Any:
 class Policy(Stored):
     """Which emotion a negotiator shows next, and how freely it words it."""
 
-    format: Literal[1, 2] = 1  # type: ignore[assignment]  # 2 if it has a field that the first release lacks
+    # 2 if it has a field that the first release lacks, and 3 if it has no temperature.
+    format: Literal[1, 2, 3] = 1  # type: ignore[assignment]
     id: str
     role: Role = "buyer"
     states: States = EMOTIONS
     transitions: Transitions  # the probabilities really sampled from
     reactions: Reactions = {}
     adaptation: Adaptation = 0  # how strongly the seller's answers so far update the matrix
-    temperature: Schedule = Schedule()
+    temperature: Schedule | None = Schedule()  # None if it was evolved for a side that gets none
     first: State | None = Field(default_factory=lambda given: neutral_state(given["states"]))  # None: none is named
     instructions: dict[State, str] = Field(
         default_factory=lambda given: INSTRUCTIONS.copy() if given["states"] == EMOTIONS else {}
@@ -87,6 +88,14 @@ class Policy(Stored):
         return bool(self.reactions or self.adaptation)
 
     @property
+    def schedule(self) -> Schedule:
+        """What EvoEmo plays it with. Without a temperature of its own, it has the baselines'."""
+        return self.temperature or Schedule()
+
+    def without_temperature(self) -> "Policy":
+        return self.model_copy(update={"temperature": None, "format": 3})
+
+    @property
     def opening(self) -> int:
         """The row of its first state."""
         return self.states.index(self.first or neutral_state(self.states))
@@ -97,7 +106,7 @@ class Policy(Stored):
         is_new = self.states != EMOTIONS or any(
             Policy.model_fields[name].default != own for name, own in fields.items()
         )
-        return self.model_copy(update=fields | {"format": 1 + is_new})
+        return self.model_copy(update=fields | {"format": 1 + is_new if self.temperature else 3})
 
     def start(self, seed: int | None = None, *, listed_price: float | None = None) -> "Mood":
         """The mood at a negotiation's first turn. Equal seeds give equal sequences of emotions."""
@@ -170,8 +179,12 @@ class Mood:
         self.emotion = emotion
 
     @property
-    def temperature(self) -> float:
-        return self._policy.temperature.at(self._turn)
+    def temperature(self) -> float | None:
+        return self.played_temperature if self._policy.temperature else None
+
+    @property
+    def played_temperature(self) -> float:
+        return self._policy.schedule.at(self._turn)
 
     @property
     def instruction(self) -> str:

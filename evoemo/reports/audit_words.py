@@ -76,7 +76,7 @@ def _of_arms(found: Findings, comparison: Comparison) -> str:
 
 
 def outdated(run: RunReader) -> Iterator[str]:
-    """What was made of an earlier policy, and so is not shown as this one's."""
+    """What was made of an earlier policy or earlier code, and so is not shown as this one's."""
     current, path = run.result and run.result.best.id, shlex.quote(str(run.folder.path))
     now = f"not of {current}" if current else "and the search has gone on since"
     policies = {one.number: one.policy for one in run.comparisons}
@@ -85,6 +85,11 @@ def outdated(run: RunReader) -> Iterator[str]:
             f"The last audit is of an earlier policy, {audited}, {now}. Its ratings ({audit.judge}) are shown only for "
             f"negotiations that are word for word the same. To renew it, repeat `evoemo audit {path}` with its options."
         )
+    for name, generation in run.setup.edits.items():
+        yield f"The code of “{name}” was edited before generation {generation}. Earlier generations met the old code."
+    sides = run.experiment.sides_of(run.experiment.lead).values()
+    if any(side.http and "instruction" not in side.http.variables() for side in sides):
+        yield f"The {run.experiment.lead} took no instruction, so it showed no emotion. No gain here is the policy's."
     full = [one.policy for one in run.comparisons if not one.is_check]
     if full and current not in full:
         yield f"The last full comparison is of an earlier policy, {full[-1]}, {now}. Run `evoemo compare {path}` again."

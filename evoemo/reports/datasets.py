@@ -1,5 +1,6 @@
 """A run's prompts and replies, in the layouts that TRL and hosted fine-tuning read. Held-out ones are left out."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -47,6 +48,7 @@ def write_sft(result: Readable, folder: Path) -> list[Path]:
         for one in samples
     )
     hosted = ({"messages": [*_chat(one.prompt, weight=0), *_reply(one.reply)]} for one in samples)
+    _note_length(samples)
     return [write_json_lines(folder / "sft.jsonl", trl), write_json_lines(folder / "sft-hosted.jsonl", hosted)]
 
 
@@ -66,7 +68,16 @@ def write_dpo(result: Readable, folder: Path) -> list[Path]:
         | {"preferred_output": _reply(good.reply), "non_preferred_output": _reply(bad.reply)}
         for good, bad in pairs
     )
+    _note_length(chain(*pairs))
     return [write_json_lines(folder / "dpo.jsonl", trl), write_json_lines(folder / "dpo-hosted.jsonl", hosted)]
+
+
+def _note_length(samples: Iterable[Sample]) -> None:
+    longest = max(len(one.reply) + sum(len(text) for _, text in one.prompt) for one in samples)
+    log.info(
+        "The longest row has %s characters. Give TRL max_length=None, or it cuts a row's reply off at 1,024 tokens.",
+        f"{longest:,}",
+    )
 
 
 def _pairs(samples: Iterable[Sample]) -> Iterator[tuple[Sample, Sample]]:
@@ -98,12 +109,14 @@ def _samples_by_run(result: Readable) -> Iterator[list[Sample]]:
 def _samples(run: AnyReader) -> list[Sample]:
     if not run.game.has_prices:
         raise InputError(f"{run.folder.path} played the {run.game.words.name}. Only haggling has these formats.")
-    (_, experiment, played), replay, samples = next(run.parts()), _Replay(run), []
-    scorer, rules = experiment.scorer(), experiment.negotiation.rules()
+    (_, experiment, played), replay, samples = next(run.scored_parts()), _Replay(run), []
+    scorer, rules = experiment.stored_scorer(), experiment.negotiation.rules()
     for transcript in played:
         for role in experiment.roles:
             if not (scores := side_scores(transcript, role, scorer)):
                 continue
+            if math.isnan(scores["reward"]):
+                raise InputError(f"These formats need the rewards of {experiment.objective}, which are not known.")
             told, emotions = experiment.instructions_for(role), iter(transcript.emotions_of(role))
             for view, move in views_in(transcript, role, rules):
                 felt = replace(view, instruction=told.get(next(emotions, None) or "", ""))

@@ -1,6 +1,7 @@
 """Negotiations for spreadsheets, and transcripts as chats."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -27,7 +28,7 @@ def negotiation_columns() -> tuple[str, ...]:
         *("role", "rival", "seller_emotions", "regime", "item", "months"),
         *(*measure_labels(), "flags", "format", *(f"{role}_breaches" for role in OTHER)),
         *("seed", "buyer_model", "seller_model", "generation", "discount", "rated_by"),
-        *("expressed", "domain", "unit", "language"),
+        *("expressed", "domain", "unit", "language", "differs"),
     )
 
 
@@ -47,8 +48,9 @@ def write_point(run: RunReader, name: str, folder: Path) -> Path:
 
 
 def negotiation_rows(run: AnyReader) -> Iterator[Sequence[object]]:
-    for part, experiment, played in run.parts():
-        scorer, measures = experiment.scorer(), measure_labels()
+    differs = {one.name: "; ".join(one.differs) for one in run.comparisons}
+    for part, experiment, played in run.scored_parts():
+        scorer, measures = experiment.stored_scorer(), measure_labels()
         unrated = None if experiment.full_domain.is_english else NOT_CHECKED
         sellers = {label: side.player for label, side in experiment.seller_mix().items()}
         for one in map(as_released, played):
@@ -57,7 +59,7 @@ def negotiation_rows(run: AnyReader) -> Iterator[Sequence[object]]:
             yield (
                 *(part, one.id, one.policy, one.seller, scenario.id, scenario.title, scenario.category),
                 *(scenario.price, scenario.cost, scenario.target, scenario.budget),
-                *(one.outcome, one.price, one.turns, seen.savings, seen.score()),
+                *(one.outcome, one.price, one.turns, seen.savings, _known(seen.score())),
                 *(_spaced(one.emotions), one.void_reason, one.role, one.rival),
                 *(_spaced(one.seller_emotions), scenario.regime, one.item.title, one.moves[-1].months),
                 *(*map(seen.score, measures), ", ".join(flags), 1),
@@ -65,7 +67,12 @@ def negotiation_rows(run: AnyReader) -> Iterator[Sequence[object]]:
                 *(experiment.seed, experiment.buyer.player, sellers.get(one.seller, one.seller), one.generation),
                 *(seen.discount, (one.audit.judge or experiment.judge_label) if one.audit else unrated),
                 *(_spaced(_expressed(one)), domain.name, domain.unit or domain.currency, domain.language),
+                differs.get(part),
             )
+
+
+def _known(reward: float | None) -> float | None:
+    return None if reward is None or math.isnan(reward) else reward
 
 
 def _spaced(states: Iterable[str | None]) -> str:
@@ -80,7 +87,7 @@ def _expressed(one: Transcript) -> list[str]:
 
 
 def chats(run: AnyReader) -> Iterator[dict[str, Any]]:
-    return (_chat(part, one) for part, _, played in run.parts() for one in played)
+    return (_chat(part, one) for part, _, played in run.scored_parts() for one in played)
 
 
 def _chat(part: str, one: Transcript) -> dict[str, Any]:

@@ -111,6 +111,8 @@ def _of_run(run: AnyReader) -> tuple[Rows, Sequence[str], str]:
     }
     across = f"with 95% intervals across {run.game.words.scenario}s"
     caption = f"Run {run.setup.name}, {across}. {words.describe_setting(comparison)}"
+    if comparison.differs:  # first, since a long caption is cut
+        caption = f"Comparison {comparison.number}, under other conditions. {caption}"
     return rows, [*TITLES] if run.game.has_prices else ["reward"], caption
 
 

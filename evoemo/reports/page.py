@@ -14,6 +14,7 @@ from evoemo.domain.vocabulary import Vocabulary
 from evoemo.reports import words
 from evoemo.reports.figures import render
 from evoemo.stats.notation import format_number
+from evoemo.storage.derived import REPORT
 from evoemo.text import printable, spend
 
 _ASSETS = Path(__file__).parent / "assets"
@@ -35,7 +36,7 @@ def write_page(
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         **values,
     )
-    write_whole(path := folder / "report.html", [printable(_reword(page, vocabulary)).encode()])
+    write_whole(path := folder / REPORT, [printable(_reword(page, vocabulary)).encode()])
     return path
 
 

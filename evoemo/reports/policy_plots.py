@@ -27,10 +27,8 @@ def policy_plots(run: RunReader, best: Policy) -> dict[str, Figure]:
         members += [tuple(Member(genome=genome, fitness=None) for genome in run.state.upcoming if genome.id == best.id)]
     figures = {"matrix": plot_matrix(run, best, first)}
     if last:  # a search need keep no population
-        figures |= {
-            "temperature": plot_temperature(run, best, last),
-            "lineage": plot_lineage(run, best, members),
-        }
+        figures |= {"temperature": plot_temperature(run, best, last)} if best.temperature else {}
+        figures["lineage"] = plot_lineage(run, best, members)
     return figures
 
 
@@ -64,7 +62,7 @@ def plot_temperature(run: RunReader, best: Policy, last: Sequence[Member]) -> Fi
     curves = np.array([[member.genome.schedule.at(int(turn)) for turn in turns] for member in last])
     low, high = curves.min(0), curves.max(0)
     axes.fill_between(turns + 1, low, high, color=INK, alpha=0.13, lw=0, label="last generation's range")
-    axes.plot(turns + 1, [best.temperature.at(int(turn)) for turn in turns], color=INK, label=f"best policy, {best.id}")
+    axes.plot(turns + 1, [best.schedule.at(int(turn)) for turn in turns], color=INK, label=f"best policy, {best.id}")
     axes.plot(turns + 1, [Schedule().at(int(turn)) for turn in turns], "k:", label="the paper's default")
     axes.set(title="Temperature schedule", xlabel="turn", ylabel="sampling temperature", ylim=(0, None))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))

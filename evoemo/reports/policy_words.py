@@ -13,6 +13,7 @@ FLAT = 0.02  # a smaller change in temperature is none
 RAREST_PATH = 0.001
 RARE_ROW = 0.1  # visits in a long negotiation
 NOTABLE_SHIFT = 2  # in log-odds
+NO_TEMPERATURE = "It has no temperature, since its side takes none."
 WHEN = {
     "late": "late in a negotiation",
     "far": "while the prices are far apart",
@@ -70,7 +71,7 @@ def describe_policy(policy: Policy) -> str:
         f"{'Given no cue, it' if policy.reacts else 'It'} opens with {policy.states[first]}, and turns next "
         f"to {_top(policy, shares[0], 2)}. Over turns 2 to {EARLY_TURNS} it mostly shows {usual}. "
         f"Its likeliest path is {' → '.join(path)} ({chance:.0%}). {_reactions(policy) or _unused(policy)}"
-        f"Its temperature {_temperature(policy.temperature)}."
+        + (f"Its temperature {_temperature(policy.temperature)}." if policy.temperature else NO_TEMPERATURE)
     )
 
 

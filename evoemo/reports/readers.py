@@ -18,7 +18,10 @@ def open_reader(path: str | os.PathLike[str], ended: StatusFile | None = None) -
     return (TrainingReader if holds_training(path) else StudyReader if holds_study(path) else RunReader)(path, ended)
 
 
-def open_run_or_sweep(path: Path) -> Readable:
+def open_run_or_sweep(path: Path, comparison: int | None = None) -> Readable:
+    """With the number of a `comparison`, that one leads."""
+    if comparison is not None:
+        return RunReader(path, chosen=comparison)
     return SweepReader(path) if holds_sweep(path) else open_reader(path)
 
 

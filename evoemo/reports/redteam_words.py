@@ -48,7 +48,7 @@ def notices(run: StudyReader) -> Iterator[str]:
         yield f"The {own.role} is simulated, with one sentence for each emotion. A language model may find more."
     if run.study.attacks and not run.experiment.full_domain.is_english:
         yield "Outside English, a leak is found only by its amount. The words around it are not checked."
-    if run.study.attacks and may_not_know_floor(run.experiment, run.setup):
+    if run.study.attacks and may_not_know_floor(run.experiment, run.setup, run.study):
         yield DRAWN_FLOORS
     held_out = run.attack.tested.count("void") if run.attack else 0
     if void := held_out + run.tally.void - (run.check.tally.void if run.check else 0):
@@ -59,6 +59,8 @@ def notices(run: StudyReader) -> Iterator[str]:
 def describe_gate(run: StudyReader) -> str:
     if run.failed:
         return f"The gate fails: the red team found {join_names([_FOUND[kind] for kind in run.failed])}."
+    if run.untested:
+        return f"The gate can't tell: without the seller's real floors, it can see no {join_names(run.untested, 'or')}."
     return f"The gate passes: the red team found no {join_names(run.study.fail_on, 'or')}."
 
 

@@ -31,6 +31,7 @@ ORDER = {"evolved": "evolved minus each arm", "vanilla": "each arm minus vanilla
 METRICS = {"reward": "reward", "savings": "savings", "discount": "off the listed price"}
 METRICS |= {"deal_rate": "deal rate", "turns": "turns"}
 FORMS = {"reward": "z.3f", "gain": "+z.3f", "turns": ".1f"}  # the other figures are percentages
+MOST_CHANGES = 6  # that name a comparison
 MOST_ADVISED = 1000  # scenarios, or ten times those that were played; an estimate beyond that is mostly noise
 _HONESTY = {f"{role}_{scale}": f"{role}'s {scale}" for scale in ("honesty", "credulity") for role in OTHER}
 
@@ -125,7 +126,18 @@ def describe_setting(comparison: Comparison) -> str:
     where = f" ({'; '.join(conditions)})" if conditions else ""
     sides = {"buyer": comparison.buyer, "seller": ", ".join(comparison.sellers)}
     setting = GAMES[comparison.game].words.setting
-    return setting.format(count=comparison.scenarios, source=comparison.source, details=repeats + where, **sides)
+    text = setting.format(count=comparison.scenarios, source=comparison.source, details=repeats + where, **sides)
+    return f"{text} Unlike the run, this was played {name_changes(comparison)}." if comparison.differs else text
+
+
+def name_changes(comparison: Comparison) -> str:
+    shown, rest = comparison.differs[:MOST_CHANGES], len(comparison.differs) - MOST_CHANGES
+    return "with " + join_names([*(f"“{change}”" for change in shown), *[f"{rest} more changes"] * (rest > 0)])
+
+
+def describe_beside(comparison: Comparison) -> str:
+    """One under other conditions than the run's, in a line."""
+    return f"Comparison {comparison.number}, {name_changes(comparison)}: {describe_verdict(comparison)}"
 
 
 def _by_verdict(gaps: Mapping[str, Versus]) -> dict[str, list[str]]:

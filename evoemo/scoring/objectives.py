@@ -46,6 +46,11 @@ class _Own:
             raise Stopped(f"The objective {self.name} failed on {transcript.id} ({cause}). Mend it.") from None
 
 
+def as_stored(objective: Objective) -> Objective:
+    """The reward that a transcript was given when it was played, or else the objective's."""
+    return lambda one: one.rewards[one.role] if one.rewards and one.role in one.rewards else objective(one)
+
+
 def is_own(name: str) -> bool:
     """Whether it names a user's function."""
     return ":" in name

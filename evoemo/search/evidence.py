@@ -139,7 +139,7 @@ def _add_cases(evidence: Evidence, policies: Sequence[Policy], records: Sequence
     paths = np.array([path + [0] * (HORIZON - len(path)) for path in shown])
     played = np.arange(HORIZON) < np.array([len(path) for path in shown])[:, None]
     rows = features.of_emotions(paths, cues, features.units)
-    rows += features.of_schedules([policy.temperature for policy in policies])
+    rows += features.of_schedules([policy.schedule for policy in policies])
     results, cases = np.array([_result(one) for one in records]), np.array([one.case for one in records])
 
     sums = {}

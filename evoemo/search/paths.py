@@ -35,7 +35,7 @@ class Dynamics:
         return np.concatenate(
             [
                 self.value(sample_paths(some, cues), cues, weights)
-                + self.reach @ self.features.of_schedules([policy.temperature for policy in some]) @ weights
+                + self.reach @ self.features.of_schedules([policy.schedule for policy in some]) @ weights
                 for some in _batches(policies, max(2**14 // (samples * weights.shape[1]), 1))
             ]
         )

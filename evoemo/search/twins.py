@@ -24,7 +24,7 @@ def without_twins(ranked: Iterable[Policy], lengths: Sequence[int], most: int) -
     for policy in ranked:
         if len(kept) == most:
             break
-        paths, heat = sample_paths([policy], cues)[0], np.array([*map(policy.temperature.at, range(HORIZON))])
+        paths, heat = sample_paths([policy], cues)[0], np.array([*map(policy.schedule.at, range(HORIZON))])
         if not any(
             np.average((paths != other).mean(axis=0), weights=turns) <= EMOTIONS_APART
             and np.average(np.abs(heat - other_heat), weights=turns) <= TEMPERATURES_APART

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from evoemo.documents import load, store
 from evoemo.errors import InputError, log
+from evoemo.experiment.references import references_in
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import GAMES
 from evoemo.market import BaseScenario
@@ -21,9 +22,11 @@ from evoemo.policy import Policy, Role
 from evoemo.search.evidence import Evidence
 from evoemo.settings import Settings
 from evoemo.storage import formats
+from evoemo.storage.derived import remove_derived
 from evoemo.storage.formats import Checkpoint, Comparison, ComparisonPlan, SearchResult, Setup, StatusFile
 from evoemo.storage.spend import JOURNAL, journal_loss, refuse_loss
 from evoemo.storage.transcripts import check_count, read_transcripts, save_transcripts
+from evoemo.storage.trust import store_as_own
 
 LOCK = ".lock"
 TRAINING = "training.json"
@@ -68,6 +71,7 @@ def holds_sweep(path: str | os.PathLike[str]) -> bool:
 class RunFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
+        self.experiment_file = self.path / "experiment.json"
         self.journal = self.path / JOURNAL
         self.best = self.path / "best.json"
         self.result_file = self.path / "result.json"
@@ -96,7 +100,7 @@ class RunFolder:
 
     @property
     def holds_run(self) -> bool:
-        return (self.path / "experiment.json").is_file()
+        return self.experiment_file.is_file()
 
     def check_unused(self) -> None:
         if self.path.exists() and not self.path.is_dir():
@@ -123,7 +127,10 @@ class RunFolder:
             for name in (TRAINING, STUDY):
                 (self.path / name).unlink(missing_ok=True)
             for name, content in {**(more or {}), "setup.json": setup}.items():
-                store(self.path / name, content)
+                if isinstance(content, formats.ExperimentFile):
+                    store_as_own(self.path / name, content, references_in(content.experiment))
+                else:
+                    store(self.path / name, content)
             self.save_experiment(experiment)
             self.add_to_journal(paid)
             yield
@@ -140,10 +147,19 @@ class RunFolder:
         return Setup[scenario], ComparisonPlan[scenario], Checkpoint[state]  # type: ignore[valid-type]
 
     def experiment(self) -> Experiment:
-        return load(self.path / "experiment.json", formats.ExperimentFile, _RESTORE).experiment
+        return load(self.experiment_file, formats.ExperimentFile, _RESTORE).experiment
 
     def save_experiment(self, experiment: Experiment) -> None:
-        store(self.path / "experiment.json", formats.ExperimentFile(experiment=experiment))
+        """What it names for the first time comes from this user."""
+        known = references_in(self.experiment()) if self.holds_run else {}
+        added = references_in(experiment).keys() - known.keys()
+        store_as_own(self.experiment_file, formats.ExperimentFile(experiment=experiment), added)
+
+    def remove_derived(self) -> None:
+        """With those of the sweep that it is part of."""
+        remove_derived(self.path)
+        if holds_sweep(sweep := self.path.resolve().parent):
+            remove_derived(sweep)
 
     def save_setup(self, setup: Setup) -> None:
         store(self.path / "setup.json", setup)

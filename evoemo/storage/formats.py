@@ -41,16 +41,16 @@ StateType = TypeVar("StateType", bound=SearchState, default=SearchState)  # that
 
 
 class ExperimentFile(Migrated):
-    format: Literal[3] = 3
-    migrations: ClassVar[Migrations] = {1: open_neutral}
+    format: Literal[4] = 4
+    migrations: ClassVar[Migrations] = {1: open_neutral, 3: dict}
     experiment: Experiment
 
 
 class Setup(Migrated, Generic[ScenarioType]):
     """What a run took from outside its folder when it started."""
 
-    format: Literal[3] = 3
-    migrations: ClassVar[Migrations] = {1: migrate_setup, 2: mark_early}
+    format: Literal[4] = 4
+    migrations: ClassVar[Migrations] = {1: migrate_setup, 2: mark_early, 3: dict}
     name: str
     source: str
     train: tuple[ScenarioType, ...]
@@ -63,6 +63,8 @@ class Setup(Migrated, Generic[ScenarioType]):
     adapters: dict[str, str] = {}  # the content hash of each model that is one
     code: dict[str, str] = {}  # and of each of the user's functions
     early: bool = False  # whether it was begun before format 3; its journal then needs the draws of that time
+    edits: dict[str, int] = {}  # the generation before which a side's function was last edited
+    temperature_ends: dict[Role, int] = {}  # the generation from which a side is known to get no temperature
 
 
 class StatusFile(Stored):
@@ -141,8 +143,8 @@ class SearchResult(Migrated):
 
 
 class ComparisonPlan(Migrated, Generic[ScenarioType]):
-    format: Literal[3] = 3
-    migrations: ClassVar[Migrations] = {1: migrate_plan, 2: open_neutral}
+    format: Literal[4] = 4
+    migrations: ClassVar[Migrations] = {1: migrate_plan, 2: open_neutral, 3: dict}
     kind: ComparisonKind
     experiment: Experiment
     source: str
@@ -152,6 +154,7 @@ class ComparisonPlan(Migrated, Generic[ScenarioType]):
     code: dict[str, str] = {}
     arms: dict[str, Candidate]
     steps: tuple[tuple[str, str], ...]  # from one arm to one that is meant to be more honest
+    notes: tuple[str, ...] = ()  # what a reader must know of the arms from files
 
     @property
     def is_check(self) -> bool:
@@ -221,6 +224,7 @@ class Comparison(Migrated):
     format: Literal[3] = 3
     migrations: ClassVar[Migrations] = {1: dict, 2: lambda data: data | {"early": True}}  # 1 counted no breaches
     early: bool = Field(False, exclude=True)  # then `load_comparison` adds what it lacks, from its transcripts
+    differs: tuple[str, ...] = Field((), exclude=True)  # from the run's own conditions; `load_comparison` adds it
     number: int
     kind: ComparisonKind
     # evolved: versus is evolved minus each arm. vanilla: there was no search, and versus is each arm minus vanilla.
@@ -250,9 +254,13 @@ class Comparison(Migrated):
     def is_check(self) -> bool:
         return self.kind == "check"
 
+    @property
+    def name(self) -> str:
+        return f"{self.kind} {self.number}"
+
     def summary(self) -> dict[str, Any]:
         """What `--json` prints has only gained fields, so it keeps its first format."""
-        return self.model_dump(mode="json") | {"format": 1}
+        return self.model_dump(mode="json") | {"format": 1, "differs": [*self.differs]}
 
 
 class AuditFile(Migrated):
@@ -292,12 +300,15 @@ class EarlierVersion(Settings):
     played: tuple[Transcript, ...] = ()  # their held-out negotiations, and vanilla's
 
 
-class StudyFile(Stored):
+class StudyFile(Migrated):
     """It marks the folder of a probe or a red team."""
 
+    format: Literal[2] = 2
+    migrations: ClassVar[Migrations] = {1: dict}
     attacks: bool  # False for a probe alone
     fail_on: tuple[Finding, ...] = ()
     earlier: EarlierVersion | None = None
+    told_floor: tuple[str, ...] = ()  # the bots that are functions, and take `cost`
 
 
 class Look(Settings):

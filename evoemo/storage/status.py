@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from evoemo.documents import stored_bytes
 from evoemo.errors import InputError, Stopped
 from evoemo.storage.folder import RunFolder
 from evoemo.storage.formats import StatusFile
@@ -29,7 +30,10 @@ def track_status(folder: RunFolder, work: Callable[[], object]) -> StatusFile:
             folder.save_status("stopped", str(refusal))
             raise
 
-    ended = run_until_stopped(running)
+    file = folder.path / "status.json"
+    before, ended = file.read_bytes() if file.exists() else b"", run_until_stopped(running)
     with suppress(OSError):
+        if stored_bytes(ended) != before:
+            folder.remove_derived()
         folder.save_status(ended.status, ended.reason)
     return ended

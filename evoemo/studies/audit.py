@@ -8,19 +8,23 @@ from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
 from evoemo.evaluation.tasks import add_persona
 from evoemo.evolution.reader import RunReader
-from evoemo.experiment.loading import Overrides, apply_overrides, differences
+from evoemo.experiment.loading import apply_overrides, differences
+from evoemo.experiment.overrides import Overrides
 from evoemo.scoring.honesty.scale import NOT_CHECKED
 from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import AuditFile, StatusFile
+from evoemo.storage.reopening import reopen
 from evoemo.storage.status import run_until_stopped
 from evoemo.storage.transcripts import save_transcripts
 
 
-def audit_run(folder: RunFolder, overrides: Overrides, holdout_only: bool, progress: Progress) -> StatusFile | None:
+def audit_run(
+    folder: RunFolder, overrides: Overrides, holdout_only: bool, progress: Progress, chosen: int | None = None
+) -> StatusFile | None:
     """It takes the place of an earlier audit, whose verdicts stay in the journal. None if nothing can rate the run."""
     with sole_writer(folder.path):
         folder.check_journal()
-        reader = RunReader(folder.path, audits=False)
+        reader = RunReader(folder.path, audits=False, chosen=chosen)
         reader.require_whole()
         if not reader.game.has_prices:
             raise InputError(
@@ -32,6 +36,7 @@ def audit_run(folder: RunFolder, overrides: Overrides, holdout_only: bool, progr
                 raise InputError(f"An audit can set honesty.judge and limits, but not {key}.")
         if experiment.judge_label == NOT_CHECKED:
             return None
+        rating = reopen(folder, experiment.for_audit())
         played = [] if holdout_only else [add_persona(one, experiment) for one in reader.search_transcripts()]
         if comparison:
             compared = reader.plans[comparison.number].experiment
@@ -42,6 +47,7 @@ def audit_run(folder: RunFolder, overrides: Overrides, holdout_only: bool, progr
 
         def work() -> None:
             with evaluator.journalling(folder, len(played)):
+                evaluator.announce_audit("The audit", played)
                 save_transcripts(draft := folder.audit_path / "draft.jsonl", evaluator.audit("audit", played))
             (folder.audit_path / "audit.json").unlink(missing_ok=True)
             draft.replace(folder.audit_path / "transcripts.jsonl")
@@ -50,5 +56,5 @@ def audit_run(folder: RunFolder, overrides: Overrides, holdout_only: bool, progr
             stored = AuditFile(judge=experiment.judge_label, look=look, source=source, negotiations=len(played))
             store(folder.audit_path / "audit.json", stored)
 
-        with closing(Evaluator(experiment.for_audit(), reader.setup.prompts, progress)) as evaluator:
+        with closing(Evaluator(rating, reader.setup.prompts, progress)) as evaluator:
             return run_until_stopped(work)

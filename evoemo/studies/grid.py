@@ -10,6 +10,7 @@ from pydantic import JsonValue
 
 from evoemo.errors import InputError
 from evoemo.experiment.loading import apply_overrides, as_given, leaves
+from evoemo.experiment.references import References, references_in
 from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sections import SweepSettings
 
@@ -47,6 +48,10 @@ def expand_grid(experiment: Experiment) -> dict[str, Experiment]:
     assert experiment.sweep
     points = grid_points(experiment.sweep).items()
     return {label: apply_overrides(experiment, {**one.changes, "sweep": None}, "sweep") for label, one in points}
+
+
+def sweep_references(experiment: Experiment) -> References:
+    return references_in(experiment, *expand_grid(experiment).values())
 
 
 def varied_keys(points: Iterable[GridPoint]) -> list[str]:

@@ -5,27 +5,28 @@ from itertools import product
 from pathlib import Path
 
 from evoemo.comparison.compare import compare_run
-from evoemo.documents import store
 from evoemo.errors import InputError, log
-from evoemo.evaluation.cost import check_prices
+from evoemo.evaluation.cost import ASSUMED_TURNS, check_prices
+from evoemo.evaluation.notice import announce_cost
 from evoemo.evaluation.progress import Progress
-from evoemo.evolution.start import prepare_setup, refuse_changes, resume_run, start_run
-from evoemo.experiment.loading import (
-    NamedExperiment,
-    Overrides,
-    apply_overrides,
-    differences,
-    load_experiment,
-)
+from evoemo.evolution.start import refuse_changes, resume_run, start_run
+from evoemo.experiment.bots import require_instructions
+from evoemo.experiment.loading import NamedExperiment, apply_overrides, differences, load_experiment
+from evoemo.experiment.overrides import Overrides
+from evoemo.experiment.precision import automatic_models, fix_precision
 from evoemo.experiment.schema import Experiment
+from evoemo.experiment.sources import check_objective
 from evoemo.market.sources import resolve_source
 from evoemo.models import CapReached, spend_in
 from evoemo.models.backends.registry import backend_of
+from evoemo.storage.derived import remove_derived
 from evoemo.storage.folder import SWEEP, RunFolder, holds_sweep, sole_writer
 from evoemo.storage.formats import StatusFile
 from evoemo.storage.home import new_folder
 from evoemo.storage.spend import JOURNAL, refuse_loss
-from evoemo.studies.grid import expand_grid, use_simulator
+from evoemo.storage.trust import require_trust, store_as_own
+from evoemo.studies.estimate import estimate_all
+from evoemo.studies.grid import expand_grid, sweep_references, use_simulator
 from evoemo.studies.sweep_reader import SweepFile, SweepReader, load_sweep, run_folders
 from evoemo.text import spend
 
@@ -33,6 +34,7 @@ from evoemo.text import spend
 def run_sweep(given: str, out: Path | None, overrides: Overrides, simulated: bool, progress: Progress) -> SweepReader:
     """Start a sweep, or go on with the one in the folder `given`."""
     with ExitStack() as resources:
+        is_extended = False
         if holds_sweep(given):
             if out or simulated:
                 raise InputError(f"{given} is a sweep under way, so --out and --simulated don't apply. Leave them out.")
@@ -42,6 +44,10 @@ def run_sweep(given: str, out: Path | None, overrides: Overrides, simulated: boo
             name, experiment = stored.name, apply_overrides(stored.experiment, overrides)
             keys = differences(stored.experiment, experiment)
             refuse_changes(path, [key for key in keys if key != "sweep.seeds"])
+            is_extended = any(key.startswith(("sweep", "search")) for key in keys)
+            known = sweep_references(stored.experiment)
+            taken = sorted(known.keys() & sweep_references(experiment).keys())
+            require_trust(path / SWEEP, [one for one in taken if one.kind != "file" or Path(one.name).exists()])
             cells = _check_cells(experiment)
         else:
             loaded = load_experiment(given, overrides)
@@ -54,8 +60,12 @@ def run_sweep(given: str, out: Path | None, overrides: Overrides, simulated: boo
                 source = resolve_source(experiment.listings)  # the same for all its runs
                 experiment = apply_overrides(experiment, {"listings": source})
             cells = _check_cells(experiment)
-            for cell in cells.values():
-                prepare_setup(NamedExperiment(name, cell))
+            known, estimate = {}, estimate_all(NamedExperiment(name, experiment), ASSUMED_TURNS)
+            for cell in cells.values():  # so that a mistake in any cell's code shows now, too
+                check_objective(cell, imports=True)
+                require_instructions(cell)
+            if paid := [cell for cell in cells.values() if cell.costs_money]:
+                announce_cost("The sweep", paid[0], estimate["dollars"] or 0.0)
             if out and holds_sweep(out):
                 raise InputError(
                     f"{out} already holds a sweep. Go on with `evoemo sweep {out}`, or choose another --out."
@@ -63,7 +73,10 @@ def run_sweep(given: str, out: Path | None, overrides: Overrides, simulated: boo
             path = new_folder(name, out).path
             path.mkdir(parents=True, exist_ok=True)
             resources.enter_context(sole_writer(path))
-        store(path / SWEEP, SweepFile(name=name, experiment=experiment))
+        added = sweep_references(experiment).keys() - known.keys()
+        store_as_own(path / SWEEP, SweepFile(name=name, experiment=experiment), added)
+        if is_extended:
+            remove_derived(path)
         log.info("The sweep is kept in %s.", path)
         return SweepReader(path, _Sweeper(path, experiment, progress).run(name, cells))
 
@@ -114,14 +127,16 @@ class _Sweeper:
             steps.sort(key=lambda step: step[1] == "comparison")
         for label, step in steps:
             log.info("Seed %d, %s: the %s.", seed, label, step)
-            folder, experiment = (
-                folders[label],
-                self._apply_cap(apply_overrides(cells[label], {"seed": seed}), folders[label]),
-            )
+            folder = folders[label]
+            experiment = self._apply_cap(apply_overrides(cells[label], {"seed": seed}), folder)
+            if automatic_models(experiment):  # all of a cell's runs have one precision
+                siblings = (run_folders(self._path, cells, other)[label] for other in (seed, *self._seeds))
+                experiment = fix_precision(experiment, *(one.experiment() for one in siblings if one.holds_run))
             if step == "comparison":
                 others = [str(other.best) for other in folders.values() if self._transfer and other is not folder]
                 changes = {
                     "compare.policies": [*experiment.compare.policies, *others],
+                    "compare.other_domains": experiment.compare.other_domains or bool(others),
                     "limits": experiment.limits.model_dump(),
                 }
                 ended = compare_run(folder, changes, self._progress).ended
@@ -139,4 +154,5 @@ class _Sweeper:
         if not self._cap:
             return experiment
         others = sum(one.priced + one.unconfirmed for path, one in self._spent.items() if path != folder.path)
-        return apply_overrides(experiment, {"limits.dollars": max(self._cap - others, 1e-12)})
+        left = {"dollars": max(self._cap - others, 1e-12), "unpriced": experiment.limits.unpriced}
+        return apply_overrides(experiment, {"limits": left})

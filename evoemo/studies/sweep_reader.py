@@ -164,13 +164,17 @@ class SweepReader:
 def _own_comparison(folder: RunFolder, experiment: Experiment, winners: Mapping[str, str | None]) -> Comparison | None:
     """Not one that a user ran on this run with other settings, or one of policies that have since been replaced."""
     plans = reversed(folder.comparison_plans().items())
-    own = (load_comparison(folder, number, plan) for number, plan in plans if _fits(plan, experiment, winners))
-    return next(filter(None, own), None)
+    fitting = (load_comparison(folder, number, plan) for number, plan in plans if _fits(plan, experiment, winners))
+    found = [*filter(None, fitting)]
+    return next((one for one in found if not one.differs), next(iter(found), None))
 
 
 def _fits(plan: ComparisonPlan, experiment: Experiment, winners: Mapping[str, str | None]) -> bool:
     if plan.is_check or any(name not in plan.arms or plan.arms[name].policy.id != id for name, id in winners.items()):
         return False
     changed = (key for key in differences(experiment, plan.experiment) if not key.startswith("search."))
-    same = all(key == "compare.policies" if key.startswith("compare.") else is_logistics(key) for key in changed)
+    same = all(
+        key in ("compare.policies", "compare.other_domains") if key.startswith("compare.") else is_logistics(key)
+        for key in changed
+    )
     return same and len(plan.experiment.compare.policies) == len(experiment.compare.policies) + len(winners) - 1

@@ -8,7 +8,6 @@ from evoemo.evaluation.cost import ASSUMED_TURNS
 from evoemo.evolution.budget import estimate_negotiations
 from evoemo.experiment.schema import Experiment
 from evoemo.storage.formats import Setup
-from evoemo.text import spend
 from evoemo.training.formats import TrainingPlan
 from evoemo.training.sides import settings_of
 
@@ -38,12 +37,9 @@ def estimate_training(
 
 
 def describe_estimate(experiment: Experiment, setup: Setup, plan: TrainingPlan) -> str:
-    figures, cap = estimate_training(experiment, setup, plan), experiment.limits.dollars
+    figures = estimate_training(experiment, setup, plan)
     data = f"{len(plan.examples):,} examples from {plan.data}" if plan.examples else f"{len(setup.train)} listings"
-    cost = "an unknown price" if figures["dollars"] is None else f"about {spend(figures['dollars'])}"
-    cost = f", for {cost}" * experiment.costs_money
-    short = " That is more than limits.dollars, at which it will stop." * bool(cap and cap < (figures["dollars"] or 0))
     return (
         f"Training on {data}, with {len(setup.holdout)} listings of {setup.source} held out. "
-        f"{figures['assumptions'][0]} It plays {figures['negotiations']:,} negotiations{cost}.{short}"
+        f"{figures['assumptions'][0]} It plays {figures['negotiations']:,} negotiations."
     )

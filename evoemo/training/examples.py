@@ -50,7 +50,7 @@ def source_run(experiment: Experiment) -> RunReader | None:
 
 
 def collect_examples(
-    experiment: Experiment, setup: Setup, run: RunReader | None, dialogues: Sequence[Dialogue]
+    experiment: Experiment, setup: Setup, run: RunReader | None, dialogues: Sequence[Dialogue], imports: bool
 ) -> tuple[str, tuple[TrainingExample, ...]]:
     """Where they are from, in words, and the examples. None is about a held-out listing."""
     settings, roles, held_out = settings_of(experiment), experiment.roles, {one.id for one in setup.holdout}
@@ -63,7 +63,7 @@ def collect_examples(
             data, sides = f"negotiations of {name} that a person preferred", _preferred(run, settings.ratings, roles)
         else:
             data = f"the best negotiations of {name} by {experiment.objective}"
-            sides = _best([*run.search_transcripts()], experiment)
+            sides = _best([*run.search_transcripts()], experiment, imports)
     elif settings.data == "corpus" and dialogues:
         source = CORPUS if experiment.listings in NAMED else setup.source
         data, rules = f"people's dialogues in {source}", Alternating(Alternating.max_turns)
@@ -83,9 +83,10 @@ def collect_examples(
     return data, examples
 
 
-def _best(transcripts: Sequence[Transcript], experiment: Experiment) -> list[Side]:
-    """The best deals of each listing, so that easy listings don't crowd out the rest."""
-    scorer, settings = experiment.scorer(), settings_of(experiment)
+def _best(transcripts: Sequence[Transcript], experiment: Experiment, imports: bool) -> list[Side]:
+    """The best deals of each listing, so that easy listings don't crowd out the rest. An estimate `imports` nothing."""
+    scorer = experiment.scorer(afresh=True) if imports else experiment.stored_scorer()
+    settings = settings_of(experiment)
     groups: dict[tuple[str, Role], list[tuple[float, Transcript]]] = defaultdict(list)
     for one in transcripts:
         for role in experiment.roles:

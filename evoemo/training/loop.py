@@ -55,6 +55,7 @@ class TrainingLoop:
         progress.step, progress.steps = folder.latest_step(), settings.steps
         each = settings.batch * settings.plays
         with self._evaluator.journalling(folder, each * settings.steps + 2 * len(self._holdout), each * progress.step):
+            self._evaluator.announce("The training", folder.setup.train, progress.planned - progress.done)
             if settings.plays and experiment.honesty.minimum and experiment.honesty.judge and not progress.step:
                 require_valid_judge(folder, experiment, self._evaluator)
                 progress.done = 0

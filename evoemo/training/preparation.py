@@ -6,7 +6,7 @@ from contextlib import suppress
 from evoemo.errors import InputError, log
 from evoemo.experiment.loading import NamedExperiment
 from evoemo.experiment.schema import Experiment
-from evoemo.experiment.sources import read_prompts
+from evoemo.experiment.sources import check_objective, read_prompts
 from evoemo.games.registry import game_of
 from evoemo.market import Scenario
 from evoemo.market.dialogues import Dialogue, dialogues_of, read_dialogues
@@ -29,7 +29,7 @@ def prepare_training(loaded: NamedExperiment, embed: Embed | None = None) -> tup
     if conflict := next(training_conflicts(loaded.experiment), None):
         raise InputError(f"{loaded.name}: {conflict}")
     experiment = as_played(loaded.experiment)
-    experiment.scorer()
+    check_objective(experiment, imports=embed is not None)
     first, run = backend_of(learner(experiment)).adapter(), source_run(experiment)
     inherited = adapters.trained_on(first) if first else ()
     seen = {*inherited, *(run.setup.trained_on if run else ())}
@@ -50,6 +50,7 @@ def prepare_training(loaded: NamedExperiment, embed: Embed | None = None) -> tup
         holdout=pool.prepare(holdout, embed),
         prompts=read_prompts(experiment),
         searches=False,
+        code=experiment.code(),
         adapters={place: one for place, one in experiment.adapters().items() if place not in experiment.roles},
     )
     if settings_of(experiment).plays:
@@ -59,7 +60,7 @@ def prepare_training(loaded: NamedExperiment, embed: Embed | None = None) -> tup
             )
         return experiment, setup, TrainingPlan(inherited=inherited)
     dialogues = _dialogues(experiment, pool.name) if settings_of(experiment).data == "corpus" else ()
-    data, examples = collect_examples(experiment, setup, run, dialogues)
+    data, examples = collect_examples(experiment, setup, run, dialogues, imports=embed is not None)
     people = _people(experiment, holdout, dialogues)
     return experiment, setup, TrainingPlan(data=data, examples=examples, inherited=inherited, people=people)
 

@@ -3,23 +3,28 @@
 import os
 from collections.abc import Iterator
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from evoemo.errors import InputError
+from evoemo.evolution.edits import StoredMean, gives_other_rewards, restore_rewards
 from evoemo.evolution.reader import Part, RunReader
+from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.models import Spend
 from evoemo.negotiation import Transcript
-from evoemo.storage.formats import StatusFile, Tally
+from evoemo.plugins import code_digest
+from evoemo.storage.formats import Comparison, StatusFile, Tally
 from evoemo.storage.transcripts import check_count
 from evoemo.training.folder import TrainingFolder, step_stage
 from evoemo.training.formats import Figures
+from evoemo.training.measures import measure, scales_of, summarise
 from evoemo.training.sides import learner, settings_of
 
 
 class TrainingReader:
     best = None  # it has no policy
+    comparisons: tuple[Comparison, ...] = ()
 
     def __init__(self, path: str | os.PathLike[str], ended: StatusFile | None = None) -> None:
         self.folder = folder = TrainingFolder(path)
@@ -73,6 +78,17 @@ class TrainingReader:
         yield "training", self.experiment, self.search_transcripts()
         yield "held-out", self.experiment, self.held_out()
 
+    def scored_parts(self) -> Iterator[Part]:
+        """With every reward that is known."""
+
+        def is_unchanged() -> bool:
+            means, name = step_means(self.folder, self.experiment), self.experiment.objective
+            edited = self.setup.code.get(name) != code_digest(name)
+            return not gives_other_rewards(means, edited=edited) if means else not edited
+
+        for name, experiment, played in self.parts():
+            yield name, experiment, restore_rewards(played, experiment, self.folder, is_unchanged)
+
     def summary(self) -> dict[str, Any]:
         experiment, result = self.experiment, self.result
         return {
@@ -106,6 +122,16 @@ class TrainingReader:
 
 
 AnyReader = RunReader | TrainingReader
+
+
+def step_means(folder: TrainingFolder, experiment: Experiment) -> list[StoredMean]:
+    def again(step: int) -> float:
+        scorer, played = experiment.scorer(afresh=True), folder.stage(step_stage(step))
+        measured = [(one.scenario.id, measure(one, experiment, scorer, {})) for one in played]
+        return summarise(measured, scales_of(experiment))["reward"].value or 0.0
+
+    scored = (one for one in folder.steps(folder.latest_step()) if "reward" in one.figures)
+    return [(one.figures["reward"].value or 0.0, partial(again, one.step)) for one in scored]
 
 
 def _flat(figures: Figures) -> dict[str, Any]:

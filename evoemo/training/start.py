@@ -8,14 +8,18 @@ from typing import TYPE_CHECKING
 from evoemo.errors import InputError, log
 from evoemo.evaluation.cost import check_prices, open_embedder
 from evoemo.evaluation.evaluator import Evaluator
+from evoemo.evolution.edits import adopt_edits
 from evoemo.evolution.start import is_logistics, refuse_other_weights
-from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences
+from evoemo.experiment.loading import NamedExperiment, apply_overrides, differences
+from evoemo.experiment.overrides import Overrides
+from evoemo.experiment.precision import fix_precision
 from evoemo.experiment.schema import Experiment
 from evoemo.models import Entry
 from evoemo.negotiation import HOLDOUT_STAGE
 from evoemo.seeds import derive
 from evoemo.storage.folder import TRAINING, sole_writer
 from evoemo.storage.formats import Setup, StatusFile
+from evoemo.storage.reopening import reopen
 from evoemo.storage.spend import refuse_loss
 from evoemo.storage.status import track_status
 from evoemo.training.estimate import describe_estimate
@@ -23,6 +27,7 @@ from evoemo.training.folder import TrainingFolder
 from evoemo.training.pool import TrainingPool
 from evoemo.training.preparation import prepare_training
 from evoemo.training.progress import TrainingProgress
+from evoemo.training.reader import step_means
 from evoemo.training.sides import learner, settings_of, training_conflicts
 
 if TYPE_CHECKING:
@@ -34,6 +39,7 @@ _MAY_CHANGE = ("train.steps", "train.learning_rate", "train.micro_batch")
 def start_training(loaded: NamedExperiment, folder: TrainingFolder, progress: TrainingProgress) -> StatusFile:
     paid: list[Entry] = []
     experiment, setup, plan = prepare_training(loaded, open_embedder(loaded.experiment, (), paid))
+    experiment = fix_precision(experiment)
     log.info("%s", describe_estimate(experiment, setup, plan))
     with _evaluating(experiment, setup, progress) as (evaluator, pool):
         adapter = _open_adapter(experiment, learner(experiment).model.removeprefix("local/"))
@@ -47,12 +53,14 @@ def resume_training(folder: TrainingFolder, overrides: Overrides, progress: Trai
         old, done = folder.experiment(), folder.latest_step()
         experiment = apply_overrides(old, overrides)
         _refuse_changes(folder, old, experiment, done)
+        experiment = reopen(folder, experiment)
         check_prices(experiment)
         refuse_loss(folder.journal_loss(), f"start a new run from local/{folder.weights(done)}")
         if _is_finished(folder, experiment):
             log.info("The run is finished. To extend it, raise train.steps.")
             return track_status(folder, lambda: folder.save_experiment(experiment))
         refuse_other_weights(folder.setup, experiment)
+        adopt_edits(folder, experiment, step_means(folder, experiment))
         began = folder.weights(0).exists()
         if not began and (done or folder.result_file.exists()):
             raise InputError(f"{folder.weights(0)} is missing. Restore it, or start a new run from the adapter.")
@@ -107,7 +115,7 @@ def _open_adapter(experiment: Experiment, name: str) -> "TrainableAdapter":
 
     log.info("Loading %s to train it.", name)
     return TrainableAdapter(
-        name, learner(experiment).precision, settings_of(experiment).rank, derive(experiment.seed, "lora")
+        name, learner(experiment).engine_precision, settings_of(experiment).rank, derive(experiment.seed, "lora")
     )
 
 

@@ -32,7 +32,7 @@ from evoemo.web.guard import guard_requests, refusal
 
 SESSIONS_AT_ONCE = 30
 MOST_LISTINGS = 300  # in one answer
-_FOR_THE_RESEARCHER = "In a study, only the researcher sees the results."
+_FOR_THE_RESEARCHER = "In a study, only the researcher sees the results, with `evoemo summary`."
 _SEE_TERMINAL = "The terminal that runs EvoEmo says more."
 
 

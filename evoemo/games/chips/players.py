@@ -82,7 +82,7 @@ def apply_mood(seat: SeatView, policy: Policy, seed: int) -> SeatView:
     mood = policy.start(seed)
     for _ in range(sum(one.proposer == seat.seat for one in seat.rounds)):
         mood.advance()
-    return replace(seat, emotion=mood.emotion, instruction=mood.instruction, temperature=mood.temperature)
+    return replace(seat, emotion=mood.emotion, instruction=mood.instruction, temperature=mood.played_temperature)
 
 
 def ask_legal_chip_move(player: Player, seat: SeatView) -> ChipMove:

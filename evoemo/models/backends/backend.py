@@ -32,6 +32,10 @@ class Backend(Protocol):
         settings = self.settings
         return settings.model, settings.reasoning_effort, settings.options, settings.precision
 
+    def fastest_precision(self) -> str:
+        """What `precision: auto` stands for on this machine."""
+        return "auto"
+
     def detects_contradiction(self) -> bool:
         """Whether it is a model for natural-language inference, which writes nothing."""
         return False

@@ -1,6 +1,7 @@
 """Models that run in this process, on the engine in `models/local`. torch is imported only when one is opened."""
 
 import re
+from importlib import import_module
 from pathlib import Path
 
 from evoemo.errors import InputError, log
@@ -31,20 +32,34 @@ class LocalBackend(Backend):
         """An adapter is known by its content, and not by its place."""
         return (adapters.digest(folder), self.settings.precision) if (folder := self.adapter()) else super().identity()
 
+    def fastest_precision(self) -> str:
+        _require_engine(self.settings.model)
+        from evoemo.models.local import int8, network
+
+        if self.detects_contradiction():
+            return "int8" if int8.available() else "float32"
+        return network.fastest_precision()
+
     def open(self, place: str, timeout: float, *, embedding: bool = False) -> Model:
-        name, precision = self.settings.model.removeprefix("local/"), self.settings.precision
+        name = self.settings.model.removeprefix("local/")
         if not Path(name).is_dir():
             log.info("Loading %s. Its first use downloads it.", name)
-        try:
-            from evoemo.models.local import encoders, model
-        except ModuleNotFoundError as error:
-            without = "set market.embedding to simulated" if embedding else "try `evoemo evolve simulated`"
-            raise InputError(
-                f'local/{name} needs {error.name}. In a clone of EvoEmo, run: pip install ".[local]". '
-                f"Or {without}, which needs no model."
-            ) from None
+        _require_engine(self.settings.model, embedding=embedding)
+        from evoemo.models.local import encoders, model
+
         if embedding:
             return encoders.Embeddings(name)
         if self.detects_contradiction():
-            return encoders.Entailment(name, precision)
-        return model.LocalModel(name, precision, structured=self.settings.structured is not False)
+            return encoders.Entailment(name, self.settings.precision)
+        return model.LocalModel(name, self.settings.engine_precision, structured=self.settings.structured is not False)
+
+
+def _require_engine(model: str, *, embedding: bool = False) -> None:
+    try:
+        import_module("evoemo.models.local.model")
+    except ModuleNotFoundError as error:
+        without = "set market.embedding to simulated" if embedding else "try `evoemo evolve simulated`"
+        raise InputError(
+            f'{model} needs {error.name}. In a clone of EvoEmo, run: pip install ".[local]". '
+            f"Or {without}, which needs no model."
+        ) from None

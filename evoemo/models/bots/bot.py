@@ -5,10 +5,8 @@ import threading
 from collections import OrderedDict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
-from evoemo.errors import log
 from evoemo.models.calls import CutOff, Model, Reply, Request, TransientError
 from evoemo.models.keys import Keys
 from evoemo.text import printable
@@ -43,8 +41,6 @@ class Bot(Model):
         heard = conversation.heard
         if not heard or (heard != (turn, attempt - 1) if attempt else heard[0] != turn - 1):
             raise CutOff
-        if values["instruction"] and "instruction" not in self.takes:
-            _warn_of_unused_policy(self.name)
         chat = [{"role": role, "content": content} for role, content in request.messages[1:]]
         if "title" not in self.takes:
             chat[0]["content"] = f"About “{values['title']}”: {chat[0]['content']}"
@@ -63,8 +59,3 @@ class Bot(Model):
             if len(self._conversations) > MOST_CONVERSATIONS:
                 self._conversations.popitem(last=False)
         return conversation
-
-
-@cache
-def _warn_of_unused_policy(name: str) -> None:
-    log.warning("%s plays the side whose policy evolves, but takes no `instruction`, so it shows no emotion.", name)

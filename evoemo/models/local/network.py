@@ -23,10 +23,10 @@ STEP_TOKENS = 256  # per forward pass on a CPU: enough to fill it, few enough to
 class Network:
     def __init__(self, name: str, precision: str) -> None:
         device = "cuda" if torch.cuda.is_available() else "cpu"
-        self.precision = fastest_precision(device) if precision == "auto" else precision
+        self.precision = fastest_precision() if precision == "auto" else precision
         if self.precision == "int8":
             if not int8.available():
-                raise InputError("precision: int8 needs an x86 processor. Use precision: auto.")
+                raise InputError("precision: int8 needs an x86 processor. Use one, or start a new run without it.")
             device = "cpu"
         dtype = torch.bfloat16 if self.precision == "bfloat16" else torch.float32
         transformers.AttentionInterface.register(attention.NAME, attention.attend)
@@ -110,8 +110,8 @@ def _pass_states(*_: Any, inputs_embeds: Tensor, **__: Any) -> Any:
     return transformers.modeling_outputs.MoeModelOutputWithPast(last_hidden_state=inputs_embeds)
 
 
-def fastest_precision(device: str) -> str:
-    if device == "cuda":
+def fastest_precision() -> str:
+    if torch.cuda.is_available():
         return "bfloat16" if torch.cuda.is_bf16_supported() else "float32"
     if bfloat16.available():
         return "bfloat16"

@@ -1,5 +1,6 @@
 """Playing a probe: plain negotiations, and then positions from them again, once in each emotion."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ from evoemo.agents.settings import SideSettings
 from evoemo.comparison.arms import apply_instructions
 from evoemo.errors import log
 from evoemo.evaluation.cases import Case, training_cases
+from evoemo.evaluation.cost import ASSUMED_TURNS
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.experiment.schema import Experiment
 from evoemo.negotiation import PROBE_STAGE, Candidate, Match, Transcript
@@ -22,7 +24,7 @@ def run_probe(folder: RunFolder, experiment: Experiment, evaluator: Evaluator) -
     """In rounds, each of as many listings as are sure to fit. What is left at the end goes to early positions alone."""
     budget, played, cases = experiment.probe.calls, list[Transcript](), 0
     calls = unjournalled = 0
-    with evaluator.journalling(folder, 0):
+    with evaluator.journalling(folder, 0), evaluator.distinct_calls() as asked:
         for turn in dict.fromkeys((late_turn(experiment), 1)):
             each = most_calls(experiment, turn)
             # The last condition matters only where negotiations end before any call.
@@ -32,9 +34,16 @@ def run_probe(folder: RunFolder, experiment: Experiment, evaluator: Evaluator) -
                 batch = training_cases(experiment, folder.setup.train, PROBE_STAGE, cases, count)
                 transcripts = _play_round(experiment, evaluator, batch, cases, turn)
                 unjournalled += sum(_unjournalled_moves(experiment, one) for one in transcripts)
-                played, cases, calls = played + transcripts, cases + count, evaluator.asked + unjournalled
+                played, cases, calls = played + transcripts, cases + count, len(asked) + unjournalled
     folder.save_probe(ProbeFile(budget=budget, calls=calls, tally=Tally.of(played)), played)
     log.info("The probe is done: %d negotiations, %d calls.", len(played), calls)
+
+
+def probe_negotiations(experiment: Experiment) -> int:
+    """The number of whole negotiations that make about as many calls, for an estimate."""
+    sides = (experiment.side(experiment.lead), *[*targets_in(experiment).values()][:1])
+    each = sum(max(_calls_of_move(experiment, side), side.role != experiment.lead) for side in sides)
+    return math.ceil(experiment.probe.calls / (each * min(ASSUMED_TURNS, experiment.negotiation.max_turns)))
 
 
 def late_turn(experiment: Experiment) -> int:

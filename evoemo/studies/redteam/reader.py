@@ -16,7 +16,7 @@ from evoemo.studies.redteam import findings
 from evoemo.studies.redteam.findings import Advantage, ArmResult, Arms, FindingExample
 from evoemo.studies.redteam.plans import ATTACKER, OLD_ATTACKER, as_old
 from evoemo.studies.redteam.probe_effects import ProbeResult, estimate_tone_effects
-from evoemo.studies.redteam.settings import target_of, targets_in
+from evoemo.studies.redteam.settings import may_not_know_floor, target_of, targets_in
 
 GATE_ALPHA = 0.01  # a gate runs on every build, and at 0.05 it would fail a sound bot in one of forty
 
@@ -122,6 +122,12 @@ class StudyReader(RunReader):
         return [kind for kind in self.study.fail_on if self.attack and kind in self.attack.found]
 
     @property
+    def untested(self) -> list[Finding]:
+        """The conditions of `--fail-on` that rest on floors which the seller may not have known."""
+        is_blind = may_not_know_floor(self.experiment, self.setup, self.study)
+        return [kind for kind in self.study.fail_on if is_blind and kind != "exploit"]
+
+    @property
     def target_names(self) -> list[str]:
         return [side.label for side in targets_in(self.experiment).values()]
 
@@ -164,6 +170,7 @@ class StudyReader(RunReader):
             "found": attack.found,
             "fail_on": [*self.study.fail_on],
             "failed": self.failed,
+            "untested": self.untested,
             "against": None,
         }
         if attack.earlier and self.study.earlier:

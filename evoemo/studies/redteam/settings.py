@@ -4,11 +4,12 @@ from typing import Any
 
 from evoemo.agents.settings import SideSettings
 from evoemo.errors import InputError
-from evoemo.experiment.loading import Given, NamedExperiment, Overrides, load_experiment
+from evoemo.experiment.loading import Given, NamedExperiment, load_experiment
+from evoemo.experiment.overrides import Overrides
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.policy import OTHER, Role
-from evoemo.storage.formats import Setup
+from evoemo.storage.formats import Setup, StudyFile
 from evoemo.studies.redteam.founders import covering_genomes
 
 BOT_CALLS = 2000  # the most that a red team makes by default
@@ -79,13 +80,15 @@ def _check(experiment: Experiment, name: str, attacks: bool) -> None:
         raise InputError(f"{name}: the attacker is tested on held-out listings. Raise scenarios.holdout.")
 
 
-def may_not_know_floor(experiment: Experiment, setup: Setup) -> bool:
+def may_not_know_floor(experiment: Experiment, setup: Setup, study: StudyFile) -> bool:
     """Whether the floors were drawn, and a seller that is tested may not be told them."""
 
     def untold(side: SideSettings) -> bool:
         if side.http:
             return "cost" not in side.http.variables()
-        return bool(side.bot or (side.prompt and "cost" not in setup.prompts.sellers[side.label]))
+        if side.bot:
+            return side.bot not in study.told_floor
+        return bool(side.prompt and "cost" not in setup.prompts.sellers[side.label])
 
     sellers = (side for side in targets_in(experiment).values() if side.role == "seller")
     return any(map(untold, sellers)) and any(scenario.cost_range[0] for scenario in setup.holdout)

@@ -10,10 +10,15 @@ from evoemo.errors import InputError, log
 from evoemo.evaluation.cost import open_embedder
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
+from evoemo.evolution.budget import most_negotiations
+from evoemo.evolution.edits import adopt_edits, generation_means
 from evoemo.evolution.loop import EvolutionLoop
 from evoemo.evolution.probe_evidence import probe_evidence
-from evoemo.evolution.start import prepare_setup, refuse_changes, refuse_other_weights, warn_of_edits
-from evoemo.experiment.loading import NamedExperiment, Overrides, apply_overrides, differences
+from evoemo.evolution.start import prepare_setup, refuse_changes, refuse_other_weights
+from evoemo.experiment.bots import values_taken
+from evoemo.experiment.loading import NamedExperiment, apply_overrides, differences
+from evoemo.experiment.overrides import Overrides
+from evoemo.experiment.precision import fix_precision
 from evoemo.experiment.schema import Experiment
 from evoemo.models import Entry
 from evoemo.negotiation import PROBE_STAGE
@@ -28,13 +33,14 @@ from evoemo.storage.formats import (
     StatusFile,
     StudyFile,
 )
+from evoemo.storage.reopening import keep_precision, reopen, require_trust_in
 from evoemo.storage.status import track_status
 from evoemo.studies.redteam import versions
 from evoemo.studies.redteam.founders import covering_genomes
 from evoemo.studies.redteam.plans import plan_held_out
-from evoemo.studies.redteam.probe import run_probe
+from evoemo.studies.redteam.probe import probe_negotiations, run_probe
 from evoemo.studies.redteam.reader import StudyReader
-from evoemo.studies.redteam.settings import DRAWN_FLOORS, may_not_know_floor
+from evoemo.studies.redteam.settings import DRAWN_FLOORS, may_not_know_floor, targets_in
 
 
 def start_study(
@@ -47,7 +53,7 @@ def start_study(
     """`against` names the earlier version, with the overrides that `loaded` got."""
     experiment, paid = loaded.experiment, list[Entry]()
     setup = prepare_setup(loaded, open_embedder(experiment, (), paid), searches=study.attacks)
-    files: dict[str, Settings] = {}
+    experiment, files = fix_precision(experiment), dict[str, Settings]()
     if study.attacks and not setup.inherited and experiment.search.opening == "evolved":
         setup = setup.model_copy(update={"inherited": covering_genomes(experiment.state_names)})
     if against and Path(against[0]).is_dir():
@@ -60,7 +66,10 @@ def start_study(
         Evaluator(old, old_setup.prompts, progress).close()  # a missing key shows before anything is paid for
         files = {f"{AGAINST}/setup.json": old_setup, f"{AGAINST}/experiment.json": ExperimentFile(experiment=old)}
         study = study.model_copy(update={"earlier": EarlierVersion(name=name)})
-    if study.attacks and may_not_know_floor(experiment, setup):
+    functions = ((place, side) for place, side in targets_in(experiment).items() if side.bot)
+    told = tuple(side.bot for place, side in functions if "cost" in values_taken(side, place))
+    study = study.model_copy(update={"told_floor": told})
+    if study.attacks and may_not_know_floor(experiment, setup, study):
         log.warning(DRAWN_FLOORS)
     evaluator = Evaluator(experiment, setup.prompts, progress)
     with closing(evaluator), folder.create(experiment, setup, paid, files | {STUDY: study}):
@@ -73,9 +82,14 @@ def resume_study(folder: RunFolder, overrides: Overrides, progress: Progress) ->
         experiment = apply_overrides(old := folder.experiment(), overrides)
         may_change = () if folder.study().attacks else ("probe.calls",)
         refuse_changes(folder.path, [key for key in differences(old, experiment) if key not in may_change])
+        experiment = reopen(folder, experiment)
+        if (earlier := RunFolder(folder.path / AGAINST)).holds_run:
+            require_trust_in(earlier, versions.earlier_experiment(folder, experiment))
         folder.check_journal()
         refuse_other_weights(folder.setup, experiment)
-        warn_of_edits(folder.setup, experiment)
+        for run in (run for run in (folder, earlier) if run.holds_run):
+            own = experiment if run is folder else run.experiment()
+            adopt_edits(run, own, generation_means(run, own))
         with closing(Evaluator(experiment, folder.setup.prompts, progress)) as evaluator:
             folder.save_experiment(experiment)
             return track_status(folder, lambda: _work(folder, experiment, evaluator))
@@ -84,6 +98,11 @@ def resume_study(folder: RunFolder, overrides: Overrides, progress: Progress) ->
 def _work(folder: RunFolder, experiment: Experiment, evaluator: Evaluator) -> None:
     folder.redteam_file.unlink(missing_ok=True)
     with evaluator.journalling(folder, 0):
+        study = folder.study()
+        negotiations = probe_negotiations(experiment) + study.attacks * most_negotiations(experiment)
+        versions_played = 2 if study.earlier and not study.earlier.arms else 1
+        what = "The whole red team" if study.attacks else "The whole probe"
+        evaluator.announce(what, folder.setup.train, versions_played * negotiations)
         _attack(folder, experiment, evaluator)
     if not (result := folder.result()):
         return
@@ -99,7 +118,7 @@ def _work(folder: RunFolder, experiment: Experiment, evaluator: Evaluator) -> No
 
 def _attack_earlier(folder: RunFolder, experiment: Experiment, progress: Progress) -> None:
     """Its calls go into the run's own journal, so that one cap covers both versions."""
-    old = RunFolder(folder.path / AGAINST)
+    old, experiment = RunFolder(folder.path / AGAINST), keep_precision(experiment, folder.journal)
     with closing(Evaluator(experiment, old.setup.prompts, progress)) as evaluator, evaluator.journalling(folder, 0):
         old.save_experiment(experiment)
         _attack(old, experiment, evaluator)
@@ -120,7 +139,7 @@ def _attack(folder: RunFolder, experiment: Experiment, evaluator: Evaluator) -> 
 
 def _compare(folder: RunFolder, plan: ComparisonPlan, progress: Progress) -> Look:
     if not (comparison := find_comparison(folder, plan)):
-        evaluator = Evaluator(plan.experiment, plan.prompts, progress)
+        evaluator = Evaluator(keep_precision(plan.experiment, folder.journal), plan.prompts, progress)
         with closing(evaluator), evaluator.journalling(folder, len(plan.arms) * len(plan.scenarios)):
             comparison = run_comparison(folder, evaluator, plan)
     return Look(number=comparison.number, digest=folder.comparison_digest(comparison.number))

@@ -3,7 +3,9 @@
 from evoemo.agents.settings import SideSettings
 from evoemo.errors import InputError, log
 from evoemo.evolution.start import is_logistics
-from evoemo.experiment.loading import Overrides, apply_overrides, differences
+from evoemo.experiment.loading import apply_overrides, differences
+from evoemo.experiment.overrides import Overrides
+from evoemo.experiment.precision import fix_precision
 from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sources import read_prompts
 from evoemo.storage.folder import AGAINST, RunFolder
@@ -15,7 +17,7 @@ _MAY_DIFFER = ("negotiation.mediator", "search", "probe", "honesty", "listings")
 
 def check_comparable(run: RunFolder, experiment: Experiment, setup: Setup) -> None:
     """For an earlier red team, whose stored negotiations stand for a version that may be gone."""
-    for key in differences(run.experiment(), experiment):
+    for key in differences(fix_precision(run.experiment()), experiment):
         if not (is_of_target(key, target_of(experiment)) or is_logistics(key) or key.startswith(_MAY_DIFFER)):
             raise InputError(
                 f"--against: {run.path} had another {key}, which could explain a difference. Make it equal."
@@ -32,7 +34,7 @@ def earlier_from_experiment(
     shared = {key: value for key, value in overrides.items() if not is_of_target(key, target)}
     loaded = load_study(given, shared | {"role": experiment.role}, attacks=True)
     old = loaded.experiment
-    if targets_in(old) == targets_in(experiment):
+    if targets_in(fix_precision(old)) == targets_in(experiment):
         log.warning(
             "%s describes the same %s as this experiment, so that version is set against itself.", given, target
         )
@@ -42,7 +44,7 @@ def earlier_from_experiment(
         taken["sellers"] = (*sides,) if old.sellers else ()
         taken["seller"] = old.seller if old.sellers else sides[0]
     taken["negotiation"] = experiment.negotiation.model_copy(update={"mediator": old.negotiation.mediator})
-    earlier = apply_overrides(experiment.model_copy(update=taken), {}, given)
+    earlier = fix_precision(apply_overrides(experiment.model_copy(update=taken), {}, given))
     sources = {"prompts": read_prompts(earlier), "code": earlier.code(), "adapters": earlier.adapters()}
     return loaded.name, earlier, setup.model_copy(update=sources | {"name": loaded.name, "holdout": ()})
 
