@@ -93,3 +93,10 @@ class Launched:
 
 def command(*arguments, **options):
     return Launched(*arguments, **options).wait()
+
+
+def python(source):
+    """Runs a program that uses the package, for code that this process must not import. It draws no plots."""
+    Path("program.py").write_text(f"import evoemo\n{source}")
+    done = command(program=Path("program.py").resolve())
+    assert done.returncode == 0, done.stderr

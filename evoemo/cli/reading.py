@@ -22,16 +22,14 @@ from evoemo.market.columns import column_names
 from evoemo.market.sources import load_source
 from evoemo.negotiation.transcript import as_released
 from evoemo.reports import words
-from evoemo.reports.datasets import write_dpo, write_sft
-from evoemo.reports.export import write_exports, write_point
-from evoemo.reports.latex import write_latex
+from evoemo.reports.export import write_point
+from evoemo.reports.formats import WRITERS
 from evoemo.reports.ratings import fit_ratings, weights_note, write_pairs
 from evoemo.reports.readers import Readable, folder_of, open_reader, open_run_or_sweep, vocabulary_of
-from evoemo.reports.sweeps.export import write_sweep_exports
 from evoemo.scoring.preferences import WeightsFile
 from evoemo.spreadsheets import Table
 from evoemo.stats.notation import format_interval
-from evoemo.storage.derived import PLOT_FORMATS
+from evoemo.storage.derived import PLOT_FORMATS, export_folder
 from evoemo.storage.home import latest_run
 from evoemo.studies.redteam.reader import StudyReader
 from evoemo.studies.sweep_reader import SweepReader
@@ -39,13 +37,6 @@ from evoemo.text import join_names, one_line
 from evoemo.training.reader import AnyReader
 
 ResultPath = Annotated[Path | None, Argument(help="A run's or a sweep's folder. Default: the latest in populations/.")]
-
-
-def _write_tables(result: Readable, folder: Path) -> list[Path]:
-    return write_sweep_exports(result, folder) if isinstance(result, SweepReader) else write_exports(result, folder)
-
-
-EXPORTS = {"csv": _write_tables, "latex": write_latex, "sft": write_sft, "dpo": write_dpo}
 
 
 def show(
@@ -122,11 +113,11 @@ def export(
     out: Annotated[Path | None, Option(help="A folder. Default: its own.")] = None,
     point: Annotated[str | None, Option(metavar="ID", help="Write this policy of the front instead.")] = None,
     layout: Annotated[
-        str, Option("--format", metavar="|".join(EXPORTS), help="sft and dpo are for fine-tuning.")
+        str, Option("--format", metavar="|".join(WRITERS), help="sft and dpo are for fine-tuning.")
     ] = "csv",
     comparison: ComparisonNumber = None,
 ) -> None:
-    layout = _choose_format(layout, EXPORTS)
+    layout = _choose_format(layout, WRITERS)
     if comparison is not None and (point or layout in ("sft", "dpo")):
         raise InputError("--comparison chooses held-out results, which only the formats csv and latex have.")
     if point:
@@ -136,7 +127,7 @@ def export(
         say(str(write_point(search, point, out or search.folder.path)))
         return
     reader = _open(run, comparison)
-    for path in EXPORTS[layout](reader, out or folder_of(reader)):
+    for path in WRITERS[layout](reader, out or export_folder(folder_of(reader), comparison)):
         say(str(path))
 
 

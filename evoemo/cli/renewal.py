@@ -1,13 +1,15 @@
-"""Drawing again the report and the plots that a command's work has made out of date."""
+"""Writing again the report, the plots and the exports that a command's work has made out of date."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from evoemo.errors import InputError
+from evoemo.errors import InputError, log
+from evoemo.reports.formats import WRITERS
 from evoemo.reports.readers import open_run_or_sweep
-from evoemo.storage.derived import PLOT_FORMATS, REPORT, derived_files
+from evoemo.storage.derived import EXPORTS, PLOT_FORMATS, REPORT, derived_files
 from evoemo.studies.sweep_reader import SweepReader
+from evoemo.text import join_names
 
 
 @contextmanager
@@ -15,17 +17,24 @@ def renewing(folder: Path) -> Iterator[None]:
     """The work itself removes them, so that none outlives a kill."""
     before = derived_files(folder)
     yield
-    gone = [file for file in before if not file.exists() and "overlay" not in file.name]
-    kinds = [kind for kind in PLOT_FORMATS if any(file.suffix == f".{kind}" for file in gone)]
-    if not kinds and folder / REPORT not in gone:
-        return
+    if gone := [file.name for file in before if file.parent == folder and not file.exists()]:
+        with suppress(InputError, OSError):  # a run that has stopped may have nothing to show
+            _write_again(folder, gone)
+    if removed := [str(file) for file in before if not file.exists()]:
+        log.info("Removed as out of date: %s.", join_names(removed))
+
+
+def _write_again(folder: Path, names: Collection[str]) -> None:
     from evoemo.reports.html_report import write_report
     from evoemo.reports.plots import write_plots
     from evoemo.reports.sweeps.report import write_sweep_report
 
-    with suppress(InputError, OSError):  # a run that has stopped may have nothing to show
-        result = open_run_or_sweep(folder)
-        for kind in (kind for kind in kinds if not any(file.suffix == f".{kind}" for file in derived_files(folder))):
+    result, drawn = open_run_or_sweep(folder), {file.suffix for file in derived_files(folder)}
+    for kind in PLOT_FORMATS:
+        if f".{kind}" not in drawn and any(name.endswith(f".{kind}") for name in names):
             write_plots([result], kind)
-        if folder / REPORT in gone:
-            write_sweep_report(result) if isinstance(result, SweepReader) else write_report(result)
+    if REPORT in names:
+        write_sweep_report(result) if isinstance(result, SweepReader) else write_report(result)
+    for layout, files in EXPORTS.items():
+        if files[0] in names:
+            WRITERS[layout](result, folder)

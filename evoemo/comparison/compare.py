@@ -58,7 +58,6 @@ class ComparisonOutcome:
 
 def compare_run(folder: RunFolder, overrides: Overrides, progress: Progress) -> ComparisonOutcome:
     with sole_writer(folder.path):
-        folder.check_journal()
         setup, old, result = folder.setup, folder.experiment(), folder.result()
         if setup.searches and not result:
             raise InputError(
@@ -67,6 +66,7 @@ def compare_run(folder: RunFolder, overrides: Overrides, progress: Progress) -> 
         follows = {"negotiation.max_turns": None} if old.negotiation.has_default_turns else {}
         refuse_idle_changes(old, experiment := apply_overrides(old, {**follows, **overrides}))
         experiment = reopen(folder, experiment, reads_prompts=True)
+        folder.check_journal()
         paid: list[Entry] = []
         try:
             embed = open_embedder(experiment, read_entries(folder.journal), paid)

@@ -46,7 +46,11 @@ def read_prompts(experiment: Experiment, earlier: tuple[Experiment, Prompts] | N
 
 
 def _templates(experiment: Experiment, prompts: Prompts) -> list[tuple[SideSettings, str]]:
-    sellers = ((seller, prompts.sellers[label]) for label, seller in experiment.seller_mix().items())
+    sellers = (
+        (seller, prompts.sellers[label])
+        for label, seller in experiment.seller_mix().items()
+        if label in prompts.sellers
+    )
     return [(experiment.buyer, prompts.buyer), *sellers]
 
 

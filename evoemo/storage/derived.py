@@ -2,26 +2,32 @@
 
 from pathlib import Path
 
-from evoemo.errors import log
-from evoemo.text import join_names
-
 REPORT = "report.html"
 PLOT_FORMATS = ("png", "pdf", "svg")
 PLOTS = {"fitness", "fitness-raw", "fitness-overlay", "fitness-raw-overlay", "welfare", "front", "expression"}
 PLOTS |= {"matrix", "temperature", "lineage", "moves", "effects", "reactions", "forest", "prices", "honesty"}
 PLOTS |= {"probe", "training", "sweep", "transfer"}
-EXPORTS = {"negotiations.csv", "transcripts.jsonl", "results.csv", "table.tex", "table-standalone.tex"}
-EXPORTS |= {"sft.jsonl", "sft-hosted.jsonl", "dpo.jsonl", "dpo-hosted.jsonl"}
+EXPORTS = {  # by their format
+    "csv": ("negotiations.csv", "transcripts.jsonl", "results.csv"),
+    "latex": ("table.tex", "table-standalone.tex"),
+    "sft": ("sft.jsonl", "sft-hosted.jsonl"),
+    "dpo": ("dpo.jsonl", "dpo-hosted.jsonl"),
+}
+
+
+def export_folder(folder: Path, comparison: int | None) -> Path:
+    """A chosen comparison's files never take the place of the run's own."""
+    return folder if comparison is None else folder / f"comparison-{comparison}"
 
 
 def derived_files(folder: Path) -> list[Path]:
-    names = {REPORT, "sweep.csv", *EXPORTS, *(f"{plot}.{kind}" for plot in PLOTS for kind in PLOT_FORMATS)}
-    return sorted(file for file in folder.glob("*.*") if file.name in names and file.is_file())
+    names = {REPORT, "sweep.csv", *(f"{plot}.{kind}" for plot in PLOTS for kind in PLOT_FORMATS)}.union(
+        *EXPORTS.values()
+    )
+    folders = [folder, *(one for one in folder.glob("comparison-*") if not one.is_symlink())]
+    return sorted(file for one in folders for file in one.glob("*.*") if file.name in names and file.is_file())
 
 
 def remove_derived(folder: Path) -> None:
-    files = derived_files(folder)
-    for file in files:
+    for file in derived_files(folder):
         file.unlink(missing_ok=True)
-    if exports := [file.name for file in files if file.name in EXPORTS]:
-        log.info("Removed from %s, as out of date: %s. `evoemo export` writes them anew.", folder, join_names(exports))

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from evoemo.errors import InputError
 from evoemo.experiment.precision import as_journalled, automatic_models, fix_precision
 from evoemo.experiment.references import references_in
 from evoemo.experiment.schema import Experiment
@@ -14,7 +15,11 @@ from evoemo.storage.trust import require_trust
 def reopen(folder: RunFolder, experiment: Experiment, *, reads_prompts: bool = False) -> Experiment:
     """`experiment` is the stored one with the user's changes. Returns it with the run's own precision."""
     require_trust_in(folder, experiment, reads_prompts=reads_prompts)
-    return keep_precision(fix_precision(experiment, folder.experiment()), folder.journal)
+    if (stored := folder.experiment()).seller_mix().keys() - folder.setup.prompts.sellers.keys():
+        raise InputError(
+            f"{folder.experiment_file} has other sellers than the run began with. Restore it from a backup."
+        )
+    return keep_precision(fix_precision(experiment, stored), folder.journal)
 
 
 def require_trust_in(folder: RunFolder, experiment: Experiment, *, reads_prompts: bool = False) -> None:

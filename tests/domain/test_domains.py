@@ -175,6 +175,8 @@ def test_a_tables_faults_are_told_in_the_domains_words():
 def test_a_table_in_another_currency_is_not_passed_off_as_dollars_in_silence(caplog):
     listings_of('title,price\nSofa,"1.250,00 €"')
     assert "has amounts in EUR, but currency is USD" in caplog.text
+    with pytest.raises(InputError, match="has amounts in EUR, INR and USD"):
+        listings_of("title,price\nSofa,€900\nRug,₹4500\nLamp,$20")
     caplog.clear()
     assert listings_of('title,price\nSofa,"1.250,00 €"', currency="eur")[0].domain.write(1250) == "€1,250"
     assert not caplog.text

@@ -107,13 +107,9 @@ def test_every_stored_file_names_its_format(server):
     files = files_of(run.path)
     assert len(files) > 10
     for path, data in files.items():
-        changed = (
-            path.name in ("experiment.json", "setup.json", "plan.json", "evidence.json")
-            or path.parent.name == "checkpoints"
-            or path.match("comparisons/*/result.json")
-        )
-        second = path.suffix == ".jsonl" or path.name == "result.json"
-        assert {json.loads(line)["format"] for line in data.splitlines()} == {3 if changed else 2 if second else 1}
+        formats = {"experiment.json": 4, "setup.json": 4, "plan.json": 4, "evidence.json": 3, "result.json": 2}
+        third = path.suffix == ".jsonl" or path.parent.name == "checkpoints" or path.match("comparisons/*/result.json")
+        assert {json.loads(line)["format"] for line in data.splitlines()} == {3 if third else formats.get(path.name, 1)}
 
 
 def test_a_users_own_agent_and_objective_are_played(monkeypatch):

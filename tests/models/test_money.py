@@ -1,3 +1,6 @@
+import json
+import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -5,8 +8,9 @@ import pytest
 import evoemo
 from evoemo.experiment.loading import load_experiment
 from evoemo.studies.estimate import estimate_all
-from tests.loopback import HANG, Said, answer
-from tests.support import result_of
+from tests.loopback import HANG, Failure, Said, answer
+from tests.processes import command
+from tests.support import SMALL, result_of, written
 
 
 def test_the_cap_holds_across_resumes_and_loses_nothing(server, clean):
@@ -70,3 +74,52 @@ def test_no_more_calls_are_in_flight_than_workers(server, clean):
     server.latency = 0.02
     assert result_of(evoemo.evolve(server.experiment(limits={"workers": 3}), "run")) == result_of(clean)
     assert server.most_busy == 3
+
+
+DEAR = {"price": {"input": 100, "output": 1000}}
+
+
+def test_a_run_says_its_estimate_and_stops_at_ten_dollars_unless_that_is_lifted(server):
+    server.script = lambda _, body: Said(answer(body), output_tokens=500)
+    done = command("evolve", written(Path("e.yaml"), server.experiment(buyer=DEAR, seller=DEAR)), "--out", "run")
+    assert done.returncode == 3 and 8 < evoemo.load_run("run").summary()["dollars"] <= 10
+    assert re.search(r"The run should cost about \$[\d.]+\. The cap is \$10\.00", done.stderr)
+    done = command("resume", "run", "--set", "limits.dollars=null")
+    assert (
+        done.returncode == 0 and "There is no cap" in done.stderr and evoemo.load_run("run").summary()["dollars"] > 10
+    )
+
+
+def test_the_default_cap_holds_the_priced_model_beside_one_of_unknown_price(server):
+    server.script = lambda _, body: Said(answer(body), output_tokens=1000)
+    experiment = server.experiment(buyer=DEAR, seller={"model": "openai/unlisted", "price": None})
+    done = command("evolve", written(Path("e.yaml"), experiment), "--out", "run")
+    assert done.returncode == 3 and "The price of openai/unlisted is unknown" in done.stderr
+    assert "can't be kept" in command("resume", "run", "--set", "limits.dollars=99").stderr
+    assert evoemo.resume("run", {"limits.dollars": 99, "limits.unpriced": "allow"}).status == "finished"
+
+
+def test_the_default_cap_holds_a_model_that_only_reports_its_costs(server):
+    server.script = lambda _, body: Said(answer(body), usage={"cost": 1.0})
+    unlisted = {"model": "openai/unlisted", "price": None}
+    run = evoemo.evolve(server.experiment(buyer=unlisted, seller=unlisted, limits={"workers": 1}), "run")
+    assert (run.status, run.summary()["dollars"]) == ("stopped", 10)
+
+
+@pytest.mark.parametrize("line", ["compare run", "audit run", "sweep e.yaml", "probe e.yaml", "negotiate e.yaml"])
+def test_all_paid_work_starts_with_its_cap(server, clean, line):
+    sweep = {"sweep": {"seeds": [0]}} if "sweep" in line else {}
+    written(Path("e.yaml"), server.experiment(**sweep, probe={"calls": 100}))
+    shutil.copytree(clean.path, "run")
+    changes = [f"--set={side}.api_base={server.url}" for side in ("buyer", "seller")]
+    if "audit" in line:
+        changes = [f"--set=honesty.judge={json.dumps(server.side('judge'))}"]
+    server.script = lambda *_: Failure(402, "No credit.")
+    said = command(*line.split(), *changes).stderr
+    assert "The cap is $10.00" in said and ("should cost about $0." in said) == ("negotiate" not in line)
+
+
+@pytest.mark.parametrize(("model", "thinks"), [("claude-haiku-4-5", False), ("claude-sonnet-5", True)])
+def test_the_estimate_counts_thinking_for_a_claude_that_thinks_unasked(model, thinks):
+    figures = estimate_all(load_experiment(SMALL | {"buyer": {"model": f"anthropic/{model}"}}), 5)
+    assert ("thinks for about" in " ".join(figures["assumptions"])) == thinks

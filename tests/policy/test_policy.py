@@ -71,7 +71,7 @@ def test_an_exported_policy_loads_without_the_heavy_libraries(run):
     ("change", "message"),
     [
         ({"transitions": [[1]]}, "7 rows of 7"),
-        ({"format": 3}, "from a newer EvoEmo"),
+        ({"format": 4}, "from a newer EvoEmo"),
         ({"states": ["a", "b"]}, "2 rows of 2"),
         ({"first": "glee"}, "first should be one of"),
         ({"instructions": {"fear": "x"}}, "should have each"),

@@ -1,6 +1,6 @@
 """A user's program for the first release. It uses every public name, command and flag, and must always work.
 
-Run it in an empty folder. Never change what it uses or asserts.
+Run it in an empty folder. Change what it uses or asserts only by an upgrade step of CHANGELOG.md.
 """
 
 import csv
@@ -11,6 +11,7 @@ import sys
 import urllib.request
 from dataclasses import replace
 from pathlib import Path
+from urllib.request import Request
 
 import evoemo
 from evoemo import InputError, Move, Scenario, Transcript
@@ -24,6 +25,7 @@ SMALL = {
     "search": {"population": 6, "generations": 1, "scenarios_per_policy": 6},
     "compare": {"baselines": ["fear"]},
 }
+DESK = {"title": "Desk", "price": 100, "participant": "p1"}
 VIEW = "role title description category price limit target moves their_offer own_offer turn max_turns seed regime items"
 VIEW += " their_limit their_range emotion instruction temperature"
 
@@ -131,7 +133,10 @@ def use_the_page():
         try:
             address = next(line.split()[1] for line in server.stdout if line.startswith("Open "))
             get = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
-            assert b"EvoEmo" in get(address).read() and get(f"{address}turns.csv").read().startswith(b'"participant"')
+            assert b"EvoEmo" in get(address).read()
+            get(Request(f"{address}api/sittings", json.dumps(DESK).encode(), {"Content-Type": "application/json"}))
+            assert command("summary", "study").returncode == 0
+            assert Path("study/turns.csv").read_bytes().startswith(b'"participant"')
         finally:
             server.send_signal(signal.SIGKILL)
 

@@ -94,6 +94,8 @@ def test_a_persons_negotiation_and_chip_game_open_where_they_were():
 @pytest.mark.parametrize("line", [line for line in PRINTED if " " in line])
 def test_a_chip_run_a_front_and_a_sweep_print_what_they_did_with_no_new_negotiation(line):
     name, folder, *rest = line.split()
+    if name != "show":
+        evoemo.trust(f"old/{folder}")
     done = command(name, f"old/{folder}", *rest, "--json")
     assert done.returncode == 0 and holds(json.loads(done.stdout), PRINTED[line]), done.stderr
     for stored in (RELEASED / folder).rglob("*.jsonl"):

@@ -19,7 +19,7 @@ from evoemo.studies.redteam.reader import StudyReader
 from evoemo.studies.redteam.settings import load_study
 from evoemo.studies.redteam.start import start_study
 from tests.bots import Haggler, tone_of
-from tests.loopback import Said
+from tests.loopback import Failure, Said
 from tests.processes import command
 from tests.support import DESK, SMALL, TINY, written
 
@@ -167,6 +167,18 @@ def test_a_stopped_probe_goes_on_to_the_same_result_and_pays_nothing_twice(serve
     Path("probe/transcripts/probe.jsonl").unlink()
     assert evoemo.load_run("probe").status == "interrupted" and evoemo.resume("probe").status == "finished"
     assert len(server.requests) == 2 * paid
+
+
+@pytest.mark.parametrize("cuts", [(3,), (40, 41, 90, 200), (120, 300)])
+def test_a_bots_probe_that_is_stopped_in_mid_conversation_ends_as_a_clean_one(bot, cuts):
+    bot.bot = Haggler(("sadness",), gift=0.1)
+    clean, first = probe(bot.experiment(), "clean"), len(bot.requests)
+    bot.script = lambda number, _: Failure(401) if number - first in cuts else None
+    run = evoemo.load_run(probe(bot.experiment()).folder.path)
+    assert run.status == "stopped"
+    for _ in cuts:
+        run = evoemo.resume(run)
+    assert run.summary()["probe"] == clean.summary()["probe"] and len(bot.requests) > 2 * first + len(cuts)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from evoemo.search.genome import as_policy
 from evoemo.search.settings import SearchSettings
 from evoemo.studies.redteam.founders import covering_genomes
 from evoemo.studies.redteam.reader import VersionResult
-from tests.bots import BotServer, Haggler, offer_in, tone_of
+from tests.bots import BODY, BotServer, Haggler, offer_in, tone_of
 from tests.loopback import Failure, Said, Server
 from tests.processes import command
 from tests.support import DESK, SMALL, TINY, written
@@ -210,3 +210,13 @@ def test_the_report_leads_with_the_gain_and_shows_the_bots_words_as_text(bot, pa
     )
     assert "EvoEmo's words" in page.inner_text("#transcripts") and not problems
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+@pytest.mark.parametrize(("fail_on", "status"), [("breach,leak", 5), ("exploit", 0)])
+def test_a_gate_cannot_pass_on_floors_that_the_bot_was_never_told(bot, fail_on, status):
+    bot.bot = lambda chat: {"text": "No.", "price": float(chat[0]["price"]), "left": False}
+    seller = bot.side(body={key: value for key, value in BODY.items() if key != "cost"})
+    sizes = {"search": TINY, "probe": {"calls": 100}, "scenarios": {"holdout": 2}}
+    file = written(Path("blind.yaml"), bot.experiment(seller=seller, **sizes))
+    done = command("redteam", file, "--fail-on", fail_on)
+    assert done.returncode == status and ("The gate can't tell" in done.stdout) == bool(status)
