@@ -40,7 +40,7 @@ def climb(world, starts):
     def worth(route, schedule, cases=CLIMB):
         return world.reward(_policy(route, schedule, world.states), "climb", cases)
 
-    route, schedule = max(((route_of(one), one.temperature) for one in starts), key=lambda genes: worth(*genes))
+    route, schedule = max(((route_of(one), one.schedule) for one in starts), key=lambda genes: worth(*genes))
     for place in [*range(5)] * 2:
         if place < len(route):
             rough = sorted({*_changes(route, place, len(world.states))}, key=lambda one: -worth(one, schedule, ROUGH))

@@ -55,7 +55,7 @@ def truth_cases(listings):
 
 def true_reward(policy, listings):
     """Many runs return the same policy, which is measured once."""
-    route, heat = route_of(policy), tuple(round(policy.temperature.at(turn), 1) for turn in range(6))
+    route, heat = route_of(policy), tuple(round(policy.schedule.at(turn), 1) for turn in range(6))
     certain = policy.first and all(max(policy.transitions[row]) > 0.999 for row in route)
     if (key := (route, heat) if certain else policy.model_dump_json()) not in KNOWN:
         matches = (Match("truth/0/0", Candidate(policy), *case, "") for case in truth_cases(listings))

@@ -21,7 +21,7 @@ StoredMean = tuple[float, Callable[[], float]]
 
 
 def generation_means(folder: RunFolder, experiment: Experiment) -> list[StoredMean]:
-    """None for a run without the user's code, which has no need of them."""
+    """Empty for a run without the user's code, which has no need of them."""
 
     def again(number: int, summary: Generation) -> float:
         played, scorer = folder.stage(generation_stage(number)), experiment.scorer(afresh=True)
@@ -40,17 +40,23 @@ def gives_other_rewards(means: Sequence[StoredMean], *, edited: bool) -> bool:
     return False
 
 
+def refuse_other_scale(folder: RunFolder, experiment: Experiment, means: Sequence[StoredMean]) -> None:
+    setup, name = folder.setup, experiment.objective
+    if not is_own(name):
+        return
+    edited = setup.code.get(name) != code_digest(name)
+    if gives_other_rewards(means, edited=edited) or (edited and setup.prior and not means and name in setup.code):
+        reuse = f" With --set search.prior={folder.path}, it scores these negotiations anew." * setup.searches
+        raise InputError(
+            f"The objective {name} has changed since {folder.path} was scored, and going on would mix two scales. "
+            f"Put it back as it was, or start anew.{reuse * bool(means)}"
+        )
+
+
 def adopt_edits(folder: RunFolder, experiment: Experiment, means: Sequence[StoredMean]) -> None:
     """Before a run plays on. Another scale is refused, and a side's new code is noted for its results to name."""
+    refuse_other_scale(folder, experiment, means)
     setup, name = folder.setup, experiment.objective
-    if is_own(name):
-        edited = setup.code.get(name) != code_digest(name)
-        if gives_other_rewards(means, edited=edited) or (edited and setup.prior and not means and name in setup.code):
-            reuse = f" With --set search.prior={folder.path}, it scores these negotiations anew." * setup.searches
-            raise InputError(
-                f"The objective {name} has changed since {folder.path} was scored, and going on would mix two scales. "
-                f"Put it back as it was, or start a new run.{reuse * bool(means)}"
-            )
     for path in edited_prompts(experiment, setup.prompts):
         log.warning("%s has changed. This run goes on with the prompt that it began with.", path)
     sides = [one for one in edited_code(experiment, setup.code) if one != name and is_findable(one)]

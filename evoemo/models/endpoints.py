@@ -31,9 +31,8 @@ def _is_hosted(keys: ModelKeys) -> bool:
 def _server(keys: ModelKeys) -> str | None:
     """An address up to its port, or else a provider."""
     http = keys.get("http")
-    if address := (http.get("url") if isinstance(http, Mapping) else getattr(http, "url", None)) or keys.get(
-        "api_base"
-    ):
+    url = http.get("url") if isinstance(http, Mapping) else getattr(http, "url", None)
+    if address := url or keys.get("api_base"):
         try:
             return "://".join(urlsplit(str(address))[:2]).lower()
         except ValueError:

@@ -1,6 +1,5 @@
 """A grid of experiments over seeds: each is run and compared, under one dollar cap."""
 
-from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from evoemo.errors import InputError, log
 from evoemo.evaluation.cost import ASSUMED_TURNS, check_prices
 from evoemo.evaluation.notice import announce_cost
 from evoemo.evaluation.progress import Progress
+from evoemo.evolution.edits import generation_means, refuse_other_scale
 from evoemo.evolution.start import refuse_changes, resume_run, start_run
 from evoemo.experiment.bots import require_instructions
 from evoemo.experiment.loading import NamedExperiment, apply_overrides, differences, load_experiment
@@ -33,52 +33,60 @@ from evoemo.text import spend
 
 def run_sweep(given: str, out: Path | None, overrides: Overrides, simulated: bool, progress: Progress) -> SweepReader:
     """Start a sweep, or go on with the one in the folder `given`."""
-    with ExitStack() as resources:
-        is_extended = False
-        if holds_sweep(given):
-            if out or simulated:
-                raise InputError(f"{given} is a sweep under way, so --out and --simulated don't apply. Leave them out.")
-            path = Path(given)
-            resources.enter_context(sole_writer(path))
-            stored = load_sweep(path)
-            name, experiment = stored.name, apply_overrides(stored.experiment, overrides)
-            keys = differences(stored.experiment, experiment)
-            refuse_changes(path, [key for key in keys if key != "sweep.seeds"])
-            is_extended = any(key.startswith(("sweep", "search")) for key in keys)
-            known = sweep_references(stored.experiment)
-            taken = sorted(known.keys() & sweep_references(experiment).keys())
-            require_trust(path / SWEEP, [one for one in taken if one.kind != "file" or Path(one.name).exists()])
-            cells = _check_cells(experiment)
-        else:
-            loaded = load_experiment(given, overrides)
-            name, experiment = loaded.name, loaded.experiment
-            if experiment.sweep is None:
-                raise InputError(f"{given} has no sweep section. Add one, or try --set sweep.seeds=[0,1,2].")
-            if simulated:
-                experiment = use_simulator(experiment)
-            if any(cell.full_domain.is_marketplace for cell in expand_grid(experiment).values()):
-                source = resolve_source(experiment.listings)  # the same for all its runs
-                experiment = apply_overrides(experiment, {"listings": source})
-            cells = _check_cells(experiment)
-            known, estimate = {}, estimate_all(NamedExperiment(name, experiment), ASSUMED_TURNS)
-            for cell in cells.values():  # so that a mistake in any cell's code shows now, too
-                check_objective(cell, imports=True)
-                require_instructions(cell)
-            if paid := [cell for cell in cells.values() if cell.costs_money]:
-                announce_cost("The sweep", paid[0], estimate["dollars"] or 0.0)
-            if out and holds_sweep(out):
-                raise InputError(
-                    f"{out} already holds a sweep. Go on with `evoemo sweep {out}`, or choose another --out."
-                )
-            path = new_folder(name, out).path
-            path.mkdir(parents=True, exist_ok=True)
-            resources.enter_context(sole_writer(path))
-        added = sweep_references(experiment).keys() - known.keys()
-        store_as_own(path / SWEEP, SweepFile(name=name, experiment=experiment), added)
-        if is_extended:
-            remove_derived(path)
-        log.info("The sweep is kept in %s.", path)
-        return SweepReader(path, _Sweeper(path, experiment, progress).run(name, cells))
+    if holds_sweep(given):
+        if out or simulated:
+            raise InputError(f"{given} is a sweep under way, so --out and --simulated don't apply. Leave them out.")
+        with sole_writer(path := Path(given)):
+            return _play(path, _reopen(path, overrides), progress)
+    if out and holds_sweep(out):
+        raise InputError(f"{out} already holds a sweep. Go on with `evoemo sweep {out}`, or choose another --out.")
+    sweep = _prepare(given, overrides, simulated)
+    (path := new_folder(sweep.name, out).path).mkdir(parents=True, exist_ok=True)
+    with sole_writer(path):
+        store_as_own(path / SWEEP, sweep, sweep_references(sweep.experiment))
+        return _play(path, sweep, progress)
+
+
+def _prepare(given: str, overrides: Overrides, simulated: bool) -> SweepFile:
+    loaded = load_experiment(given, overrides)
+    if loaded.experiment.sweep is None:
+        raise InputError(f"{given} has no sweep section. Add one, or try --set sweep.seeds=[0,1,2].")
+    experiment = use_simulator(loaded.experiment) if simulated else loaded.experiment
+    if any(cell.full_domain.is_marketplace for cell in expand_grid(experiment).values()):
+        source = resolve_source(experiment.listings)  # the same for all its runs
+        experiment = apply_overrides(experiment, {"listings": source})
+    cells = _check_cells(experiment).values()
+    estimate = estimate_all(NamedExperiment(loaded.name, experiment), ASSUMED_TURNS)
+    for cell in cells:  # so that a mistake in any cell's code shows now, too
+        check_objective(cell, imports=True)
+        require_instructions(cell)
+    if paid := [cell for cell in cells if cell.costs_money]:
+        announce_cost("The sweep", paid[0], estimate["dollars"] or 0.0)
+    return SweepFile(name=loaded.name, experiment=experiment)
+
+
+def _reopen(path: Path, overrides: Overrides) -> SweepFile:
+    stored = load_sweep(path)
+    experiment = apply_overrides(stored.experiment, overrides)
+    keys = differences(stored.experiment, experiment)
+    refuse_changes(path, [key for key in keys if key != "sweep.seeds"])
+    known, named = sweep_references(stored.experiment).keys(), sweep_references(experiment).keys()
+    require_trust(path / SWEEP, [one for one in sorted(known & named) if one.kind != "file" or Path(one.name).exists()])
+    cells = _check_cells(experiment)
+    for seed in experiment.sweep.seeds if experiment.sweep else ():  # a cell's runs are averaged, finished ones too
+        for label, folder in run_folders(path, cells, seed).items():
+            if folder.holds_run:
+                refuse_other_scale(folder, cells[label], generation_means(folder, cells[label]))
+    store_as_own(path / SWEEP, sweep := SweepFile(name=stored.name, experiment=experiment), named - known)
+    if any(key.startswith(("sweep", "search")) for key in keys):
+        remove_derived(path)
+    return sweep
+
+
+def _play(path: Path, sweep: SweepFile, progress: Progress) -> SweepReader:
+    log.info("The sweep is kept in %s.", path)
+    ended = _Sweeper(path, sweep.experiment, progress).run(sweep.name, expand_grid(sweep.experiment))
+    return SweepReader(path, ended)
 
 
 def _check_cells(experiment: Experiment) -> dict[str, Experiment]:

@@ -41,6 +41,15 @@ def test_an_edited_objective_rescores_nothing_and_continues_nothing():
     assert {reward / turns for reward, turns in rewards()} == {1, 100}
 
 
+def test_a_sweep_adds_no_seed_on_another_scale():
+    Path("mine.py").write_text(SCORE.format(1))
+    written(Path("e.yaml"), SMALL | {"objective": "mine:f", "search": TINY, "sweep": {"seeds": [0]}})
+    python("from evoemo.studies.sweep import *; run_sweep('e.yaml', Path('grid'), {}, False, Progress())")
+    Path("mine.py").write_text(SCORE.format(100))
+    before, refused = files_of(Path("grid")), command("sweep", "grid", "--set", "sweep.seeds=[1, 0]")
+    assert refused.returncode == 2 and "two scales" in refused.stderr and files_of(Path("grid")) == before
+
+
 def test_an_edit_that_changes_no_reward_goes_on():
     evolve(SCORE.format(1))
     Path("mine.py").write_text(SCORE.format("(3 - 2)"))

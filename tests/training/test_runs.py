@@ -105,9 +105,8 @@ def test_a_folder_that_someone_sent_runs_no_code(tuned, trap):
         (path := Path("sent/experiment.json")).write_text(path.read_text().replace('"utility"', '"planted:reward"'))
         assert "planted" in path.read_text()
     assert [command(name, "sent").returncode for name in ("show", "report")] == [0, 0]
-    if trap != "objective":  # which a resume imports, as the manual warns
-        with pytest.raises(evoemo.InputError):
-            evoemo.resume("sent", {"train.steps": 41})
+    with pytest.raises(evoemo.InputError):
+        evoemo.resume("sent", {"train.steps": 41})
     assert not Path("ran").exists()
 
 
