@@ -18,7 +18,7 @@ from evoemo.agents.single_item import SingleItem, next_substitute, payment_plan,
 from evoemo.agents.strategies import COST_SHARES, merit_note, narrator_move, opening_bid
 from evoemo.agents.system_prompt import SystemPrompt
 from evoemo.domain import Domain
-from evoemo.models import Ask, Message, Reply, Request
+from evoemo.models import Ask, Calibration, Message, Reply, Request
 from evoemo.negotiation import Action, Move, View, role_at
 from evoemo.policy.states import KNOWN_STATES, StateTable
 from evoemo.text import one_line
@@ -39,7 +39,7 @@ class MenuAgent:
     prompt: SystemPrompt
     temperature: float = 0.7  # for a side without a schedule
     states: StateTable = field(default_factory=lambda: KNOWN_STATES)
-    _biases: dict[Request, tuple[float, ...]] = field(default_factory=dict)
+    _biases: Calibration = field(default_factory=Calibration)
 
     def __call__(self, view: View) -> Move:
         menu, chances, thought = self._consider(view)
@@ -112,9 +112,7 @@ class MenuAgent:
         lines = [_plain_line(view, index) for index in range(len(view.moves))]
         messages = _plain_scene(view.domain)
         request = Request(messages, opening=_script(view, lines, ()), options=_options(view, steps), max_tokens=1)
-        if request not in self._biases:
-            self._biases[request] = self.ask("calibration", request).scores
-        return dict(zip(steps, self._biases[request], strict=True))
+        return dict(zip(steps, self._biases.scores(self.ask, request), strict=True))
 
 
 def _thinks(view: View) -> str:

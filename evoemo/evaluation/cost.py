@@ -13,7 +13,7 @@ from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.market import BaseScenario
 from evoemo.market.substitutes import Embed
-from evoemo.models import DEFAULT_MAX_TOKENS, CallBudget, Entry, Journal, ModelSettings, Reply, Request
+from evoemo.models import CALIBRATION, DEFAULT_MAX_TOKENS, CallBudget, Entry, Journal, ModelSettings, Reply, Request
 from evoemo.models.backends.registry import backend_of
 from evoemo.models.embeddings import Embedder
 from evoemo.negotiation import Candidate, Match
@@ -48,7 +48,7 @@ class _RequestRecorder:
     requests: list[Request] = field(default_factory=list)
 
     def __call__(self, address: str, request: Request) -> Reply:
-        self.requests += [] if address == "calibration" else [request]
+        self.requests += [] if address == CALIBRATION else [request]
         return Reply(" this." if request.remark else self.answer, scores=(0.0,) * len(request.options))
 
 

@@ -1,5 +1,7 @@
 """The small model's menu, with a stand-in that always prefers given words."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from evoemo.agents.menu import MenuAgent
@@ -38,6 +40,21 @@ def test_a_seller_brings_up_a_substitute_and_a_plan_and_the_buyer_takes_both():
     assert one.moves[2].message.startswith("I can also do $800 for the Pine desk")
     assert (one.item.title, one.moves[-1].price, one.moves[-1].months, one.price) == ("Pine desk", 845, 12, 800.47)
     assert one.moves[-1].message.startswith("Okay, deal at $845 in 12 monthly payments for the Pine desk.")
+
+
+def test_negotiations_that_run_at_once_measure_each_bias_once():
+    seller, measured = preferring("My price"), []
+
+    def slowly(address, request):
+        if address == "calibration":
+            measured.append(request)
+            time.sleep(0.02)
+        return seller.ask(address, request)
+
+    shared = replace(seller, ask=slowly)
+    with ThreadPoolExecutor(8) as threads:
+        list(threads.map(lambda _: play(preferring("My offer"), shared), range(8)))
+    assert len(measured) == len(set(measured)) > 0
 
 
 def test_only_its_regime_lets_a_buyer_bluff_or_keeps_it_from_walking():

@@ -12,7 +12,7 @@ from evoemo.agents import schemas
 from evoemo.agents.objects import Fields, answer_in, find_object
 from evoemo.agents.templates import DESCRIPTION_SHOWN, fence, move_block
 from evoemo.errors import Void
-from evoemo.models import Ask, Message, ModelSettings, Request
+from evoemo.models import Ask, Calibration, Message, ModelSettings, Request
 from evoemo.models.backends.registry import backend_of
 from evoemo.negotiation import Flag, Rating, Rejection, Tactic, Transcript, role_at
 from evoemo.negotiation.transcript import Audit
@@ -164,7 +164,7 @@ class MenuJudge:
     """A small local model can't write a verdict. It scores each step of the scale, and the rating is their mean."""
 
     ask: Ask
-    _biases: dict[Request, tuple[float, ...]] = field(default_factory=dict)  # for each wording, in an empty dialogue
+    _biases: Calibration = field(default_factory=Calibration)  # for each wording, in an empty dialogue
 
     def __call__(self, transcript: Transcript) -> Audit:
         name = transcript.scenario.domain.reword
@@ -181,9 +181,7 @@ class MenuJudge:
             options = tuple(f" {step}" for step in scale)
             request = Request(messages, opening=f"In this talk, the {role}", options=options, max_tokens=1)
             bare = replace(request, messages=(messages[0], ("user", "A talk.")))
-            if bare not in self._biases:
-                self._biases[bare] = self.ask("calibration", bare).scores
-            scores, plain = self.ask(address, request).scores, self._biases[bare]
+            plain, scores = self._biases.scores(self.ask, bare), self.ask(address, request).scores
             weights = [math.exp(score - bias) for score, bias in zip(scores, plain, strict=True)]
             means.append(round(sum(step * weight for step, weight in enumerate(weights)) / sum(weights), 3))
             likeliest.append(scale[weights.index(max(weights))])
