@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -91,7 +91,7 @@ class CleanedTable:
         plain = plain_prices(distinct)
         domain = self._domain
         others = {cell: without_unit(cell, domain) if type(cell) is str else cell for cell in distinct - plain.keys()}
-        signed = [*others, *islice((cell for cell in plain if cell[0] == "$"), 1)]
+        signed = [*filterfalse(is_blank, others), *islice((cell for cell in plain if cell[0] == "$"), 1)]
         self.currencies = {code for cell in signed if type(cell) is str and (code := currency_of(cell, domain))}
         marks = {decimal_mark(cell) for cell in others.values()} - {None}
         marks |= {"." for cell in plain if "." in cell}

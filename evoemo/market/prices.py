@@ -131,4 +131,6 @@ def currency_of(text: str, domain: Domain) -> str | None:
     """The currency that a price's sign or code names. A dollar is the domain's own, if that has one."""
     if found := _CURRENCY.search(text[:MOST_CHARACTERS]):
         return _CURRENCIES.get(found[0], found[0])
-    return "USD" if "$" in text and not any("$" in sign for sign in domain.notation.signs) else None
+    if "$" not in text:
+        return None
+    return domain.currency if any("$" in sign for sign in domain.notation.signs) else "USD"

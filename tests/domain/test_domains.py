@@ -39,8 +39,10 @@ JOB = replace(DESK, cost=1387, target=1253, budget=1049, domain=DOMAINS["salary"
 
 
 def left_over(text):
-    """Without a reply's key, the names of models and settings, and what the calls cost."""
-    return OF_THE_MARKETPLACE.findall(re.sub(r'"price"|openai/\w+|\b(?:buyer|seller)(?:\.\w|-v7)|\$0\.\d+', "", text))
+    """Without a reply's key, the names of models and settings, what the calls cost, and their cap."""
+    return OF_THE_MARKETPLACE.findall(
+        re.sub(r'"price"|openai/\w+|\b(?:buyer|seller)(?:\.\w|-v7)|\$(?:0\.\d+|10\.00)', "", text)
+    )
 
 
 def play(scenario, protocol, buyer, seller):
@@ -177,7 +179,10 @@ def test_a_table_in_another_currency_is_not_passed_off_as_dollars_in_silence(cap
     assert "has amounts in EUR, but currency is USD" in caplog.text
     with pytest.raises(InputError, match="has amounts in EUR, INR and USD"):
         listings_of("title,price\nSofa,€900\nRug,₹4500\nLamp,$20")
+    with pytest.raises(InputError, match="has amounts in EUR and USD"):
+        listings_of("title,price\nSofa,€900\nLamp,$20")
     caplog.clear()
+    assert len(listings_of("title,price\nSofa,CAD 900\nLamp,$20", currency="CAD")) == 2
     assert listings_of('title,price\nSofa,"1.250,00 €"', currency="eur")[0].domain.write(1250) == "€1,250"
     assert not caplog.text
 
