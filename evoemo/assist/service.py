@@ -70,7 +70,7 @@ class SessionService:
 
     def _new_budget(self) -> CallBudget:
         limits = self.config.experiment.limits
-        return CallBudget(self._journal, limits.dollars, max(limits.workers, LEAST_WORKERS))
+        return CallBudget(self._journal, limits.dollars, max(limits.workers, LEAST_WORKERS), person_waits=True)
 
     def _assistants(self) -> Assistants:
         if self._budget.reason:  # a refused key stops a budget for good, but a person can mend it and retry

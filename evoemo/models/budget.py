@@ -27,9 +27,10 @@ class CapReached(Stopped):
 
 
 class CallBudget:
-    def __init__(self, journal: Journal, cap: float | None, workers: int) -> None:
+    def __init__(self, journal: Journal, cap: float | None, workers: int, *, person_waits: bool = False) -> None:
         self.journal = journal
         self.cap = cap
+        self.person_waits = person_waits  # then no call is held up by a model's first, which may hang
         self.asked = 0  # replays included
         self.distinct: set[tuple[str, str]] | None = None  # those calls, where they are kept
         self.reason: Stopped | None = None

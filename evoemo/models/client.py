@@ -62,7 +62,8 @@ class ModelClient:
         return reply
 
     def _attempt(self, call: _Call) -> Reply:
-        if not self._answers and call.budget.cap is not None and self._size(call)[1]:
+        budget = call.budget
+        if not (self._answers or budget.cap is None or budget.person_waits) and self._size(call)[1]:
             # Until one reply has shown what the server really bills, the worst case is a guess.
             with self._first_call:
                 if not self._answers:

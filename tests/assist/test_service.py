@@ -96,7 +96,7 @@ def test_a_command_from_before_an_undo_is_outdated_though_its_step_is_the_same(o
         give(offline, session, "send", draft={"price": 600}, revision=session.revision)
 
 
-def test_the_person_and_the_seller_move_while_the_helper_hangs(server, service):
+def test_the_person_and_the_seller_move_while_the_helper_hangs(server, service, caplog):
     session = service.start(SessionForm(**DESK))
     server.script = lambda number, _: None if number else HANG
     with ThreadPoolExecutor(1) as pool:
@@ -104,7 +104,7 @@ def test_the_person_and_the_seller_move_while_the_helper_hangs(server, service):
         server.wait_for(1)
         give(service, session, "send", draft={"price": 500})
         give(service, session, "continue")
-        assert give(service, session, "help")["help"] and not waiting.done()
+        assert give(service, session, "help")["help"] and not waiting.done() and "timed out" not in caplog.text
         server.closing.set()
         assert isinstance(waiting.exception(), Outdated | Stopped)
     assert [turn.mode for turn in service.find(session.id).turns] == ["none"]
