@@ -1,5 +1,6 @@
 """Playing the held-out scenarios: the check at the end of a run, or a full comparison."""
 
+import json
 from collections import defaultdict
 from dataclasses import replace
 from itertools import count
@@ -24,7 +25,9 @@ def _identity(plan: ComparisonPlan) -> dict[str, Any]:
     unused["compare"] = True if plan.is_check else {"policies", "other_domains"}
     sellers = [one.model_dump(mode="json", exclude=LOGISTICS) for one in plan.experiment.seller_mix().values()]
     left_out: dict[str, Any] = {"experiment": unused, "prompts": {"builtin"}, "notes": True}
-    return plan.model_dump(mode="json", exclude=left_out) | {"sellers": sellers}
+    whole = json.dumps(plan.model_dump(mode="json", exclude=left_out) | {"sellers": sellers})
+    # A policy that another processor breeds again differs in its last digit.
+    return dict(json.loads(whole, parse_float=lambda number: float(f"{float(number):.10g}")))
 
 
 def _number(folder: RunFolder, plan: ComparisonPlan) -> int:

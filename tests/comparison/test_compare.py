@@ -96,6 +96,17 @@ def test_looks_are_counted_and_a_repeated_one_is_no_new_look(run):
     assert evoemo.load_run("run").summary()["negotiations"] == run.summary()["negotiations"]
 
 
+@pytest.mark.parametrize(("factor", "looks"), [(1 + 1e-15, 2), (1 + 1e-6, 3)])
+def test_a_policy_that_differs_only_by_rounding_is_no_new_look(run, factor, looks):
+    evoemo.compare(run)
+    path = max(run.path.glob("comparisons/*/plan.json"))
+    plan = json.loads(path.read_text())
+    row = plan["arms"]["evolved"]["policy"]["transitions"][0]
+    row[row.index(min(row))] *= factor
+    path.write_text(json.dumps(plan))
+    assert evoemo.compare(run)["looks"] == looks
+
+
 def test_transfer_to_another_seller_and_of_another_policy(run, caplog):
     other = evoemo.evolve(SMALL, "other", {"scenarios.seed": 1, "scenarios.train": 100})
     fussy = {"name": "fussy", "simulator": {"likes": {"disgust": 4}}}
