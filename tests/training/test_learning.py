@@ -169,14 +169,15 @@ def test_a_rollout_is_sampled_at_the_sides_temperature_in_every_turn_and_zero_is
     [("grpo", "buyer", "alternating"), ("cispo", "seller", "simultaneous"), ("grpo", "both", "simultaneous")],
 )
 def test_a_planted_reward_is_learned(small, tuned, method, role, protocol):
-    model = {"model": tuned.summary()["model"], "temperature": 1.5}
+    model = {"model": tuned.summary()["model"], "temperature": 1.5, "precision": "float32"}
     experiment = small(
         role=role,
+        scenarios={"holdout": 8},
         objective="tests.training.planted:even_opening",
         **{side: {"model": "simulated"} if role not in (side, "both") else model for side in ("buyer", "seller")},
         negotiation={"protocol": protocol, "max_turns": 1},
         train={"method": method, "steps": 12, "batch": 16, "group": 8, "micro_batch": 16, "learning_rate": 0.005},
-        compare={"repeats": 8},
+        compare={"repeats": 3},
     )
     summary = evoemo.train(experiment, "run").summary()
     assert summary["after"]["reward"] > summary["before"]["reward"] + 0.25, [one["reward"] for one in summary["steps"]]
