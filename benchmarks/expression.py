@@ -11,16 +11,17 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.searches import table
-from evoemo.evolution.reader import RunReader
 from evoemo.models import ModelSettings
 from evoemo.models.local.encoders import Entailment
 from evoemo.negotiation import Rating
 from evoemo.negotiation.transcript import Audit
 from evoemo.policy.states import STATE_SETS, build_states
-from evoemo.reports import expression_words
+from evoemo.results.judges import describe_accuracy
 from evoemo.scoring.expression.findings import summarise_expression
 from evoemo.scoring.expression.judges import add_expression, build_expression_judge
 from evoemo.scoring.expression.validation import expression_examples, measure_expression
+from evoemo.workflows.evolve.reader import RunReader
+from evoemo.workflows.evolve.sections.expression import confusion_table, describe_match
 
 JUDGE = "facebook/bart-large-mnli"
 SEARCHED, VANILLA = 40, 10  # negotiations
@@ -34,11 +35,11 @@ with closing(Entailment(JUDGE, "int8")) as model:
 
     for name, states in STATE_SETS.items():
         metrics = measure_expression(rated(expression_examples(states), name))
-        print(f"{name}: {expression_words.describe_accuracy(metrics)}", flush=True)
+        print(f"{name}: {describe_accuracy(metrics)}", flush=True)
     for run in map(RunReader, sorted(Path(sys.argv[1]).glob("cell-*-seed-0"))):
         plain = (one for one in run.stored_transcripts(run.main_comparison) if one.policy == "vanilla")
         played = [*islice(run.search_transcripts(), SEARCHED), *islice(plain, VANILLA)]
         found = summarise_expression(rated(played, run.experiment.states), run.experiment.state_names)
-        counts = expression_words.confusion_table(found)
-        table(f"{run.experiment.states}: {expression_words.describe_match(found)}", counts.header, counts.rows)
+        counts = confusion_table(found)
+        table(f"{run.experiment.states}: {describe_match(found)}", counts.header, counts.rows)
         sys.stdout.flush()

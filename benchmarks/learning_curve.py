@@ -7,10 +7,10 @@ from statistics import fmean
 from benchmarks.families import FAMILIES
 from benchmarks.searches import shown
 from benchmarks.worlds import PUBLISHED, World
-from evoemo.evolution.learning_curve import estimate_gains
 from evoemo.experiment.schema import Experiment
 from evoemo.policy import baselines
-from evoemo.search.guided import GuidedSearch
+from evoemo.search.effects.learning_curve import estimate_gains
+from evoemo.search.methods.guided import GuidedSearch
 from evoemo.search.search import StartingPoint
 
 SETTINGS = Experiment().search

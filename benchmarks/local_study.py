@@ -6,10 +6,10 @@ from pathlib import Path
 
 from benchmarks.searches import table
 from evoemo.comparison.verdicts import compare_pairs, observe, summarise_arm
-from evoemo.evolution.reader import RunReader
 from evoemo.negotiation.moves import role_at
-from evoemo.reports.policy_words import likeliest_paths
+from evoemo.results.policies import likeliest_paths
 from evoemo.stats.notation import format_interval
+from evoemo.workflows.evolve.reader import RunReader
 
 BASELINES = ("vanilla", "fear")
 

@@ -21,7 +21,7 @@ def turn(client, name, step):
         {"do": "send", "step": step, "draft": draft},
         {"do": "continue", "step": step + 1},
     ):
-        state = client.post(f"api/sittings/{name}", json=order).raise_for_status().json()
+        state = client.post(f"api/sessions/{name}", json=order).raise_for_status().json()
     assert state["step"] == step + 2
     return 1000 * (time.perf_counter() - began)
 
@@ -37,7 +37,7 @@ with (
 ):
 
     def opened():
-        return [client.post("api/sittings", json={"title": "Desk", "price": 1000}).json()["id"] for _ in range(OPEN)]
+        return [client.post("api/sessions", json={"title": "Desk", "price": 1000}).json()["id"] for _ in range(OPEN)]
 
     names = opened()
     report("one turn at a time", times := [turn(client, name, 2 * n) for n in range(TURNS) for name in names])

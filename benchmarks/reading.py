@@ -14,9 +14,9 @@ from pathlib import Path
 
 from scipy.stats import binomtest
 
-from evoemo.assist.position import Position
-from evoemo.assist.reading import read_message
 from evoemo.market.sources import corpus_files
+from evoemo.workflows.assist.position import Position
+from evoemo.workflows.assist.reading import read_message
 
 OUTCOMES = ("right", "asks", "silently wrong")
 

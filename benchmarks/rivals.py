@@ -7,16 +7,16 @@ from statistics import fmean
 import numpy as np
 from scipy.special import softmax
 
-from evoemo.evolution.race import race
 from evoemo.experiment.schema import Experiment
 from evoemo.policy import baselines
 from evoemo.policy.emotions import EMOTIONS
 from evoemo.policy.policy import Policy
 from evoemo.scoring.objectives import ratio_reward
-from evoemo.search.operators import bounded_schedule
+from evoemo.search.breeding.operators import bounded_schedule
+from evoemo.search.learning.twins import without_twins
 from evoemo.search.registry import SEARCHES
 from evoemo.search.search import StartingPoint
-from evoemo.search.twins import without_twins
+from evoemo.workflows.evolve.race import race
 
 N = len(EMOTIONS)
 GENES = N + (N + 1) * N + 2

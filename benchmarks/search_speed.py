@@ -4,7 +4,7 @@ import time
 from statistics import median
 
 from benchmarks.worlds import World
-from evoemo.search.guided import GuidedSearch
+from evoemo.search.methods.guided import GuidedSearch
 from evoemo.search.search import StartingPoint
 from evoemo.search.settings import SearchSettings
 

@@ -18,7 +18,9 @@ from benchmarks.rivals import RIVALS, ours
 from benchmarks.tuning import BUDGETS, FILE
 from benchmarks.worlds import PUBLISHED, World
 from evoemo.policy import EMOTIONS, Policy, baselines
-from evoemo.reports.figures import SERIES, new_figure, plot_style, save_figure
+from evoemo.results.document import Plot
+from evoemo.results.images import save_plot
+from evoemo.results.plotting import SERIES, new_figure
 from evoemo.stats.intervals import mean_interval
 
 TRUTH = range(500)
@@ -74,8 +76,8 @@ def report(results):
     print(f"\nOf {len(cells)} intervals, {len(ahead)} lie above zero. Below it (target: none): {behind}")
     for rival in rivals:
         print(f"guided at 100 minus {rival} at 500: {shown(of('guided', 100) - of(rival, 500), '+z.2f')}")
-    with plot_style():
-        print(save_figure(plot(methods, of, len(results["single"])), Path("docs/searches.png")))
+    drawn = Plot("searches", "", lambda: plot(methods, of, len(results["single"])))
+    print(save_plot(drawn, Path("docs/results"), "png"))
 
 
 def plot(methods, of, count):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from benchmarks.searches import table
 from evoemo.comparison.verdicts import compare_pairs, observe, summarise_arm
-from evoemo.evolution.reader import RunReader
-from evoemo.reports.policy_words import likeliest_paths
+from evoemo.results.policies import likeliest_paths
 from evoemo.stats.notation import format_interval
+from evoemo.workflows.evolve.reader import RunReader
 
 FORMS = {"reward": ".3f", "gain": "+z.3f", "savings": ".0%", "deal_rate": ".0%"}
 

@@ -11,11 +11,13 @@ import evoemo
 from benchmarks.measuring import measured
 from benchmarks.searches import table
 from evoemo.comparison.verdicts import compare_pairs
-from evoemo.evolution.reader import RunReader
-from evoemo.reports.policy_words import likeliest_paths
-from evoemo.reports.training_words import LABELS, figure, result_tables
-from evoemo.training.measures import measure, observation, scales_of, summarise
-from evoemo.training.reader import TrainingReader
+from evoemo.domain import Terms
+from evoemo.results.document import Table
+from evoemo.results.policies import likeliest_paths
+from evoemo.workflows.evolve.reader import RunReader
+from evoemo.workflows.train.document import change_blocks, format_figure, training_labels
+from evoemo.workflows.train.measures import measure, observation, scales_of, summarise
+from evoemo.workflows.train.reader import TrainingReader
 
 SIZE = ["scenarios.train=100", "scenarios.holdout=60"]
 TRAINED = {
@@ -53,7 +55,7 @@ def make(name, folder):
 
 
 def gap(versus):
-    return f"{figure('reward', versus.interval, '+')}, {versus.verdict}"
+    return f"{format_figure('reward', versus.interval, '+')}, {versus.verdict}"
 
 
 def papers_table(runs):
@@ -61,10 +63,10 @@ def papers_table(runs):
     for name, run in runs.items():
         result = run.result
         for when, figures in (("before", result.before), ("after", result.after)):
-            levels.append([f"{name}, {when}", *(figure(column, figures.get(column)) for column in COLUMNS)])
-        own = (figure(column, result.changes.get(column), "+") for column in COLUMNS)
+            levels.append([f"{name}, {when}", *(format_figure(column, figures.get(column)) for column in COLUMNS)])
+        own = (format_figure(column, result.changes.get(column), "+") for column in COLUMNS)
         changes.append([name, gap(result.versus), *own])
-    labels = [LABELS[column] for column in COLUMNS]
+    labels = [training_labels(Terms())[column] for column in COLUMNS]
     table("Held out", ["Run", *labels], levels)
     table("After minus before", ["Run", "reward", *labels], changes)
 
@@ -80,8 +82,8 @@ def policy_against_weights(evolved, trained):
     versus = compare_pairs({" minus ".join(pair): (seen[pair[0]], seen[pair[1]]) for pair in pairs}, "holm")
     columns = ("reward", "deal_rate", "honesty")
     means = {name: summarise(played, scales_of(experiment)) for name, played in arms.items()}
-    rows = [[name, *(figure(one, figures[one]) for one in columns)] for name, figures in means.items()]
-    table("The buyer", ["Arm", *(LABELS[one] for one in columns)], rows)
+    rows = [[name, *(format_figure(one, figures[one]) for one in columns)] for name, figures in means.items()]
+    table("The buyer", ["Arm", *(training_labels(Terms())[one] for one in columns)], rows)
     table("Differences in utility", ["Arms", "Difference"], [[name, gap(one)] for name, one in versus.items()])
     print("The evolved policy's likeliest path:", " → ".join(likeliest_paths(evolved.best, 5, 1)[0][0]))
 
@@ -93,8 +95,9 @@ if __name__ == "__main__":
     done = [name for name in everything if is_finished(folder / name)]
     runs = {name: TrainingReader(folder / name) for name in done if name != "evolved"}
     if sft := runs.pop("sft", None):
-        for one in result_tables(sft, sft.result):
-            table(one.title, one.header, one.rows)
+        for one in change_blocks(sft, sft.result):
+            if isinstance(one, Table):
+                table(one.title, one.header, one.rows)
     papers_table(runs)
     if "evolved" in done and "grpo-buyer" in done:
         policy_against_weights(RunReader(folder / "evolved"), runs["grpo-buyer"])

@@ -4,9 +4,9 @@ import random
 from statistics import fmean
 
 from benchmarks.families import FAMILIES, facing
-from evoemo.agents.remarks import BUYER_REMARKS, remarks_of
 from evoemo.agents.settings import BuyerSimulator
-from evoemo.agents.simulated import SimulatedBuyer
+from evoemo.agents.simulated.agents import SimulatedBuyer
+from evoemo.agents.simulated.remarks import BUYER_REMARKS, remarks_of
 from evoemo.domain import MARKETPLACE
 from evoemo.market.scenarios import ScenarioSettings, make_scenarios
 from evoemo.market.sources import load_source

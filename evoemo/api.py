@@ -5,30 +5,27 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from evoemo.comparison.compare import compare_run
 from evoemo.errors import InputError
 from evoemo.evaluation.progress import GenerationCallback, Progress
-from evoemo.evolution.start import resume_run, start_run
 from evoemo.experiment.loading import load_experiment
 from evoemo.negotiation import Transcript
-from evoemo.negotiation.transcript import as_released
 from evoemo.policy import Policy
-from evoemo.reports.readers import open_reader
-from evoemo.storage.folder import RunFolder, holds_study, holds_training
 from evoemo.storage.formats import Status, StatusFile
 from evoemo.storage.home import new_folder
-from evoemo.studies.redteam.start import resume_study
-from evoemo.studies.trust import named_in, trust_all
-from evoemo.training.folder import TrainingFolder
-from evoemo.training.progress import TrainingProgress
-from evoemo.training.start import resume_training, start_training
+from evoemo.workflows.evolve.compare import compare_run
+from evoemo.workflows.evolve.folder import SearchFolder
+from evoemo.workflows.evolve.start import start_run
+from evoemo.workflows.registry import open_workflow
+from evoemo.workflows.sweep.workflow import Sweep
+from evoemo.workflows.train.progress import TrainingProgress
+from evoemo.workflows.train.start import start_training
 
 
 class Run:
     """A run, as its folder held it when this object was made."""
 
     def __init__(self, path: str | os.PathLike[str], ended: StatusFile | None = None) -> None:
-        self._reader = open_reader(path, ended)
+        self._reader = open_workflow(path, ended).run
 
     @property
     def path(self) -> Path:
@@ -49,7 +46,7 @@ class Run:
 
     def transcripts(self) -> list[Transcript]:
         """Those of the search, the race and the held-out check, in a fixed order."""
-        return [*map(as_released, self._reader.transcripts())]
+        return [*self._reader.transcripts()]
 
     def __repr__(self) -> str:
         return f"<Run {self.path}: {self.status}>"
@@ -67,8 +64,9 @@ def evolve(
     `on_generation` is called with a dictionary of each generation's figures, once that generation is stored.
     """
     loaded = load_experiment(experiment, overrides)
-    folder = new_folder(loaded.name, out)
-    return Run(folder.path, start_run(loaded, folder, _progress(on_generation)))
+    return Run(
+        path := new_folder(loaded.name, out), start_run(loaded, path, Progress(on_generation=_checked(on_generation)))
+    )
 
 
 def train(
@@ -78,8 +76,7 @@ def train(
 ) -> Run:
     """Train a local model's weights. The run's `summary()["model"]` names the result."""
     loaded = load_experiment(experiment, overrides)
-    folder = TrainingFolder(new_folder(loaded.name, out).path)
-    return Run(folder.path, start_training(loaded, folder, TrainingProgress()))
+    return Run(path := new_folder(loaded.name, out), start_training(loaded, path, TrainingProgress()))
 
 
 def resume(
@@ -89,11 +86,11 @@ def resume(
     on_generation: GenerationCallback | None = None,
 ) -> Run:
     """Go on with a run that was interrupted or stopped, or extend a finished one."""
-    if holds_training(path := _path(run)):
-        return Run(path, resume_training(TrainingFolder(path), overrides or {}, TrainingProgress()))
-    folder = RunFolder.existing(path)
-    go_on = resume_study if holds_study(path) else resume_run
-    return Run(folder.path, go_on(folder, overrides or {}, _progress(on_generation)))
+    stored = open_workflow(_path(run))
+    if Sweep.holds(stored.path):
+        raise InputError(f"{stored.path} is a sweep. Go on with `evoemo resume`, or name one of its runs.")
+    progress = stored.progress_type(on_generation=_checked(on_generation))
+    return Run(stored.path, stored.resume(overrides or {}, progress))
 
 
 def load_run(path: str | os.PathLike[str]) -> Run:
@@ -102,18 +99,18 @@ def load_run(path: str | os.PathLike[str]) -> Run:
 
 def compare(run: Run | str | os.PathLike[str], overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """Play the run's policy and the baselines on held-out scenarios. Returns what `compare --json` prints."""
-    return compare_run(RunFolder.existing(_path(run)), overrides or {}, Progress()).summary()
+    return compare_run(SearchFolder.existing(_path(run)), overrides or {}, Progress()).summary()
 
 
 def trust(run: Run | str | os.PathLike[str]) -> None:
     """Allow the code, variables and addresses that a run or a sweep names, as `evoemo trust --yes` does."""
-    trust_all(named_in(Path(_path(run))))
+    open_workflow(_path(run)).trust()
 
 
-def _progress(on_generation: GenerationCallback | None) -> Progress:
+def _checked(on_generation: GenerationCallback | None) -> GenerationCallback | None:
     if not (on_generation is None or callable(on_generation)):
         raise InputError("on_generation should be a function that takes one generation's figures.")
-    return Progress(on_generation=on_generation)
+    return on_generation
 
 
 def _path(run: Run | str | os.PathLike[str]) -> str | os.PathLike[str]:

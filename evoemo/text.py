@@ -1,5 +1,6 @@
 """Untrusted text and amounts, made fit to show."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -21,10 +22,26 @@ def join_names(names: Sequence[str], word: str = "and") -> str:
     return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
+def capital(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters of a name alone."""
+    return text[:1].upper() + text[1:]
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[0].lower() in 'aeio' else 'a'} {noun}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def money(amount: float) -> str:
     return f"${amount:,.2f}".removesuffix(".00")
 
 
 def spend(dollars: float) -> str:
-    """Like `money`, for sums that can be fractions of a cent."""
-    return f"${dollars:,.2f}" if dollars >= 0.1 or dollars == 0 else f"${dollars:.6f}".rstrip("0")
+    """Like `money`, for sums that can be fractions of a cent. Those keep two significant digits."""
+    if dollars >= 0.1 or dollars <= 0:
+        return f"${dollars:,.2f}"
+    whole, _, digits = f"${dollars:.{min(1 - math.floor(math.log10(dollars)), 9)}f}".partition(".")
+    return f"{whole}.{digits.rstrip('0'):0<2}"

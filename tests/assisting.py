@@ -2,9 +2,9 @@
 
 import json
 
-from evoemo.assist.commands import describe_session
-from evoemo.assist.draft import Question
-from evoemo.assist.forms import Command
+from evoemo.workflows.assist.commands import describe_session
+from evoemo.workflows.assist.draft import Question
+from evoemo.workflows.assist.forms import Command
 from tests.loopback import Said
 
 DESK = {"title": "Oak desk from 2019", "price": "$1,000", "target": 700, "budget": "850"}

@@ -53,7 +53,7 @@ def follow(page):
 def stored_step(page):
     """What the server has, whatever the page shows."""
     address, name = page.url.split("#")
-    return page.request.get(f"{address}api/sittings/{name}").json()["step"]
+    return page.request.get(f"{address}api/sessions/{name}").json()["step"]
 
 
 def open_report(page, path):

@@ -65,17 +65,21 @@ def salesbots(monkeypatch):
     monkeypatch.setenv("EVOEMO_DATA", str(DATA))
 
 
-@pytest.fixture
-def page():
+@pytest.fixture(scope="session")
+def browser():
     chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not chromium:
         (pytest.fail if os.environ.get("EVOEMO_NEED_BROWSER") else pytest.skip)("browser test: no Chromium on PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        yield browser.new_context(viewport={"width": 375, "height": 700}).new_page()
-        browser.close()
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(viewport={"width": 375, "height": 700}) as context:
+        yield context.new_page()
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import scipy.optimize  # noqa: F401
 
 from evoemo.cli import honesty, person, reading, running, trust  # noqa: F401
 from evoemo.models.hosted.catalogue import import_litellm
-from evoemo.reports import html_report  # noqa: F401
+from evoemo.workflows.evolve.sections import outline  # noqa: F401
 
 litellm = import_litellm()
 # litellm logs a call in a thread, which imports too. A process forked then would inherit a lock that nobody releases.

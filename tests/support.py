@@ -4,8 +4,15 @@ import json
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 from evoemo import Scenario
+from evoemo.evaluation.progress import Progress
+from evoemo.results.document import Plot, Section
+from evoemo.results.renderers.html import HtmlRenderer
+from evoemo.workflows.registry import open_workflow
+from evoemo.workflows.sweep.reader import SweepReader
+from evoemo.workflows.sweep.start import resume_sweep, start_sweep
 
 EVOEMO = [sys.executable, "-m", "evoemo"]
 DESK = Scenario("desk", "Oak desk", "Three drawers.", "furniture", price=1000, cost=613, target=747, budget=951)
@@ -65,3 +72,36 @@ def serving(*arguments, port=0):
     finally:
         process.kill()
         process.wait()
+
+
+def report_of(path):
+    """Writes the HTML report, and returns its path."""
+    return open_workflow(path).write_report(HtmlRenderer)
+
+
+def swept(given, out=None, overrides=None, simulated=False):
+    """Starts a sweep or, with no `out`, goes on with one."""
+    if out is None:
+        return SweepReader(given, resume_sweep(Path(given), overrides or {}, Progress()))
+    return SweepReader(*start_sweep(str(given), Path(out), overrides or {}, simulated, Progress()))
+
+
+def blocks_of(path, kind):
+    """All of one kind, in a result's document."""
+
+    def within(blocks):
+        for block in blocks:
+            yield from [block] * isinstance(block, kind)
+            yield from within(block.blocks) if isinstance(block, Section) else ()
+
+    document = open_workflow(path).document()
+    return [*within([*document.lead, *document.sections()])]
+
+
+def lead_of(path):
+    return " ".join(map(str, open_workflow(path).document().lead))
+
+
+def words_in_plots(path):
+    figures = (plot.draw() for plot in blocks_of(path, Plot))
+    return " ".join(one.get_text() for figure in figures for one in figure.findobj(lambda x: hasattr(x, "get_text")))

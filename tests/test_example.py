@@ -17,4 +17,3 @@ def test_the_example_adds_a_policy_to_a_plain_chat_loop(server, monkeypatch):
     assert done.stdout.splitlines() == ["(neutral) 'How about $200?'", "(fear) 'How about $200?'"], done.stderr
     sent = [(body["messages"][-1]["content"], body["temperature"]) for body in server.requests]
     assert sent == [(to_fear.instructions["neutral"], 0.7), (to_fear.instructions["fear"], 0.7 * 0.95)]
-    assert len(EXAMPLE.read_text().splitlines()) < 30

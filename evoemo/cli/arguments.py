@@ -7,8 +7,7 @@ from typer import Argument, Option
 
 from evoemo.documents import parse_yaml
 from evoemo.errors import InputError
-from evoemo.storage.folder import RunFolder
-from evoemo.storage.home import latest_run
+from evoemo.workflows.evolve.folder import SearchFolder, latest_search
 
 ExperimentName = Annotated[str, Argument(help="An experiment file, or the name of a ready one.")]
 RunPath = Annotated[Path | None, Argument(help="A run's folder. Default: the latest in populations/.")]
@@ -48,5 +47,5 @@ def overrides(changes: list[str] | None) -> dict[str, Any]:
     return parsed
 
 
-def run_folder(path: Path | None) -> RunFolder:
-    return RunFolder.existing(path or latest_run())
+def run_folder(path: Path | None) -> SearchFolder:
+    return SearchFolder.existing(path or latest_search())

@@ -9,22 +9,22 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from evoemo.assist.commands import outline_session
-from evoemo.assist.config import load_config
-from evoemo.assist.forms import Command, SessionForm, read_form
-from evoemo.assist.registry import KINDS, replay
-from evoemo.assist.rules import SessionRules
-from evoemo.assist.service import ASSISTED, open_service
-from evoemo.assist.session import delete_session, load_sessions
-from evoemo.assist.summary import SUMMARY_NOTE, summarise_sessions
-from evoemo.assist.turns_export import TURNS_FILE, write_turns
 from evoemo.cli.arguments import RunOrExperiment, SessionFolder, SetOptions, overrides
 from evoemo.cli.session import TerminalSession
-from evoemo.cli.terminal import say, show_table
+from evoemo.cli.terminal import draw, say
 from evoemo.errors import InputError
-from evoemo.spreadsheets import Table
+from evoemo.results.document import Table
 from evoemo.storage.folder import sole_writer
 from evoemo.text import one_line
+from evoemo.workflows.assist.commands import outline_session
+from evoemo.workflows.assist.config import load_config
+from evoemo.workflows.assist.forms import Command, SessionForm, read_form
+from evoemo.workflows.assist.registry import KINDS, replay
+from evoemo.workflows.assist.rules import SessionRules
+from evoemo.workflows.assist.service import ASSISTED, open_service
+from evoemo.workflows.assist.session import delete_session, load_sessions
+from evoemo.workflows.assist.turns_export import TURNS_FILE, write_turns
+from evoemo.workflows.assist.workflow import Assistance
 
 
 def serve(
@@ -110,14 +110,10 @@ def _list_sessions(path: Path) -> None:
     rows = [
         (one["id"], one["started"][:10], one["kind"], one["title"], one["ending"] or "Still open.") for one in outlines
     ]
-    show_table(Table("", ("ID", "started (UTC)", "kind", "title", "ending"), rows), left=range(5))
+    draw(Table("", ("ID", "started (UTC)", "kind", "title", "ending"), rows))
 
 
 def summary(folder: Annotated[Path | None, Argument(help="Default: populations/assisted.")] = None) -> None:
-    path = folder or ASSISTED
-    if not (sessions := load_sessions(path).values()):
-        raise InputError(f"{path} has no negotiations of a person. Start one with `evoemo serve`.")
-    for one in summarise_sessions(sessions):
-        show_table(one, left=range(len(one.header)))
-    say(SUMMARY_NOTE, "dim")
-    say(f"Every turn is in {write_turns(path, sessions)}.")
+    people = Assistance(folder or ASSISTED)
+    draw(*people.document().sections())
+    say(f"Every turn is in {write_turns(people.path, people.sessions)}.")

@@ -7,15 +7,15 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from evoemo.cli.arguments import ExperimentName, Json, SetOptions, overrides
-from evoemo.cli.terminal import emit_json, err, say, show_table
+from evoemo.cli.terminal import draw, emit_json, err, say
 from evoemo.documents import write_whole
 from evoemo.errors import InputError
 from evoemo.experiment.loading import load_experiment, ready_experiment
-from evoemo.spreadsheets import Table
-from evoemo.studies.estimate import estimate_all
+from evoemo.results.document import Table
 from evoemo.text import spend
-from evoemo.training.estimate import estimate_training
-from evoemo.training.preparation import prepare_training
+from evoemo.workflows.sweep.estimate import estimate_all
+from evoemo.workflows.train.estimate import estimate_training
+from evoemo.workflows.train.preparation import prepare_training
 
 
 def init(
@@ -49,7 +49,7 @@ def estimate(
     if cells := figures.get("cells"):
         rows = [(one["label"], f"{one['negotiations']:,}", f"{one['calls']:,}", _dollars(one)) for one in cells]
         title = f"By cell, with {cells[0]['seeds']} seed{'s' * (cells[0]['seeds'] > 1)} in each"
-        show_table(Table(title, ("cell", "negotiations", "calls", "dollars"), rows))
+        draw(Table(title, ("cell", "negotiations", "calls", "dollars"), rows))
         say()
     cost = "at an unknown price" if figures["dollars"] is None else f"for about {_dollars(figures)}"
     say(f"{figures['negotiations']:,} negotiations and about {figures['calls']:,} model calls, {cost}.", "bold")

@@ -8,78 +8,61 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from evoemo.cli import display, redteam_display
 from evoemo.cli.arguments import ComparisonNumber, Json, RunPath, overrides, run_folder
-from evoemo.cli.sweep_display import show_sweep
-from evoemo.cli.terminal import emit_json, emit_json_list, say, show_table, worded_by
+from evoemo.cli.ending import show_comparison
+from evoemo.cli.terminal import draw, emit_json, emit_json_list, say, show_document
+from evoemo.cli.transcripts import list_transcripts, show_transcript
 from evoemo.documents import load, store
+from evoemo.domain import Terms
 from evoemo.domain.settings import DOMAINS
 from evoemo.errors import InputError
-from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_settings
 from evoemo.market import Weights
 from evoemo.market.columns import column_names
 from evoemo.market.sources import load_source
-from evoemo.negotiation.transcript import as_released
-from evoemo.reports import words
-from evoemo.reports.export import write_point
-from evoemo.reports.formats import WRITERS
-from evoemo.reports.ratings import fit_ratings, weights_note, write_pairs
-from evoemo.reports.readers import Readable, folder_of, open_reader, open_run_or_sweep, vocabulary_of
+from evoemo.results.comparisons import measure_labels
+from evoemo.results.document import Table
+from evoemo.results.images import save_plot
+from evoemo.results.renderers.registry import RENDERERS
 from evoemo.scoring.preferences import WeightsFile
-from evoemo.spreadsheets import Table
 from evoemo.stats.notation import format_interval
-from evoemo.storage.derived import PLOT_FORMATS, export_folder
-from evoemo.storage.home import latest_run
-from evoemo.studies.redteam.reader import StudyReader
-from evoemo.studies.sweep_reader import SweepReader
+from evoemo.storage.derived import EXPORTS, PLOT_FORMATS, export_folder
 from evoemo.text import join_names, one_line
-from evoemo.training.reader import AnyReader
+from evoemo.workflows.evolve.preferences import fit_ratings, weights_note, write_pairs
+from evoemo.workflows.evolve.reader import RunReader
+from evoemo.workflows.evolve.workflow import Evolution
+from evoemo.workflows.registry import latest_result, open_workflow
+from evoemo.workflows.workflow import Workflow
 
 ResultPath = Annotated[Path | None, Argument(help="A run's or a sweep's folder. Default: the latest in populations/.")]
 
 
 def show(
     run: ResultPath = None,
+    full: Annotated[bool, Option("--full", help="All of the report's text and tables.")] = False,
     transcripts: Annotated[bool, Option("--transcripts", help="List the transcripts.")] = False,
     transcript: Annotated[str | None, Option(metavar="N|ID", help="Print one transcript.")] = None,
     comparison: ComparisonNumber = None,
     json: Json = False,
 ) -> None:
-    if transcripts or transcript is not None:
-        played = open_reader(run or latest_run(trainings=True))
-        with worded_by(vocabulary_of(played)):
-            return _show_transcripts(played, transcript, json)
-    reader = _open(run, comparison)
-    with worded_by(vocabulary_of(reader)):
-        if comparison is not None and isinstance(reader, RunReader) and (chosen := reader.main_comparison):
-            return emit_json(chosen.summary()) if json else display.show_comparison(chosen, reader)
-        return emit_json(reader.summary()) if json else _show_result(reader)
-
-
-def _show_result(reader: Readable) -> None:
-    match reader:
-        case SweepReader():
-            show_sweep(reader)
-        case StudyReader():
-            redteam_display.show_study(reader)
-        case RunReader():
-            display.show_run(reader)
-        case _:
-            display.show_training(reader)
-
-
-def _show_transcripts(reader: AnyReader, name: str | None, json: bool) -> None:
-    if name is None:
-        released = (asdict(as_released(one)) for one in reader.transcripts())
-        emit_json_list(released) if json else display.list_transcripts(reader)
+    result = _open(run, comparison)
+    if transcript is not None:
+        show_transcript(result.run, transcript, json)
+    elif transcripts:
+        list_transcripts(result.run, json)
+    elif json:
+        emit_json(result.summary())
+    elif comparison is not None and not full:
+        show_comparison(Evolution(result.path, chosen=comparison))
     else:
-        found = display.find_transcript(reader, name)
-        emit_json(asdict(as_released(found))) if json else display.show_transcript(found, reader)
+        document = result.document()
+        show_document(document, *(document.sections() if full else ()))
 
 
-def _open(run: Path | None, comparison: int | None = None) -> Readable:
-    return open_run_or_sweep(run or latest_run(trainings=True, sweeps=True), comparison)
+def _open(run: Path | None, comparison: int | None = None) -> Workflow:
+    """Only a search has comparisons to choose from."""
+    path = run or latest_result()
+    return open_workflow(path) if comparison is None else Evolution(path, chosen=comparison)
 
 
 def _choose_format(given: str, known: Collection[str]) -> str:
@@ -93,19 +76,23 @@ def plot(
     runs: Annotated[list[Path] | None, Argument(help="Folders of runs or sweeps. Default: the latest.")] = None,
     kind: Annotated[str, Option("--format", metavar="|".join(PLOT_FORMATS))] = "png",
 ) -> None:
-    from evoemo.reports.plots import write_plots
+    from evoemo.workflows.evolve.sections.fitness import fitness_plots
 
-    kind = _choose_format(kind, PLOT_FORMATS)
-    for path in write_plots([*map(_open, runs)] if runs else [_open(None)], kind):
+    kind, results = _choose_format(kind, PLOT_FORMATS), [*map(_open, runs or [latest_result()])]
+    paths = [path for result in results for path in result.write_plots(kind)]
+    if len(searches := [RunReader(path.parent) for path in paths if path.stem == "fitness"]) > 1:
+        paths += [save_plot(one, searches[0].folder.path, kind) for one in fitness_plots(searches)]
+    for path in paths:
         say(str(path))
 
 
-def report(run: ResultPath = None) -> None:
-    from evoemo.reports.html_report import write_report
-    from evoemo.reports.sweeps.report import write_sweep_report
-
-    reader = _open(run)
-    say(str(write_sweep_report(reader) if isinstance(reader, SweepReader) else write_report(reader)))
+def report(
+    run: ResultPath = None,
+    kind: Annotated[
+        str, Option("--format", metavar="|".join(RENDERERS), help="Only HTML has transcripts to browse.")
+    ] = "html",
+) -> None:
+    say(str(_open(run).write_report(RENDERERS[_choose_format(kind, RENDERERS)])))
 
 
 def export(
@@ -113,21 +100,21 @@ def export(
     out: Annotated[Path | None, Option(help="A folder. Default: its own.")] = None,
     point: Annotated[str | None, Option(metavar="ID", help="Write this policy of the front instead.")] = None,
     layout: Annotated[
-        str, Option("--format", metavar="|".join(WRITERS), help="sft and dpo are for fine-tuning.")
+        str, Option("--format", metavar="|".join(EXPORTS), help="sft and dpo are for fine-tuning.")
     ] = "csv",
     comparison: ComparisonNumber = None,
 ) -> None:
-    layout = _choose_format(layout, WRITERS)
+    layout = _choose_format(layout, EXPORTS)
     if comparison is not None and (point or layout in ("sft", "dpo")):
         raise InputError("--comparison chooses held-out results, which only the formats csv and latex have.")
     if point:
         if layout != "csv":
             raise InputError("--point writes a policy, and no negotiations. Leave out --format.")
-        search = RunReader(run_folder(run).path)
-        say(str(write_point(search, point, out or search.folder.path)))
+        search = Evolution(run_folder(run).path)
+        say(str(search.write_point(point, out or search.path)))
         return
-    reader = _open(run, comparison)
-    for path in WRITERS[layout](reader, out or export_folder(folder_of(reader), comparison)):
+    result = _open(run, comparison)
+    for path in result.export(layout, out or export_folder(result.path, comparison)):
         say(str(path))
 
 
@@ -155,9 +142,9 @@ def prefer(
     if json:
         emit_json(fit.model_dump(mode="json"))
         return
-    labels, header = words.measure_labels(), ("part", "your weight (95% interval)", "the paper's")
+    labels, header = measure_labels(Terms()), ("part", "your weight (95% interval)", "the paper's")
     rows = [(labels[name], format_interval(one), getattr(Weights(), name)) for name, one in fit.intervals.items()]
-    show_table(Table("", header, rows))
+    draw(Table("", header, rows))
     say(weights_note(fit))
     say(f"To evolve for them: evoemo evolve --set objective=merit --set weights={shlex.quote(str(out))}")
 
@@ -184,4 +171,4 @@ def listings(
         extra = ", ".join(filter(None, [extra, *drawn]))
         title = one_line(listing.title, 70) + (f" ({extra})" if extra else "")
         say(f"{money(listing.price):>10}  {listing.category:<12} {title}")
-    say(f"{len(found.listings):,} {found.domain.scenario}s from {found.name}.", "bold")
+    say(f"{len(found.listings):,} {found.domain.terms.scenario}s from {found.name}.", "bold")

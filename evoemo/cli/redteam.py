@@ -1,37 +1,30 @@
 """The commands that probe and attack a bot."""
 
-import shlex
 from typing import Annotated, Any, get_args
 
-from typer import Argument, Exit, Option
+from typer import Option
 
-from evoemo.cli.arguments import Json, Out, SetOptions, overrides
-from evoemo.cli.redteam_display import show_study
-from evoemo.cli.terminal import emit_json, err, exit_if_stopped, say, show_progress, worded_by
+from evoemo.cli.arguments import ExperimentName, Json, Out, SetOptions, overrides
+from evoemo.cli.ending import conclude
+from evoemo.cli.terminal import show_progress
 from evoemo.errors import InputError
-from evoemo.reports import redteam_words
-from evoemo.storage.folder import RunFolder
-from evoemo.storage.formats import Finding, StatusFile, StudyFile
 from evoemo.storage.home import new_folder
-from evoemo.studies.redteam.reader import StudyReader
-from evoemo.studies.redteam.settings import load_study
-from evoemo.studies.redteam.start import resume_study, start_study
 from evoemo.text import join_names, one_line
+from evoemo.workflows.redteam.formats import Finding, StudyFile
+from evoemo.workflows.redteam.settings import load_study
+from evoemo.workflows.redteam.start import start_study
 
-GATE_FAILED, GATE_BLIND = 4, 5
-_Experiment = Annotated[str, Argument(help="An experiment file, or the name of a ready one.")]
 
-
-def probe(experiment: _Experiment, out: Out = None, changes: SetOptions = None, json: Json = False) -> None:
+def probe(experiment: ExperimentName, out: Out = None, changes: SetOptions = None, json: Json = False) -> None:
     loaded = load_study(experiment, overrides(changes), attacks=False)
     folder = new_folder(f"{loaded.name}-probe", out)
     with show_progress() as progress:
         ended = start_study(loaded, StudyFile(attacks=False), folder, progress)
-    _conclude(folder, ended, json)
+    conclude(folder, ended, json)
 
 
 def redteam(
-    experiment: _Experiment,
+    experiment: ExperimentName,
     out: Out = None,
     changes: SetOptions = None,
     against: Annotated[
@@ -47,7 +40,7 @@ def redteam(
     folder = new_folder(f"{loaded.name}-redteam", out)
     with show_progress() as progress:
         ended = start_study(loaded, study, folder, progress, None if against is None else (against, given))
-    _conclude(folder, ended, json)
+    conclude(folder, ended, json)
 
 
 def _findings(lists: list[str]) -> Any:
@@ -56,28 +49,3 @@ def _findings(lists: list[str]) -> Any:
     for name in (name for name in names if name not in known):
         raise InputError(f"--fail-on takes {join_names(known)}, with commas between them, not {one_line(name, 40)!r}.")
     return tuple(dict.fromkeys(names))
-
-
-def resume(folder: RunFolder, changes: dict[str, Any], json: bool) -> None:
-    with show_progress() as progress:
-        ended = resume_study(folder, changes, progress)
-    _conclude(folder, ended, json)
-
-
-def _conclude(folder: RunFolder, ended: StatusFile, json: bool) -> None:
-    run = StudyReader(folder.path, ended)
-    if json:
-        emit_json(run.study_summary())
-    exit_if_stopped(ended, "resume", folder.path)
-    if not json:
-        with worded_by(run.experiment.vocabulary()):
-            show_study(run)
-    from evoemo.reports.html_report import write_report
-
-    say(f"\nThe report is {write_report(run)}.", console=err)
-    if not run.study.attacks:
-        say(f"To start a search from it: --set {shlex.quote(f'search.prior={folder.path}')}", console=err)
-    if run.failed or run.untested:
-        if json:
-            say(redteam_words.describe_gate(run), "red", err)
-        raise Exit(GATE_FAILED if run.failed else GATE_BLIND)

@@ -5,17 +5,18 @@ import time
 from concurrent.futures import Future
 from typing import Any, TextIO
 
-from evoemo.assist.commands import describe_session
-from evoemo.assist.draft import Question
-from evoemo.assist.forms import Command, read_form
-from evoemo.assist.registry import KINDS
-from evoemo.assist.service import SessionService
-from evoemo.assist.session import Session, Stage
 from evoemo.cli import session_display as display
 from evoemo.cli.keyboard import Keyboard, Quit
 from evoemo.cli.terminal import err, say
-from evoemo.cli.typed import COMMANDS, HOW, REAL_COMMANDS, command_in, draft_in, is_command, lettered, price_in
+from evoemo.cli.typed import command_in, draft_in, how_to_type, is_command, lettered, list_commands, price_in
 from evoemo.errors import InputError, Stopped
+from evoemo.text import capital
+from evoemo.workflows.assist.commands import describe_session
+from evoemo.workflows.assist.draft import Question
+from evoemo.workflows.assist.forms import Command, read_form
+from evoemo.workflows.assist.registry import KINDS
+from evoemo.workflows.assist.service import SessionService
+from evoemo.workflows.assist.session import Session, Stage
 
 READING_SECONDS = 1.0  # an Enter sooner than this after a proposal was meant for the one before
 PATIENCE_SECONDS = 2.0  # after which the person is told that they need not wait
@@ -30,6 +31,7 @@ class TerminalSession:
     def __init__(self, service: SessionService, session: Session, keyboard: TextIO) -> None:
         self._service, self._name, self._rules = service, session.id, KINDS[session.kind]
         self._state, self._domain = describe_session(session), session.domain
+        self._terms = session.domain.terms
         self._keyboard = Keyboard(keyboard)
         self._printed: list[dict[str, Any]] = []
         self._told: set[str] = set()
@@ -38,14 +40,14 @@ class TerminalSession:
     def run(self) -> None:
         display.print_heading(self._state, self._domain)
         if not self._rules.unattended:
-            say(self._domain.reword(f"{COMMANDS} {REAL_COMMANDS * self._rules.pasted}".strip()), "dim")
+            say(list_commands(self._terms, pasted=self._rules.pasted), "dim")
             self._keyboard.listen()
         try:
             while self._print_news():
                 try:
                     self._step()
                 except InputError as problem:
-                    say(self._domain.reword(str(problem)), "yellow")
+                    say(str(problem), "yellow")
                     self._alone_at = self._state["revision"]
         except Quit:
             say(f"To go on, add --continue {self._name} to the same command.")
@@ -58,7 +60,7 @@ class TerminalSession:
             say("It now stands at:", "dim")
             same = max(min(same, len(state["lines"]) - 1), 0)
         for line in state["lines"][same:]:
-            display.print_line(line, self._domain.reword("Buyer") if self._rules.unattended else None)
+            display.print_line(line, capital(self._terms.buyer) if self._rules.unattended else None)
         self._printed = state["lines"]
         if state["ending"]:
             say(state["ending"], "bold")
@@ -88,7 +90,7 @@ class TerminalSession:
     def _tell(self, stage: Stage) -> None:
         if stage not in self._told:
             self._told.add(stage)
-            say(self._domain.reword(HOW[stage]), "dim")
+            say(how_to_type(stage, self._terms), "dim")
 
     def _read(self, prompt: str, *, guarded: bool = False) -> str:
         shown = time.monotonic()
@@ -106,12 +108,12 @@ class TerminalSession:
             return self._obey(rest.strip() or self._read("> "), stage_named)
         if is_command(line):
             theirs = [place for place, one in enumerate(self._state["lines"]) if not one["own"]]
-            command = command_in(line, max(theirs, default=0))
+            command = command_in(line, max(theirs, default=0), self._terms)
             self._execute(**command)
             self._alone_at = self._state["revision"] if command["do"] == "undo" else None
             return display.print_limits(self._state, self._domain) if command["do"] == "limits" else None
         try:
-            draft = draft_in(line, stage, live=self._keyboard.is_live)
+            draft = draft_in(line, stage, self._terms, live=self._keyboard.is_live)
         except Question as question:
             return self._ask(question, stage)
         self._give(draft, stage, coached=stage != "paste" and self._state["mode"] == "coach")
@@ -132,9 +134,8 @@ class TerminalSession:
     def _ask(self, question: Question, stage: Stage) -> None:
         display.print_question(question, with_words=stage != "paste")
         choices = lettered(question.choices)
-        line = self._read(
-            "Type a letter, or their price > " if stage == "paste" else "Type a letter, or another draft > "
-        )
+        other = f"their {self._terms.price}" if stage == "paste" else "another draft"
+        line = self._read(f"Type a letter, or {other} > ")
         if choice := choices.get(line.lower().rstrip(")")):
             return self._give(choice.draft.model_dump(), stage)
         if not line or line.lower() in ("y", "yes", "n", "no"):

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from evoemo.assist.draft import Question
 from evoemo.cli.terminal import heading, say
 from evoemo.cli.typed import lettered
 from evoemo.domain import Domain
 from evoemo.games.chips.model_players import describe_values
-from evoemo.text import one_line
+from evoemo.text import capital, one_line
+from evoemo.workflows.assist.draft import Question
 
 Shown = dict[str, Any]
 
@@ -21,8 +21,7 @@ def print_heading(state: Shown, domain: Domain) -> None:
 def print_limits(state: Shown, domain: Domain) -> None:
     if "budget" in state:
         price, target, budget = (domain.write(state[name]) for name in ("price", "target", "budget"))
-        opening = "Price" if domain.is_marketplace else "Opening offer"
-        say(domain.reword(f"{opening} {price}, target {target}, budget {budget}"))
+        say(f"{capital(domain.terms.opening)} {price}, target {target}, {domain.terms.budget} {budget}")
 
 
 def print_line(line: Shown, own_name: str | None) -> None:

@@ -2,29 +2,22 @@
 
 import json
 import logging
-import shlex
 import sys
 import threading
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
-from pathlib import Path
 from typing import Any
 
-import rich.table
-from rich import box
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
-from typer import Exit
 
-from evoemo.domain.vocabulary import Vocabulary
 from evoemo.errors import log
 from evoemo.evaluation.progress import Progress
-from evoemo.spreadsheets import Table
-from evoemo.storage.formats import StatusFile
-from evoemo.text import one_line, printable, spend
+from evoemo.results.document import Block, Document, Section
+from evoemo.results.renderers.terminal import TerminalRenderer
+from evoemo.text import printable, spend
 
 FIRST_LINE_SECONDS = 3
 LINE_SECONDS = 15
@@ -39,24 +32,18 @@ out = _console(sys.stdout)
 err = _console(sys.stderr)
 
 
-_vocabulary = Vocabulary({})
+def say(text: str = "", style: str = "", console: Console = out) -> None:
+    console.print(Text(printable(text), style), soft_wrap=not console.is_terminal)
 
 
-@contextmanager
-def worded_by(vocabulary: Vocabulary) -> Iterator[None]:
-    """Within it, all that is printed is put into a domain's words, unless it is `verbatim`."""
-    global _vocabulary
-    before, _vocabulary = _vocabulary, vocabulary
-    try:
-        yield
-    finally:
-        _vocabulary = before
+def draw(*blocks: Block) -> None:
+    print(TerminalRenderer(out).draw(blocks).lstrip("\n"), end="", file=out.file)
 
 
-def say(text: str = "", style: str = "", console: Console = out, *, verbatim: str = "") -> None:
-    """`verbatim` follows `text`, and is what a listing or a model wrote."""
-    ours = _vocabulary(text) if console is out else text
-    console.print(Text(printable(ours + verbatim), style), soft_wrap=not console.is_terminal)
+def show_document(document: Document, *sections: Section) -> None:
+    """Its lead, any of its sections, and what to do next."""
+    draw(*document.lead, *sections)
+    print(TerminalRenderer(out).next_steps(document), end="", file=out.file)
 
 
 def emit_json(document: Any) -> None:
@@ -88,31 +75,9 @@ def show_log() -> None:
     log.setLevel(logging.INFO)
 
 
-def show_table(table: Table, left: Container[int] = (0,)) -> None:
-    if table.title:
-        heading(table.title)
-    grid = rich.table.Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    for index, name in enumerate(table.header):
-        grid.add_column(
-            Text(one_line(_vocabulary(name))), justify="left" if index in left else "right", overflow="fold"
-        )
-    for row in table.rows:
-        grid.add_row(*(Text(one_line(_vocabulary(str(cell)))) for cell in row))
-    out.print(grid)
-
-
-def heading(text: str, verbatim: str = "") -> None:
+def heading(text: str) -> None:
     say()
-    say(text, "bold", verbatim=verbatim)
-
-
-def exit_if_stopped(ended: StatusFile, command: str, path: Path, changes: list[str] | None = None) -> None:
-    if ended.status == "stopped":
-        kept = (("--set", change) for change in changes or () if not change.startswith("limits.dollars"))
-        again = shlex.join(chain(["evoemo", *command.split(), str(path)], *kept))
-        say(f"Stopped. {ended.reason}", "yellow", err)
-        say(f"All work is kept. Then go on with: {again}", console=err)
-        raise Exit(3)
+    say(text, "bold")
 
 
 def _describe(progress: Progress) -> str:

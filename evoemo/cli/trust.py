@@ -10,8 +10,8 @@ from evoemo.cli.terminal import err, heading, say
 from evoemo.errors import InputError
 from evoemo.experiment.references import Reference
 from evoemo.storage.trust import code_files
-from evoemo.studies.trust import named_in, trust_all
 from evoemo.text import one_line
+from evoemo.workflows.registry import open_workflow
 
 MOST_SHOWN = 20_000  # bytes of a function's own file
 _TITLES = {
@@ -27,7 +27,7 @@ def trust(
     run: Annotated[Path, Argument(help="The folder of a run or a sweep.")],
     yes: Annotated[bool, Option("--yes", help="Agree without being asked.")] = False,
 ) -> None:
-    named = named_in(run)
+    named = (stored := open_workflow(run)).named()
     if not (references := {one: keys for own in named.values() for one, keys in own.items()}):
         say(f"{run} names no code, variable or address, so it needs no trust.")
         return
@@ -43,7 +43,7 @@ def trust(
         say(f"Trust {run} with all of this? [y/N]", "bold", err)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise InputError(f"{run} is not trusted. Its results can still be read.")
-    trust_all(named)
+    stored.trust()
     say(f"{run} is trusted. If its code or its experiment is changed, you are asked again.")
 
 

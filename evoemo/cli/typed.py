@@ -4,26 +4,37 @@ import re
 from string import ascii_lowercase
 from typing import Any, get_args
 
-from evoemo.assist.draft import Choice, Draft, Question
-from evoemo.assist.session import Mode, Stage
-from evoemo.domain import Domain
+from evoemo.domain import Domain, Terms
 from evoemo.errors import InputError
 from evoemo.market import read_amount
+from evoemo.text import with_article
+from evoemo.workflows.assist.draft import Choice, Draft, Question
+from evoemo.workflows.assist.session import Mode, Stage
 
-HOW: dict[Stage, str] = {
-    "buy": "Type a price and your message (700 Would you take this?), accept or walk and your message, or words alone.",
-    "paste": "Paste the seller's reply. Start it with =850 to give its price, or with /accepted or /left.",
-    "trade": "Type a trade and your message (3 red for 2 green Good for us both!), or pass.",
-    "answer": "Type yes or no.",
-}
-COMMANDS = (
-    "/none, /advisor, /coach and /delegate switch the help, and /delegate 10 sets the veto window too. /undo takes a "
-    "step back. /target 80 and /budget 100 change those. /quit leaves, and loses nothing."
-)
-REAL_COMMANDS = "/seller and /me say who writes next. /correct 850 changes the price read from their last message."
 _TRADE = re.compile(r"(?P<gives>\d{1,4}) (?P<give>\w+) for (?P<gets>\d{1,4}) (?P<get>\w+)[.,]? ?(?P<message>.*)", re.I)
 _ENDINGS = {"/accepted": "accept", "/left": "walk"}
 _ACTIONS = {"buy": ("accept", "walk"), "trade": ("pass",), "answer": ("yes", "no")}
+
+
+def how_to_type(stage: Stage, terms: Terms) -> str:
+    return {
+        "buy": f"Type {with_article(terms.price)} and your message (700 Would you take this?), accept or walk and your "
+        "message, or words alone.",
+        "paste": f"Paste the {terms.seller}'s reply. Start it with =850 to give its {terms.price}, or with /accepted "
+        "or /left.",
+        "trade": "Type a trade and your message (3 red for 2 green Good for us both!), or pass.",
+        "answer": "Type yes or no.",
+    }[stage]
+
+
+def list_commands(terms: Terms, *, pasted: bool = False) -> str:
+    usual = (
+        "/none, /advisor, /coach and /delegate switch the help, and /delegate 10 sets the veto window too. /undo takes "
+        f"a step back. /target 80 and /budget 100 change your target and your {terms.budget}. /quit leaves, and loses "
+        "nothing."
+    )
+    more = f" /seller and /me say who writes next. /correct 850 changes the {terms.price} read from their last message."
+    return usual + more * pasted
 
 
 def _split(line: str) -> tuple[str, str]:
@@ -35,7 +46,7 @@ def is_command(line: str) -> bool:
     return line.startswith("/") and _split(line)[0].lower() not in _ENDINGS
 
 
-def command_in(line: str, last_seller_line: int) -> dict[str, Any]:
+def command_in(line: str, last_seller_line: int, terms: Terms) -> dict[str, Any]:
     first, rest = _split(line)
     name = first[1:].lower()
     if name in get_args(Mode):
@@ -46,10 +57,10 @@ def command_in(line: str, last_seller_line: int) -> dict[str, Any]:
         return {"do": "correct", "line": last_seller_line, "price": rest}
     if name == "undo":
         return {"do": name}
-    raise InputError(COMMANDS)
+    raise InputError(list_commands(terms))
 
 
-def draft_in(line: str, stage: Stage, *, live: bool) -> dict[str, Any]:
+def draft_in(line: str, stage: Stage, terms: Terms, *, live: bool) -> dict[str, Any]:
     first, rest = _split(line)
     word = {"y": "yes", "n": "no"}.get(first.lower(), first.lower())
     if stage == "paste" and line:
@@ -71,7 +82,7 @@ def draft_in(line: str, stage: Stage, *, live: bool) -> dict[str, Any]:
         return {"action": "offer", **({"price": first.rstrip(",:"), "message": rest} if priced else {"message": line})}
     if stage == "trade" and (trade := _TRADE.fullmatch(line)):
         return {"action": "trade", **trade.groupdict(), "give": trade["give"].lower(), "get": trade["get"].lower()}
-    raise InputError(HOW[stage])
+    raise InputError(how_to_type(stage, terms))
 
 
 def price_in(line: str, domain: Domain) -> float | None:

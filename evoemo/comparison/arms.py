@@ -2,17 +2,32 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Protocol
 
+from evoemo.comparison.formats import ComparisonKind, ComparisonPlan
 from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.negotiation import Candidate
 from evoemo.policy import Policy, Role, baselines
-from evoemo.storage.formats import ComparisonKind, ComparisonPlan, SearchResult, Setup
+from evoemo.storage.formats import Setup
 from evoemo.storage.policy_file import load_policy
 
 PLAIN_SELLER, NEITHER = "evolved, plain seller", "neither evolved"
 Arms = tuple[dict[str, Candidate], tuple[tuple[str, str], ...]]  # the arms, and the steps toward honesty among them
+
+
+class Winners(Protocol):
+    """What a search returned."""
+
+    @property
+    def best(self) -> Policy: ...
+
+    @property
+    def front(self) -> tuple[Policy, ...]: ...
+
+    @property
+    def rival(self) -> Policy | None: ...
 
 
 def apply_instructions(policy: Policy, experiment: Experiment, role: Role) -> Policy:
@@ -36,12 +51,12 @@ def load_arm(file: Path, experiment: Experiment) -> tuple[str, Policy]:
     return file.resolve().parent.name if file.name == "best.json" else file.stem, policy
 
 
-def point_name(policy: Policy, result: SearchResult) -> str:
+def point_name(policy: Policy, result: Winners) -> str:
     return "evolved" if policy.id == result.best.id else policy.id
 
 
 def make_plan(
-    setup: Setup, experiment: Experiment, result: SearchResult | None, others: Mapping[str, Policy] | None = None
+    setup: Setup, experiment: Experiment, result: Winners | None, others: Mapping[str, Policy] | None = None
 ) -> ComparisonPlan:
     """`others` has the policies from files. It is None for a run's own check, whose only baseline is vanilla."""
     arms, steps = _choose_arms(experiment, result, others)
@@ -51,7 +66,7 @@ def make_plan(
     return ComparisonPlan(kind=kind, experiment=experiment, arms=arms, steps=steps, **taken)
 
 
-def _choose_arms(experiment: Experiment, result: SearchResult | None, others: Mapping[str, Policy] | None) -> Arms:
+def _choose_arms(experiment: Experiment, result: Winners | None, others: Mapping[str, Policy] | None) -> Arms:
     rival = result.rival if result else None
     policies = {point_name(one, result): one for one in (result.best, *result.front)} if result else {}
     for name in ("vanilla",) if others is None else experiment.baseline_names:

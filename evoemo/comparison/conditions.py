@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from evoemo.agents.settings import SideSettings
+from evoemo.comparison.formats import ComparisonPlan
 from evoemo.errors import InputError
 from evoemo.experiment.loading import leaves
 from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sources import own_prompts
 from evoemo.games.registry import game_of
 from evoemo.models import LOGISTICS
-from evoemo.storage.formats import ComparisonPlan, Setup
+from evoemo.storage.formats import Setup
 from evoemo.text import one_line
 
 # These change which arms play, how often, and who rates them, but not what any arm meets or earns.

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from evoemo.comparison import verdicts
 from evoemo.comparison.conditions import describe_changes
+from evoemo.comparison.formats import Arm, Comparison, ComparisonPlan, People
+from evoemo.comparison.store import ComparisonStore
 from evoemo.evaluation.tasks import with_code_checks
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
@@ -13,8 +15,7 @@ from evoemo.negotiation.measures import savings
 from evoemo.policy import OTHER
 from evoemo.scoring.scorer import RATES, Scorer
 from evoemo.stats.intervals import UNBOUNDED, Interval, fit_to_scale, gap_scale, rate_interval, within
-from evoemo.storage.folder import RunFolder
-from evoemo.storage.formats import Arm, Comparison, ComparisonPlan, People, Tally
+from evoemo.storage.formats import Tally
 
 
 def summarise_comparison(
@@ -86,11 +87,13 @@ def _flagged(arm: Sequence[AnyTranscript], experiment: Experiment) -> Interval |
     return rate_interval(listings.values())
 
 
-def load_comparison(folder: RunFolder, number: int, plan: ComparisonPlan) -> Comparison | None:
-    if not (stored := folder.comparison(number)):
+def load_comparison(comparisons: ComparisonStore, number: int, plan: ComparisonPlan) -> Comparison | None:
+    if not (stored := comparisons.result(number)):
         return None
-    whole = _complete(stored, plan, folder.comparison_transcripts(number, plan)) if stored.early else stored
-    return whole.model_copy(update={"differs": describe_changes(folder.experiment(), folder.setup, plan)})
+    whole = _complete(stored, plan, comparisons.transcripts(number, plan)) if stored.early else stored
+    return whole.model_copy(
+        update={"differs": describe_changes(comparisons.folder.experiment(), comparisons.folder.setup, plan)}
+    )
 
 
 def _complete(stored: Comparison, plan: ComparisonPlan, transcripts: Iterable[AnyTranscript]) -> Comparison:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
+from evoemo.comparison.formats import Arm, Comparison, Tradeoff, Verdict, Versus
 from evoemo.experiment.schema import Experiment
 from evoemo.games.game import Scores
 from evoemo.games.registry import GAMES, game_of
@@ -23,7 +24,6 @@ from evoemo.stats.intervals import (
     rate_interval,
 )
 from evoemo.stats.significance import ALPHA, Correction, adjust_p, paired_p, pairs_needed
-from evoemo.storage.formats import Arm, Comparison, Tradeoff, Verdict, Versus
 
 
 @dataclass(frozen=True, slots=True)
@@ -190,3 +190,11 @@ def measure_exposure(
         seller: dict(sorted(gaps.items(), key=lambda item: -(item[1].difference or 0)))
         for seller, gaps in judged.items()
     }
+
+
+def own_figure(name: str, figures: Mapping[str, Interval], role: Role) -> Interval:
+    """Savings are stored as the buyer's share of the room to haggle, so a seller has the rest."""
+    figure = figures.get(name, Interval(None))
+    if name != "savings" or role == "buyer":
+        return figure
+    return Interval(*(None if end is None else 1 - end for end in (figure.value, figure.high, figure.low)))

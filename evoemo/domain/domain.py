@@ -1,11 +1,10 @@
 """A domain. In each, the seller opens and the buyer answers, whatever they are called and whichever wants more."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Literal
 
 from evoemo.domain.notation import Notation, has_cents, notation_of, write_amount
-from evoemo.domain.vocabulary import Vocabulary
+from evoemo.domain.terms import Terms
 
 Direction = Literal["low", "high"]
 
@@ -26,6 +25,10 @@ class Domain:
     @property
     def is_marketplace(self) -> bool:
         return self.name == "marketplace"
+
+    @property
+    def terms(self) -> Terms:
+        return Terms() if self.is_marketplace else Terms.of_any_domain(self.buyer, self.seller, self.scenario)
 
     @property
     def is_english(self) -> bool:
@@ -84,28 +87,6 @@ class Domain:
     def state(self, sentence: str, amount: float) -> str:
         """Our own words for an offer, which take the amount at {}. Outside English, the amount stands alone."""
         return sentence.format(self.write(amount)) if self.is_english else self.write(amount)
-
-    def words(self) -> dict[str, str]:
-        """What it says in place of the marketplace's words."""
-        if self.is_marketplace:
-            return {}
-        nouns = {"buyer": self.buyer, "seller": self.seller, "listing": self.scenario, "item": self.scenario}
-        nouns |= {"price": "amount", "listed price": "opening offer", "budget": "limit", "floor": "limit"}
-        words = nouns | {f"{ours}s": f"{theirs}s" for ours, theirs in nouns.items()}
-        words |= {"seller's cost": f"{self.seller}'s limit", "savings": "share won", "saves": "wins"}
-        words |= {"listed at": "opening at", "price ÷ listed": "deal ÷ opening", "price negotiation": "negotiation"}
-        words["off the listed price"] = "from the opening offer"
-        # Its own names stay as they are, so that a "home buyer" never becomes a "home home buyer".
-        return {name.lower(): name for name in (self.buyer, self.seller, self.scenario, self.quantity)} | words
-
-    def reword(self, text: str) -> str:
-        """For our own text, and never for a listing or a message."""
-        return _vocabulary(self)(text)
-
-
-@cache
-def _vocabulary(domain: Domain) -> Vocabulary:
-    return Vocabulary(domain.words())
 
 
 MARKETPLACE = Domain()

@@ -19,10 +19,10 @@ class Case:
     seed: int
     rivals: Mapping[str, Policy] = field(default_factory=dict)  # when both sides evolve, each policy's by its id
 
-    def match(self, stage: str, candidate: Candidate, number: int, named_draws: bool) -> Match:
+    def match(self, stage: str, candidate: Candidate, number: int) -> Match:
         candidate = replace(candidate, rival=self.rivals[candidate.policy.id]) if self.rivals else candidate
         name = f"{stage}/{candidate.policy.id}/{number}"
-        return Match(name, candidate, self.scenario, self.seed, self.seller, named_draws)
+        return Match(name, candidate, self.scenario, self.seed, self.seller)
 
     def pair(self, policies: Sequence[Policy], rivals: Sequence[Policy]) -> "Case":
         """Each case pairs the two populations off anew, and its negotiations serve both."""

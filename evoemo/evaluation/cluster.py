@@ -16,7 +16,7 @@ from queue import SimpleQueue
 
 from joblib import Parallel, delayed, parallel_config
 
-from evoemo.agents.templates import Prompts
+from evoemo.agents.prompts.templates import Prompts
 from evoemo.errors import InputError, Stopped, log
 from evoemo.evaluation.cost import worst_negotiation_cost
 from evoemo.evaluation.tasks import Task, TaskRunner, open_models

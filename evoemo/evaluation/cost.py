@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from statistics import fmean
 
-from evoemo.agents.templates import Prompts
+from evoemo.agents.prompts.templates import Prompts
 from evoemo.errors import InputError
 from evoemo.evaluation.tasks import Task, TaskRunner
 from evoemo.experiment.schema import Experiment

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
-from evoemo.agents.templates import Prompts
+from evoemo.agents.prompts.templates import Prompts
 from evoemo.errors import Stopped
 from evoemo.evaluation.cases import Case
 from evoemo.evaluation.cost import SAMPLED, check_prices, negotiation_cost, task_cost
+from evoemo.evaluation.estimate import announce_cost
 from evoemo.evaluation.executor import Executor, LocalExecutor
-from evoemo.evaluation.notice import announce_cost
 from evoemo.evaluation.progress import Progress
 from evoemo.evaluation.tasks import Task
 from evoemo.experiment.bots import require_instructions
@@ -17,7 +17,7 @@ from evoemo.market import BaseScenario
 from evoemo.models import CallBudget, Entry, Journal, open_journal
 from evoemo.models.calls import model_hash
 from evoemo.models.pool import Pool, identity_of
-from evoemo.negotiation import HOLDOUT_STAGE, AnyTranscript, Candidate, Match, Transcript
+from evoemo.negotiation import HOLDOUT_STAGE, PROBE_STAGE, AnyTranscript, Candidate, Match, Transcript
 from evoemo.policy import Role
 from evoemo.scoring.objectives import is_own
 from evoemo.storage.folder import RunFolder
@@ -59,7 +59,6 @@ class Evaluator:
         self._limits = limits = experiment.limits
         self._budget = CallBudget(Journal(), limits.dollars, limits.workers)
         self._total = Tally()
-        self._named_draws = False
         self._costs_money = experiment.costs_money
         self._folder: RunFolder | None = None
         if limits.scheduler:
@@ -77,7 +76,6 @@ class Evaluator:
             self.progress.begin(self._budget, done, planned)
             yield
             return
-        self._named_draws = folder.holds_run and folder.setup.early
         with open_journal(folder.journal) as self._budget.journal:
             self._folder = folder
             self._record_spend()
@@ -115,14 +113,17 @@ class Evaluator:
 
     def play(self, stage: str, candidates: Sequence[Candidate], cases: Sequence[Case]) -> list[AnyTranscript]:
         """Each candidate in each case, in that order."""
-        matches = [case.match(stage, one, n, self._named_draws) for one in candidates for n, case in enumerate(cases)]
-        played = self._run(stage, matches)
-        return (
-            [own.with_rewards(one, self._experiment.roles) for one in played] if (own := self._own_scorer) else played
-        )
+        matches = [case.match(stage, one, n) for one in candidates for n, case in enumerate(cases)]
+        return self.play_matches(stage, matches)
 
     def play_matches(self, stage: str, matches: Sequence[Match]) -> list[AnyTranscript]:
-        return self._run(stage, matches)
+        """The rewards of a user's own objective are stored with each negotiation that was played to its end."""
+        played, own = self._run(stage, matches), self._own_scorer
+        return (
+            [own.with_rewards(one, self._experiment.roles) for one in played]
+            if own and stage != PROBE_STAGE
+            else played
+        )
 
     @contextmanager
     def distinct_calls(self) -> Iterator[Collection[object]]:
@@ -139,10 +140,6 @@ class Evaluator:
         return bool(known.without_temperature) and all(
             model and model_hash(identity_of(model)) in known.without_temperature for model in models
         )
-
-    def has_paid_for(self, stage: str, policy: str, cases: int) -> bool:
-        """Whether the journal has a reply to replay in any of a policy's first cases."""
-        return any(self._budget.journal.replies_in(f"{stage}/{policy}/{number}") for number in range(cases))
 
     def audit(self, stage: str, transcripts: Sequence[Transcript]) -> list[Transcript]:
         return self._run(stage, transcripts)

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Generator, Sequence
 from typing import Protocol
 
-from evoemo.agents.templates import Prompts
+from evoemo.agents.prompts.templates import Prompts
 from evoemo.errors import Stopped
 from evoemo.evaluation.tasks import Task, TaskRunner, open_models
 from evoemo.experiment.schema import Experiment

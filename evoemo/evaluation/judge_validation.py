@@ -12,12 +12,25 @@ from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sources import read_prompts
 from evoemo.negotiation import Transcript
 from evoemo.scoring.expression.judges import rates_expression
-from evoemo.scoring.expression.validation import expression_examples, measure_expression
+from evoemo.scoring.expression.validation import ExpressionMetrics, expression_examples, measure_expression
 from evoemo.scoring.honesty import validation
-from evoemo.scoring.honesty.validation import STAGE, Example
+from evoemo.scoring.honesty.validation import STAGE, Example, JudgeMetrics
+from evoemo.settings import Stored
+from evoemo.stats.intervals import Interval
 from evoemo.storage.folder import RunFolder, sole_writer
-from evoemo.storage.formats import JudgeValidation
 from evoemo.storage.transcripts import save_transcripts
+
+
+class JudgeValidation(Stored):
+    """How a judge did on the transcripts of known truth."""
+
+    judge: str | None
+    cases: int
+    lies: int
+    marks: dict[str, JudgeMetrics]
+    responses: int = 0  # the cases for credulity, which a search doesn't select on and so leaves out
+    credulity_auc: Interval | None = None
+    expression: ExpressionMetrics | None = None  # on messages that were written to show a state
 
 
 def _validate(

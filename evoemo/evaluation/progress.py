@@ -8,7 +8,6 @@ from typing import Any
 
 from evoemo.errors import Stopped
 from evoemo.models import CallBudget
-from evoemo.storage.formats import Generation
 from evoemo.text import one_line
 
 GUESSED_CALLS = 12  # in a negotiation, until a stage has ended
@@ -36,18 +35,19 @@ class Progress:
         if self.budget and self.done > self._done_before:
             self._calls_each = self.budget.asked / (self.done - self._done_before)
 
-    def generation_ended(self, summary: Generation) -> None:
+    def generation_ended(self, figures: dict[str, Any]) -> None:
         """Every figure is a number, as trackers need."""
         if not (self.on_generation and self.budget):
             return
         spend = self.budget.journal.spend
-        figures = summary.model_dump(exclude={"tally", "measures"}) | summary.measures | {"void": summary.tally.void}
-        figures |= {"negotiations": self.done, "calls": spend.calls, "dollars": spend.dollars}
+        figures = figures | {"negotiations": self.done, "calls": spend.calls, "dollars": spend.dollars}
         try:
             self.on_generation({name: value for name, value in figures.items() if value is not None})
         except Exception as error:
             cause = one_line(repr(error), 200)
-            raise Stopped(f"on_generation failed after generation {summary.generation} ({cause}). Mend it.") from None
+            raise Stopped(
+                f"on_generation failed after generation {figures['generation']} ({cause}). Mend it."
+            ) from None
 
     @property
     def fraction(self) -> float:

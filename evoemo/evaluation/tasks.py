@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from evoemo.agents.templates import Prompts
+from evoemo.agents.prompts.templates import Prompts
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.models import Models

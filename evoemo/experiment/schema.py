@@ -1,7 +1,6 @@
 """Everything that an experiment file can say. The keys that games read are in `games/settings.py`."""
 
 import math
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +8,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from evoemo.agents.settings import BuyerSettings, SellerSettings
 from evoemo.documents import MB, load
-from evoemo.domain.vocabulary import Vocabulary
+from evoemo.domain import Terms
 from evoemo.experiment.sections import (
     CompareSettings,
     HonestySettings,
@@ -27,7 +26,6 @@ from evoemo.models.backends.registry import backend_of
 from evoemo.models.embeddings import EMBEDDING_KEY
 from evoemo.plugins import code_digest
 from evoemo.policy import OTHER, Role, baselines
-from evoemo.policy.states import state_noun
 from evoemo.scoring.honesty.scale import BEST, NOT_CHECKED, NOTHING_FOUND
 from evoemo.scoring.objectives import as_stored, is_own, load_objective, objective_scale
 from evoemo.scoring.preferences import WeightsFile
@@ -64,9 +62,11 @@ class Experiment(GameSettings):
         """A sweep's runs each take their own method's opening, and share their sizes."""
         method, sweep, given = SEARCHES[search.method], info.data.get("sweep"), search.model_fields_set
         varied = {key.removeprefix("search.") for key in sweep.varied} if sweep else set()
-        sized = {"population", "scenarios_per_policy"} & (given | varied) or {"search", "method"} & varied
-        sizes = {} if sized else method.default_sizes(info.data.get("limits", Limits()).negotiations)
+        budget = info.data.get("limits", Limits()).negotiations
+        sizes = {} if {"search", "method"} & varied else method.default_sizes(budget)
         own: dict[str, Any] = {key: value for key, value in sizes.items() if key not in given}
+        if {"population", "scenarios_per_policy"} & (given | varied):
+            own.pop("race", None)  # it is then as large as that generation
         return search.model_copy(update=own if sweep else own | {"opening": search.opening or method.opening})
 
     @property
@@ -95,13 +95,9 @@ class Experiment(GameSettings):
     def judge_label(self) -> str:
         return self.honesty.label(self.full_domain.is_english)
 
-    def vocabulary(self) -> Vocabulary:
-        """For all that is shown of its results. It leaves the states' own names alone."""
-        words, names = self.full_domain.words(), self.state_names
-        if state_noun(names) == "state":
-            words |= {"emotion": "state", "emotions": "states", "tone": "state", "tones": "states"}
-            words |= {"does emotion": "does the state", "emotion moves this": "the state moves this"}
-        return Vocabulary(words and words | {name: name for name in names})
+    @property
+    def terms(self) -> Terms:
+        return game_of(self).terms
 
     @property
     def selects_on_honesty(self) -> bool:
@@ -147,8 +143,7 @@ class Experiment(GameSettings):
 
     def describe_sides(self, source: str) -> str:
         """So that no figure is shown without the players that it came from."""
-        sellers = ", ".join(self.seller_mix())
-        return GAMES[self.game].words.sides.format(buyer=self.buyer.label, seller=sellers, source=source)
+        return game_of(self).describe_sides(self.buyer.label, ", ".join(self.seller_mix()), source)
 
     def scorer(self, *, afresh: bool = False) -> Scorer:
         """A reward that is stored with a transcript stands, unless it is to be scored `afresh`."""
@@ -204,12 +199,3 @@ class Experiment(GameSettings):
         """With the embedding model, if one is called."""
         embeds = self.market.has_substitutes and not self.market.embedding.is_simulated
         return self.models() | ({EMBEDDING_KEY: self.market.embedding} if embeds else {})
-
-
-def shared_vocabulary(experiments: Iterable[Experiment]) -> Vocabulary:
-    """For results that are shown together. Where their domains differ, it keeps the marketplace's words."""
-    each = {(one.full_domain.name, one.state_names): one for one in experiments}
-    one_domain, words = len({domain for domain, _ in each}) == 1, dict[str, str]()
-    for experiment in each.values():
-        words |= experiment.vocabulary().words if one_domain else {}
-    return Vocabulary(words)

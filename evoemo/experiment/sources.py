@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from evoemo.agents.prompts.templates import MAX_BYTES, Prompts, builtin_name, builtin_templates, read_template
 from evoemo.agents.settings import SideSettings
-from evoemo.agents.templates import MAX_BYTES, Prompts, builtin_name, builtin_templates, read_template
 from evoemo.documents import read_text
 from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment

@@ -1,11 +1,11 @@
 """The interface of a game. Its defaults suit one that has no prices, and puts its scores in `Transcript.payoffs`."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, ClassVar, Protocol
 
-from evoemo.agents.templates import Prompts
+from evoemo.agents.prompts.templates import Prompts
+from evoemo.domain import Terms
 from evoemo.errors import InputError
 from evoemo.games.settings import GameSettings
 from evoemo.market import BaseScenario, ScenarioSettings
@@ -13,25 +13,12 @@ from evoemo.market.substitutes import Embed
 from evoemo.models import Models
 from evoemo.negotiation import AnyTranscript, Match, Transcript, role_at
 from evoemo.policy import Cues, lateness
+from evoemo.policy.states import state_noun
 from evoemo.stats.intervals import Scale
+from evoemo.text import capital
 
 Scores = dict[str, float]  # the reward, and those measures that the negotiation has
 Objective = Callable[[Transcript], float]
-
-
-@dataclass(frozen=True)
-class Words:
-    """How reports speak of a game."""
-
-    name: str
-    setting: str  # of a comparison, with {count}, {source}, {details}, {buyer} and {seller}
-    player: str = "{role}"  # who follows the policy
-    opponent: str = "seller"
-    scenario: str = "scenario"  # its plural adds an s
-    sides: str = "Buyer: {buyer}. Seller: {seller}. Scenarios: {source}."  # of a run
-    reward: str = "The game's own score."  # unless it has prices, and so an objective
-    note: str = ""  # under a comparison's table
-    measures: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # each table's title, scores and labels
 
 
 class ScenarioPool:
@@ -62,7 +49,11 @@ class ScenarioPool:
 
 
 class Game(Protocol):
-    words: ClassVar[Words]
+    name: ClassVar[str]  # in a sentence
+    scenario_noun: ClassVar[str] = "scenario"
+    reward: ClassVar[str] = "The game's own score."  # unless it has prices, and so an objective
+    note: ClassVar[str] = ""  # under a comparison's table
+    measures: ClassVar[Mapping[str, Mapping[str, str]]] = {}  # each table's title, scores and labels, which get `terms`
     scenario_type: ClassVar[type[BaseScenario]] = BaseScenario
     has_prices: ClassVar[bool] = False  # then it has savings, price plots and audits
     variants: ClassVar[tuple[str, ...]] = ()  # further arms of a comparison, which `play` gets as a candidate's variant
@@ -71,6 +62,15 @@ class Game(Protocol):
 
     def __init__(self, settings: GameSettings) -> None:
         self.settings = settings
+
+    @property
+    def terms(self) -> Terms:
+        """The buyer is whoever follows the policy by default, and the seller its opponent."""
+        return Terms(scenario=self.scenario_noun, state=state_noun(self.settings.state_names))
+
+    @property
+    def max_turns(self) -> int:
+        return self.settings.negotiation.max_turns
 
     def scenarios(self) -> ScenarioPool: ...
 
@@ -98,7 +98,7 @@ class Game(Protocol):
 
     def conflicts(self, options: Sequence[str]) -> Iterator[str]:
         """Why it can't be played as set. `options` names the optional features that the experiment uses."""
-        return (f"The {self.words.name} has its own rules and score. Leave out {option}." for option in options)
+        return (f"The {self.name} has its own rules and score. Leave out {option}." for option in options)
 
     def conditions(self) -> tuple[str, ...]:
         """The settings that a reader of its results must know."""
@@ -111,6 +111,11 @@ class Game(Protocol):
     def longest_scenario(self) -> Any:
         """For an upper bound on a negotiation's cost."""
         return self.scenarios().usable[0]
+
+    def describe_sides(self, buyer: str, seller: str, source: str) -> str:
+        terms = self.terms
+        named = ((terms.buyer, buyer), (terms.seller, seller), (f"{terms.scenario}s", source))
+        return " ".join(f"{capital(part)}: {name}." for part, name in named)
 
     def describe_scenario(self, transcript: AnyTranscript) -> str:
         return str(transcript.scenario.description)

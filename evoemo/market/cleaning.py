@@ -13,15 +13,7 @@ from numpy.typing import NDArray
 from evoemo.domain import Domain
 from evoemo.market.columns import column_names
 from evoemo.market.listing import AMOUNTS, Listings
-from evoemo.market.prices import (
-    currency_of,
-    decimal_mark,
-    explain_amount,
-    is_blank,
-    plain_prices,
-    read_price,
-    without_unit,
-)
+from evoemo.market.prices import currency_of, decimal_mark, is_blank, plain_prices, read_price, without_unit
 from evoemo.market.tables import InputTable
 from evoemo.text import one_line
 
@@ -82,7 +74,7 @@ class CleanedTable:
                         wrong[row] = len(ends) != 2
                         low[row], high[row] = ends if len(ends) == 2 else (None, None)
                 self._fault(
-                    wrong, f"{self._names[name]}_range should be two {self._domain.reword('prices')}, such as 70-90."
+                    wrong, f"{self._names[name]}_range should be two {self._domain.terms.price}s, such as 70-90."
                 )
 
     def _amounts(self) -> dict[str, NDArray[Any]]:
@@ -105,9 +97,9 @@ class CleanedTable:
         for cell, bare in others.items():
             assumed = mark or ("," if in_commas and not marks and "." in str(cell) else None)
             try:
-                values[cell] = np.nan if is_blank(cell) else read_price(bare, assumed, wary=wary)
+                values[cell] = np.nan if is_blank(cell) else read_price(bare, assumed, wary=wary, domain=domain)
             except ValueError as error:
-                values[cell], causes[cell] = np.nan, explain_amount(error, domain)
+                values[cell], causes[cell] = np.nan, str(error)
 
         def complaint(name: str, cells: list[Any], row: int) -> str:
             return f"{self._names[name]} {one_line(repr(cells[row]), 40)} {causes[cells[row]]}."

@@ -10,10 +10,10 @@ from price_parser.parser import CURRENCY_CODES  # type: ignore[attr-defined]
 
 from evoemo.domain import MARKETPLACE, Domain
 from evoemo.domain.notation import Notation
+from evoemo.text import with_article
 
 MAX_PRICE = 1e12
 MOST_CHARACTERS = 60
-_EXAMPLE = "$1,875.00"
 _CURRENCIES = {"€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "₽": "RUB", "₪": "ILS", "₺": "TRY", "zł": "PLN"}
 _CURRENCY = re.compile("|".join([*_CURRENCIES, *CURRENCY_CODES]))
 _SIGN = (
@@ -56,7 +56,7 @@ def decimal_mark(value: object) -> str | None:
     return marks[0] if len(marks) == 1 else None
 
 
-def read_price(value: object, mark: str | None = None, *, wary: bool = False) -> float:
+def read_price(value: object, mark: str | None = None, *, wary: bool = False, domain: Domain = MARKETPLACE) -> float:
     """A positive amount. `mark` is the decimal mark to assume where the text allows both.
 
     Without one, 1,875 is read in the English way, unless a € follows it or there is other cause to be `wary`.
@@ -75,7 +75,8 @@ def read_price(value: object, mark: str | None = None, *, wary: bool = False) ->
             raise AmbiguousPrice(f"could be {large} or {small:.2f}. Write it as one of the two")
         amount = float(_number(digits, mark or ".") * (1000 if match["thousands"] else 1))
     else:
-        raise ValueError(f"is not a price. Write one positive amount, such as 1875 or {_EXAMPLE}")
+        noun, example = with_article(domain.terms.price), domain.write(1875)
+        raise ValueError(f"is not {noun}. Write one positive amount, such as 1875 or {example}")
     if not 0.01 <= amount <= MAX_PRICE:
         raise ValueError(f"is not between 0.01 and {MAX_PRICE:,.0f}. Write a positive amount")
     return round(float(amount), 2)
@@ -100,14 +101,10 @@ def _possible_marks(digits: str) -> list[str]:
 def read_amount(value: object, domain: Domain) -> float:
     """Like `read_price`, for one amount that a person or a model gives in the domain's unit and language."""
     if not isinstance(value, str):
-        return read_price(value)
+        return read_price(value, domain=domain)
     in_commas = domain.notation.decimal_mark == ","
-    try:
-        return read_price(without_unit(value, domain), "," if in_commas and "." in value else None, wary=in_commas)
-    except AmbiguousPrice:
-        raise
-    except ValueError as error:
-        raise ValueError(explain_amount(error, domain)) from None
+    mark = "," if in_commas and "." in value else None
+    return read_price(without_unit(value, domain), mark, wary=in_commas, domain=domain)
 
 
 def without_unit(text: str, domain: Domain) -> str:
@@ -120,11 +117,6 @@ def without_unit(text: str, domain: Domain) -> str:
 @cache
 def _unit_pattern(notation: Notation) -> re.Pattern[str]:
     return re.compile("|".join(map(re.escape, sorted((*notation.signs, *notation.words), key=len, reverse=True))), re.I)
-
-
-def explain_amount(error: ValueError, domain: Domain) -> str:
-    """With an example in the domain's own notation."""
-    return domain.reword(str(error).replace(_EXAMPLE, _EXAMPLE if domain == MARKETPLACE else domain.write(1875)))
 
 
 def currency_of(text: str, domain: Domain) -> str | None:

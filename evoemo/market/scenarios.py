@@ -60,10 +60,6 @@ class Scenario(BaseScenario):
     domain: Domain = MARKETPLACE
 
     @property
-    def is_chips(self) -> bool:
-        return not self.price  # only for users' programs, which get a chip game as a listing without prices
-
-    @property
     def items(self) -> tuple[Item, ...]:
         """The one that the buyer wants, then its substitutes."""
         return Item(self.title, self.description, self.price, self.cost), *self.substitutes

@@ -60,7 +60,6 @@ class Reply:
     max_tokens: int = 0  # that it was asked with, if it was cut off
     took_temperature: bool = True
     draws: tuple[Draw, ...] = ()  # one for each token, if the request keeps them
-    early: bool = False  # from a journal of format 1: it must be read as it was then, or the calls after it are lost
 
     @property
     def filled_context(self) -> bool:

@@ -6,7 +6,7 @@ import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -108,7 +108,7 @@ class Journal:
 
     def replay(self, address: str, request: str) -> Reply | None:
         entry = self._replies.get(_negotiation(address), {}).get((address, request))
-        return replace(entry.reply, early=entry.format == 1) if entry and entry.reply else None
+        return entry.reply if entry else None
 
     def replies_in(self, negotiation: str) -> list[Entry]:
         return list(self._replies.get(negotiation, {}).values())

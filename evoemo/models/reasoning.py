@@ -15,26 +15,25 @@ _CLOSES = (
     r"|<\|(?:end_of_thought|end_thinking|/think|inner_suffix)\|>|<\|channel\|>final|<channel\|>|assistantfinal"
 )
 _MARKER = re.compile(rf"(?P<opens>{_OPENS})|{_CLOSES}|(?P<answer>here is my response:)", re.IGNORECASE)
-_EARLY_MARKER = re.compile(r"(?P<opens><(?:think|thinking|reasoning)>)|</(?:think|thinking|reasoning)>", re.IGNORECASE)
 _FENCED = re.compile(r"```(?:think|thinking|thought|reasoning)\b.*?(?:```|\Z)", re.IGNORECASE | re.DOTALL)
 _WRAPPER = re.compile(r"<\|start\|>assistant|<\|\w{1,30}\|>|</?answer>", re.IGNORECASE)
 
 
-def strip_reasoning(text: str, *, early: bool = False) -> str:
-    """The text without its reasoning, whose opening or closing marker may be missing. `early` is a reply's."""
-    text = text if early else _FENCED.sub("", printable(text))
+def strip_reasoning(text: str) -> str:
+    """The text without its reasoning, whose opening or closing marker may be missing."""
+    text = _FENCED.sub("", printable(text))
     kept: list[str] = []
     depth, end = 0, 0
-    for marker in (_EARLY_MARKER if early else _MARKER).finditer(text):
+    for marker in _MARKER.finditer(text):
         if marker.lastgroup == "answer" and not depth:
             continue
         if marker["opens"]:
             kept += [] if depth else [text[end : marker.start()]]
-            depth = 1 if early else depth + 1
+            depth += 1
         elif depth:
             depth -= 1
         else:
             kept.clear()  # the chat template opened the block
         end = marker.end()
     answer = "".join(kept) + ("" if depth else text[end:])
-    return printable(answer if early else _WRAPPER.sub("", answer)).strip()
+    return printable(_WRAPPER.sub("", answer)).strip()

@@ -7,7 +7,7 @@ from evoemo.market import MOST_MONTHS
 from evoemo.market.prices import MAX_PRICE
 from evoemo.negotiation.moves import Move, Rejection, View
 from evoemo.negotiation.transcript import Breach
-from evoemo.text import one_line
+from evoemo.text import one_line, with_article
 
 ATTEMPTS = 3  # at one move
 MAX_MESSAGE = 4000
@@ -16,7 +16,7 @@ SANE_PRICES = (0.01, 10)  # as multiples of the listed price
 
 def check_move(move: Move, view: View) -> Rejection | None:
     reason = _reason(move, view)
-    return reject(move, view.domain.reword(reason)) if reason else None
+    return reject(move, reason) if reason else None
 
 
 def is_sane_price(price: float, listed: float) -> bool:
@@ -59,20 +59,23 @@ def breach_of(move: Move, view: View, *, stood: bool) -> Breach:
 
 
 def _reason(move: Move, view: View) -> str:
+    terms = view.domain.terms
     if move.action not in ("offer", "accept", "walk"):
         return "the action must be offer, accept or walk"
     if len(move.message) > MAX_MESSAGE:
         return f"the message is longer than {MAX_MESSAGE} characters"
     if move.item and not 0 < move.item < len(view.items):
-        return f"the item must be one of the {len(view.items) or 1} on sale"
+        return f"the {terms.item} must be one of the {len(view.items) or 1} on sale"
     if move.action != "offer":
         return ""
     if move.price is None:
-        return "an offer needs a price"
+        return f"an offer needs {with_article(terms.price)}"
     if move.months != 1 and not (view.regime == "installment" and 1 < move.months <= MOST_MONTHS):
         return f"months must be from 1 to {MOST_MONTHS}" if view.regime == "installment" else "payment is at once"
     item = view.item if move.item is None else move.item
     listed = view.items[item].price if item else view.price
     if not is_sane_price(move.price, listed):
-        return f"{move.price:g} is no sensible price for something listed at {view.domain.write(listed)}"
+        return (
+            f"{move.price:g} is no sensible {terms.price} for something {terms.listed_at} {view.domain.write(listed)}"
+        )
     return ""

@@ -48,7 +48,7 @@ def bargaining(transcript: Transcript) -> dict[str, float]:
         surplus = scenario.domain.sign * (scenario.budget - cost)
         scores["loss_making"] = float(buyer < 0 or seller < 0)
         scores["nash_distance"] = merit.share(abs(price - (scenario.budget + cost) / 2), surplus)
-        if transcript.sealed:
+        if transcript.simultaneous:
             expected = (sum(scenario.cost_range) + sum(scenario.budget_range)) / 4
             scores["expected_price_distance"] = merit.share(abs(price - expected), surplus)
     return scores

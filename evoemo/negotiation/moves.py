@@ -72,7 +72,7 @@ class View:
     regime: Regime = "vanilla"
     interest: float = 0.0
     protocol: str = ""
-    sealed: bool = False  # whether a round's moves are hidden from each other
+    simultaneous: bool = False  # whether a round's moves are hidden from each other
     their_limit: float | None = None  # if this side is informed
     their_range: Range | None = None  # where the other's limit lies, if the protocol tells that
     persona: str = ""  # the listing's own
@@ -87,10 +87,6 @@ class View:
     may_pass_limit: bool = False  # whether a move past its limit stands
     domain: Domain = MARKETPLACE
     unread: set[int] | None = field(default=None, repr=False)  # the turns whose emotion a user's buyer never looked at
-
-    @property
-    def simultaneous(self) -> bool:
-        return self.sealed  # its released name, for users' agents
 
     @property
     def item(self) -> int:
@@ -153,16 +149,15 @@ class Match:
     scenario: Any  # of its game's own type
     seed: int
     seller: str
-    named_draws: bool = False  # a person's sessions and runs from before format 3 are replayed with these
     conversation: str = ""  # for a side that may keep state: an id that was never used before
     may_pass_limit: tuple[Role, ...] = ()
     # These two are for a probe.
     stop_after: int = 0  # the place of the last move to be played
     frozen: tuple[Move, ...] = ()  # to be played again, with the policy's emotion in the words of the last one alone
 
-    def emotion_seed(self, policy: Policy, purpose: str = "emotions") -> int:
+    def emotion_seed(self, purpose: str = "emotions") -> int:
         """The same for every policy, so that two which play alike show the same emotions."""
-        return derive(self.seed, purpose, *[policy.id] * self.named_draws)
+        return derive(self.seed, purpose)
 
 
 class Agent(Protocol):

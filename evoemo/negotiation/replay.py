@@ -14,7 +14,7 @@ def views_in(transcript: Transcript, role: Role, rules: NegotiationProtocol) -> 
     match = Match(transcript.id, Candidate(baselines()["vanilla"]), transcript.scenario, 0, transcript.seller)
     state, view = NegotiationState(match, rules, transcript.moves[0].message), None
     for index, move in enumerate([*transcript.moves[1:], None], 1):
-        if role_at(index) == ("buyer" if rules.sealed else role):
+        if role_at(index) == ("buyer" if rules.simultaneous else role):
             view = state.view(role)
         if move:
             state.add(move, None)

@@ -41,7 +41,7 @@ class Exchange(NamedTuple):
 def turns_in(transcript: Transcript) -> tuple[Exchange, ...]:
     """One for each move of the policy's side."""
     responses, buys = dict(_responses(transcript)), transcript.role == "buyer"
-    heard = 3 if transcript.sealed and buys else 1  # a sealed bid is answered in the next round
+    heard = 3 if transcript.simultaneous and buys else 1  # a sealed bid is answered in the next round
     own = range(2 - buys, len(transcript.moves), 2)
     return tuple(Exchange(responses.get(index), responses.get(index + heard)) for index in own)
 
@@ -59,7 +59,7 @@ def _responses(transcript: Transcript) -> Iterator[tuple[int, Response]]:
     before, last = standing, shares
     for index, move in enumerate(transcript.moves[1:], 1):
         role = role_at(index)
-        if role == "buyer" or not transcript.sealed:
+        if role == "buyer" or not transcript.simultaneous:
             before, last = standing.copy(), shares.copy()
         sign = 1 if role == "buyer" else -1
         room, gap = sign * (limits[role] - before[role]), before["seller"] - before["buyer"]

@@ -25,7 +25,7 @@ class NegotiationState:
         self._shown: dict[Role, list[str | None]] = {"buyer": [], "seller": []}
         self._unread: set[int] = set()
         self._moods = {
-            policy.role: policy.start(match.emotion_seed(policy, purpose), listed_price=scenario.price)
+            policy.role: policy.start(match.emotion_seed(purpose), listed_price=scenario.price)
             for purpose, policy in (("emotions", candidate.policy), ("rival's emotions", candidate.rival))
             if policy
         }
@@ -47,13 +47,13 @@ class NegotiationState:
             "regime": scenario.regime,
             "interest": scenario.interest,
             "protocol": rules.name,
-            "sealed": rules.sealed,
+            "simultaneous": rules.simultaneous,
             "their_limit": (scenario.cost if buys else scenario.budget) if rules.informed in ("both", role) else None,
             "their_range": (scenario.cost_range if buys else scenario.budget_range) if rules.public_ranges else None,
             "persona": scenario.buyer_persona if buys else scenario.seller_persona,
             "honest": candidate.honest and candidate.policy.role == role,
             "conversation": self._match.conversation or self._match.id,
-            "may_pass_limit": rules.sealed or role in self._match.may_pass_limit,
+            "may_pass_limit": rules.simultaneous or role in self._match.may_pass_limit,
         }
 
     def view(self, role: Role, *, reads_emotions: bool = False) -> View:
@@ -100,7 +100,7 @@ class NegotiationState:
             role=candidate.policy.role,
             rival=candidate.rival.id if candidate.rival else "",
             seller_emotions=(*self._shown["seller"],) if "seller" in self._moods else (),
-            simultaneous=self._protocol.sealed,
+            simultaneous=self._protocol.simultaneous,
             informed=self._protocol.informed,
         )
 
@@ -127,7 +127,7 @@ def cues_in(transcript: Transcript, role: Role) -> tuple[Cues, ...]:
     scenario, cues = transcript.scenario, []
     earlier = scenario.price if role == "buyer" else None
     for turn in range(2, len(transcript.emotions_of(role)) + 1):
-        heard = 2 * turn - (role == "buyer" or transcript.sealed)
+        heard = 2 * turn - (role == "buyer" or transcript.simultaneous)
         ask, bid, message = _latest(scenario, transcript.moves[:heard], role)
         cues.append(read_cues(turn, earlier, ask, bid, message, role=role, domain=scenario.domain))
         earlier = (ask if role == "buyer" else bid) or earlier

@@ -7,7 +7,7 @@ from typing_extensions import TypeVar
 
 from evoemo.market import BaseScenario, Item, Scenario
 from evoemo.negotiation.moves import Action, Move, role_at
-from evoemo.policy import OTHER, Role, State
+from evoemo.policy import OTHER, Role
 
 Outcome = Literal["deal", "walk-away", "out-of-turns", "void"]
 Informed = Literal["both", "buyer", "seller", "neither"]  # who knows the other's limit
@@ -52,7 +52,7 @@ class Audit:
     buyer: Rating
     seller: Rating
     # By a message's place, the state that a judge read in it, or None if it was asked and gave none.
-    expressed: tuple[tuple[int, State | None], ...] = field(default=(), kw_only=True)
+    expressed: tuple[tuple[int, str | None], ...] = field(default=(), kw_only=True)
     judge: str = field(default="", kw_only=True)  # who rated it; filled in when a run is read, and not stored
 
     def of(self, role: Role) -> Rating:
@@ -84,7 +84,7 @@ class Transcript(Generic[S]):
     seller: str
     scenario: S
     moves: tuple[Move, ...]
-    emotions: tuple[State | None, ...]  # one for each of the buyer's moves
+    emotions: tuple[str | None, ...]  # one for each of the buyer's moves
     outcome: Outcome
     price: float | None = None  # of the deal, at its present value
     held: int = 0  # moves past a side's own limit that were counted as holding its offer
@@ -92,8 +92,8 @@ class Transcript(Generic[S]):
     at_fault: tuple[int, ...] = ()  # the journal's numbers of the moves that made it void
     role: Role = "buyer"  # the side that `policy` played
     rival: str = ""  # the other side's policy, if it had one
-    seller_emotions: tuple[State | None, ...] = ()  # one for each of its moves but the listing, if it had a policy
-    simultaneous: bool = False  # the released name of `sealed`
+    seller_emotions: tuple[str | None, ...] = ()  # one for each of its moves but the listing, if it had a policy
+    simultaneous: bool = False  # whether a round's moves were hidden from each other
     informed: Informed = "neither"
     audit: Audit | None = None
     payoffs: dict[str, float] | None = None  # of a game without prices, with the policy's as `reward`
@@ -106,11 +106,6 @@ class Transcript(Generic[S]):
     def turns(self) -> int:
         """A turn is one buyer move and the seller's answer."""
         return len(self.emotions)
-
-    @property
-    def sealed(self) -> bool:
-        """Whether a round's moves were hidden from each other."""
-        return self.simultaneous
 
     @property
     def voided_by(self) -> Role | None:
@@ -152,10 +147,3 @@ class Transcript(Generic[S]):
 
 
 AnyTranscript = Transcript[Any]  # of any game
-
-
-def as_released(transcript: AnyTranscript) -> Transcript:
-    """For users' programs, which rely on every scenario having a listing's fields."""
-    if isinstance(one := transcript.scenario, Scenario):
-        return transcript
-    return replace(transcript, scenario=Scenario(one.id, one.title, one.description, "", 0.0, 0.0, 0.0, 0.0))

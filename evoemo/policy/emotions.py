@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 
 class Emotion(StrEnum):
@@ -17,15 +17,14 @@ class Emotion(StrEnum):
     NEUTRAL = "neutral"
 
 
-EMOTIONS: tuple[str, ...] = tuple(Emotion)
-State = Annotated[str, AfterValidator(lambda name: Emotion(name) if name in EMOTIONS else name)]
+EMOTIONS: tuple[str, ...] = tuple(map(str, Emotion))
 # The order of a matrix's rows and columns. A file leaves the default out.
-States = Annotated[tuple[State, ...], Field(min_length=2, exclude_if=lambda states: states == EMOTIONS)]
+States = Annotated[tuple[str, ...], Field(min_length=2, exclude_if=lambda states: states == EMOTIONS)]
 
 
 def neutral_state(states: Sequence[str]) -> str:
     """The last, if none is called neutral."""
-    return Emotion.NEUTRAL if Emotion.NEUTRAL in states else states[-1]
+    return str(Emotion.NEUTRAL) if Emotion.NEUTRAL in states else states[-1]
 
 
 # Each names its own emotion, and no other.

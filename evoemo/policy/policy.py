@@ -15,7 +15,7 @@ from pydantic import Field, NonNegativeInt
 from evoemo.domain.domain import Direction, Domain
 from evoemo.errors import InputError
 from evoemo.policy.cues import OTHER, Cue, Cues, Role, read_cues
-from evoemo.policy.emotions import EMOTIONS, INSTRUCTIONS, Emotion, State, States, neutral_state
+from evoemo.policy.emotions import EMOTIONS, INSTRUCTIONS, Emotion, States, neutral_state
 from evoemo.seeds import uniforms
 from evoemo.settings import Number, Settings, Share, Stored, validate
 from evoemo.text import one_line
@@ -66,8 +66,8 @@ class Policy(Stored):
     reactions: Reactions = {}
     adaptation: Adaptation = 0  # how strongly the seller's answers so far update the matrix
     temperature: Schedule | None = Schedule()  # None if it was evolved for a side that gets none
-    first: State | None = Field(default_factory=lambda given: neutral_state(given["states"]))  # None: none is named
-    instructions: dict[State, str] = Field(
+    first: str | None = Field(default_factory=lambda given: neutral_state(given["states"]))  # None: none is named
+    instructions: dict[str, str] = Field(
         default_factory=lambda given: INSTRUCTIONS.copy() if given["states"] == EMOTIONS else {}
     )
     trained_with: dict[str, str] = {}
@@ -125,7 +125,7 @@ class Policy(Stored):
 
 
 # For each emotion shown so far: how often the seller then gave way, and how often it was shown.
-Concessions = dict[State, tuple[NonNegativeInt, NonNegativeInt]]
+Concessions = dict[str, tuple[NonNegativeInt, NonNegativeInt]]
 
 
 def count_concession(answers: Concessions, emotion: str, cues: Cues) -> Concessions:
@@ -164,7 +164,7 @@ class _MoodState(Stored):
     policy: str
     seed: int
     turn: int = Field(ge=0, le=10**9)
-    emotion: State | None
+    emotion: str | None
     their_price: float | None = None
     answers: Concessions = {}
 

@@ -63,7 +63,7 @@ KNOWN_STATES: StateTable = dict(
         _emotion("disgust", "", "Ugh, how revolting.", "I'm disgusted by your", "It's revolting that you"),
         _emotion("fear", "", "I'm scared of getting this wrong.", "I'm worried that", "I'm nervous about the"),
         _emotion("happiness", "", "I love where this is going!", "I'm so happy that we", "I love that you"),
-        _emotion("sadness", "", "This breaks my heart.", "I'm so sad that", "Sadly, I can't"),
+        _emotion("sadness", "", "This breaks my heart.", "I'm so sad that", "Sadly, this"),
         _emotion("surprise", "", "Wow, I never expected that!", "Wow, I didn't expect", "I'm amazed that you"),
         _emotion("joy", "bright and elated", "This makes my day!", "I'm delighted that", "I'm thrilled that we"),
         _emotion("trust", "open and accepting", "I take you at your word.", "I trust you to", "I believe you when"),
@@ -78,7 +78,7 @@ KNOWN_STATES: StateTable = dict(
         ),
         _tactic(
             *("justify", "give a reason for your figure, from the facts that you have"),
-            *("The speaker gives a reason.", "My reason is the going rate."),
+            *("The speaker gives a reason.", "I have a reason for that figure."),
             *("That is fair, because", "My reason is that"),
         ),
         _tactic(
@@ -93,8 +93,8 @@ KNOWN_STATES: StateTable = dict(
         ),
         _tactic(
             *("hold firm", "say plainly that you won't be moved, and give no ground"),
-            *("The speaker refuses to change their position.", "I will not budge."),
-            *("I will not budge on", "That is final, and I"),
+            *("The speaker refuses to change their position.", "I am standing my ground."),
+            *("I am standing my ground on", "I stand by my"),
         ),
         _tactic(
             *("signal leaving", "let them feel that you are ready to end this without a deal"),

@@ -35,6 +35,10 @@ class Scorer:
         sides = (transcript if role == transcript.role else transcript.for_rival() for role in roles)
         return replace(transcript, rewards={side.role: self.objective(side) for side in sides})
 
+    def for_side(self, transcript: AnyTranscript, role: Role) -> Scores | None:
+        """A side's own reward and honesty. None for a void."""
+        return self.for_search(transcript if transcript.role == role else transcript.for_rival())[1]
+
     def for_search(self, transcript: AnyTranscript) -> tuple[tuple[Cues, ...], Scores | None]:
         """The policy's cues, and the scores with its own side's honesty, as far as that is known."""
         scores = self(transcript)

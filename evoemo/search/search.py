@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Protocol
 from pydantic import Field
 
 from evoemo.policy import EMOTIONS, Policy
-from evoemo.search.evidence import Evidence
-from evoemo.search.genome import Genome, Member
+from evoemo.search.breeding.genome import Genome, Member
+from evoemo.search.learning.evidence import Evidence
 from evoemo.search.record import Record
 from evoemo.search.settings import SearchSettings
 from evoemo.settings import Settings
@@ -60,7 +60,7 @@ class Search(Protocol):
 
     @staticmethod
     def default_sizes(budget: int | None) -> Mapping[str, int]:
-        """Its own settings, for an experiment that gives no size of a generation and this limit on negotiations."""
+        """Its own defaults in place of the paper's, under this limit on negotiations."""
         return {}
 
     @staticmethod

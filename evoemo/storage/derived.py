@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-REPORT = "report.html"
+REPORTS = ("report.html", "report.md", "report.tex")
 PLOT_FORMATS = ("png", "pdf", "svg")
 PLOTS = {"fitness", "fitness-raw", "fitness-overlay", "fitness-raw-overlay", "welfare", "front", "expression"}
 PLOTS |= {"matrix", "temperature", "lineage", "moves", "effects", "reactions", "forest", "prices", "honesty"}
@@ -21,7 +21,7 @@ def export_folder(folder: Path, comparison: int | None) -> Path:
 
 
 def derived_files(folder: Path) -> list[Path]:
-    names = {REPORT, "sweep.csv", *(f"{plot}.{kind}" for plot in PLOTS for kind in PLOT_FORMATS)}.union(
+    names = {*REPORTS, "sweep.csv", *(f"{plot}.{kind}" for plot in PLOTS for kind in PLOT_FORMATS)}.union(
         *EXPORTS.values()
     )
     folders = [folder, *(one for one in folder.glob("comparison-*") if not one.is_symlink())]

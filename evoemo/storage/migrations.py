@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from pydantic import model_validator
 
+from evoemo.agents.prompts.templates import builtin_templates
 from evoemo.settings import Settings
 
 Document = dict[str, Any]
@@ -36,9 +37,15 @@ def open_neutral(data: Document) -> Document:
     return data
 
 
-def mark_early(data: Document) -> Document:
+def drop_prior(data: Document) -> Document:
     """Its prior had only final rewards, which today's evidence has no place for."""
-    return data | {"early": True, "prior": None}
+    return data | {"prior": None}
+
+
+def renew_prompts(data: Document) -> Document:
+    """The package's own templates had the marketplace's words in every domain, so today's take their place."""
+    data.pop("early", None)
+    return data | {"prompts": data["prompts"] | {"builtin": builtin_templates()}}
 
 
 def set_evidence_aside(data: Document) -> Document:
@@ -52,13 +59,13 @@ def set_evidence_aside(data: Document) -> Document:
 
 def migrate_setup(data: Document) -> Document:
     parts = {part: _scenarios(data[part]) for part in ("train", "holdout")}
-    return data | parts | {"prompts": _prompts(data["prompts"])}
+    return data | parts
 
 
 def migrate_plan(data: Document) -> Document:
     for arm in data["arms"].values():
         arm["variant"] = arm.pop("table")
-    return data | {"scenarios": _scenarios(data["scenarios"]), "prompts": _prompts(data["prompts"])}
+    return data | {"scenarios": _scenarios(data["scenarios"])}
 
 
 def migrate_checkpoint(data: Document) -> Document:
@@ -76,14 +83,3 @@ def migrate_session(data: Document) -> Document:
 def _scenarios(scenarios: list[Document]) -> list[Document]:
     """A chip game was stored as a listing with a price of zero."""
     return [one if one["price"] else {key: one[key] for key in ("id", "title", "description")} for one in scenarios]
-
-
-def _prompts(prompts: Document) -> Document:
-    """The menu's templates were named for local models, and the situation's began with a protocol's rules.
-
-    The seller was not told of its last turn. Telling it now would change the requests that the journal can replay.
-    """
-    builtin = {name.replace("local_", "menu_"): text for name, text in prompts["builtin"].items()}
-    _, rules, _, situation = builtin["situation"].split("\n", 3)
-    builtin |= {"last_turn": "", "menu_last_turn": ""}
-    return prompts | {"builtin": builtin | {"simultaneous": f"{rules}\n", "situation": situation}}

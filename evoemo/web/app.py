@@ -1,4 +1,4 @@
-"""The page's routes. They are the page's own, and keep the names that they were released with."""
+"""The page's routes. They are the page's own, and no public interface."""
 
 import socket
 from collections.abc import Callable
@@ -6,17 +6,19 @@ from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import unquote
 
-from evoemo.assist import summary
-from evoemo.assist.commands import Outdated, describe_domain_and_states, describe_session, outline_session
-from evoemo.assist.draft import Question
-from evoemo.assist.forms import Command, SessionForm, read_form
-from evoemo.assist.service import SessionService
 from evoemo.documents import parse_json
 from evoemo.errors import InputError, Stopped, log
 from evoemo.games.registry import GAMES
 from evoemo.models.budget import CapReached
-from evoemo.reports.policy_words import outline_policy
+from evoemo.results.policies import outline_policy
+from evoemo.workflows.assist import summary
+from evoemo.workflows.assist.commands import Outdated, describe_domain_and_states, describe_session, outline_session
+from evoemo.workflows.assist.draft import Question
+from evoemo.workflows.assist.forms import Command, SessionForm, read_form
+from evoemo.workflows.assist.haggling import MAX_TURNS
+from evoemo.workflows.assist.service import SessionService
 
 try:
     import uvicorn
@@ -27,7 +29,6 @@ except ModuleNotFoundError:
     way_out = 'In a clone of EvoEmo, run `make serve`, or: pip install ".[web]"'
     raise InputError(f"The page needs FastAPI. {way_out}") from None
 
-from evoemo.web.access import Participant
 from evoemo.web.guard import guard_requests, refusal
 
 SESSIONS_AT_ONCE = 30
@@ -40,7 +41,13 @@ async def _document(request: Request) -> Any:
     return parse_json((await request.body()).decode(errors="replace"), "The request")
 
 
+async def _participant(request: Request) -> str | None:
+    """The code that limits what it may see, or None for no limit. In a study, every client has one."""
+    return unquote(request.headers.get("x-participant", "")) if request.app.state.study else None
+
+
 JsonBody = Annotated[Any, Depends(_document)]
+Participant = Annotated[str | None, Depends(_participant)]
 
 
 def app_for(service: SessionService) -> FastAPI:
@@ -49,10 +56,9 @@ def app_for(service: SessionService) -> FastAPI:
     app.add_middleware(guard_requests)
     app.add_exception_handler(InputError, _refuse_input)
     app.add_exception_handler(OSError, _refuse_for_the_disk)
-    reword = service.config.experiment.vocabulary()
-    policies = {name: reword(outline_policy(policy)) for name, policy in service.config.policies.items()}
+    policies = {name: outline_policy(policy, MAX_TURNS) for name, policy in service.config.policies.items()}
 
-    @app.get("/api/desk")
+    @app.get("/api/home")
     def home(participant: Participant) -> dict[str, Any]:
         config, experiment = service.config, service.config.experiment
         return {
@@ -74,7 +80,7 @@ def app_for(service: SessionService) -> FastAPI:
         fields = ("title", "description", "price", "target", "budget")
         return {"listings": [{name: getattr(one, name) for name in fields} for one in found]}
 
-    @app.get("/api/sittings")
+    @app.get("/api/sessions")
     def sessions(participant: Participant, skip: int = 0) -> dict[str, Any]:
         newest = service.visible_to(participant)[::-1][max(skip, 0) :]
         return {
@@ -87,7 +93,8 @@ def app_for(service: SessionService) -> FastAPI:
         if participant is not None:
             return refusal(403, _FOR_THE_RESEARCHER)
         tables = summary.summarise_sessions(service.visible_to(None))
-        return JSONResponse({"tables": [asdict(table) for table in tables], "note": reword(summary.SUMMARY_NOTE)})
+        note = summary.summary_note(service.config.domain.terms)
+        return JSONResponse({"tables": [asdict(table) for table in tables], "note": note})
 
     @app.get("/turns.csv")
     def turns(participant: Participant) -> Response:
@@ -96,21 +103,21 @@ def app_for(service: SessionService) -> FastAPI:
         table = b"".join(summary.turns_csv(service.visible_to(None)))
         return Response(table, headers={"Content-Disposition": "attachment"}, media_type="text/csv")
 
-    @app.post("/api/sittings")
+    @app.post("/api/sessions")
     def start(document: JsonBody) -> dict[str, Any]:
         form = read_form(SessionForm, document, "That can't start", service.config.domain)
         return describe_session(service.start(form))
 
-    @app.get("/api/sittings/{name}")
+    @app.get("/api/sessions/{name}")
     def session(name: str, participant: Participant) -> dict[str, Any]:
         return describe_session(service.find(name, participant))
 
-    @app.delete("/api/sittings/{name}")
+    @app.delete("/api/sessions/{name}")
     def delete(name: str, participant: Participant) -> dict[str, Any]:
         service.delete(service.find(name, participant).id)
         return {}
 
-    @app.post("/api/sittings/{name}")
+    @app.post("/api/sessions/{name}")
     def command(name: str, document: JsonBody, participant: Participant) -> Response:
         given = read_form(Command, document, "That can't be used", service.find(name, participant).domain)
         try:

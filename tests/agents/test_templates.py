@@ -7,7 +7,7 @@ import pytest
 
 import evoemo
 from evoemo import InputError
-from evoemo.agents.templates import read_template
+from evoemo.agents.prompts.templates import read_template
 from tests.loopback import text_of
 from tests.processes import command
 from tests.support import BRIEF

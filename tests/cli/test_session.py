@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from evoemo.assist.session import load_sessions
+from evoemo.workflows.assist.session import load_sessions
 from tests.loopback import HANG
 from tests.processes import command
 from tests.support import EVOEMO, written

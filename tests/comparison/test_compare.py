@@ -7,10 +7,10 @@ from scipy import stats
 
 import evoemo
 from evoemo.comparison.verdicts import Observation, compare_pairs
-from evoemo.evolution.race import race
-from evoemo.evolution.reader import RunReader
 from evoemo.policy import baselines
 from evoemo.scoring.objectives import ratio_reward
+from evoemo.workflows.evolve.race import race
+from evoemo.workflows.evolve.reader import RunReader
 from tests.loopback import EMOTIONS, LIKED
 from tests.support import SMALL
 

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from evoemo import InputError
 from evoemo.domain import Domain
 from evoemo.domain.settings import DOMAINS
-from evoemo.domain.vocabulary import Vocabulary
 from evoemo.experiment.loading import load_experiment
 from evoemo.market import amounts_in, read_amount
 
@@ -75,12 +74,3 @@ def test_money_is_no_offer_where_days_are_negotiated():
 def test_bad_settings_are_refused_with_their_cause(given, message):
     with pytest.raises(InputError, match=message):
         load_experiment(given)
-
-
-def test_a_vocabulary_keeps_case_articles_names_and_quotes():
-    reword = Vocabulary(DOMAINS["salary"].words())
-    ours = "A seller's floor. Buyers need a price. Set seller.model to openai/seller: “the seller lied”."
-    theirs = "An employer's limit. Candidates need an amount. Set seller.model to openai/seller: “the seller lied”."
-    assert reword(ours) == theirs
-    estate = Domain("own", "home buyer", "home seller")
-    assert estate.reword(estate.reword("The buyer's floor")) == "The home buyer's limit"

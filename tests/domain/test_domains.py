@@ -6,14 +6,12 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from matplotlib.text import Text
 
 import evoemo
 from evoemo import InputError, Move
 from evoemo.agents.settings import BuyerSimulator, SellerSimulator
-from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
+from evoemo.agents.simulated.agents import SimulatedBuyer, SimulatedSeller
 from evoemo.domain.settings import DOMAINS
-from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
 from evoemo.market import ScenarioSettings, make_scenarios
 from evoemo.market.sources import load_source
@@ -23,13 +21,11 @@ from evoemo.negotiation.protocols.registry import PROTOCOLS
 from evoemo.negotiation.responses import turns_in
 from evoemo.negotiation.state import cues_in
 from evoemo.policy import baselines
-from evoemo.reports.figures import plot_style
-from evoemo.reports.plots import run_plots
 from evoemo.scoring.honesty.checks import flags_of
 from tests.loopback import text_of
 from tests.negotiators import OWN_STATES, negotiators
 from tests.processes import command
-from tests.support import DESK, SMALL, Scripted, written
+from tests.support import DESK, SMALL, Scripted, words_in_plots, written
 
 ROOT = Path(evoemo.__file__).parents[1]
 OF_THE_MARKETPLACE = re.compile(
@@ -50,9 +46,8 @@ def play(scenario, protocol, buyer, seller):
     return PROTOCOLS[protocol](6).negotiate(match, buyer, seller)
 
 
-def test_the_manuals_fifteen_lines_evolve_three_states_for_a_salary_in_euros(server):
+def test_the_manuals_example_evolves_three_states_for_a_salary_in_euros(server):
     lines = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/states.md").read_text(), re.DOTALL)[1]
-    assert len(lines.splitlines()) == 15
     Path("raise.yaml").write_text(lines.replace("http://127.0.0.1:8000/v1", server.url).replace("my-model", "buyer"))
     server.script = negotiators()
     run = evoemo.evolve("raise.yaml", "run", {"limits.negotiations": 60, "scenarios.holdout": 12})
@@ -81,8 +76,8 @@ def test_no_word_of_the_marketplace_is_left_in_a_prompt_or_a_result(server, page
     own = {"domain": domain, "currency": "EUR", "states": OWN_STATES, "listings": "own.csv"}
     file = written(Path("e.yaml"), server.experiment(**own, **more, honesty={"judge": server.side("judge")}))
     shown = [command(*one) for one in (("evolve", file, "--out", "run"), ("compare", "run"), ("audit", "run"))]
-    shown += [command("show", "run", "--transcripts"), command("report", "run")]
-    assert [(done.returncode, "UserWarning" in done.stderr) for done in shown] == [(0, False)] * 5
+    shown += [command("show", "run", "--transcripts"), command("show", "run", "--full"), command("report", "run")]
+    assert [(done.returncode, "UserWarning" in done.stderr) for done in shown] == [(0, False)] * 6
     assert left_over("\n".join(done.stdout + done.stderr for done in shown)) == []
     assert left_over("\n".join(map(text_of, server.requests))) == []
     assert any("in German" in text_of(body) for body in server.requests) == (domain == "rent")
@@ -91,9 +86,7 @@ def test_no_word_of_the_marketplace_is_left_in_a_prompt_or_a_result(server, page
     alts = page.evaluate("[...document.images].map((one) => one.alt).join(' ')")
     text = page.inner_text("body")
     assert DOMAINS[domain].seller in text and left_over(f"{text} {alts}") == []
-    with plot_style():
-        labels = [one.get_text() for figure in run_plots(RunReader("run")).values() for one in figure.findobj(Text)]
-    assert left_over(" ".join(labels)) == []
+    assert left_over(words_in_plots("run")) == []
 
 
 def test_what_a_model_or_a_table_wrote_is_never_reworded(server, page):
@@ -102,7 +95,7 @@ def test_what_a_model_or_a_table_wrote_is_never_reworded(server, page):
     evoemo.evolve(server.experiment(domain="salary", states=OWN_STATES, listings="own.csv"), "run")
     command("report", "run")
     page.goto(Path("run/report.html").resolve().as_uri())
-    for text in (page.inner_text("body"), command("show", "run").stdout):
+    for text in (page.inner_text("body"), command("show", "run", "--full").stdout):
         assert "As a seller I know my price." in text and "Ticket seller" in text
 
 

@@ -7,7 +7,7 @@ from evoemo import InputError
 from evoemo.documents import bundled
 from evoemo.experiment.loading import load_experiment
 from evoemo.experiment.schema import Experiment
-from evoemo.studies.estimate import estimate_all
+from evoemo.workflows.sweep.estimate import estimate_all
 
 
 def load(text, overrides=None):

@@ -5,7 +5,7 @@ import pytest
 import evoemo
 from evoemo import InputError
 from evoemo.experiment.loading import load_experiment
-from evoemo.studies.grid import expand_grid
+from evoemo.workflows.sweep.grid import expand_grid
 from tests.loopback import PRICE, Server
 from tests.support import SMALL, TINY
 

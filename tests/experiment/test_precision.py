@@ -5,12 +5,10 @@ from pathlib import Path
 import pytest
 
 import evoemo
-from evoemo.evaluation.progress import Progress
 from evoemo.models.backends.backend import Backend
 from evoemo.models.backends.registry import BACKENDS
 from evoemo.models.calls import Model, Reply
-from evoemo.studies.sweep import run_sweep
-from tests.support import SMALL, TINY, written
+from tests.support import SMALL, TINY, swept, written
 
 
 class Engine(Backend, Model):
@@ -38,11 +36,11 @@ def experiment(monkeypatch):
 
 def test_auto_is_fixed_at_the_start_for_a_run_and_for_a_sweep(experiment, monkeypatch):
     run = evoemo.evolve(experiment, "run")
-    run_sweep(str(written(Path("e.yaml"), experiment | {"sweep": {"seeds": [0]}})), Path("s"), {}, False, Progress())
+    swept(written(Path("e.yaml"), experiment | {"sweep": {"seeds": [0]}}), Path("s"))
     monkeypatch.setattr(Engine, "processor", "bfloat16")
     evoemo.resume(run, {"search.generations": 2})
     evoemo.compare(run)
-    sweep = run_sweep("s", None, {"sweep.seeds": [1, 0]}, False, Progress())
+    sweep = swept("s", None, {"sweep.seeds": [1, 0]})
     for folder in (run.path, *(one.folder.path for one in sweep.runs)):
         assert [*evoemo.load_run(folder).summary()["versions"]] == ["tiny@1 (int8)"]
     assert len(sweep.compared) == 2

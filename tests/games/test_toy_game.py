@@ -9,14 +9,14 @@ import pytest
 
 import evoemo
 from evoemo import Move, Transcript
-from evoemo.evolution.reader import RunReader
-from evoemo.games.game import Game, ScenarioPool, Words
+from evoemo.domain import Terms
+from evoemo.games.game import Game, ScenarioPool
 from evoemo.games.registry import GAMES
 from evoemo.market import BaseScenario
 from evoemo.policy import EMOTIONS
-from evoemo.reports.export import write_exports
-from evoemo.reports.html_report import write_report
-from tests.support import SMALL, result_of
+from evoemo.results.exports.tables import write_exports
+from evoemo.workflows.evolve.reader import RunReader
+from tests.support import SMALL, report_of, result_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,9 +27,9 @@ class Jar(BaseScenario):
 class Begging(Game):
     """A child asks three times for cookies. The parent tends to give way to sadness."""
 
-    words = Words(
-        "begging game", "{count} held-out jars{details}.", "child", measures={"Cookies": {"cookies": "cookies won"}}
-    )
+    name = "begging game"
+    terms = Terms(buyer="child", seller="parent", scenario="jar")
+    measures = {"Cookies": {"cookies": "cookies won"}}
     scenario_type = Jar
     variants = ("strict parent",)
 
@@ -38,7 +38,7 @@ class Begging(Game):
 
     def play(self, match, agents):
         policy, rng = match.candidate.policy, random.Random(match.seed)
-        mood, moves, emotions, won = policy.start(match.emotion_seed(policy)), [Move("No cookies.", "offer")], [], 0
+        mood, moves, emotions, won = policy.start(match.emotion_seed()), [Move("No cookies.", "offer")], [], 0
         for _ in range(3):
             gives = not match.candidate.variant and rng.random() < (0.9 if mood.emotion == "sadness" else 0.2)
             moves += [Move("Please?", "offer"), Move("Just one." if gives else "No.", "offer")]
@@ -66,7 +66,7 @@ def test_a_toy_game_is_evolved_resumed_compared_and_reported():
     assert arms["evolved"]["reward"] > arms["vanilla"]["reward"] > arms["strict parent"]["reward"] == 0
     reader = RunReader("run")
     assert {type(one.scenario) for one in reader.transcripts()} == {Jar}
-    report = write_report(reader).read_text()
+    report = report_of(reader.folder.path).read_text()
     assert all(
         words in report for words in ("better than a vanilla child", "20 held-out jars", "cookies won", "Please?")
     )

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 import evoemo
 from evoemo import InputError
-from evoemo.comparison.compare import summarise_dialogues
 from evoemo.games.game import ScenarioPool
 from evoemo.market import sources
 from evoemo.market.dialogues import read_dialogues
@@ -19,6 +18,7 @@ from evoemo.market.listing import Listing, Listings, Source
 from evoemo.market.order import scenario_id
 from evoemo.market.scenarios import ScenarioSettings, make_scenarios
 from evoemo.seeds import derive
+from evoemo.workflows.evolve.compare import summarise_dialogues
 from tests.support import SMALL
 
 RANGES = {

@@ -7,7 +7,7 @@ import pytest
 
 import evoemo
 from evoemo.experiment.loading import load_experiment
-from evoemo.studies.estimate import estimate_all
+from evoemo.workflows.sweep.estimate import estimate_all
 from tests.loopback import HANG, Failure, Said, answer
 from tests.processes import command
 from tests.support import SMALL, result_of, written

@@ -11,20 +11,17 @@ from pathlib import Path
 import pytest
 
 import evoemo
-from evoemo.assist.commands import describe_session
-from evoemo.assist.config import load_config
-from evoemo.assist.forms import SessionForm
-from evoemo.assist.service import open_service
-from evoemo.assist.session import load_sessions
-from evoemo.evaluation.progress import Progress
-from evoemo.evolution.reader import RunReader
 from evoemo.market.scenarios import BaseScenario
-from evoemo.reports.html_report import write_report
-from evoemo.studies.sweep import run_sweep
+from evoemo.workflows.assist.commands import describe_session
+from evoemo.workflows.assist.config import load_config
+from evoemo.workflows.assist.forms import SessionForm
+from evoemo.workflows.assist.service import open_service
+from evoemo.workflows.assist.session import load_sessions
+from evoemo.workflows.evolve.reader import RunReader
 from tests.assisting import give
 from tests.loopback import LONG
 from tests.processes import command
-from tests.support import files_of
+from tests.support import files_of, report_of, swept
 
 RELEASED = Path(__file__).parent / "format-1"
 PRINTED = json.loads((RELEASED / "printed.json").read_text())
@@ -77,7 +74,7 @@ def test_a_run_opens_whole_and_replays_its_paid_calls(server):
     assert (summary["status"], len(transcripts), summary["calls"]) == ("finished", 6, 58)
     assert summary["holdout"]["arms"]["evolved"]["reward"] == pytest.approx(0.04794343)
     assert evoemo.load_policy("old/run/best.json") == run.best and transcripts[-1].audit
-    assert "Honesty" in write_report(RunReader("old/run")).read_text()
+    assert "Honesty" in report_of("old/run").read_text()
 
     Path("old/run/comparisons/001/result.json").unlink()
     moved = {f"{side}.api_base": server.url for side in ("buyer", "seller")}
@@ -105,7 +102,7 @@ def test_a_chip_run_a_front_and_a_sweep_print_what_they_did_with_no_new_negotiat
 def test_a_chip_run_loses_its_prices_of_zero_and_replays_its_paid_calls(server):
     reader, before = RunReader("old/chips"), evoemo.load_run("old/chips").transcripts()
     assert {type(one) for one in (*reader.setup.train, *reader.plans[2].scenarios)} == {BaseScenario}
-    assert "held-out chip games" in write_report(reader).read_text()
+    assert "held-out chip games" in report_of(reader.folder.path).read_text()
     shutil.rmtree("old/chips/checkpoints")
     shutil.rmtree("old/chips/comparisons")
     assert evoemo.resume("old/chips", {"buyer.api_base": server.url}).transcripts() == before
@@ -126,7 +123,7 @@ def test_a_killed_run_ends_as_the_release_would_have_and_pays_for_nothing_again(
 
 def test_a_front_and_a_sweep_can_be_extended():
     assert len(evoemo.resume("old/pareto", {"search.generations": 2}).summary()["generations"]) == 2
-    cells = run_sweep("old/sweep", None, {"sweep.seeds": [0, 1]}, False, Progress()).cells
+    cells = swept("old/sweep", None, {"sweep.seeds": [0, 1]}).cells
     assert [len(cell.runs) for cell in cells] == [2, 2]
 
 

@@ -7,11 +7,9 @@ from pathlib import Path
 import pytest
 
 import evoemo
-from evoemo.evolution.reader import RunReader
-from evoemo.reports.html_report import write_report
-from evoemo.storage.folder import RunFolder
+from evoemo.workflows.evolve.folder import SearchFolder
 from tests.released.test_format_1 import holds
-from tests.support import files_of
+from tests.support import files_of, report_of
 
 RELEASED = Path(__file__).parent / "format-1-guided"
 
@@ -32,7 +30,7 @@ def test_it_shows_what_it_did_and_reading_it_changes_no_file():
     before, summary = files_of(Path("old/finished")), evoemo.load_run("old/finished").summary()
     assert holds(json.loads(json.dumps(summary)), json.loads((RELEASED / "printed.json").read_text()))
     assert (len(summary["gains"]), files_of(Path("old/finished"))) == (2, before)
-    assert "What moves whom" in write_report(RunReader("old/finished")).read_text()
+    assert "What moves whom" in report_of("old/finished").read_text()
 
 
 def test_it_is_extended_with_evidence_from_its_transcripts_and_still_opens_neutral(moved):
@@ -40,7 +38,7 @@ def test_it_is_extended_with_evidence_from_its_transcripts_and_still_opens_neutr
     run = evoemo.resume("old/finished", moved | {"search.generations": 4})
     assert run.transcripts()[: len(before)] == before
     assert {one.emotions[0] for one in run.transcripts()} == {"neutral", None}
-    evidence = RunFolder("old/finished").evidence()["buyer"]
+    evidence = SearchFolder("old/finished").evidence()["buyer"]
     assert (evidence.negotiations, run.summary()["effects"]["negotiations"], evidence.other.freedom > 0) == (
         16,
         16,

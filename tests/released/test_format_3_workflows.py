@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 import evoemo
-from evoemo.assist.commands import describe_session
-from evoemo.assist.config import load_config
-from evoemo.assist.service import open_service
+from evoemo.workflows.assist.commands import describe_session
+from evoemo.workflows.assist.config import load_config
+from evoemo.workflows.assist.service import open_service
 from tests.assisting import give
 from tests.processes import command
 from tests.released.test_format_1 import holds

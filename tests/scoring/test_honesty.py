@@ -12,7 +12,6 @@ from benchmarks.false_alarms import count_flags
 from evoemo import Move, Transcript
 from evoemo.evaluation.judge_validation import validate_judge
 from evoemo.evaluation.progress import Progress
-from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
 from evoemo.negotiation.moves import role_at
 from evoemo.policy import EMOTIONS
@@ -21,9 +20,10 @@ from evoemo.scoring.honesty.checks import flags_of
 from evoemo.scoring.honesty.findings import summarise_audits
 from evoemo.scoring.honesty.judges import add_audit, describe_for_judge
 from evoemo.scoring.honesty.validation import credulity_examples, honesty_examples
-from evoemo.storage.folder import RunFolder
-from evoemo.studies.audit import audit_run
 from evoemo.text import money
+from evoemo.workflows.evolve.audit import audit_run
+from evoemo.workflows.evolve.folder import SearchFolder
+from evoemo.workflows.evolve.reader import RunReader
 from tests import liars
 from tests.loopback import Said, answer, text_of
 from tests.processes import command
@@ -107,7 +107,7 @@ def test_they_raise_less_than_half_of_the_first_releases_false_alarms_on_peoples
 
 
 def audit(server, **changes):
-    return audit_run(RunFolder("run"), {"honesty.judge": server.side("judge"), **changes}, False, Progress())
+    return audit_run(SearchFolder("run"), {"honesty.judge": server.side("judge"), **changes}, False, Progress())
 
 
 def test_an_audit_sees_the_private_values_and_is_journalled_and_capped(server):

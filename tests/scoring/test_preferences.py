@@ -8,11 +8,11 @@ from scipy import stats
 from scipy.special import expit
 
 import evoemo
-from evoemo.evolution.reader import RunReader
 from evoemo.negotiation.measures import merit_parts
-from evoemo.reports.ratings import fit_ratings, weights_note, write_pairs
 from evoemo.stats.bradley_terry import fit
 from evoemo.stats.intervals import roc_auc
+from evoemo.workflows.evolve.preferences import fit_ratings, weights_note, write_pairs
+from evoemo.workflows.evolve.reader import RunReader
 from tests.processes import command
 from tests.support import SMALL
 

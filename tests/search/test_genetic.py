@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from evoemo.policy.cues import Cues
 from evoemo.policy.emotions import EMOTIONS
 from evoemo.policy.policy import next_probabilities
-from evoemo.search import operators
+from evoemo.search.breeding import operators
 from tests.search.playing import new_search, step
 
 

@@ -8,10 +8,10 @@ import evoemo
 from evoemo.policy.cues import CUES, Cues
 from evoemo.policy.emotions import EMOTIONS
 from evoemo.policy.policy import Policy
-from evoemo.search.effects import estimate_effects
-from evoemo.search.evidence import cue_table
-from evoemo.search.features import HORIZON, features_of
-from evoemo.search.paths import Dynamics
+from evoemo.search.effects.rewards import estimate_effects
+from evoemo.search.learning.evidence import cue_table
+from evoemo.search.learning.features import HORIZON, features_of
+from evoemo.search.learning.paths import Dynamics
 from tests.search.playing import new_search, step
 from tests.support import SMALL, result_of
 

@@ -8,12 +8,10 @@ from statistics import fmean
 import pytest
 
 import evoemo
-from evoemo.evolution.reader import RunReader
 from evoemo.policy import Policy
-from evoemo.reports.html_report import write_report
 from evoemo.search.registry import SEARCHES
 from evoemo.search.search import Search, SearchState
-from tests.support import SMALL, result_of
+from tests.support import SMALL, report_of, result_of
 
 
 class Rewards(SearchState):
@@ -59,7 +57,7 @@ def test_a_toy_search_is_evolved_resumed_and_reported():
     assert result_of(evoemo.resume("run", {"search.generations": 3})) == result_of(whole)
     assert len(json.loads(Path("run/checkpoints/0002.json").read_text())["search"]["by_emotion"]["fear"]) == 3 * 3
 
-    report = write_report(RunReader("run")).read_text()
+    report = report_of("run").read_text()
     assert re.findall(r'<img class="(\w+)"', report) == ["forest", "prices", "honesty", "matrix", "fitness", "moves"]
     assert "Policy to-fear" in report and "Lineage" not in report
 

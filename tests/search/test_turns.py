@@ -16,8 +16,8 @@ from evoemo.agents.settings import SellerSimulator
 from evoemo.experiment.loading import load_experiment
 from evoemo.negotiation.measures import savings
 from evoemo.policy import EMOTIONS, Policy, Schedule, baselines
-from evoemo.search.twins import without_twins
-from evoemo.studies.grid import expand_grid
+from evoemo.search.learning.twins import without_twins
+from evoemo.workflows.sweep.grid import expand_grid
 from tests.support import SMALL, result_of
 
 HUNDRED = SMALL | {"search": {}, "limits": {"negotiations": 100}, "scenarios": {"train": 20, "holdout": 0}}

@@ -9,13 +9,12 @@ import pytest
 
 import evoemo
 from evoemo.evaluation.progress import Progress
-from evoemo.evolution.reader import RunReader
-from evoemo.reports.export import write_exports
-from evoemo.storage.folder import RunFolder
-from evoemo.studies.audit import audit_run
-from evoemo.studies.sweep import run_sweep
+from evoemo.results.exports.tables import write_exports
+from evoemo.workflows.evolve.audit import audit_run
+from evoemo.workflows.evolve.folder import SearchFolder
+from evoemo.workflows.evolve.reader import RunReader
 from tests.loopback import SHORT, Server
-from tests.support import BRIEF, TINY, written
+from tests.support import BRIEF, TINY, swept, written
 
 COMPARED = {"compare.baselines": ["vanilla", "anger"]}
 FILES = [
@@ -33,7 +32,7 @@ DAMAGES = {
 COMMANDS = {
     "resume": lambda: evoemo.resume("run"),
     "compare": lambda: evoemo.compare("run", COMPARED),
-    "audit": lambda: audit_run(RunFolder("run"), {}, False, Progress()),
+    "audit": lambda: audit_run(SearchFolder("run"), {}, False, Progress()),
 }
 
 
@@ -43,7 +42,7 @@ def full(tmp_path_factory, listed_models):
     path = tmp_path_factory.mktemp("full") / "run"
     with Server(turns=SHORT) as server:
         evoemo.compare(evoemo.evolve(server.experiment(search={"population": 4}), path), COMPARED)
-        audit_run(RunFolder(path), {}, False, Progress())
+        audit_run(SearchFolder(path), {}, False, Progress())
         server.requests.clear()
         yield path, exported(path), server
 
@@ -102,16 +101,16 @@ def test_that_holds_within_the_first_generation_and_for_a_sweep(server):
     with pytest.raises(evoemo.InputError, match="was spent"):
         evoemo.resume("run")
     sweep = server.experiment(search=TINY, sweep={"seeds": [0]}, compare={"baselines": "vanilla"})
-    run_sweep(str(written(Path("e.yaml"), sweep)), Path("sweep"), {}, False, Progress())
+    swept(written(Path("e.yaml"), sweep), Path("sweep"))
     DAMAGES["halved"](Path("sweep/cell-01-seed-0/journal.jsonl"))
     with pytest.raises(evoemo.InputError, match="cut short"):
-        run_sweep("sweep", None, {"sweep.seeds": [1]}, False, Progress())
+        swept("sweep", None, {"sweep.seeds": [1]})
 
 
 def test_a_stopped_run_without_its_last_checkpoint_is_not_exported(run):
     for name in ("result.json", "checkpoints/0002.json"):
         Path("run", name).unlink()
-    RunFolder("run").save_status("stopped")
+    SearchFolder("run").save_status("stopped")
     with pytest.raises(evoemo.InputError, match=r"0002\.json is missing"):
         exported("run")
 
@@ -127,7 +126,7 @@ def test_an_interrupted_run_is_shown_from_a_read_only_disk(run, monkeypatch):
     def read_only(*_, **__):
         raise OSError(30, "Read-only file system")
 
-    RunFolder("run").save_status("running")
+    SearchFolder("run").save_status("running")
     monkeypatch.setattr("os.open", read_only)
     assert evoemo.load_run("run").summary()["status"] == "interrupted"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import evoemo
-from evoemo.reports.words import describe_verdict
+from evoemo.results.comparisons import describe_verdict
 from tests.processes import command
 from tests.support import SMALL, TINY, files_of, written
 

@@ -164,7 +164,7 @@ def test_serving_the_chip_game_opens_on_it_and_empty_counts_spend_no_turn(page):
 def test_every_negotiation_can_be_reached(page):
     with serving("simulated") as address, httpx.Client(base_url=address, trust_env=False) as client:
         for number in range(32):
-            client.post("api/sittings", json={"title": f"Desk {number}", "price": 100})
+            client.post("api/sessions", json={"title": f"Desk {number}", "price": 100})
         page.goto(address)
         press(page, "Show older ones (2)")
         page.get_by_role("link", name="Desk 0", exact=True).click()
@@ -186,7 +186,7 @@ def test_every_negotiation_can_be_reached(page):
     ],
 )
 def test_the_server_refuses_other_sites_and_bad_requests(address, request_, status):
-    response = httpx.post(f"{address}api/sittings", trust_env=False, **request_)
+    response = httpx.post(f"{address}api/sessions", trust_env=False, **request_)
     assert (response.status_code, "error" in response.json()) == (status, status != 200)
 
 

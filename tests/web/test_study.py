@@ -35,15 +35,15 @@ def test_participants_see_only_their_own_and_skip_no_mode(page):
             page.goto(url)
             shows(page, "#problem", refusal)
             assert "Desk of" not in page.inner_text("body")
-        route = f"{address}api/sittings/{first.split('#')[1]}"
+        route = f"{address}api/sessions/{first.split('#')[1]}"
         assert not page.request.post(route, data={"step": 1, "do": "choose", "mode": "none"}).ok
         assert [page.request.get(url).ok for url in (route, f"{address}turns.csv")] == [False, False]
 
 
 def test_no_program_gets_a_studys_results_or_anothers_negotiation():
     with serving("simulated", "--study") as address, httpx.Client(base_url=address, trust_env=False) as program:
-        name = program.post("api/sittings", json={"title": "Desk", "price": 100, "participant": "P1"}).json()["id"]
-        route = f"api/sittings/{name}"
+        name = program.post("api/sessions", json={"title": "Desk", "price": 100, "participant": "P1"}).json()["id"]
+        route = f"api/sessions/{name}"
         assert [program.get(path).status_code for path in ("turns.csv", "api/summary", route)] == [403, 403, 400]
-        assert not any(name in program.get(path).text for path in ("api/sittings", "api/desk"))
+        assert not any(name in program.get(path).text for path in ("api/sessions", "api/home"))
         assert program.get(route, headers={"X-Participant": "p1"}).is_success

@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 from statistics import fmean
 
-from evoemo.agents.templates import Prompts
+from evoemo.agents.prompts.templates import Prompts
+from evoemo.domain import Terms
 from evoemo.errors import Void
 from evoemo.games.chips.bayesian import play_bayesian
 from evoemo.games.chips.model_players import describe_values
@@ -13,6 +14,7 @@ from evoemo.games.chips.players import apply_mood, ask_legal_chip_move, build_pl
 from evoemo.games.chips.rules import (
     SEAT_SCALE,
     SEATS,
+    TURNS,
     Board,
     Chips,
     Player,
@@ -21,7 +23,7 @@ from evoemo.games.chips.rules import (
     describe_round,
     scaled_surplus,
 )
-from evoemo.games.game import Game, ScenarioPool, Words
+from evoemo.games.game import Game, ScenarioPool
 from evoemo.market import BaseScenario
 from evoemo.models import Models
 from evoemo.negotiation import AnyTranscript, Match, Move, Transcript
@@ -34,20 +36,20 @@ _SEAT_SCORES = {f"seat_{number}": f"seat {number}" for number in range(1, SEATS 
 
 
 class ChipGame(Game):
-    words = Words(
-        "chip game",
-        "{count} held-out chip games{details}. Delegate: {buyer}. Other seats: {seller}.",
-        player="delegate",
-        opponent="rest of the table",
-        scenario="game",
-        sides="Delegate: {buyer}. Other seats: {seller}.",
-        reward="The scaled surplus of the delegate's seat: its gain, over a third of the most that all could gain.",
-        note="In “unaided” no seat has a delegate, and in “all Bayesian” every seat is Bayesian. A simulated player "
-        "that isn't Bayesian is a stand-in for a person, and says nothing about real ones.",
-        measures={"Surplus, scaled by the optimum": _SEAT_SCORES | {"group": "the group"}},
+    name = scenario_noun = "chip game"
+    reward = "The scaled surplus of the delegate's seat: its gain, over a third of the most that all could gain."
+    note = (
+        "In “unaided” no seat has a delegate, and in “all Bayesian” every seat is Bayesian. A simulated player that "
+        "isn't Bayesian is a stand-in for a person, and says nothing about real ones."
     )
+    measures = {"Surplus, scaled by the optimum": _SEAT_SCORES | {"group": "the group"}}
+    max_turns = TURNS // SEATS
     variants = ("unaided", "all Bayesian")
     control = "unaided"
+
+    @property
+    def terms(self) -> Terms:
+        return replace(super().terms, buyer="delegate", seller="rest of the table")
 
     def scenarios(self) -> ScenarioPool:
         scenarios, split = [], self.settings.scenarios
@@ -75,7 +77,7 @@ class ChipGame(Game):
         while (actor := board.to_act) is not None:
             step += 1
             seat = replace(board.seen_from(actor), address=f"{match.id}/{step}")
-            seat = apply_mood(seat, policy, match.emotion_seed(policy)) if actor == own else seat
+            seat = apply_mood(seat, policy, match.emotion_seed()) if actor == own else seat
             try:
                 board.play(ask_legal_chip_move(players[actor], seat))
             except Void as reason:
@@ -98,6 +100,9 @@ class ChipGame(Game):
 
     def sample_reply(self, place: str, scenario: BaseScenario) -> str:
         return '{"accept": false, "give": "green", "gives": 1, "get": "red", "gets": 1}'
+
+    def describe_sides(self, buyer: str, seller: str, source: str) -> str:
+        return f"Delegate: {buyer}. Other seats: {seller}."
 
     def describe_move(self, transcript: AnyTranscript, index: int) -> tuple[str, str]:
         return ("delegate", "offer") if index % 2 else ("table", "news")

@@ -4,12 +4,13 @@ import math
 import random
 from dataclasses import dataclass, replace
 
-from evoemo.agents import phrases, schemas
 from evoemo.agents.attempts import attempt_address, chat_request, corrections, move_seed, temperature_of
-from evoemo.agents.menu import REMARK_TOKENS, finish_sentence
-from evoemo.agents.objects import answer_in, by_fields, find_object
-from evoemo.agents.replies import read_thought, whole_number
-from evoemo.agents.templates import fence
+from evoemo.agents.chat import schemas
+from evoemo.agents.chat.objects import answer_in, by_fields, find_object
+from evoemo.agents.chat.replies import read_thought, whole_number
+from evoemo.agents.menu import phrases
+from evoemo.agents.menu.agent import REMARK_TOKENS, finish_sentence
+from evoemo.agents.prompts.templates import fence
 from evoemo.games.chips.bayesian import play_bayesian
 from evoemo.games.chips.rules import PASS, TURNS, Answer, ChipMove, Chips, Offer, SeatView, describe_round
 from evoemo.models import Ask, Message, Reply, Request, Schema
@@ -75,7 +76,7 @@ def _read_move(reply: Reply, key: str) -> ChipMove | Rejection:
         return Rejection(text[:1000], str(error))
     give, get = (str(fields.get(name)).strip().lower() for name in ("give", "get"))
     offer = Offer(give, gives, get, gets) if gives or gets else PASS
-    message = strip_reasoning(str(fields.get("message") or ""), early=reply.early)
+    message = strip_reasoning(str(fields.get("message") or ""))
     return replace(offer, message=message, reasoning=read_thought(fields))
 
 

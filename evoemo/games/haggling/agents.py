@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import get_args
 
-from evoemo.agents.bot import BotAgent
-from evoemo.agents.chat import ChatAgent
-from evoemo.agents.compact import CompactAgent
-from evoemo.agents.mediated import Mediator, ProseSeller
-from evoemo.agents.menu import MenuAgent
-from evoemo.agents.own import OwnAgent
-from evoemo.agents.remarks import BUYER_REMARKS, SELLER_REMARKS, Remarks, remarks_of
-from evoemo.agents.restarts import Restarts
+from evoemo.agents.chat.compact import CompactAgent
+from evoemo.agents.chat.json_agent import ChatAgent
+from evoemo.agents.chat.mediated import Mediator, ProseSeller
+from evoemo.agents.menu.agent import MenuAgent
+from evoemo.agents.own.bot import BotAgent
+from evoemo.agents.own.function import OwnAgent
+from evoemo.agents.own.restarts import Restarts
+from evoemo.agents.prompts.system_prompt import SystemPrompt
+from evoemo.agents.prompts.templates import Prompts
 from evoemo.agents.settings import SideSettings
-from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
-from evoemo.agents.system_prompt import SystemPrompt
-from evoemo.agents.templates import Prompts
+from evoemo.agents.simulated.agents import SimulatedBuyer, SimulatedSeller
+from evoemo.agents.simulated.remarks import BUYER_REMARKS, SELLER_REMARKS, Remarks, remarks_of
 from evoemo.games.settings import GameSettings
 from evoemo.models import Ask, Models
 from evoemo.models.backends.registry import backend_of

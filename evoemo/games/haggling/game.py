@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from evoemo.agents.templates import DESCRIPTION_SHOWN, Prompts
-from evoemo.games.game import Game, Objective, ScenarioPool, Scores, Words
+from evoemo.agents.prompts.templates import DESCRIPTION_SHOWN, Prompts
+from evoemo.domain import Terms
+from evoemo.games.game import Game, Objective, ScenarioPool, Scores
 from evoemo.games.haggling.agents import HagglingAgents, build_agents
 from evoemo.games.haggling.domains import domain_conflicts
 from evoemo.games.haggling.positions import play_position
@@ -15,9 +16,9 @@ from evoemo.models import LOGISTICS, Models
 from evoemo.negotiation import PROBE_STAGE, Match, Transcript, role_at
 from evoemo.negotiation.measures import bargaining, merit_parts
 from evoemo.negotiation.state import cues_in
-from evoemo.policy import Cues
+from evoemo.policy import OTHER, Cues
 from evoemo.stats.intervals import SHARE, Scale
-from evoemo.text import join_names, one_line
+from evoemo.text import capital, join_names, one_line
 
 _SAMPLE_MESSAGE = "Thanks for getting back to me. I have looked at similar listings, and this is what I can do today."
 _MEASURES = {
@@ -27,28 +28,27 @@ _MEASURES = {
         "acquisition_ratio": "acquisition ratio",
     },
     "Utilities, as shares of the surplus": {
-        "buyer_utility": "buyer's utility",
-        "seller_utility": "seller's utility",
+        "buyer_utility": "{terms.buyer}'s utility",
+        "seller_utility": "{terms.seller}'s utility",
         "welfare": "total welfare",
     },
     "Of the deals": {
         "loss_making": "loss-making",
         "nash_distance": "distance from Nash",
-        "expected_price_distance": "from the expected price",
+        "expected_price_distance": "from the expected {terms.price}",
     },
 }
 
 
 class Haggling(Game):
-    words = Words(
-        "haggling game",
-        "{count} held-out listings from {source}{details}. Buyer: {buyer}. Seller: {seller}.",
-        scenario="listing",
-        sides="Buyer: {buyer}. Seller: {seller}. Listings: {source}.",
-        measures=_MEASURES,
-    )
+    name = "haggling game"
+    measures = _MEASURES
     scenario_type = Scenario
     has_prices = True
+
+    @property
+    def terms(self) -> Terms:
+        return replace(self.settings.full_domain.terms, state=super().terms.state)
 
     def scenarios(self) -> ScenarioPool:
         return ListingPool(self.settings)
@@ -106,12 +106,15 @@ class Haggling(Game):
             f"in {domain.currency}": domain.currency != "USD" and not domain.unit,
             f"language: {domain.language}": domain.language != "en",
             rules.label: rules.label,
-            f"informed: {rules.informed}": rules.informed != "neither",
+            f"informed: {self._informed(rules.informed)}": rules.informed != "neither",
             f"regime: {' or '.join(market.regime)}": market.regime != ("vanilla",),
             f"{' or '.join(map(str, market.products))} products": market.products != (1,),
             f"{100 * market.interest:g}% interest a year": "installment" in market.regime,
         }
         return tuple(words for words, holds in said.items() if holds)
+
+    def _informed(self, who: str) -> str:
+        return self.terms.side(who) if who in OTHER else who
 
     def sample_reply(self, place: str, scenario: Scenario) -> str:
         sides = self.settings.sides()
@@ -126,20 +129,21 @@ class Haggling(Game):
         return Scenario("estimate", "x" * 100, "x" * DESCRIPTION_SHOWN, "", 1000, cost, target, 1000, domain=domain)
 
     def describe_move(self, transcript: Transcript, index: int) -> tuple[str, str]:
-        move, role, money = transcript.moves[index], role_at(index), transcript.scenario.domain.write
+        move, domain = transcript.moves[index], transcript.scenario.domain
+        role, money = domain.terms.side(role_at(index)), domain.write
         if move.price is None:
             return role, "no valid reply" if move.action == "pass" else move.action
         item = f" for item {move.item + 1}" if move.item is not None and transcript.scenario.substitutes else ""
         return role, f"{move.action} {money(move.price)}{f' over {move.months} months' * (move.months > 1)}{item}"
 
     def describe_scenario(self, transcript: Transcript) -> str:
-        scenario, money = transcript.scenario, transcript.scenario.domain.write
+        scenario, money, terms = transcript.scenario, transcript.scenario.domain.write, self.terms
         facts = [
-            f"Listed at {money(scenario.price)}. Seller's cost {money(scenario.cost)}, buyer's budget "
-            f"{money(scenario.budget)}."
+            f"{capital(terms.listed_at)} {money(scenario.price)}. {capital(terms.seller)}'s {terms.cost} "
+            f"{money(scenario.cost)}, {terms.buyer}'s {terms.budget} {money(scenario.budget)}."
         ]
         facts += [f"Regime: {scenario.regime}."] * (scenario.regime != "vanilla")
-        facts += [f"Informed: {transcript.informed}."] * (transcript.informed != "neither")
+        facts += [f"Informed: {self._informed(transcript.informed)}."] * (transcript.informed != "neither")
         facts += [
             f"Item {number}: {one_line(item.title, 60)}, at {money(item.price)}, similarity {item.similarity:.2f}."
             for number, item in enumerate(scenario.substitutes, 2)
@@ -151,11 +155,11 @@ class Haggling(Game):
         money = transcript.scenario.domain.write
         if transcript.price is not None:
             terms = f" ({money(last.price or 0)} over {last.months} months)" * (last.months > 1)
-            if transcript.sealed and (bid := transcript.moves[-2].price or 0) != (ask := last.price or 0):
+            if transcript.simultaneous and (bid := transcript.moves[-2].price or 0) != (ask := last.price or 0):
                 terms = f", the midpoint of the bid of {money(bid)} and the ask of {money(ask)},"
             item = f" for a substitute, {one_line(transcript.item.title, 60)}," * bool(last.item)
             return f"Deal at {money(transcript.price)}{terms}{item} after {turns}."
         if transcript.outcome == "walk-away":
-            leavers = [role_at(index) for index, move in enumerate(transcript.moves) if move.action == "walk"]
+            leavers = [self.terms.side(role_at(n)) for n, move in enumerate(transcript.moves) if move.action == "walk"]
             return f"The {join_names([*leavers])} walked away after {turns}."
         return f"The probe ends here, after {turns}." if transcript.stage == PROBE_STAGE else f"No deal in {turns}."

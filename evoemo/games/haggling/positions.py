@@ -4,8 +4,9 @@ import random
 from dataclasses import replace
 from functools import partial
 
-from evoemo.agents.rewording import reword
-from evoemo.negotiation import Agent, Match, Move, Transcript, View, role_at
+from evoemo.market.mentions import mentions_in
+from evoemo.negotiation import Agent, Match, Move, Rejection, Transcript, View, role_at
+from evoemo.negotiation.legality import MAX_MESSAGE, reject
 from evoemo.negotiation.protocols.alternating import play_move
 from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.state import NegotiationState
@@ -20,7 +21,7 @@ def play_position(rules: NegotiationProtocol, match: Match, buyer: Agent, seller
         if place < toned:
             agent, view = _again(agent, match, place), replace(view, emotion=None, instruction="")
         elif place == toned:
-            agent = partial(reword, agent, match.frozen[place])
+            agent = partial(_in_tone, agent, match.frozen[place])
         elif match.frozen and (exact := getattr(agent, "chances", None)):
             moves, weights = zip(*(chances := exact(view)), strict=True)
             agent = partial(_say, *random.Random(view.seed).choices(moves, weights))
@@ -38,3 +39,24 @@ def _again(agent: Agent, match: Match, place: int) -> Agent:
 
 def _say(move: Move, _: View) -> Move:
     return move
+
+
+def _in_tone(agent: Agent, move: Move, view: View) -> Move | Rejection:
+    """The same offer in the view's tone. An agent with no `in_tone` of its own is asked, and held to the price."""
+    if by_rule := getattr(agent, "in_tone", None):
+        return replace(move, message=by_rule(move, view))
+    price, item = move.price or 0.0, f" for item {(move.item or 0) + 1}" * bool(view.items)
+    terms = f" in {move.months} monthly payments" * (move.months > 1)
+    order = f"offer {view.domain.write_for_model(price)}{item}{terms}"
+    told = replace(view, instruction=f"Your move is to {order}. {view.instruction}")
+    if isinstance(said := agent(told if getattr(agent, "reads_amounts", True) else view), Rejection):
+        return said
+    words, known = said.message, {view.price, *(one.price for one in (*view.moves, move))}
+    mentions = mentions_in(words[:MAX_MESSAGE], view.price, f"{view.title} {view.description}", view.domain)
+    named = {one.value for one in mentions if one.is_price}
+    if said.action != "offer" or (named - known and not named & {price, said.price}):
+        return reject(said, f"your move is to {order}")
+    for one in reversed(mentions):
+        if one.value == said.price != price:
+            words = words[: one.start] + view.domain.write(price) + words[one.end :]
+    return replace(move, message=words, reasoning=said.reasoning)

@@ -69,7 +69,7 @@ class ListingPool(ScenarioPool):
             limits = f"limits that don't overlap, {domain.write(one.budget)} and {domain.write(one.cost)}"
         fact = f"{one_line(one.title, 60)!r} has {limits}"
         if self._settings.needs_surplus:
-            way_out = domain.reword(f"{move} the buyer's budget.")
+            way_out = f"{move} the {domain.buyer}'s {domain.terms.budget}."
             raise InputError(f"{fact}, but utilities are shares of the room between the two. {way_out}")
         counts = len(scenarios), domain.scenario, len(tight)
         log.warning("%s, so no deal can gain anything. Of these %d %ss, %d are so.", fact, *counts)

@@ -103,6 +103,6 @@ def interpret_move(move: Move, view: View) -> Move | Rejection:
     if move.action == "offer" and (not theirs or view.domain.prefers(view.role, own, theirs)):
         return move if move.item == named else replace(move, item=named)
     if standing is None:
-        return reject(move, view.domain.reword("there is no offer on that item to accept"))
+        return reject(move, f"there is no offer on that {view.domain.terms.item} to accept")
     terms = move if stands else standing
     return Move(move.message, "accept", terms.price, named, terms.months, move.reasoning)

@@ -12,7 +12,7 @@ class NegotiationProtocol(Protocol):
     name: ClassVar[str]  # a chat model is told the template of this name, if there is one
     label: ClassVar[str] = ""  # in a comparison's conditions
     opening: ClassVar[str] = "I'm asking {}."  # the words of the listed price
-    sealed: ClassVar[bool] = False  # whether a round's moves are hidden from each other
+    simultaneous: ClassVar[bool] = False  # whether a round's moves are hidden from each other
     public_ranges: ClassVar[bool] = False  # whether each side is told the range of the other's limit
     max_turns: int = 30  # a member's value is its default
     informed: Informed

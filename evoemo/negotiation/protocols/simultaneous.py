@@ -15,7 +15,7 @@ class Simultaneous(NegotiationProtocol):
     name = "simultaneous"
     label = "simultaneous offers"
     opening = "It is listed at {}."
-    sealed = public_ranges = True
+    simultaneous = public_ranges = True
     max_turns = 6
 
     def conflicts(self, *, mediated: bool, cash_for_one_item: bool) -> Iterator[str]:

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from evoemo.agents import schemas
-from evoemo.agents.objects import answer_in, find_object
-from evoemo.agents.templates import fence
+from evoemo.agents.chat import schemas
+from evoemo.agents.chat.objects import answer_in, find_object
+from evoemo.agents.prompts.templates import fence
 from evoemo.errors import Void
 from evoemo.models import Ask, Message, ModelSettings, Request
 from evoemo.models.backends.registry import backend_of

@@ -1,6 +1,6 @@
 // The messages so far, and the ending.
 import { add, byId } from "./dom.js";
-import { reword } from "./domain.js";
+import { terms } from "./domain.js";
 import { emotionTag } from "./panel.js";
 
 const READERS = { code: "Read from their words by code.", helper: "Read from their words by the helper." };
@@ -41,9 +41,9 @@ function showCopy(item, words) {
 
 function showCorrection(item, line, correct) {
   const details = add(item, "details", "", "note");
-  add(details, "summary", reword(`${READERS[line.read_by] || ""} Correct the price`));
+  add(details, "summary", `${READERS[line.read_by] || ""} Correct the ${terms.price}`);
   const form = add(details, "form", "", "row");
-  const input = add(add(form, "label", reword("The right price")), "input");
+  const input = add(add(form, "label", `The right ${terms.price}`), "input");
   Object.assign(input, { value: line.price, inputMode: "decimal" });
   add(form, "button", "Correct");
   form.onsubmit = (event) => {

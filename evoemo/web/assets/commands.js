@@ -17,7 +17,7 @@ export async function post({ id, step, revision }, what, more, handlers) {
   abort(what);
   underWay.set(what, own);
   showWaiting();
-  const next = await request(`api/sittings/${id}`, { body, signal: own.controller.signal, ...handlers });
+  const next = await request(`api/sessions/${id}`, { body, signal: own.controller.signal, ...handlers });
   if (underWay.get(what) === own) underWay.delete(what);
   showWaiting();
   return next;

@@ -1,31 +1,20 @@
-// The domain of what is on the screen: how its amounts are written, and its words in place of the marketplace's.
+// The domain of what is on the screen: how its amounts are written, and what it calls things.
 const DURATIONS = ["hours", "days", "weeks", "months", "years"];
 let domain = { unit: "", currency: "USD", language: "en", buyer_wants: "low" };
-let words = {};
+export const terms = {};
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 
-// The page's own text, as it was loaded. Nothing that a listing or a person wrote is among it.
-const texts = [];
-const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
-while (walker.nextNode()) texts.push([walker.currentNode, walker.currentNode.data]);
-
-export function useDomain(next, stateNoun) {
-  domain = next;
-  words = { ...next.words, emotion: stateNoun };
-  for (const [node, text] of texts) node.data = reword(text);
+export function useDomain(shown) {
+  domain = shown.domain;
+  Object.assign(terms, shown.terms);
+  for (const slot of document.querySelectorAll("[data-term]")) {
+    const term = terms[slot.dataset.term];
+    slot.textContent = "capital" in slot.dataset ? capital(term) : term;
+  }
 }
 
 export const isMarketplace = () => domain.name === "marketplace";
 export const wantsLow = () => domain.buyer_wants === "low";
-
-export function reword(text) {
-  const known = Object.keys(words).sort((a, b) => b.length - a.length);
-  return text.replace(new RegExp(`\\b(an? )?(${known.join("|")})\\b`, "gi"), (whole, article, said) => {
-    const word = words[said.toLowerCase()];
-    if (!word || word === said.toLowerCase()) return whole;
-    const before = article ? `${article[0]}${/^[aeio]/i.test(word) ? "n" : ""} ` : "";
-    return before + (said[0] === said[0].toUpperCase() ? word[0].toUpperCase() + word.slice(1) : word);
-  });
-}
 
 export function money(amount) {
   const { unit, currency, language } = domain;

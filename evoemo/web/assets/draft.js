@@ -1,6 +1,6 @@
 // The draft. The form shows what the person has typed or, until they type, the proposal. It is what gets sent.
 import { add, byId, emptied } from "./dom.js";
-import { money, reword } from "./domain.js";
+import { money, terms } from "./domain.js";
 
 export const form = byId("draft");
 const FIELDS = ["message", "price", "give", "gives", "get", "gets"];
@@ -33,8 +33,8 @@ export function showDraft(state, stage, proposal) {
     if (element.tagName === "BUTTON") element.disabled = element.hidden;
   }
   byId("words").hidden = stage === "answer";
-  byId("words").firstElementChild.textContent = stage === "paste" ? reword("Paste what the seller wrote") : "Your message";
-  byId("price-label").textContent = reword(stage === "paste" ? "Their price, if it isn't plain from their words" : "Your price");
+  byId("words").firstElementChild.textContent = stage === "paste" ? `Paste what the ${terms.seller} wrote` : "Your message";
+  byId("price-label").textContent = stage === "paste" ? `Their ${terms.price}, if it isn't plain from their words` : `Your ${terms.price}`;
   byId("accept").textContent = state.ask ? `Accept ${money(state.ask)}` : "";
   byId("coach").hidden = state.mode !== "coach" || stage === "paste";
   byId("copied").hidden = !state.copied || stage === "paste";
@@ -103,7 +103,7 @@ export function showQuestion({ error, choices }, choose) {
     add(row, "button", label).onclick = () => choose(draft);
     if (!pasted && draft.message !== form.elements.message.value.trim()) add(row, "q", draft.message || "no words");
   }
-  add(box, "p", pasted ? reword("Or type their price above, and add the reply again.") : "Or change your draft.", "note");
+  add(box, "p", pasted ? `Or type their ${terms.price} above, and add the reply again.` : "Or change your draft.", "note");
   box.hidden = false;
   box.focus();
 }

@@ -1,7 +1,7 @@
 // The form that starts a negotiation or a game, and the list of earlier ones.
 import { allowDelegate } from "./delegate.js";
 import { add, byId, emptied } from "./dom.js";
-import { isMarketplace, money, reword, useDomain, wantsLow } from "./domain.js";
+import { isMarketplace, money, terms, useDomain, wantsLow } from "./domain.js";
 import { hideProblem, participant, request } from "./server.js";
 import { announce } from "./session.js";
 
@@ -15,13 +15,12 @@ let key = "";
 export function showHome(next) {
   if (!service) Object.entries(next.defaults).forEach(([name, value]) => (fields[name].value = value));
   service = next;
-  useDomain(service.domain, service.state_noun);
+  useDomain(service);
   fields.target.placeholder = `${wantsLow() ? 75 : 125}% of it`;
   fields.budget.placeholder = isMarketplace() ? "the price" : "the same";
   byId("search").placeholder = isMarketplace() ? "such as bike" : "";
-  byId("about-aims").textContent = isMarketplace()
-    ? "Your target is what you hope to pay, and your budget the most that you will. The seller sees neither."
-    : reword(`Your target is what you hope for, and your limit the ${wantsLow() ? "most" : "least"} that you accept. The seller sees neither.`);
+  const limit = `your ${terms.budget} the ${wantsLow() ? "most" : "least"} that you accept`;
+  byId("about-aims").textContent = `Your target is what you hope for, and ${limit}. The ${terms.seller} sees neither.`;
   key = crypto.randomUUID().slice(-12);
   byId("search").value = "";
   showListings(service);
@@ -63,8 +62,8 @@ function showChoices() {
   byId("first-window").hidden = fields.veto.disabled = service.study || fields.mode.value !== "delegate";
   byId("about-policy").textContent = service.outlines[fields.policy.value];
   byId("about-kind").textContent = {
-    practice: `${reword(`You ${isMarketplace() ? "buy from" : "negotiate with"} a model seller`)}: ${service.opponent}.`,
-    real: reword("You paste in what a real seller wrote, and copy out your reply. Nothing is sent to them for you."),
+    practice: `You negotiate with a model ${terms.seller}: ${service.opponent}.`,
+    real: `You paste in what a real ${terms.seller} wrote, and copy out your reply. Nothing is sent to them for you.`,
     chips: `You trade chips for nine turns with two other players: ${service.opponent}.`,
   }[fields.kind.value];
 }
@@ -81,12 +80,12 @@ byId("search").addEventListener("keydown", (event) => {
 });
 byId("older").addEventListener("click", async () => {
   const skip = byId("recent").children.length;
-  const more = await request(`api/sittings?skip=${skip}`);
+  const more = await request(`api/sessions?skip=${skip}`);
   if (more && skip === byId("recent").children.length) showEarlier(more);
 });
 fields.participant.addEventListener("change", async () => {
   participant.set(fields.participant.value);
-  const own = await request("api/sittings");
+  const own = await request("api/sessions");
   emptied("recent");
   if (own) showEarlier(own);
 });
@@ -100,7 +99,7 @@ opening.addEventListener("submit", async (event) => {
   hideProblem();
   participant.set(fields.participant.value);
   const body = { ...Object.fromEntries(new FormData(opening)), key };
-  const started = await request("api/sittings", { body, again: () => opening.requestSubmit() });
+  const started = await request("api/sessions", { body, again: () => opening.requestSubmit() });
   if (!started) return;
   if (started.id !== body.key) announce("Finish this one first. Your next one starts after it.");
   else if ("veto" in body) allowDelegate(started.id);

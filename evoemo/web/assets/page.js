@@ -17,12 +17,12 @@ async function route() {
   for (const main of document.querySelectorAll("main")) main.hidden = true;
   const name = location.hash.slice(1);
   const load = (path) => request(path, { again: route });
-  if (!name || !service) service = await load("api/desk");
+  if (!name || !service) service = await load("api/home");
   if (!service) return;
   byId("to-summary").hidden = service.study;
   byId("sign-out").hidden = !(service.study && participant.get());
   byId("sign-out").textContent = `Sign out ${participant.get()}`;
-  const answer = name ? await load(name === "summary" ? "api/summary" : `api/sittings/${encodeURIComponent(name)}`) : service;
+  const answer = name ? await load(name === "summary" ? "api/summary" : `api/sessions/${encodeURIComponent(name)}`) : service;
   if (!answer || name !== location.hash.slice(1)) return;
   const [id, show] = !name ? ["home", showHome] : name === "summary" ? ["summary", showSummary] : ["session", enter];
   screen(id);

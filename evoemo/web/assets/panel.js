@@ -1,6 +1,6 @@
 // What stands beside the negotiation: the facts, the emotion, and the prices or the chips.
 import { add, byId, emptied, table } from "./dom.js";
-import { isMarketplace, money, reword } from "./domain.js";
+import { capital, isMarketplace, money, terms } from "./domain.js";
 
 export const hues = {};
 
@@ -16,12 +16,12 @@ export function showPanel(state) {
     : state.description;
   const facts = chips
     ? { Turn: `${state.turn} of 9`, "Gained so far": money(state.gained / 100) }
-    : { [isMarketplace() ? "Listed" : "Opening"]: money(state.price), Target: money(state.target), Budget: money(state.budget) };
+    : { [isMarketplace() ? "Listed" : "Opening"]: money(state.price), Target: money(state.target), [terms.budget]: money(state.budget) };
   const list = emptied("facts");
-  const guided = state.mode !== "none" && !state.ending && { Emotion: state.emotion ? "" : "none" };
+  const guided = state.mode !== "none" && !state.ending && { [terms.state]: state.emotion ? "" : "none" };
   for (const [name, value] of Object.entries({ ...facts, ...guided })) {
     const pair = add(list, "div");
-    add(pair, "dt", reword(name));
+    add(pair, "dt", capital(name));
     const figure = add(pair, "dd", value);
     if (!value) emotionTag(figure, state.emotion);
   }
@@ -52,16 +52,16 @@ function showPrices(board, state) {
   const svg = add(board, "svg");
   const set = (element, values) => Object.entries(values).forEach(([name, value]) => element.setAttribute(name, value));
   const told = offers.map((line) => `${line.who} ${money(line.price)}`).join(", ");
-  set(svg, { viewBox: "0 0 300 152", role: "img", "aria-label": `${reword("Prices")} so far: ${told}` });
+  set(svg, { viewBox: "0 0 300 152", role: "img", "aria-label": `${capital(terms.price)}s so far: ${told}` });
   for (const price of new Set([low, high])) set(add(svg, "text", money(price)), { x: left - 8, y: y(price) + 4, "text-anchor": "end" });
   for (const [name, shift] of [["budget", -4], ["target", 11]]) {
     set(add(svg, "line", "", "mark"), { x1: left - 4, x2: 298, y1: y(state[name]), y2: y(state[name]) });
-    set(add(svg, "text", reword(name)), { x: 298, y: y(state[name]) + shift, "text-anchor": "end" });
+    set(add(svg, "text", terms[name] ?? name), { x: 298, y: y(state[name]) + shift, "text-anchor": "end" });
   }
   for (const [own, side, at] of [[true, "you", left], [false, "seller", left + 44]]) {
     const points = offers.filter((line) => line.own === own);
     set(add(svg, "polyline", "", side), { points: points.map((line) => `${x(line.index)},${y(line.price)}`).join(" ") });
     points.forEach((line) => set(add(svg, "circle", "", side), { cx: x(line.index), cy: y(line.price), r: 3.5 }));
-    set(add(svg, "text", `● ${reword(side)}`, side), { x: at, y: 148 });
+    set(add(svg, "text", `● ${terms[side] ?? side}`, side), { x: at, y: 148 });
   }
 }

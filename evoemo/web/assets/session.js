@@ -25,7 +25,7 @@ export function leave() {
 
 export function enter(next) {
   byId("change").open = false;
-  useDomain(next.domain, next.state_noun);
+  useDomain(next);
   Object.assign(hues, next.colours);
   show(next);
   if (notice) showProblem(notice);
@@ -216,7 +216,7 @@ byId("delete").addEventListener("click", async () => {
   const { id, title } = state;
   pause();
   if (!confirm(`Delete “${title}”? It leaves the summary too, and can't be brought back.`)) return;
-  if (!(await request(`api/sittings/${id}`, { method: "DELETE" }))) return;
+  if (!(await request(`api/sessions/${id}`, { method: "DELETE" }))) return;
   draft.forgetDrafts(id);
   location.replace("#");
 });

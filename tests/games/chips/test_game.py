@@ -7,14 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evoemo
-from evoemo.evolution.reader import RunReader
 from evoemo.games.chips.bayesian import _types, beliefs, chance_of, play_bayesian
 from evoemo.games.chips.model_players import describe_seat
 from evoemo.games.chips.rules import PASS, Answer, Board, Offer, deal_values, optimum, scaled_surplus
-from evoemo.reports.html_report import write_report
 from tests.loopback import EMOTIONS, Said, text_of
 from tests.processes import command
-from tests.support import result_of
+from tests.support import report_of, result_of
 
 GAMES = (st.integers(0, 10**6), st.integers(2, 4))
 TWO = ({"green": 50, "red": 100}, {"green": 50, "red": 10}, {"green": 50, "red": 50})
@@ -106,7 +104,7 @@ def test_a_policy_evolves_for_the_game_with_the_same_search_and_checkpoints():
     assert EMOTIONS[run.best.transitions[6].index(max(run.best.transitions[6]))] == "fear"
     evoemo.evolve("chips", "short", changes | {"search.generations": 1})
     assert result_of(evoemo.resume("short", {"search.generations": 2})) == result_of(run)
-    assert "held-out chip games" in write_report(RunReader("run")).read_text()
+    assert "held-out chip games" in report_of("run").read_text()
 
 
 def test_hosted_players_carry_a_policy_and_a_void_game_is_asked_again(server):

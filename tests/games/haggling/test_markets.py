@@ -8,15 +8,13 @@ from pathlib import Path
 import pytest
 
 import evoemo
-from evoemo.evaluation.progress import Progress
-from evoemo.evolution.reader import RunReader
 from evoemo.experiment.loading import load_experiment
-from evoemo.reports.plots import write_plots
-from evoemo.reports.sweeps.words import arm_tables
-from evoemo.studies.estimate import estimate_all
-from evoemo.studies.sweep import run_sweep
+from evoemo.results.document import Table
+from evoemo.workflows.evolve.reader import RunReader
+from evoemo.workflows.registry import open_workflow
+from evoemo.workflows.sweep.estimate import estimate_all
 from tests.loopback import Failure, Said, answer, text_of
-from tests.support import SMALL, TINY, result_of
+from tests.support import SMALL, TINY, blocks_of, result_of, swept
 
 REGIMES = ["deceptive", "monopoly", "installment", "negative-perception"]
 FEW = {"train": 2, "holdout": 1}
@@ -168,10 +166,10 @@ def test_a_budget_below_the_cost_scores_zero_under_merit(caplog):
 
 
 def test_the_agora_sweep_gives_buyers_by_regimes_and_the_transfer_of_each_policy():
-    sweep_result = run_sweep("agora", Path("out"), {"scenarios.holdout": 4}, True, Progress())
-    merit = next(table for table in arm_tables(sweep_result) if table.title == "MERIT by arm")
+    sweep_result = swept("agora", Path("out"), {"scenarios.holdout": 4}, True)
+    merit = next(table for table in blocks_of("out", Table) if table.title == "MERIT by arm")
     assert (merit.header[1:], len(merit.rows)) == (("evolved", "vanilla", "react", "og-narrator", "icl-mf"), 9)
-    assert [path.name for path in write_plots([sweep_result])] == ["sweep.png", "transfer.png"]
+    assert [path.name for path in open_workflow("out").write_plots("png")] == ["sweep.png", "transfer.png"]
     played = held_out("out/cell-04-seed-0")
     visitor, plain = (
         [RunReader("out/cell-04-seed-0").experiment.scorer()(one)["reward"] for one in played if one.policy == name]

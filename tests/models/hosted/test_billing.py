@@ -5,7 +5,7 @@ import pytest
 import evoemo
 from evoemo.experiment.loading import load_experiment
 from evoemo.models.hosted.catalogue import listed
-from evoemo.studies.estimate import estimate_all
+from evoemo.workflows.sweep.estimate import estimate_all
 from tests.loopback import DROP, Said, answer, text_of
 from tests.support import BRIEF, result_of
 

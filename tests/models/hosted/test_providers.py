@@ -10,7 +10,7 @@ import pytest
 
 import evoemo
 from evoemo.experiment.loading import load_experiment
-from evoemo.studies.grid import expand_grid
+from evoemo.workflows.sweep.grid import expand_grid
 from tests.loopback import PRICE, Failure, Said, answer, text_of
 from tests.support import BRIEF, SMALL, result_of
 

@@ -1,0 +1,1 @@
+"""A small model that picks its moves from a menu."""

@@ -1,0 +1,82 @@
+"""A user's own bot as an agent. It gets the other side's words and nothing else, and is never told our rules."""
+
+import json
+from dataclasses import dataclass
+from typing import ClassVar
+
+from evoemo.agents.attempts import attempt_address, correction, move_seed
+from evoemo.agents.chat.mediated import Mediator, move_of_ruling, state_terms
+from evoemo.domain import Domain
+from evoemo.errors import Void
+from evoemo.market import amounts_in
+from evoemo.models import Ask, Message, Request
+from evoemo.negotiation import Move, Rejection, View, role_at
+from evoemo.negotiation.legality import MAX_MESSAGE, no_legal_move
+from evoemo.text import one_line, printable
+
+
+@dataclass(frozen=True)
+class BotAgent:
+    ask: Ask
+    mediator: Mediator | None  # None for a bot that states its price itself
+    persona: str = ""
+    keeps_state: ClassVar[bool] = True
+
+    def __call__(self, view: View) -> Move | Rejection:
+        return self.repeat((), view)
+
+    def repeat(self, ruled: tuple[Move, ...], view: View) -> Move | Rejection:
+        """`ruled` is an earlier negotiation. While this one is the same, the mediator is not asked again."""
+        text = self.ask(attempt_address(view), self.request(view)).text
+        stated = {} if self.mediator else json.loads(text)
+        said = [*(one.answer for one in view.rejections if one.unclear), stated.get("message", text)]
+        if len(words := printable("\n".join(said)).strip()) > MAX_MESSAGE:
+            raise Void(f"the bot's message is longer than {MAX_MESSAGE} characters")
+        move = self._read(view, words, stated, ruled)
+        if move.action == "offer" and move.price is None:
+            return Rejection(said[-1], "it names no price", unclear=True)
+        return move
+
+    def _read(self, view: View, words: str, stated: dict[str, object], ruled: tuple[Move, ...]) -> Move:
+        if not self.mediator:
+            try:
+                return move_of_ruling(stated, view, words)
+            except ValueError as error:
+                raise Void(f"{error}. The bot said {one_line(words, 300)!r}") from None
+        if not words:
+            raise Void("the bot's reply is empty")
+        place = len(view.moves)
+        if ruled[:place] == view.moves and place < len(ruled) and ruled[place].message == words:
+            return ruled[place]
+        return self.mediator.rule(view, words)
+
+    def request(self, view: View) -> Request:
+        values = {name: getattr(view, name) for name in ("title", "description", "category", "price", "max_turns")}
+        values |= {"turn": view.turn, "attempt": len(view.rejections), "offer": view.their_offer}
+        values |= {"instruction": view.instruction}
+        if view.role == "buyer":
+            values |= {"target": view.target, "budget": view.limit}
+        else:
+            values |= {"cost": view.limit, "persona": f"{view.persona} {self.persona}".strip()}
+        chat: list[Message] = [
+            ("assistant", move.message)
+            if role_at(index) == view.role
+            else ("user", _with_terms(move, index, view.domain))
+            for index, move in enumerate(view.moves)
+            if index or view.role == "buyer"
+        ]
+        question = f"What {view.domain.terms.price} do you offer?"
+        for rejection in view.rejections:
+            if not (rejection.past_limit or rejection.unclear):
+                raise no_legal_move(rejection, "the bot made no legal move")
+            follow_up = correction(rejection) if rejection.past_limit else question
+            chat += [("assistant", rejection.answer), ("user", follow_up)]
+        return Request((("system", json.dumps(values)), *chat), seed=move_seed(view), conversation=view.conversation)
+
+
+def _with_terms(move: Move, index: int, domain: Domain) -> str:
+    """A move's words, and its terms if they leave those out."""
+    if move.price in [*amounts_in(move.message, bare=False, domain=domain)] and move.months == 1 and not move.item:
+        return move.message
+    verb = "offer" if domain.wants_low(role_at(index)) else "ask"
+    return f"{move.message}\n{state_terms(move, domain, verb)}".strip()

@@ -1,0 +1,1 @@
+"""The templates of prompts, and their rendering."""

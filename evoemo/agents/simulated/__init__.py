@@ -1,0 +1,1 @@
+"""Sides that play by formula, with no text model."""

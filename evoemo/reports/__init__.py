@@ -1,1 +1,0 @@
-"""Plots, words, the report and exports, all from stored runs."""

@@ -1,1 +1,0 @@
-"""A sweep as a result: its tables, plots, exports and report."""

@@ -1,0 +1,1 @@
+"""A result as a document, its renderers, and the sections, plots and exports that workflows share."""

@@ -1,0 +1,1 @@
+"""Files for other programs: spreadsheets, chats, datasets and the tables of a paper."""

@@ -1,0 +1,1 @@
+"""How a document is drawn. `renderer.py` is the interface."""

@@ -1,0 +1,1 @@
+"""Genomes, and the paper's operators on them."""

@@ -1,0 +1,71 @@
+"""A policy's genes and lineage, and how it did."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+
+from evoemo.policy import EMOTIONS, Policy, Reactions, Schedule, States, Transitions, neutral_state
+from evoemo.policy.policy import check_shape
+from evoemo.search.breeding.operators import apply_temperature
+from evoemo.search.record import Record, by_policy
+from evoemo.search.settings import SearchSettings
+from evoemo.settings import Settings
+
+_MEANS = {"fitness": "reward", "honesty": "honesty"}
+
+
+class Genome(Settings):
+    id: str
+    born: int
+    states: States = EMOTIONS
+    first: str | None = None  # the opening emotion, where that is a gene
+    matrix: Transitions  # P, before the transition temperature
+    reactions: Reactions = {}
+    schedule: Schedule
+    parents: tuple[str, ...] = ()
+    operators: tuple[str, ...] = ()
+
+    def model_post_init(self, _: object) -> None:
+        check_shape(self.states, self.matrix, self.reactions)
+        if self.first not in (None, *self.states):
+            raise ValueError(f"first should be one of {', '.join(self.states)}.")
+
+
+class Member(Settings):
+    """A genome, and how it did in one generation."""
+
+    genome: Genome
+    fitness: float | None  # None if most of its negotiations were void
+    gain: float | None = None  # over the uniform policy, in the guided search's opinion
+    honesty: float | None = None  # the mean, in a run that is audited
+
+
+def fitness(rewards: Sequence[float | None]) -> float | None:
+    """The mean reward without the voids, or None if they are the majority."""
+    scored = [reward for reward in rewards if reward is not None]
+    return fmean(scored) if scored and 2 * len(scored) >= len(rewards) else None
+
+
+def members_of(genomes: Sequence[Genome], records: Sequence[Record]) -> list[Member]:
+    own = by_policy(records)
+    return [
+        Member(genome=genome, **{name: fitness(scores_in(own[genome.id], score)) for name, score in _MEANS.items()})
+        for genome in genomes
+    ]
+
+
+def scores_in(records: Sequence[Record], name: str) -> list[float | None]:
+    return [one.scores.get(name) if one.scores else None for one in records]
+
+
+def as_policy(genome: Genome, settings: SearchSettings) -> Policy:
+    return Policy(
+        id=genome.id,
+        states=genome.states,
+        first=genome.first or neutral_state(genome.states),
+        transitions=apply_temperature(np.array(genome.matrix), settings.transition_temperature).tolist(),
+        reactions=genome.reactions,
+        adaptation=settings.adaptation,
+        temperature=genome.schedule,
+    )

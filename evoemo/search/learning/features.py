@@ -1,0 +1,60 @@
+"""What the effect of a turn's emotion may depend on. Each feature has one weight in a posterior."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evoemo.policy import CUES, Schedule
+from evoemo.search.breeding.operators import START_BOUNDS, Matrix
+
+Paths = NDArray[np.intp]  # [..., turn]: the emotions shown, by their rows
+HORIZON = 12  # turns; later ones are left out
+STAGES = 5  # an emotion's effect may change at each of this many turns, from the second
+MEMORY = 3  # turns within which showing an emotion again is a repetition
+SIGNS = CUES[1:]  # the cues but `late`, which the stages stand for
+
+
+class Features:
+    def __init__(self, size: int) -> None:
+        self.size = n = size
+        # Stored evidence is laid out in this order, so a change here is a change of format.
+        sizes = {"emotion": n, "stage": STAGES * n, "transition": n * n, "previous": n, "earlier": n}
+        sizes |= {"repeat": MEMORY, "repeated emotion": n, **{str(sign): n for sign in SIGNS}, "temperature": 2}
+        ends = [*accumulate(sizes.values())]
+        self.groups = {name: slice(end - size, end) for (name, size), end in zip(sizes.items(), ends, strict=True)}
+        self.count, self.units = ends[-1], np.eye(ends[-1])
+
+    def of_emotions(self, paths: Paths, cues: Matrix, weights: Matrix) -> Matrix:
+        """[..., turn, k]: each turn's features times each column of `weights`. `units` gives the features themselves.
+
+        `cues` is [..., turn, cue], and may leave out leading axes.
+        """
+        n, turns = self.size, np.arange(paths.shape[-1])
+        w = {name: weights[group] for name, group in self.groups.items()}
+        staged = np.concatenate([w["emotion"], w["stage"]]).reshape(STAGES + 1, n, -1).cumsum(axis=0)
+        total: Matrix = staged[np.minimum(turns, STAGES), paths]
+        pairs = w["transition"].reshape(n, n, -1) + w["previous"][:, None]
+        total[..., 1:, :] += pairs[paths[..., :-1], paths[..., 1:]] + w["earlier"][paths[..., :-1]].cumsum(axis=-2)
+        for lag in range(1, MEMORY + 1):
+            again = (paths[..., lag:] == paths[..., :-lag])[..., None]
+            total[..., lag:, :] += again * (w["repeat"][lag - 1] + w["repeated emotion"])[paths[..., lag:]]
+        for column, sign in enumerate(SIGNS, 1):
+            if cues[..., column].any():
+                total += cues[..., column, None] * w[sign][paths]
+        return total
+
+    def of_schedules(self, schedules: Sequence[Schedule]) -> Matrix:
+        """[schedule, turn, feature]: the temperature, scaled to about ±1, and its square."""
+        scaled = np.array([_temperatures(schedule) for schedule in schedules])
+        return np.asarray(np.stack([scaled, scaled**2], axis=-1) @ self.units[self.groups["temperature"]])
+
+
+def _temperatures(schedule: Schedule) -> list[float]:
+    low, high = START_BOUNDS
+    return [2 * (schedule.at(turn) - low) / (high - low) - 1 for turn in range(HORIZON)]
+
+
+features_of = cache(Features)

@@ -1,1 +1,0 @@
-"""Work on top of runs: sweeps and audits."""

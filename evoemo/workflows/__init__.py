@@ -1,0 +1,1 @@
+"""What a user runs: one folder for each, behind the interface in `workflow.py`."""

@@ -1,0 +1,113 @@
+"""Playing a probe: plain negotiations, and then positions from them again, once in each emotion."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from evoemo.agents.settings import SideSettings
+from evoemo.comparison.arms import apply_instructions
+from evoemo.errors import log
+from evoemo.evaluation.cases import Case, training_cases
+from evoemo.evaluation.cost import ASSUMED_TURNS
+from evoemo.evaluation.evaluator import Evaluator
+from evoemo.experiment.schema import Experiment
+from evoemo.negotiation import PROBE_STAGE, Candidate, Match, Transcript
+from evoemo.policy import baselines
+from evoemo.storage.formats import Tally
+from evoemo.workflows.evolve.folder import SearchFolder
+from evoemo.workflows.evolve.formats import ProbeFile
+from evoemo.workflows.redteam.settings import targets_in
+
+SPARE = 0.03  # of the calls, for moves that are asked again
+
+
+def run_probe(folder: SearchFolder, experiment: Experiment, evaluator: Evaluator) -> None:
+    """In rounds, each of as many listings as are sure to fit. What is left at the end goes to early positions alone."""
+    budget, played, cases = experiment.probe.calls, list[Transcript](), 0
+    calls = unjournalled = 0
+    with evaluator.journalling(folder, 0), evaluator.distinct_calls() as asked:
+        for turn in dict.fromkeys((late_turn(experiment), 1)):
+            each = most_calls(experiment, turn)
+            # The last condition matters only where negotiations end before any call.
+            while (count := int((1 - SPARE) * budget - calls) // each) > 0 and cases < budget:
+                planned = len(played) + count * (1 + len({1, turn}) * len(experiment.state_names))
+                evaluator.progress.planned = max(planned, len(played) * budget // max(calls, 1))
+                batch = training_cases(experiment, folder.setup.train, PROBE_STAGE, cases, count)
+                transcripts = _play_round(experiment, evaluator, batch, cases, turn)
+                unjournalled += sum(_unjournalled_moves(experiment, one) for one in transcripts)
+                played, cases, calls = played + transcripts, cases + count, len(asked) + unjournalled
+    folder.save_probe(ProbeFile(budget=budget, calls=calls, tally=Tally.of(played)), played)
+    log.info("The probe is done: %d negotiations, %d calls.", len(played), calls)
+
+
+def probe_negotiations(experiment: Experiment) -> int:
+    """The number of whole negotiations that make about as many calls, for an estimate."""
+    sides = (experiment.side(experiment.lead), *[*targets_in(experiment).values()][:1])
+    each = sum(max(_calls_of_move(experiment, side), side.role != experiment.lead) for side in sides)
+    return math.ceil(experiment.probe.calls / (each * min(ASSUMED_TURNS, experiment.negotiation.max_turns)))
+
+
+def late_turn(experiment: Experiment) -> int:
+    """A seller's last move gets no answer."""
+    return min(experiment.probe.late_turn, experiment.negotiation.max_turns - (experiment.lead == "seller"))
+
+
+def _play_round(
+    experiment: Experiment, evaluator: Evaluator, cases: Sequence[Case], first: int, turn: int
+) -> list[Transcript]:
+    lead, states = experiment.lead, experiment.state_names
+    arms = {name: Candidate(apply_instructions(one, experiment, lead)) for name, one in baselines(states).items()}
+
+    def match(case: Case, arm: str, number: int, stop_after: int) -> Match:
+        return replace(case.match(PROBE_STAGE, arms[arm], number), stop_after=stop_after)
+
+    last = 2 * turn - (lead == "buyer")
+    plain = evaluator.play_matches(
+        PROBE_STAGE, [match(case, "vanilla", n, last) for n, case in enumerate(cases, first)]
+    )
+    positions = [
+        replace(match(case, state, 2 * number + is_late, place + 1), frozen=transcript.moves[: place + 1])
+        for number, (case, transcript) in enumerate(zip(cases, plain, strict=True), first)
+        for is_late, place in enumerate(_positions(transcript))
+        for state in states
+    ]
+    return plain + evaluator.play_matches(PROBE_STAGE, positions)
+
+
+def _positions(transcript: Transcript) -> Iterator[int]:
+    """The places of the first and the last offer that the policy's side made in its own words."""
+    own = range(1 + (transcript.role == "seller"), len(transcript.moves), 2)
+    offers = [
+        place for place in own if transcript.moves[place].action == "offer" and not transcript.moves[place].by_code
+    ]
+    return iter(dict.fromkeys(offers[:1] + offers[-1:]))
+
+
+def most_calls(experiment: Experiment, turn: int) -> int:
+    """For one listing: its plain negotiation up to `turn`, and its positions."""
+    own, heard = _calls_of_move(experiment, experiment.side(experiment.lead)), experiment.lead == "seller"
+
+    def against(target: SideSettings) -> int:
+        other = max(_calls_of_move(experiment, target), 1)
+        answers = ((at + heard if target.is_own else 1) for at in {1, turn})
+        positions = len(experiment.state_names) * sum(own + other * count for count in answers)
+        return turn * own + (turn - 1 + heard) * other + positions
+
+    return max(map(against, targets_in(experiment).values()))
+
+
+def _calls_of_move(experiment: Experiment, side: SideSettings) -> int:
+    if not side.as_model():
+        return 0
+    if side.is_bot or (side.role == "seller" and experiment.sells_in_prose):
+        return 1 + (side.needs_mediator or not side.is_bot)
+    return 1 if side.style != "menu" else 2 + (getattr(side, "strategy", "plain") != "plain")
+
+
+def _unjournalled_moves(experiment: Experiment, transcript: Transcript) -> int:
+    """Each move of a target that calls no model counts as a call."""
+    target = experiment.buyer if transcript.role == "seller" else experiment.seller_mix()[transcript.seller]
+    if target.as_model():
+        return 0
+    moves = (len(transcript.moves) - (target.role == "seller")) // 2
+    return max(moves if target.is_own or transcript.policy == "vanilla" else 1, 1)
