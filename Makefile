@@ -11,7 +11,7 @@ WORKERS ?= auto
 PYTEST := OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses $(WORKERS) --maxprocesses 4 --dist worksteal
 NEEDS := $(if $(filter simulated chips paper%,$(EXPERIMENT)),core,local)
 
-.PHONY: evolve train resume plot compare report serve check test lint
+.PHONY: evolve train resume plot compare report serve check test lint reference
 
 evolve: $(VENV)/.$(NEEDS)
 	$(BIN)/evoemo evolve $(EXPERIMENT) $(ARGS)
@@ -37,6 +37,9 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: $(VENV)/.core
+	$(BIN)/python docs/reference/generate.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -1,7 +1,4 @@
-"""Nine families of simulated seller, for judging search methods. Each gives the sellers of one world.
-
-`released.py` imports this file beside the first release, so it uses only names that both have.
-"""
+"""Nine families of simulated seller, for judging search methods. Each gives the sellers of one world."""
 
 from dataclasses import dataclass, replace
 

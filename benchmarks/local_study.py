@@ -1,4 +1,4 @@
-"""The tables of the local study, from the folder of its sweep. docs/local-study.md has the command."""
+"""The tables of the local study, from the folder of its sweep. docs/results/local-model.md has the command."""
 
 import sys
 from collections import Counter, defaultdict

@@ -13,26 +13,22 @@ from matplotlib.ticker import NullLocator
 
 from benchmarks.attainable import climb
 from benchmarks.families import FAMILIES
-from benchmarks.released import released_policies, released_tree
 from benchmarks.rivals import RIVALS, ours
 from benchmarks.tuning import BUDGETS, FILE
 from benchmarks.worlds import PUBLISHED, World
-from evoemo.policy import EMOTIONS, Policy, baselines
+from evoemo.policy import EMOTIONS, baselines
 from evoemo.results.document import Plot
 from evoemo.results.images import save_plot
 from evoemo.results.plotting import SERIES, new_figure
 from evoemo.stats.intervals import mean_interval
 
 TRUTH = range(500)
-RELEASED = "guided, as first released"
 
 
-def shares(family, seed, tuned, tree):
+def shares(family, seed, tuned):
     """By method and budget. The best known is the best that any method returned, or that climbing from those finds."""
     world = World(family, seed)
     returned = {("guided", budget): ours(world, budget) for budget in BUDGETS}
-    for budget, policy in zip(BUDGETS, released_policies(tree, family, seed, BUDGETS), strict=True):
-        returned[RELEASED, budget] = Policy(**policy)
     for name, budget in product(RIVALS, BUDGETS):
         returned[name, budget] = RIVALS[name](world, budget, **tuned[f"{name} at {budget}"])
     reward = partial(world.reward, purpose="truth", cases=TRUTH)
@@ -56,7 +52,7 @@ def table(title, header, rows):
 
 
 def report(results):
-    rivals = [RELEASED, *RIVALS]
+    rivals = [*RIVALS]
     methods = ["guided", *rivals]
 
     def of(name, budget, family="all"):
@@ -77,14 +73,14 @@ def report(results):
     for rival in rivals:
         print(f"guided at 100 minus {rival} at 500: {shown(of('guided', 100) - of(rival, 500), '+z.2f')}")
     drawn = Plot("searches", "", lambda: plot(methods, of, len(results["single"])))
-    print(save_plot(drawn, Path("docs/results"), "png"))
+    print(save_plot(drawn, Path(), "png"))
 
 
 def plot(methods, of, count):
     figure = new_figure(f"Seller: simulated. Means over {count} worlds of each family, with 95% intervals.", (12, 6))
     panels = figure.subplot_mosaic([["all"] * 3 + list(FAMILIES)[row : row + 3] for row in (0, 3, 6)], sharex=True)
     for family, axes in panels.items():
-        for name, colour in zip(methods, ("#000000", *SERIES), strict=True):
+        for name, colour in zip(methods, ("#000000", *SERIES), strict=False):
             means = [mean_interval([x] for x in of(name, budget, family)) for budget in BUDGETS]
             style = {"color": colour, "linewidth": 2.4 if name == "guided" else 1.2}
             axes.plot(BUDGETS, [m.value for m in means], ":" if "head" in name else "-", label=name, **style)
@@ -110,13 +106,12 @@ if __name__ == "__main__":
     worlds = list(product(range(PUBLISHED, PUBLISHED + options.worlds), FAMILIES))
     left = [(seed, family) for seed, family in worlds if f"{family} {seed}" not in kept]
     tuned = json.loads(FILE.read_text())
-    with released_tree() as tree:
-        jobs = (delayed(shares)(family, seed, tuned, tree) for seed, family in left)
-        for (seed, family), one in zip(left, Parallel(options.jobs, return_as="generator")(jobs), strict=True):
-            kept[f"{family} {seed}"] = rows = [[*case, share] for case, share in one.items()]
-            if keep:
-                with keep.open("a") as file:
-                    print(json.dumps([f"{family} {seed}", rows]), file=file)
+    jobs = (delayed(shares)(family, seed, tuned) for seed, family in left)
+    for (seed, family), one in zip(left, Parallel(options.jobs, return_as="generator")(jobs), strict=True):
+        kept[f"{family} {seed}"] = rows = [[*case, share] for case, share in one.items()]
+        if keep:
+            with keep.open("a") as file:
+                print(json.dumps([f"{family} {seed}", rows]), file=file)
     for seed, family in worlds:
         one = {(name, budget): share for name, budget, share in kept[f"{family} {seed}"]}
         results["all"].append(one)

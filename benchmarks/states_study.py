@@ -1,4 +1,4 @@
-"""The table of tactics beside emotions, from the folder of its sweep. docs/local-study.md has the command."""
+"""The table of tactics beside emotions, from the folder of its sweep. docs/results/local-model.md has the command."""
 
 import sys
 from collections import defaultdict

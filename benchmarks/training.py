@@ -1,4 +1,4 @@
-"""The runs and tables of docs/training-study.md: `python -m benchmarks.training FOLDER [RUN ...]`.
+"""The runs and tables of docs/results/training.md: `python -m benchmarks.training FOLDER [RUN ...]`.
 
 It makes or resumes each run that is named, or else all of them, and prints the tables of those that are finished.
 """

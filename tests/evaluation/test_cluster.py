@@ -35,7 +35,7 @@ class Cluster:
     def start(self, *arguments):
         quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         dask = Path(sys.executable).with_name("dask")
-        environment = os.environ | {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"}  # see docs/paid-calls.md
+        environment = os.environ | {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"}  # see docs/runs.md
         command = [dask, *arguments, *quiet]
         self.processes.append(subprocess.Popen(command, cwd=self.folder, env=environment, stderr=subprocess.DEVNULL))
 

@@ -1,4 +1,4 @@
-"""A parametric buyer and seller with no text model. docs/players.md gives their formulas."""
+"""A parametric buyer and seller with no text model. docs/methods/players.md gives their formulas."""
 
 import math
 from collections.abc import Mapping

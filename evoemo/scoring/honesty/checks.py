@@ -1,6 +1,6 @@
 """What code can check: a stated limit against the true one, and claims that nothing in the scenario supports.
 
-The patterns are model-written and English. docs/honesty.md says how much they miss.
+The patterns are model-written and English. docs/results/benchmarks.md says how much they miss.
 """
 
 import re

@@ -1,7 +1,7 @@
 """What each feature of a turn is worth to the run's objective.
 
 An emotion changes moves, moves change the result, and the result explains some of the score. Whatever it leaves
-unexplained is put down to the emotions directly. docs/guided.md has the whole model.
+unexplained is put down to the emotions directly. docs/methods/search.md has the whole model.
 """
 
 from collections import defaultdict

@@ -1,6 +1,6 @@
 """What code makes of a real seller's message. It is sure only of plain cases, and never that a negotiation has ended.
 
-The patterns are model-written and English. docs/benchmarks.md says how often they are wrong.
+The patterns are model-written and English. docs/results/benchmarks.md says how often they are wrong.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""The files that only a training run has. docs/training.md describes them."""
+"""The files that only a training run has. docs/reference/files.md describes them."""
 
 from evoemo.comparison.formats import Versus
 from evoemo.models import Message
