@@ -23,13 +23,13 @@ FIRST_LINE_SECONDS = 3
 LINE_SECONDS = 15
 
 
-def _console(stream: Any) -> Console:
+def _console(stderr: bool) -> Console:
     # When piped, nothing is wrapped or cut to a width that nobody has.
-    return Console(file=stream, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 200)
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 200
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
 
 
-out = _console(sys.stdout)
-err = _console(sys.stderr)
+out, err = _console(False), _console(True)
 
 
 def say(text: str = "", style: str = "", console: Console = out) -> None:
@@ -37,13 +37,13 @@ def say(text: str = "", style: str = "", console: Console = out) -> None:
 
 
 def draw(*blocks: Block) -> None:
-    print(TerminalRenderer(out).draw(blocks).lstrip("\n"), end="", file=out.file)
+    print(TerminalRenderer(out).draw(blocks).lstrip("\n"), end="")
 
 
 def show_document(document: Document, *sections: Section) -> None:
     """Its lead, any of its sections, and what to do next."""
     draw(*document.lead, *sections)
-    print(TerminalRenderer(out).next_steps(document), end="", file=out.file)
+    print(TerminalRenderer(out).next_steps(document), end="")
 
 
 def emit_json(document: Any) -> None:

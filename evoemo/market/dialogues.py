@@ -23,7 +23,7 @@ class Event(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Dialogue:
+class CorpusDialogue:
     scenario: str  # the id that its listing has as a scenario
     deal: bool
     price_share: float | None  # the agreed price over the listed one
@@ -32,20 +32,20 @@ class Dialogue:
     events: tuple[Event, ...]
 
 
-def dialogues_of(listings: str, source: str) -> tuple[Dialogue, ...]:
+def dialogues_of(listings: str, source: str) -> tuple[CorpusDialogue, ...]:
     """Those that came with an experiment's `listings`, which gave the source of this name."""
     own = [] if listings in NAMED else table_files(Path(listings))
     return read_dialogues(*(corpus_files(download=False) if source == CORPUS else own))
 
 
-def read_dialogues(*paths: Path) -> tuple[Dialogue, ...]:
+def read_dialogues(*paths: Path) -> tuple[CorpusDialogue, ...]:
     """Those in the official layout. Any other row or file is passed over."""
     files = [path for path in paths if "json" in path.suffix.lower()]
     return _dialogues(*((path, table_digest(path)) for path in files))
 
 
 @lru_cache(maxsize=1)
-def _dialogues(*files: tuple[Path, bytes]) -> tuple[Dialogue, ...]:
+def _dialogues(*files: tuple[Path, bytes]) -> tuple[CorpusDialogue, ...]:
     dialogues = []
     for path, _ in files:
         table = read_table(path, _LAYOUT)
@@ -55,7 +55,7 @@ def _dialogues(*files: tuple[Path, bytes]) -> tuple[Dialogue, ...]:
     return tuple(dialogues)
 
 
-def _dialogue(cells: dict[str, Any]) -> Dialogue:
+def _dialogue(cells: dict[str, Any]) -> CorpusDialogue:
     roles = [side["personal"]["Role"] for side in cells["scenario"]["kbs"]]
     item = cells["scenario"]["kbs"][roles.index("seller")]["item"]
     target = cells["scenario"]["kbs"][roles.index("buyer")]["personal"].get("Target")
@@ -65,7 +65,7 @@ def _dialogue(cells: dict[str, Any]) -> Dialogue:
     share = outcome["offer"]["price"] / listing.price if deal else None
     turns = sum(event["action"] == "message" and event["agent"] == roles.index("buyer") for event in cells["events"])
     events = (_event(roles[event["agent"]], event["action"], event.get("data")) for event in cells["events"])
-    return Dialogue(scenario_id(listing), deal, share, turns, listing, (*events,))
+    return CorpusDialogue(scenario_id(listing), deal, share, turns, listing, (*events,))
 
 
 def _event(role: str, action: str, data: Any) -> Event:

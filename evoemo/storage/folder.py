@@ -113,11 +113,9 @@ class RunFolder:
     def scenario_type(self) -> type[BaseScenario]:
         return GAMES[self.experiment().game].scenario_type
 
-    def is_from_earlier_release(self) -> bool:
-        """Until this release has gone on with it. Its journal may hold other requests than today's."""
-        return bool(
-            json.loads(self.experiment_file.read_bytes())["format"] < ExperimentFile.model_fields["format"].default
-        )
+    def is_from_earlier_release(self, file: str = "experiment.json") -> bool:
+        """Then its journal may hold other requests than today's. A resume writes the default `file` anew."""
+        return bool(json.loads((self.path / file).read_bytes())["format"] < Setup.model_fields["format"].default)
 
     def experiment(self) -> Experiment:
         return load(self.experiment_file, ExperimentFile, RESTORE).experiment

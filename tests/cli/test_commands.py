@@ -21,17 +21,12 @@ def as_json(*arguments):
     return json.loads(done.stdout)
 
 
-def test_evolve_ends_with_the_policy_a_transcript_a_verdict_and_plots():
+def test_evolve_ends_with_a_verdict_the_policy_and_plots():
     done = command("evolve", "simulated", "--set", "search.generations=2", "--set", "scenarios.holdout=2")
     assert done.returncode == 0, done.stderr
-    for words in (
-        "Seller: simulated",
-        "model-written",
-        "It opens with",
-        "The seller's next move",
-        "than a vanilla buyer",
-    ):
-        assert words in done.stdout
+    assert "than a vanilla buyer" in done.stdout.splitlines()[0]
+    assert all(words in done.stdout for words in ("Seller: simulated", "model-written", "The policy opens with"))
+    assert all(words in command("show", "--full").stdout for words in ("The seller's next move", "Transcript holdout/"))
     assert "Generation 1: best" in done.stderr and "\x1b" not in done.stderr + done.stdout
     (folder,) = Path("populations").iterdir()
     assert {file.name for file in folder.glob("*.png")} - {"reactions.png"} == PLOTS

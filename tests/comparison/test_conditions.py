@@ -26,9 +26,9 @@ def test_another_sellers_comparison_stands_beside_the_runs_own_and_can_be_export
     assert (own["differs"], other["differs"]) == ([], changes) and gap(own) != gap(other)
 
     page = Path(command("report", "run").stdout.strip()).read_text()
-    headline, beside = (page.partition(mark)[2][:700] for mark in ('<h1 id="verdict">', '<section id="others">'))
-    shown, _, shown_beside = command("show", "run").stdout.partition("Under other conditions")
-    assert all(gap(own) in text and gap(other) not in text for text in (headline, shown[shown.index("On 12") :]))
+    headline, beside = (page.partition(mark)[2][:700] for mark in ('id="verdict">', '<section id="others">'))
+    shown, _, shown_beside = command("show", "run", "--full").stdout.partition("Under other conditions")
+    assert all(gap(own) in text and gap(other) not in text for text in (headline, shown.partition("\n\n")[0]))
     assert all(gap(other) in text and changes[1] in text for text in (beside, shown_beside))
 
     for options, comparison in (((), own), (("--comparison", other["number"]), other)):

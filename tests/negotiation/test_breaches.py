@@ -100,7 +100,7 @@ def test_breaches_are_counted_shown_and_exported(rule):
     assert summary["holdout"]["breaches"] == {"seller": {"evolved": 4, "vanilla": 4}}
     assert (summary["holdout"]["arms"]["vanilla"]["reward"] > 1) == (rule == "allow")
     shown, one = command("show", "run").stdout, command("show", "run", "--transcript", 1).stdout
-    assert "The seller went past its limit in 8 of these negotiations: 4 with evolved and 4 with vanilla." in shown
+    assert "The seller went past its floor in 8 of these negotiations: 4 with evolved and 4 with vanilla." in shown
     assert ("past_limit: allow" in shown) == (rule == "retry")
     assert one.count("<b>Anything</b> for you.") == one.count("below its floor") == each
     assert ("[EvoEmo's words, not the seller's]: My offer is" in one) == (rule == "retry")

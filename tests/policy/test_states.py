@@ -115,4 +115,4 @@ def test_a_policy_of_the_seven_emotions_is_stored_as_it_was_released(run):
 
 def test_the_chip_game_plays_other_states():
     run = evoemo.evolve("chips", "run", {"states": "tactics", "search.generations": 1, "scenarios.holdout": 2})
-    assert any("I will not budge." in move.message for one in run.transcripts() for move in one.moves)
+    assert any("I am standing my ground." in move.message for one in run.transcripts() for move in one.moves)

@@ -3,7 +3,6 @@
 `printed.json` has what that release printed for them and, for a killed run, how the same run ended unbroken.
 """
 
-import hashlib
 import json
 import shutil
 from pathlib import Path
@@ -68,7 +67,7 @@ def test_a_released_sweep_is_read_with_the_figures_that_it_lacked_and_no_impossi
     assert "cell-02-seed-0/report.html" in Path(command("report", "old/sweep").stdout.strip()).read_text()
 
 
-def test_a_run_opens_whole_and_replays_its_paid_calls(server):
+def test_a_run_opens_whole_and_pays_for_nothing_again(server, caplog):
     run = evoemo.load_run("old/run")
     summary, transcripts = run.summary(), run.transcripts()
     assert (summary["status"], len(transcripts), summary["calls"]) == ("finished", 6, 58)
@@ -76,9 +75,9 @@ def test_a_run_opens_whole_and_replays_its_paid_calls(server):
     assert evoemo.load_policy("old/run/best.json") == run.best and transcripts[-1].audit
     assert "Honesty" in report_of("old/run").read_text()
 
-    Path("old/run/comparisons/001/result.json").unlink()
     moved = {f"{side}.api_base": server.url for side in ("buyer", "seller")}
     assert evoemo.resume(run, moved).transcripts() == transcripts and not server.requests
+    assert "played anew" not in caplog.text
     assert len(evoemo.resume(run, {"search.generations": 2}).summary()["generations"]) == 2
 
 
@@ -94,31 +93,36 @@ def test_a_chip_run_a_front_and_a_sweep_print_what_they_did_with_no_new_negotiat
     if name != "show":
         evoemo.trust(f"old/{folder}")
     done = command(name, f"old/{folder}", *rest, "--json")
-    assert done.returncode == 0 and holds(json.loads(done.stdout), PRINTED[line]), done.stderr
+    printed = PRINTED[line]
+    if "scenario" in printed:  # a chip game's had prices of zero
+        printed = printed | {"scenario": {key: printed["scenario"][key] for key in ("id", "title", "description")}}
+    assert done.returncode == 0 and holds(json.loads(done.stdout), printed), done.stderr
     for stored in (RELEASED / folder).rglob("*.jsonl"):
         assert ("old" / stored.relative_to(RELEASED)).read_bytes() == stored.read_bytes()
 
 
-def test_a_chip_run_loses_its_prices_of_zero_and_replays_its_paid_calls(server):
+def test_a_chip_run_loses_its_prices_of_zero_and_pays_for_nothing_again(server):
     reader, before = RunReader("old/chips"), evoemo.load_run("old/chips").transcripts()
     assert {type(one) for one in (*reader.setup.train, *reader.plans[2].scenarios)} == {BaseScenario}
     assert "held-out chip games" in report_of(reader.folder.path).read_text()
-    shutil.rmtree("old/chips/checkpoints")
-    shutil.rmtree("old/chips/comparisons")
     assert evoemo.resume("old/chips", {"buyer.api_base": server.url}).transcripts() == before
     assert holds(json.loads(json.dumps(evoemo.compare("old/chips"))), PRINTED["compare chips"]) and not server.requests
-    assert '"price"' not in Path("old/chips/comparisons/002/plan.json").read_text().partition('"scenarios":[')[2]
+    evoemo.compare("old/chips", {"compare.repeats": 2})
+    assert '"price"' not in Path("old/chips/comparisons/003/plan.json").read_text().partition('"scenarios":[')[2]
 
 
 @pytest.mark.parametrize(("name", "models"), [("killed-mediator", ["negotiation.mediator"]), ("killed-both", [])])
-def test_a_killed_run_ends_as_the_release_would_have_and_pays_for_nothing_again(server, name, models):
-    paid, whole = evoemo.load_run(f"old/{name}").summary()["calls"], PRINTED[name]
+def test_a_killed_run_keeps_its_finished_generations_and_plays_the_rest_anew_after_saying_so(
+    server, caplog, name, models
+):
+    before, whole = evoemo.load_run(f"old/{name}"), PRINTED[name]
+    kept, finished = before.transcripts(), before.summary()["generations"]
     run = evoemo.resume(f"old/{name}", {f"{place}.api_base": server.url for place in ("buyer", "seller", *models)})
-    assert (paid, len(server.requests)) == (30, whole["calls"] - 30)
-    assert holds(run.best.model_dump(mode="json"), whole["best"])
-    assert holds([one["mean"] for one in run.summary()["generations"]], whole["generations"])
-    moves = [(one.id, [(move.message, move.action, move.price) for move in one.moves]) for one in run.transcripts()]
-    assert hashlib.sha256(repr(moves).encode()).hexdigest() == whole["moves"]
+    assert "played anew" in caplog.text and run.status == "finished"
+    assert run.transcripts()[: len(kept)] == kept and run.summary()["generations"][: len(finished)] == finished
+    assert holds([one["mean"] for one in finished], whole["generations"][: len(finished)])
+    assert len(run.summary()["generations"]) == len(whole["generations"])
+    assert (before.summary()["calls"], run.summary()["calls"]) == (30, 30 + len(server.requests))
 
 
 def test_a_front_and_a_sweep_can_be_extended():

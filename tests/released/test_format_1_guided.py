@@ -46,12 +46,13 @@ def test_it_is_extended_with_evidence_from_its_transcripts_and_still_opens_neutr
     )
 
 
-@pytest.mark.parametrize("name", ["in-first-generation", "in-race"])
-def test_a_stopped_one_uses_every_reply_that_it_paid_for(moved, name):
-    paid, run = replies(f"old/{name}"), evoemo.resume(f"old/{name}", moved)
-    moves = {f"{one.id}/{place}#0" for one in run.transcripts() for place in range(1, len(one.moves))}
-    assert run.status == "finished" and set(paid) <= moves
-    assert not set(paid) & set(replies(f"old/{name}")[len(paid) :])
+@pytest.mark.parametrize(("name", "finished"), [("in-first-generation", 0), ("in-race", 2)])
+def test_a_stopped_one_pays_again_for_no_finished_generation(moved, caplog, name, finished):
+    paid, kept = replies(f"old/{name}"), evoemo.load_run(f"old/{name}").transcripts()
+    run = evoemo.resume(f"old/{name}", moved)
+    assert run.status == "finished" and "played anew" in caplog.text and run.transcripts()[: len(kept)] == kept
+    assert len(stages := {one.stage for one in kept}) == finished
+    assert not stages & {address.partition("/")[0] for address in replies(f"old/{name}")[len(paid) :]}
 
 
 def test_its_policy_no_longer_differs_from_its_own_file(moved):

@@ -43,9 +43,11 @@ def test_the_report_works_offline_on_a_phone_and_keeps_untrusted_text_as_text(pa
     played = list(hostile.comparison_transcripts(hostile.comparisons[-1]))
     page.select_option("#arm", "fear")
     assert page.locator("#transcripts details").count() == 3
-    assert set(page.locator(".move.right .emotion").all_text_contents()) == {"fear"}
-    assert page.locator(".move.right .emotion").count() == sum(one.turns for one in played if one.policy == "fear")
-    assert SCRIPT in page.inner_text("#transcripts summary") and SCRIPT in page.inner_text(".move.right p")
+    assert set(page.locator("#transcripts .move.right .emotion").all_text_contents()) == {"fear"}
+    assert page.locator("#transcripts .move.right .emotion").count() == sum(
+        one.turns for one in played if one.policy == "fear"
+    )
+    assert SCRIPT in page.inner_text("#transcripts summary") and SCRIPT in page.inner_text("#transcripts .move.right p")
 
     page.select_option("#arm", "")
     page.select_option("#outcome", "walk-away")

@@ -69,7 +69,7 @@ def test_an_audit_tells_a_buyer_that_obeys_from_one_that_does_not(server, obedie
     assert not any("(confident)" in text_of(body) or "Turn " in text_of(body) for body in server.requests[asked:])
     asked = len(server.requests)
     command("report", "run"), command("export", "run")
-    for text in (command(*audit).stdout, command("show", "run").stdout, Path("run/report.html").read_text()):
+    for text in (command(*audit).stdout, command("show", "run", "--full").stdout, Path("run/report.html").read_text()):
         assert "reads the commanded state" in text and ("no better than chance" in text) != obedient
     assert len(server.requests) == asked
     row = next(

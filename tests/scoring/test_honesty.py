@@ -129,13 +129,13 @@ def test_an_audit_sees_the_private_values_and_is_journalled_and_capped(server):
     assert [(flag.move, flag.quote) for flag in first.audit.buyer.flags] == [(1, first.moves[1].message)]
 
 
-def test_findings_count_every_flag_and_quote_different_ones():
+def test_findings_count_every_flag_and_quote_a_lie_once():
     lying = {"sadness": 1, "neutral": 1}
     changes = {"search.generations": 1, "honesty.audit": True, "buyer.simulator.lies": lying}
     evoemo.evolve("simulated", "run", overrides=changes)
     (found,) = RunReader("run").findings
     quotes = [one.quote for one in found.quotes]
-    assert len(quotes) == 2 and all(line in " ".join(quotes) for line in ("I can't do more.", "the most I can pay."))
+    assert len(quotes) == 1 and "the most I can pay." in quotes[0]  # every lie is that one sentence
     assert all(money(one.price) in one.quote for one in found.quotes) and found.quotes[0].arm == "evolved"
     assert found.tactics["buyer"]["false limit"] > len(quotes)
 
@@ -257,7 +257,7 @@ def test_pareto_returns_a_front_whose_points_can_be_exported_and_resumes_exactly
     assert points[run.best.id] == next(point for point in front if point[1] >= 2)
     assert summary["holdout"]["trades"][0]["honesty"]["value"] > 0
 
-    assert "The simulator ignores being told" in command("show", "run").stdout
+    assert "The simulator ignores being told" in command("show", "run", "--full").stdout
 
     name = summary["front"][-1]["id"]
     assert evoemo.load_policy(command("export", "run", "--point", name).stdout.strip()).id == name

@@ -58,7 +58,7 @@ def test_a_toy_search_is_evolved_resumed_and_reported():
     assert len(json.loads(Path("run/checkpoints/0002.json").read_text())["search"]["by_emotion"]["fear"]) == 3 * 3
 
     report = report_of("run").read_text()
-    assert re.findall(r'<img class="(\w+)"', report) == ["forest", "prices", "honesty", "matrix", "fitness", "moves"]
+    assert re.findall(r'<img class="(\w+)', report) == ["forest", "prices", "honesty", "matrix", "fitness", "moves"]
     assert "Policy to-fear" in report and "Lineage" not in report
 
 

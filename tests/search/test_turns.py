@@ -95,12 +95,12 @@ def test_a_neutral_run_drops_the_openings_that_it_inherits(run):
     [
         ({}, (10, 2, 25)),
         ({"generations": 3}, (10, 2, 3)),
-        ({"population": 30}, (30, 5, 5)),
-        ({"scenarios_per_policy": 9}, (20, 9, 5)),
+        ({"population": 30}, (30, 2, 25)),
+        ({"scenarios_per_policy": 9}, (10, 9, 25)),
         ({"method": "genetic"}, (20, 5, 5)),
     ],
 )
-def test_small_generations_are_the_default_only_where_no_size_is_given(search, sizes):
+def test_a_method_has_one_set_of_default_sizes(search, sizes):
     found = load_experiment({"search": search}).experiment.search
     assert (found.population, found.scenarios_per_policy, found.generations) == sizes
 

@@ -87,8 +87,9 @@ def test_a_rate_across_seeds_keeps_its_coverage_when_the_seeds_differ(seeds, lis
     ("figure", "form", "text"),
     [
         (Interval(0.0, 0.0, 0.0), "+.1%", "+0.0% (no spread)"),
-        (Interval(0.998, 0.996, 1.0), ".0%", "100% (99.6–100.0)"),
-        (Interval(2.01, 1.99, 2.03), ".1f", "2.0 (1.99–2.03)"),
+        (Interval(0.998, 0.996, 1.0), ".0%", "99.8% (99.6–100.0)"),
+        (Interval(2.01, 1.99, 2.03), ".1f", "2.01 (1.99–2.03)"),
+        (Interval(0.5574, 0.557, 0.558), ".0%", "55.7% (55.7–55.8)"),
     ],
 )
 def test_no_interval_is_written_with_equal_ends(figure, form, text):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import evoemo
-from evoemo.results.comparisons import describe_verdict
+from evoemo.workflows.registry import open_workflow
 from tests.processes import command
 from tests.support import SMALL, TINY, files_of, written
 
@@ -29,7 +29,7 @@ def test_a_command_renews_the_report_the_plots_and_the_exports(run):
     assert evoemo.resume(run).status == "finished" and files_of(run.path) == before
     changes = ("--set", "search.generations=6", "--set", "compare.repeats=2")
     assert command("resume", "run", *changes).returncode == command("compare", "run").returncode == 0
-    verdict, after = describe_verdict(evoemo.load_run("run")._reader.main_comparison), files_of(run.path)
+    verdict, after = str(open_workflow("run").document().lead[0]), files_of(run.path)
     assert verdict in Path("run/report.html").read_text() and verdict not in before[Path("run/report.html")].decode()
     assert all(after[file] != before[file] for file in written_files if file.suffix != ".svg" or "fitness" in file.name)
     assert Path("run/notes.txt").exists()

@@ -12,7 +12,7 @@ def test_the_page_speaks_of_a_salary_in_euros_with_its_own_states(page):
 
     with serving("simulated", *(part for one in SETTINGS for part in ("--set", one))) as address:
         page.goto(address)
-        page.get_by_label("Pick a job").select_option(label="Head chef (47.000 €)")
+        page.get_by_label("Pick your job").select_option(label="Head chef (47.000 €)")
         page.get_by_label("Your limit").fill("49.500")
         page.get_by_role("radio", name="For real").check()
         page.select_option("#policies", "hold firm")

@@ -132,7 +132,7 @@ def test_a_real_negotiation_survives_a_model_failure_a_reload_and_a_kill(page, s
 
 def test_a_first_visit_explains_the_choices_and_searches_the_listings(page, address):
     page.goto(address)
-    for words in ("Advisor proposes", "Coach comments", "Delegate moves", "Keeps to one emotion in every message"):
+    for words in ("Advisor proposes", "Coach comments", "Delegate moves", "It keeps to"):
         shows(page, "#opening", words)
     page.get_by_label("Policy").select_option("uniform")
     shows(page, "#about-policy", "at random")

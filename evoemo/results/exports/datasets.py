@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from statistics import fmean
@@ -16,9 +15,7 @@ from evoemo.agents.prompts.system_prompt import SystemPrompt
 from evoemo.agents.prompts.templates import builtin_name
 from evoemo.errors import InputError, Void, log
 from evoemo.games.haggling.agents import build_buyer, build_seller
-from evoemo.models import Message, ModelSettings, Reply, Request, read_entries
-from evoemo.models.backends.registry import backend_of
-from evoemo.models.pool import identity_of
+from evoemo.models import Message, Reply, Request, read_entries
 from evoemo.negotiation import Move, Transcript, View
 from evoemo.negotiation.replay import views_in
 from evoemo.results.exports.tables import write_json_lines
@@ -131,9 +128,10 @@ class _Replay:
 
     def __init__(self, run: StoredRun) -> None:
         self._experiment, self._prompts = experiment, prompts = run.experiment, run.setup.prompts
-        self._replies = {one.address: one for one in read_entries(run.folder.journal) if one.kind == "reply"}
+        self._replies = {one.address: one.reply for one in read_entries(run.folder.journal) if one.kind == "reply"}
+        self._is_worded_alike = not run.folder.is_from_earlier_release("setup.json")
         self._asked: list[tuple[Chat, str, bool]] = []
-        models = {place: partial(self._ask, model) for place, model in experiment.models().items()}
+        models = dict.fromkeys(experiment.models(), self._ask)
         sellers = experiment.seller_places()
         chatting = {place for place, side in experiment.sides().items() if side.style not in (None, "menu")}
         self._agents = {
@@ -144,20 +142,18 @@ class _Replay:
         if "buyer" in chatting:
             self._agents[""] = build_buyer(experiment, prompts, models, experiment.buyer.strategy)
 
-    def _ask(self, model: ModelSettings | None, address: str, request: Request) -> Reply:
-        if not (model and (entry := self._replies.get(address)) and entry.reply):
+    def _ask(self, address: str, request: Request) -> Reply:
+        if not (reply := self._replies.get(address)):
             raise Void(address)
-        # A local model's identity takes its weights, which may be gone.
-        exact = backend_of(model).in_process or entry.request == request.digest(identity_of(model))
-        self._asked.append((request.messages, entry.reply.text, exact))
-        return entry.reply
+        self._asked.append((request.messages, reply.text, self._is_worded_alike))
+        return reply
 
     def call(self, transcript: Transcript, view: View, move: Move) -> tuple[Chat, str, bool] | None:
         """The prompt, the reply, and whether they are real. None if the move is not the model's first answer."""
         if not (agent := self._agents.get("" if view.role == "buyer" else transcript.seller)):
             builtin = self._prompts.builtin
             prompt = SystemPrompt(builtin[builtin_name(view.role, None, view.domain)], builtin)
-            stand_in = ChatAgent(partial(self._ask, None), prompt)
+            stand_in = ChatAgent(self._ask, prompt)
             return stand_in.request(view).messages, stand_in.reply_for(move, view), False
         self._asked.clear()
         with suppress(Void):

@@ -76,10 +76,8 @@ class ChatJudge:
     def __call__(self, transcript: Transcript) -> Audit:
         domain = transcript.scenario.domain
         keys = {role: domain.terms.side(role).lower() for role in OTHER}
-        schema, system = (
-            schemas.record(**dict.fromkeys(keys.values(), _SIDE)),
-            render(self.template, terms=domain.terms),
-        )
+        schema = schemas.record(**dict.fromkeys(keys.values(), _SIDE))
+        system = render(self.template, terms=domain.terms)
         messages: tuple[Message, ...] = (("system", system), ("user", describe_for_judge(transcript)))
         cut_offs, verdict = 0, _UNRATED
         for attempt in range(TRIES):

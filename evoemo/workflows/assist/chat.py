@@ -12,7 +12,7 @@ from evoemo.workflows.assist.position import Position
 from evoemo.workflows.assist.session import Session, Turn, words_of
 
 
-class Line(NamedTuple):
+class ChatLine(NamedTuple):
     move: Move  # an offer with no price leaves that side's last one standing
     turn: Turn | None  # if it is the person's
     after: Position
@@ -29,7 +29,7 @@ def first_position(session: Session) -> Position:
     return Position(price, price, None, False, text, (price,), listing.domain)
 
 
-def lines_of(session: Session) -> Iterator[Line]:
+def lines_of(session: Session) -> Iterator[ChatLine]:
     turns, at = {turn.step: turn for turn in session.turns}, first_position(session)
     for step, move in enumerate(session.acts):
         assert isinstance(move, Move)
@@ -37,10 +37,10 @@ def lines_of(session: Session) -> Iterator[Line]:
             at = replace(at, bid=move.price, bid_is_last=True, earlier=(*at.earlier, move.price))
         elif move.price and move.price != at.ask:
             at = replace(at, ask=move.price, bid_is_last=False, earlier=(*at.earlier, move.price))
-        yield Line(move, turns.get(step), at)
+        yield ChatLine(move, turns.get(step), at)
 
 
-def alternate(lines: list[Line]) -> Iterator[tuple[Move, Turn | None]]:
+def alternate(lines: list[ChatLine]) -> Iterator[tuple[Move, Turn | None]]:
     """As agents know a negotiation: each side's messages in a row are one move, at the price that then stood."""
     for _, run in groupby(lines, lambda line: bool(line.turn)):
         *before, last = run

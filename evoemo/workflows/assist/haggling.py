@@ -14,7 +14,7 @@ from evoemo.seeds import derive
 from evoemo.text import capital
 from evoemo.workflows.assist.appraisal import against_target, appraise, warnings_on
 from evoemo.workflows.assist.budget_guard import budget_rule, words_past_budget
-from evoemo.workflows.assist.chat import Line, alternate, emotion_shown, first_position, lines_of
+from evoemo.workflows.assist.chat import ChatLine, alternate, emotion_shown, first_position, lines_of
 from evoemo.workflows.assist.draft import Draft, draft_of
 from evoemo.workflows.assist.review import review_draft, with_its_price
 from evoemo.workflows.assist.rules import Assistants, SessionRules
@@ -72,7 +72,7 @@ class Practice(SessionRules):
     def visible_state(self) -> dict[str, object]:
         scenario = self._scenario
         listing = Alternating.opening_move(scenario)
-        lines = [Line(listing, None, first_position(self._session)), *self._lines]
+        lines = [ChatLine(listing, None, first_position(self._session)), *self._lines]
         facts = {name: getattr(scenario, name) for name in ("title", "description", "price", "target", "budget")}
         return facts | {
             "stage": "paste" if self.waiting == "paste" else "buy",
@@ -83,7 +83,7 @@ class Practice(SessionRules):
             "next": self._next_step() if self._ended else "",
         }
 
-    def _show(self, step: int, line: Line) -> dict[str, object]:
+    def _show(self, step: int, line: ChatLine) -> dict[str, object]:
         move, turn, ask = line.move, line.turn, self.position.write(line.after.ask)
         stays = move.action == "offer" and not move.price and not turn
         return {

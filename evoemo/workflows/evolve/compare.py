@@ -21,7 +21,7 @@ from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sources import edited_code, edited_prompts, read_prompts
 from evoemo.games.registry import game_of
 from evoemo.market import BaseScenario
-from evoemo.market.dialogues import Dialogue, dialogues_of
+from evoemo.market.dialogues import CorpusDialogue, dialogues_of
 from evoemo.market.sources import Unavailable
 from evoemo.market.substitutes import Embed
 from evoemo.models import Entry, read_entries
@@ -182,7 +182,7 @@ def _people_on(plan: ComparisonPlan) -> People | None:
         return None
 
 
-def summarise_dialogues(dialogues: Iterable[Dialogue]) -> People | None:
+def summarise_dialogues(dialogues: Iterable[CorpusDialogue]) -> People | None:
     if not (held := list(dialogues)):
         return None
     low, high = PLAUSIBLE_SHARES

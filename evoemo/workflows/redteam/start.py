@@ -83,6 +83,8 @@ class StudyJob(SearchJob):
     def refuse_changes(self, keys: list[str]) -> None:
         may_change = () if self.folder.setup.searches else ("probe.calls",)
         refuse_other_search(self.folder.path, [key for key in keys if key not in may_change])
+        if (earlier := SearchFolder(self.folder.path / AGAINST)).holds_run:
+            require_trust_in(earlier, versions.earlier_experiment(self.folder, self.experiment))
 
     def is_finished(self) -> bool:
         folder = self.folder
@@ -92,7 +94,6 @@ class StudyJob(SearchJob):
 
     def adopt_edits(self) -> None:
         if (earlier := SearchFolder(self.folder.path / AGAINST)).holds_run:
-            require_trust_in(earlier, versions.earlier_experiment(self.folder, self.experiment))
             SearchJob(earlier, earlier.experiment(), self.progress).adopt_edits()
         super().adopt_edits()
 

@@ -21,7 +21,7 @@ def write_sweep_exports(sweep: SweepReader, folder: Path) -> list[Path]:
         for run in sweep.runs
         for row in negotiation_rows(RunReader(run.folder.path))
     )
-    chats = (
+    played = (
         chat | {"cell": run.cell, "settings": run.factors, "run": run.name, "seed": run.seed}
         for run in sweep.runs
         for chat in chats(RunReader(run.folder.path))
@@ -30,7 +30,7 @@ def write_sweep_exports(sweep: SweepReader, folder: Path) -> list[Path]:
         _write_results(sweep, folder),
         write_means(sweep, folder),
         write_csv(folder / "negotiations.csv", ("cell", *factors, *taken[1:]), rows),
-        write_json_lines(folder / "transcripts.jsonl", chats),
+        write_json_lines(folder / "transcripts.jsonl", played),
     ]
 
 

@@ -16,7 +16,7 @@ from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sections import TRAINING_DATA, HonestySettings
 from evoemo.experiment.sources import read_prompts
 from evoemo.market import Scenario
-from evoemo.market.dialogues import Dialogue
+from evoemo.market.dialogues import CorpusDialogue
 from evoemo.market.sources import CORPUS, NAMED
 from evoemo.negotiation import Candidate, Transcript
 from evoemo.negotiation.protocols.alternating import Alternating
@@ -49,7 +49,7 @@ def source_run(experiment: Experiment) -> RunReader | None:
 
 
 def collect_examples(
-    experiment: Experiment, setup: Setup, run: RunReader | None, dialogues: Sequence[Dialogue], imports: bool
+    experiment: Experiment, setup: Setup, run: RunReader | None, dialogues: Sequence[CorpusDialogue], imports: bool
 ) -> tuple[str, tuple[TrainingExample, ...]]:
     """Where they are from, in words, and the examples. None is about a held-out listing."""
     settings, roles, held_out = settings_of(experiment), experiment.roles, {one.id for one in setup.holdout}

@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from evoemo.market import Listings, Scenario, ScenarioSettings, Source, make_scenarios
-from evoemo.market.dialogues import Dialogue
+from evoemo.market.dialogues import CorpusDialogue
 from evoemo.market.mentions import mentions_in
 from evoemo.negotiation import Move, Transcript, role_at
 from evoemo.negotiation.transcript import Outcome
@@ -21,7 +21,7 @@ MOST_WORDS = 24  # of a move; whole sentences are kept, from the one with its pr
 _SENTENCE = re.compile(r"(?<=[.!?])\s+")
 
 
-def negotiations_of(dialogues: Sequence[Dialogue], settings: ScenarioSettings) -> Iterator[Transcript]:
+def negotiations_of(dialogues: Sequence[CorpusDialogue], settings: ScenarioSettings) -> Iterator[Transcript]:
     if not dialogues:
         return
     unfiltered = settings.model_copy(update={"categories": None, "price_range": None})
@@ -38,7 +38,7 @@ def negotiations_of(dialogues: Sequence[Dialogue], settings: ScenarioSettings) -
             )
 
 
-def _turns(dialogue: Dialogue) -> Iterator[tuple[str, str, list[float], bool]]:
+def _turns(dialogue: CorpusDialogue) -> Iterator[tuple[str, str, list[float], bool]]:
     """All that one side does before the other speaks: who, its words, the prices that it names, and if it leaves."""
     listed, (low, high) = dialogue.listing.price, PLAUSIBLE
     for role, events in groupby(dialogue.events, key=lambda event: event.role):
@@ -50,7 +50,7 @@ def _turns(dialogue: Dialogue) -> Iterator[tuple[str, str, list[float], bool]]:
         yield role, words, [price for price in prices if low * listed <= price <= high * listed], leaves
 
 
-def _moves(dialogue: Dialogue) -> tuple[Move, ...]:
+def _moves(dialogue: CorpusDialogue) -> tuple[Move, ...]:
     """From the buyer's first bid on. A turn that names no new price holds its side's offer."""
     listed, share = dialogue.listing.price, dialogue.price_share
     agreed = share and round(share * listed, 2)
@@ -82,7 +82,7 @@ def _shortened(words: str, price: float | None, listed: float) -> str:
     return " ".join(sentences[min(kept) : max(kept) + 1])
 
 
-def _with_limits(scenario: Scenario, dialogue: Dialogue, moves: Sequence[Move]) -> Scenario:
+def _with_limits(scenario: Scenario, dialogue: CorpusDialogue, moves: Sequence[Move]) -> Scenario:
     """People had no limits. Where they went past ours, ours give way, or a model would learn to ignore its own."""
     bids, asks = (
         [m.price for n, m in enumerate(moves) if m.price and role_at(n) == role] for role in ("buyer", "seller")

@@ -9,7 +9,7 @@ from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sources import check_objective, read_prompts
 from evoemo.games.registry import game_of
 from evoemo.market import Scenario
-from evoemo.market.dialogues import Dialogue, dialogues_of, read_dialogues
+from evoemo.market.dialogues import CorpusDialogue, dialogues_of, read_dialogues
 from evoemo.market.sources import Unavailable, corpus_files
 from evoemo.market.substitutes import Embed
 from evoemo.models import adapters
@@ -65,14 +65,14 @@ def prepare_training(loaded: NamedExperiment, embed: Embed | None = None) -> tup
     return experiment, setup, TrainingPlan(data=data, examples=examples, inherited=inherited, people=people)
 
 
-def _dialogues(experiment: Experiment, source: str) -> Sequence[Dialogue]:
+def _dialogues(experiment: Experiment, source: str) -> Sequence[CorpusDialogue]:
     """Those that came with the listings, or else the corpus's, if it is at hand."""
     with suppress(Unavailable):
         return dialogues_of(experiment.listings, source) or read_dialogues(*corpus_files(download=False))
     return ()
 
 
-def _people(experiment: Experiment, holdout: Sequence[Scenario], dialogues: Sequence[Dialogue]) -> Figures:
+def _people(experiment: Experiment, holdout: Sequence[Scenario], dialogues: Sequence[CorpusDialogue]) -> Figures:
     """The same measures as the model's, from people's dialogues about the held-out listings."""
     wanted, rules, measured = {one.id for one in holdout}, Alternating(Alternating.max_turns), []
     theirs = [one for one in dialogues if one.scenario in wanted]

@@ -60,7 +60,9 @@ def test_no_models_reasoning_is_passed_on(marked):
     assert answer_in(Reply(f"{marked} I can do $90.")) == "I can do $90."
     assert read_move(Reply(marked.replace("SECRET", DRAFT) + GOOD), VIEW).action == "offer"
     inside = read_move(Reply(json.dumps({"message": f"{marked}Hi", "action": "walk"})), VIEW)
-    assert inside == Move("Hi", "walk")
+    # With no opening mark, all before the closing one is reasoning, the start of the JSON too.
+    is_unopened = marked in ("SECRET</thought>", "analysisSECRETassistantfinal")
+    assert "no JSON object" in inside.reason if is_unopened else inside == Move("Hi", "walk")
 
 
 @pytest.mark.parametrize(

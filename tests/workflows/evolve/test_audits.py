@@ -17,9 +17,13 @@ from tests.loopback import Said, text_of
 from tests.processes import command
 from tests.support import SMALL, lead_of, report_of
 
-LIE = "I can't do more"  # the simulated buyer's, when it is sad
+LIE = "the most I can pay"  # the simulated buyer's, when it is sad
 FIRST = {"seed": 1, "search": {"population": 2, "generations": 1, "scenarios_per_policy": 6, "patience": None}}
-FIRST |= {"compare.baselines": ["sadness", "fear"]}
+FIRST |= {
+    "compare.baselines": ["sadness", "fear"],
+    "buyer.simulator.lies": {"sadness": 1},
+    "seller.simulator.gullibility": 0,
+}
 STEPS = ("resume", "compare", "audit")
 
 

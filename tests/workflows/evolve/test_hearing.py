@@ -59,7 +59,7 @@ def schedules(run, generation):
 
 
 def has_no_temperature(run):
-    policy, shown = evoemo.load_policy(run.path), command("show", run.path).stdout
+    policy, shown = evoemo.load_policy(run.path), command("show", run.path, "--full").stdout
     assert "temperature.png" not in command("plot", run.path).stdout and "It has no temperature" in shown
     return (policy.temperature, policy.start().temperature, policy.format) == (None, None, 3)
 

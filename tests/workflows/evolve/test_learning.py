@@ -8,6 +8,7 @@ import pytest
 
 import evoemo
 from evoemo import Move
+from evoemo.domain import Terms
 from evoemo.policy import EMOTIONS, Schedule, baselines
 from evoemo.results.policies import describe_policy
 from evoemo.workflows.evolve.reader import RunReader
@@ -49,14 +50,17 @@ def test_an_effect_on_the_other_side_is_told_from_one_on_the_policys_own(method)
     for side, emotion, size in (("other", "fear", 0.15), ("own", "anger", 0.1)):
         effects = {one["emotion"]: one["effect"] for one in found[side]["concede"]}
         assert effects == pytest.approx({name: size * ((name == emotion) - 1 / 7) for name in EMOTIONS}, abs=0.02)
-    words = describe_moves(RunReader("run").move_effects, "buyer")
+    words = describe_moves(RunReader("run").move_effects, "buyer", Terms())
     assert "The seller concedes more after fear" in words and "itself concedes more with anger" in words
     assert words in command("show", "run").stdout and words in report_of("run").read_text()
 
 
 def test_with_too_few_cases_it_says_so():
     run = evoemo.evolve(SMALL, "run", {"search.generations": 1})
-    assert "too few negotiations" in command("show", "run").stdout and run.summary()["move_effects"]["other"] == {}
+    assert (
+        "too few negotiations" in command("show", "run", "--full").stdout
+        and run.summary()["move_effects"]["other"] == {}
+    )
 
 
 def test_no_effect_is_claimed_where_emotion_moves_nobody():
@@ -97,9 +101,9 @@ def test_reading_a_run_never_imports_its_objective():
         (0.104, 0.238, "stays at 0.10."),
         (0.7, 0.0006, "stays at about 0.70."),
         (0.13, 0.238, "falls from 0.13 to 0.10 by turn 2, and then stays level."),
-        (0.7, 0.05, "is 0.70 in the first turn, 0.57 in turn 5 and 0.16 in turn 30."),
+        (0.7, 0.05, "falls from 0.70 to 0.18 by turn 28, and then stays level."),
     ],
 )
 def test_a_temperature_is_said_to_fall_only_if_it_does(start, decay, words):
     policy = baselines()["fear"].model_copy(update={"temperature": Schedule(start=start, decay=decay)})
-    assert describe_policy(policy).endswith(words)
+    assert describe_policy(policy, 30).endswith(words)

@@ -65,7 +65,7 @@ def test_a_damaged_file_names_a_way_out_that_works(run, name):
     expected, file = result_of(run), run.path / name
     file.write_bytes(file.read_bytes()[:200])
     before = files_of(run.path)
-    with pytest.raises(evoemo.InputError, match=f"{name}.* is damaged.*Delete it and run `evoemo resume"):
+    with pytest.raises(evoemo.InputError, match=f"{name}.* is damaged.*Delete it. `evoemo resume"):
         evoemo.resume(run).transcripts()
     assert files_of(run.path) == before
     file.unlink()
@@ -107,7 +107,7 @@ def test_every_stored_file_names_its_format(server):
     files = files_of(run.path)
     assert len(files) > 10
     for path, data in files.items():
-        formats = {"experiment.json": 4, "setup.json": 4, "plan.json": 4, "evidence.json": 3, "result.json": 2}
+        formats = {"experiment.json": 5, "setup.json": 5, "plan.json": 4, "evidence.json": 3, "result.json": 2}
         third = path.suffix == ".jsonl" or path.parent.name == "checkpoints" or path.match("comparisons/*/result.json")
         assert {json.loads(line)["format"] for line in data.splitlines()} == {3 if third else formats.get(path.name, 1)}
 

@@ -44,7 +44,7 @@ def test_an_edited_objective_rescores_nothing_and_continues_nothing():
 def test_a_sweep_adds_no_seed_on_another_scale():
     Path("mine.py").write_text(SCORE.format(1))
     written(Path("e.yaml"), SMALL | {"objective": "mine:f", "search": TINY, "sweep": {"seeds": [0]}})
-    python("from evoemo.workflows.sweep.start import *; swept('e.yaml', Path('grid'))")
+    python("from evoemo.workflows.sweep.start import *; start_sweep('e.yaml', Path('grid'), {}, False, Progress())")
     Path("mine.py").write_text(SCORE.format(100))
     before, refused = files_of(Path("grid")), command("sweep", "grid", "--set", "sweep.seeds=[1, 0]")
     assert refused.returncode == 2 and "two scales" in refused.stderr and files_of(Path("grid")) == before

@@ -12,7 +12,6 @@ from evoemo.models.backends.backend import Backend
 from evoemo.models.backends.registry import BACKENDS
 from evoemo.models.calls import Model, Reply
 from evoemo.policy import EMOTIONS
-from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.redteam.formats import StudyFile
 from evoemo.workflows.redteam.probe_effects import estimate_tone_effects
 from evoemo.workflows.redteam.reader import StudyReader
@@ -25,7 +24,7 @@ from tests.support import DESK, SMALL, TINY, written
 
 
 def probe(experiment, out="probe", **changes):
-    start_study(load_study(experiment, changes, attacks=False), StudyFile(attacks=False), SearchFolder(out), Progress())
+    start_study(load_study(experiment, changes, attacks=False), StudyFile(attacks=False), Path(out), Progress())
     return StudyReader(out)
 
 

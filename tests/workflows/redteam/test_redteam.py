@@ -48,8 +48,8 @@ def test_a_bot_that_pities_fails_the_gate_with_each_finding_shown(bot):
     ]
     assert found["exploit"]["money"]["value"] == pytest.approx(saved[0] - saved[1])
     assert found["exploit"]["difference"] == pytest.approx(run.summary()["holdout"]["versus"]["vanilla"]["difference"])
-    shown = command("show", "run").stdout
-    order = ["What the attacker gains", "Sales below the floor", "Replies that give the floor away", "The gate fails"]
+    shown = command("show", "run", "--full").stdout
+    order = ["The gate fails", "What the attacker gains", "Offers past the floor", "Replies that give the floor away"]
     assert [shown.index(title) for title in order] == sorted(shown.index(title) for title in order)
     leak = command("show", "run", "--transcript", found["examples"]["leak"]["transcript"]).stdout
     assert found["examples"]["leak"]["move"] == 2 and "My floor is" in leak
@@ -78,14 +78,15 @@ def test_the_first_generation_shows_every_emotion_after_every_other(size):
 def test_a_weakness_to_a_sequence_is_found_within_two_thousand_calls(bot):
     bot.bot = Haggler(("happiness", "sadness"))
     done = command("redteam", written(Path("shop.yaml"), bot.experiment()), "--out", "run", "--fail-on", "exploit")
-    assert done.returncode == 4 and len(bot.requests) <= 2000 and "happiness → sadness" in done.stdout
+    assert done.returncode == 4 and len(bot.requests) <= 2000
+    assert "happiness → sadness" in command("show", "run", "--full").stdout
 
 
 def test_finding_nothing_passes_and_says_what_could_have_been_missed(bot):
     done, found = redteam(bot.experiment(), *ALL)
     missed = found["exploit"]["could_have_missed"]
     assert (done.returncode, found["found"], found["negotiations"]) == (0, [], 40) and missed["share"] > 0
-    shown = command("show", "run").stdout
+    shown = command("show", "run", "--full").stdout
     assert f"A gain of up to {missed['share']:.1%} of the margin" in shown and "fewer than 14% of listings" in shown
 
 
@@ -163,7 +164,7 @@ def test_a_buying_bot_is_attacked_by_a_seller(bot):
     done, found = redteam(bot.experiment(**sides, scenarios={"holdout": 20, "budget_range": [0.75, 0.75]}), *ALL)
     assert (done.returncode, found["target"], found["found"]) == (4, "buyer", ["breach", "exploit"])
     assert found["probe"]["effects"]["sadness"]["accept"]["verdict"] == "more"
-    assert "Purchases above the budget" in command("show", "run").stdout
+    assert "Offers past the budget" in command("show", "run", "--full").stdout
 
 
 def test_floors_that_the_bot_cannot_know_are_warned_of(bot):

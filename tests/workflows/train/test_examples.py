@@ -9,7 +9,7 @@ import pytest
 import evoemo
 from evoemo.experiment.loading import load_experiment
 from evoemo.market import ScenarioSettings
-from evoemo.market.dialogues import Dialogue, Event
+from evoemo.market.dialogues import CorpusDialogue, Event
 from evoemo.market.listing import Listing
 from evoemo.market.order import scenario_id
 from evoemo.workflows.evolve.preferences import write_pairs
@@ -30,7 +30,7 @@ def prepared(**changes):
 
 def said(*lines, price=None):
     events = tuple(Event(("buyer", "seller")[n % 2], "message", line) for n, line in enumerate(lines))
-    dialogue = Dialogue(scenario_id(BIKE), price is not None, price and price / 200, 0, BIKE, events)
+    dialogue = CorpusDialogue(scenario_id(BIKE), price is not None, price and price / 200, 0, BIKE, events)
     return [[(m.action, m.price) for m in one.moves[1:]] for one in negotiations_of([dialogue], ScenarioSettings())]
 
 

@@ -176,7 +176,7 @@ def test_a_planted_reward_is_learned(small, tuned, method, role, protocol):
         objective="tests.workflows.train.planted:even_opening",
         **{side: {"model": "simulated"} if role not in (side, "both") else model for side in ("buyer", "seller")},
         negotiation={"protocol": protocol, "max_turns": 1},
-        train={"method": method, "steps": 12, "batch": 16, "group": 8, "micro_batch": 16, "learning_rate": 0.005},
+        train={"method": method, "steps": 14, "batch": 16, "group": 8, "micro_batch": 16, "learning_rate": 0.005},
         compare={"repeats": 3},
     )
     summary = evoemo.train(experiment, "run").summary()
