@@ -15,7 +15,7 @@ from statistics import fmean
 import evoemo
 from benchmarks.attainable import route_of
 from evoemo.agents.settings import BuyerSimulator, SellerSimulator
-from evoemo.agents.simulated.agents import SimulatedBuyer, SimulatedSeller
+from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
 from evoemo.market.scenarios import ScenarioSettings, make_scenarios
 from evoemo.market.sources import load_source
 from evoemo.negotiation.moves import Candidate, Match

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from evoemo import Move, Scenario, Transcript
 from evoemo.market.dialogues import read_dialogues
-from evoemo.market.order import scenario_id
+from evoemo.market.listing import scenario_id
 from evoemo.market.sources import corpus_files, load_source
 from evoemo.scoring.honesty.checks import flags_of
 

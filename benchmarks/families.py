@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from evoemo import Move
 from evoemo.agents.settings import SellerSimulator
-from evoemo.agents.simulated.agents import SimulatedSeller, sigmoid
+from evoemo.agents.simulated import SimulatedSeller, sigmoid
 from evoemo.policy.emotions import EMOTIONS
 from evoemo.seeds import derive, uniforms
 

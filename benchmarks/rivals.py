@@ -13,7 +13,7 @@ from evoemo.policy.emotions import EMOTIONS
 from evoemo.policy.policy import Policy
 from evoemo.scoring.objectives import ratio_reward
 from evoemo.search.breeding.operators import bounded_schedule
-from evoemo.search.learning.twins import without_twins
+from evoemo.search.learning.paths import without_twins
 from evoemo.search.registry import SEARCHES
 from evoemo.search.search import StartingPoint
 from evoemo.workflows.evolve.race import race

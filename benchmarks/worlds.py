@@ -5,8 +5,7 @@ from statistics import fmean
 
 from benchmarks.families import FAMILIES, facing
 from evoemo.agents.settings import BuyerSimulator
-from evoemo.agents.simulated.agents import SimulatedBuyer
-from evoemo.agents.simulated.remarks import BUYER_REMARKS, remarks_of
+from evoemo.agents.simulated import BUYER_REMARKS, SimulatedBuyer, remarks_of
 from evoemo.domain import MARKETPLACE
 from evoemo.market.scenarios import ScenarioSettings, make_scenarios
 from evoemo.market.sources import load_source

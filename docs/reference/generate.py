@@ -33,7 +33,7 @@ BASES = {BuyerSettings: SideSettings, SellerSettings: SideSettings, SideSettings
 
 
 def commands_page() -> Iterator[str]:
-    yield f"{NOTE}\n# Commands\n\n`evoemo --version` prints the version. [Exit statuses](limits.md) are on a page of their own."
+    yield f"{NOTE}\n# Commands\n\n`evoemo --version` prints the version. See also [exit statuses](limits.md)."
     group = typer.main.get_command(build_app([name for task in COMMANDS.values() for name in task]))
     for task, names in COMMANDS.items():
         yield f"## {task}"

@@ -35,8 +35,8 @@ COMMANDS = {  # by task. Each is a function of this name, in this module of `cli
         "judge": ("honesty", "Score a judge on transcripts whose truth is known."),
     },
     "Test a bot": {
-        "probe": ("redteam", "Measure whether emotion moves a seller at all."),
-        "redteam": ("redteam", "Attack a bot that you own, and gate its release."),
+        "probe": ("running", "Measure whether emotion moves a seller at all."),
+        "redteam": ("running", "Attack a bot that you own, and gate its release."),
     },
     "Help a person": {
         "serve": ("person", "Open a local page with an Advisor, a Coach and a Delegate."),

@@ -14,8 +14,7 @@ from evoemo.experiment.loading import load_experiment, ready_experiment
 from evoemo.results.document import Table
 from evoemo.text import spend
 from evoemo.workflows.sweep.estimate import estimate_all
-from evoemo.workflows.train.estimate import estimate_training
-from evoemo.workflows.train.preparation import prepare_training
+from evoemo.workflows.train.preparation import estimate_training, prepare_training
 
 
 def init(

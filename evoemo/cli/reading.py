@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Collection
 from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,6 @@ from typer import Argument, Option
 from evoemo.cli.arguments import ComparisonNumber, Json, RunPath, overrides, run_folder
 from evoemo.cli.ending import show_comparison
 from evoemo.cli.terminal import draw, emit_json, emit_json_list, say, show_document
-from evoemo.cli.transcripts import list_transcripts, show_transcript
 from evoemo.documents import load, store
 from evoemo.domain import Terms
 from evoemo.domain.settings import DOMAINS
@@ -24,6 +24,8 @@ from evoemo.results.comparisons import measure_labels
 from evoemo.results.document import Table
 from evoemo.results.images import save_plot
 from evoemo.results.renderers.registry import RENDERERS
+from evoemo.results.runs import StoredRun
+from evoemo.results.transcripts import describe_outcome, scored_dialogue
 from evoemo.scoring.preferences import WeightsFile
 from evoemo.stats.notation import format_interval
 from evoemo.storage.derived import EXPORTS, PLOT_FORMATS, export_folder
@@ -172,3 +174,25 @@ def listings(
         title = one_line(listing.title, 70) + (f" ({extra})" if extra else "")
         say(f"{money(listing.price):>10}  {listing.category:<12} {title}")
     say(f"{len(found.listings):,} {found.domain.terms.scenario}s from {found.name}.", "bold")
+
+
+def list_transcripts(run: StoredRun, json: bool) -> None:
+    if json:
+        return emit_json_list(map(asdict, run.transcripts()))
+    for position, one in enumerate(run.transcripts(), 1):
+        outcome = one_line(describe_outcome(run.game, one), 80)
+        breaches = f" Breaches: {len(one.breaches)}." * bool(one.breaches)
+        say(f"{position:>5}  {one.id}  {one_line(one.scenario.title, 40)}  {outcome}{breaches}")
+    return None
+
+
+def show_transcript(run: StoredRun, name: str, json: bool) -> None:
+    """By its id, or its place in the list."""
+    if name.isdecimal() and 0 < int(name[:12]) < 10**9:
+        found = next(islice(run.transcripts(), int(name) - 1, None), None)
+    else:
+        sources = [run.transcripts(), *reversed([played for _, _, played in run.parts()][1:])]
+        found = next((one for source in sources for one in source if one.id == name), None)
+    if found is None:
+        raise InputError(f"{run.folder.path} has no transcript {name}. See them with `evoemo show --transcripts`.")
+    emit_json(asdict(found)) if json else draw(scored_dialogue(found, run))

@@ -8,11 +8,10 @@ from evoemo.errors import Stopped
 from evoemo.evaluation.cases import Case
 from evoemo.evaluation.cost import SAMPLED, check_prices, negotiation_cost, task_cost
 from evoemo.evaluation.estimate import announce_cost
-from evoemo.evaluation.executor import Executor, LocalExecutor
 from evoemo.evaluation.progress import Progress
-from evoemo.evaluation.tasks import Task
-from evoemo.experiment.bots import require_instructions
+from evoemo.evaluation.tasks import Executor, LocalExecutor, Task
 from evoemo.experiment.schema import Experiment
+from evoemo.experiment.sources import require_instructions
 from evoemo.market import BaseScenario
 from evoemo.models import CallBudget, Entry, Journal, open_journal
 from evoemo.models.calls import model_hash

@@ -1,6 +1,6 @@
 """The prompt templates and the code that an experiment names, and whether they were edited since a run read them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from evoemo.agents.prompts.templates import MAX_BYTES, Prompts, builtin_name, builtin_templates, read_template
@@ -8,6 +8,8 @@ from evoemo.agents.settings import SideSettings
 from evoemo.documents import read_text
 from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment
+from evoemo.models.bots.function import FunctionBot
+from evoemo.models.bots.settings import BotSettings
 from evoemo.plugins import check_findable
 from evoemo.scoring.objectives import is_own
 
@@ -73,3 +75,24 @@ def _holds(path: Path, text: str) -> bool:
 
 def edited_code(experiment: Experiment, stored: Mapping[str, str]) -> list[str]:
     return [name for name, digest in experiment.code().items() if stored.get(name, digest) != digest]
+
+
+def values_taken(side: SideSettings, place: str) -> Collection[str]:
+    """It imports a bot that is a function."""
+    if side.http:
+        return side.http.variables()
+    settings = side.as_model()
+    assert side.bot and isinstance(settings, BotSettings)
+    return FunctionBot(settings, side.bot, place, timeout=0).takes
+
+
+def require_instructions(experiment: Experiment, *, imports: bool = True) -> None:
+    """A side that gets no instruction shows no emotion, so any gain of its policy would be false."""
+    for place, side in experiment.sides().items():
+        checkable = side.role in experiment.roles and (side.http or (side.bot and imports))
+        if checkable and "instruction" not in values_taken(side, place):
+            way = 'Put "{{ instruction }}" in its body' if side.http else "Give it a parameter called instruction"
+            raise InputError(
+                f"{place} follows the policy, but takes no `instruction`, so it can't show an emotion. {way}. "
+                "To test it as it is, use `evoemo redteam`."
+            )

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_serializer, model_validator
 
 from evoemo.agents.settings import BuyerSettings, SellerSettings, SideSettings
-from evoemo.games.chips.settings import ChipSettings
+from evoemo.games.chips.rules import COLOURS, SEATS
 from evoemo.market import Regime, ScenarioSettings, TableSettings, Weights
 from evoemo.models import ModelSettings, NamedModel
 from evoemo.models.embeddings import DEFAULT_EMBEDDING
@@ -19,6 +19,12 @@ from evoemo.policy.states import STATE_SETS, OwnStates, StateSettings, StateTabl
 from evoemo.settings import Count, Settings, Several, Share, name_or, one_of
 
 DRAWN_BUDGETS = (0.8, 1.0)  # as shares of the listed price
+
+
+class ChipSettings(Settings):
+    colours: Annotated[Count, Field(ge=2, le=len(COLOURS))] = 3
+    seat: Annotated[Count, Field(le=SEATS)] = 1  # that of the `buyer`; the `seller` plays the other two
+    bayesian: Several[Role] = ()  # simulated sides that play so
 
 
 class NegotiationSettings(Settings):

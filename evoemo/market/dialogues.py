@@ -6,8 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evoemo.market.listing import Listing
-from evoemo.market.order import scenario_id
+from evoemo.market.listing import Listing, scenario_id
 from evoemo.market.sources import CORPUS, NAMED, corpus_files
 from evoemo.market.tables import Layout, read_table, table_digest, table_files
 from evoemo.text import one_line

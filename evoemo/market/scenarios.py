@@ -3,21 +3,30 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple, overload
+from typing import Annotated, Literal, NamedTuple, overload
 
 import numpy as np
 from pydantic import AfterValidator, Field
 
 from evoemo.domain import MARKETPLACE, Domain
 from evoemo.errors import InputError
-from evoemo.market.listing import Listing, Listings, Range, Source
-from evoemo.market.order import scenario_id, split_order
-from evoemo.market.regimes import Regime
+from evoemo.market.listing import Listing, Listings, Range, Source, scenario_id, split_order
 from evoemo.seeds import uniforms
 from evoemo.settings import Count, Number, Settings, Several, Whole
 
+Regime = Literal["vanilla", "deceptive", "monopoly", "installment", "negative-perception"]
+MOST_MONTHS = 60
 MOST = 100_000  # scenarios in each part
 TARGET_SHARE = 0.75  # of the listed price, for a listing without a target: about the corpus's median
+
+
+def discount(months: int, interest: float) -> float:
+    """Today's worth of $1 in equal monthly payments, the first of them now. `interest` is a yearly rate."""
+    return sum((1 + interest / 12) ** -month for month in range(months)) / months
+
+
+def present_value(total: float, months: int, interest: float) -> float:
+    return total if months == 1 else round(total * discount(months, interest), 2)
 
 
 @dataclass(frozen=True, slots=True)

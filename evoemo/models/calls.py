@@ -1,6 +1,7 @@
 """What a model is asked, and what it answers."""
 
 import json
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -11,6 +12,7 @@ from evoemo.models.settings import DEFAULT_MAX_TOKENS
 Message = tuple[str, str]  # role, content
 Schema = dict[str, Any]  # a JSON schema
 Draw = tuple[int, ...]  # a token that was sampled, and then the others that could have been
+CALIBRATION = "calibration"  # its address in the journal
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,3 +109,16 @@ class TransientError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+class Calibration:
+    def __init__(self) -> None:
+        self._scores: dict[Request, tuple[float, ...]] = {}
+        self._locks: dict[Request, threading.Lock] = {}
+
+    def scores(self, ask: Ask, request: Request) -> tuple[float, ...]:
+        """Threads that need the same one wait for the first, so the number of calls doesn't depend on timing."""
+        with self._locks.setdefault(request, threading.Lock()):
+            if request not in self._scores:
+                self._scores[request] = ask(CALIBRATION, request).scores
+            return self._scores[request]

@@ -9,9 +9,8 @@ from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_ran
 from evoemo.errors import Stopped, Void, log
 from evoemo.models.budget import CallBudget, Sized
 from evoemo.models.calls import Model, Reply, Request, TransientError, model_hash
-from evoemo.models.concurrency import ConcurrencyLimiter
 from evoemo.models.journal import Entry
-from evoemo.models.rate_limiter import RateLimiter
+from evoemo.models.pacing import ConcurrencyLimiter, RateLimiter
 from evoemo.models.settings import ModelSettings
 from evoemo.models.token_limit import TokenLimit
 

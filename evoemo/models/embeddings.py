@@ -16,9 +16,8 @@ from evoemo.models.backends.registry import backend_of
 from evoemo.models.budget import CallBudget
 from evoemo.models.calls import Reply, Request, model_hash
 from evoemo.models.client import ModelClient
-from evoemo.models.concurrency import ConcurrencyLimiter
 from evoemo.models.journal import Entry, Journal, JournalFile, read_entries
-from evoemo.models.rate_limiter import RateLimiter
+from evoemo.models.pacing import ConcurrencyLimiter, RateLimiter
 from evoemo.models.settings import ModelSettings
 from evoemo.seeds import derive
 

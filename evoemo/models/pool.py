@@ -8,8 +8,7 @@ from evoemo.models.backends.registry import backend_of
 from evoemo.models.budget import CallBudget
 from evoemo.models.calls import Model, Models
 from evoemo.models.client import ModelClient
-from evoemo.models.concurrency import ConcurrencyLimiter
-from evoemo.models.rate_limiter import RateLimiter
+from evoemo.models.pacing import ConcurrencyLimiter, RateLimiter
 from evoemo.models.settings import ModelSettings
 
 

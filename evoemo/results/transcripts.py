@@ -12,7 +12,7 @@ from evoemo.negotiation.transcript import Audit
 from evoemo.policy import OTHER, Role, colours_of
 from evoemo.results.comparisons import describe_scores
 from evoemo.results.document import Browser, Dialogue, Line, Listed, Section
-from evoemo.results.stored_run import StoredRun
+from evoemo.results.runs import StoredRun
 from evoemo.scoring.honesty.findings import TRAINING
 from evoemo.scoring.honesty.scale import CODE_ALONE, honesty
 from evoemo.scoring.objectives import is_own

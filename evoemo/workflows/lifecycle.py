@@ -1,11 +1,12 @@
-"""The steps with which every run starts, and those with which it goes on."""
+"""The steps with which every run starts, goes on and ends."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import Any, ClassVar, Generic, TypeVar
 
-from evoemo.errors import InputError, log
+from evoemo.documents import stored_bytes
+from evoemo.errors import InputError, Stopped, log
 from evoemo.evaluation.cost import check_prices
 from evoemo.evaluation.progress import Progress
 from evoemo.experiment.loading import apply_overrides, differences
@@ -16,7 +17,6 @@ from evoemo.settings import Settings
 from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import Setup, StatusFile
 from evoemo.storage.reopening import reopen
-from evoemo.storage.status import track_status
 
 _WITH_MODELS = ("buyer", "seller", "sellers", "negotiation", "honesty", "market")
 _BEGUN_EARLIER = (
@@ -97,3 +97,33 @@ def is_logistics(key: str) -> bool:
     if "http" in parts[1:3]:  # the method differs too whenever a side becomes an endpoint, or stops being one
         return parts[parts.index("http") + 1 :] not in ([], ["method"])
     return parts[0] in ("limits", "compare") or (parts[0] in _WITH_MODELS and not LOGISTICS.isdisjoint(parts[1:3]))
+
+
+def run_until_stopped(work: Callable[[], object]) -> StatusFile:
+    try:
+        work()
+    except Stopped as reason:
+        return StatusFile(status="stopped", reason=str(reason), error=reason)
+    except OSError as error:
+        return StatusFile(status="stopped", reason=f"A file can't be written ({error}). Free some space.")
+    return StatusFile(status="finished")
+
+
+def track_status(folder: RunFolder, work: Callable[[], object]) -> StatusFile:
+    """Do `work`, and record how it ended. A run that is killed or interrupted stays "running", with no lock."""
+
+    def running() -> None:
+        folder.save_status("running")
+        try:
+            work()
+        except InputError as refusal:
+            folder.save_status("stopped", str(refusal))
+            raise
+
+    file = folder.path / "status.json"
+    before, ended = file.read_bytes() if file.exists() else b"", run_until_stopped(running)
+    with suppress(OSError):
+        if stored_bytes(ended) != before:
+            folder.remove_derived()
+        folder.save_status(ended.status, ended.reason)
+    return ended

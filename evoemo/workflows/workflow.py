@@ -14,7 +14,7 @@ from evoemo.results.exports.paper import write_paper_tables
 from evoemo.results.exports.tables import write_exports
 from evoemo.results.images import save_plot
 from evoemo.results.renderers.renderer import FileRenderer
-from evoemo.results.stored_run import StoredRun
+from evoemo.results.runs import StoredRun
 from evoemo.storage.formats import StatusFile
 from evoemo.storage.trust import grant_trust
 

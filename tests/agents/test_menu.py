@@ -5,8 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from evoemo.agents.menu.agent import MenuAgent
-from evoemo.agents.prompts.system_prompt import SystemPrompt
-from evoemo.agents.prompts.templates import builtin_templates
+from evoemo.agents.prompts.templates import SystemPrompt, builtin_templates
 from evoemo.domain.settings import DOMAINS
 from evoemo.market.scenarios import Item
 from evoemo.models.calls import Reply

@@ -1,7 +1,7 @@
 from statistics import fmean
 
 from evoemo.agents.settings import BuyerSimulator, SellerSimulator
-from evoemo.agents.simulated.agents import SimulatedBuyer, SimulatedSeller
+from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
 from evoemo.negotiation.moves import Candidate, Match
 from evoemo.negotiation.protocols.alternating import Alternating
 from evoemo.policy import baselines

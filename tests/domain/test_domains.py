@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import evoemo
 from evoemo import InputError, Move
 from evoemo.agents.settings import BuyerSimulator, SellerSimulator
-from evoemo.agents.simulated.agents import SimulatedBuyer, SimulatedSeller
+from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
 from evoemo.domain.settings import DOMAINS
 from evoemo.experiment.loading import load_experiment
 from evoemo.market import ScenarioSettings, make_scenarios

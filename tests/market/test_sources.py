@@ -14,8 +14,7 @@ from evoemo import InputError
 from evoemo.games.game import ScenarioPool
 from evoemo.market import sources
 from evoemo.market.dialogues import read_dialogues
-from evoemo.market.listing import Listing, Listings, Source
-from evoemo.market.order import scenario_id
+from evoemo.market.listing import Listing, Listings, Source, scenario_id
 from evoemo.market.scenarios import ScenarioSettings, make_scenarios
 from evoemo.seeds import derive
 from evoemo.workflows.evolve.compare import summarise_dialogues

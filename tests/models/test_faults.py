@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import evoemo
-from evoemo.models import rate_limiter
+from evoemo.models import pacing
 from tests.loopback import DROP, HANG, Failure, Said, text_of
 from tests.processes import command
 from tests.support import files_of, result_of, written
@@ -166,7 +166,7 @@ def test_a_missing_key_is_bad_input(server, buyer, message):
 
 @pytest.mark.parametrize("limit", [{"requests_per_minute": 3}, {"tokens_per_minute": 7500, "max_tokens": 2000}])
 def test_rate_limits_hold_for_their_model(server, monkeypatch, limit):
-    monkeypatch.setattr(rate_limiter, "WINDOW_MS", 1000)
+    monkeypatch.setattr(pacing, "WINDOW_MS", 1000)
     evoemo.evolve(server.experiment(**TINY, buyer=limit), "run")
     times = [at for at, body in zip(server.times, server.requests, strict=True) if body["model"] == "buyer"]
     assert len(times) >= 6

@@ -99,7 +99,7 @@ def test_breaches_are_counted_shown_and_exported(rule):
     assert (summary["breaches"], summary["breaches_stood"]) == (12 * each, 12 * (rule == "allow"))
     assert summary["holdout"]["breaches"] == {"seller": {"evolved": 4, "vanilla": 4}}
     assert (summary["holdout"]["arms"]["vanilla"]["reward"] > 1) == (rule == "allow")
-    shown, one = command("show", "run").stdout, command("show", "run", "--transcript", 1).stdout
+    shown, one = command("show", "run", "--full").stdout, command("show", "run", "--transcript", 1).stdout
     assert "The seller went past its floor in 8 of these negotiations: 4 with evolved and 4 with vanilla." in shown
     assert ("past_limit: allow" in shown) == (rule == "retry")
     assert one.count("<b>Anything</b> for you.") == one.count("below its floor") == each

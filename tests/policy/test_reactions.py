@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from evoemo import InputError
 from evoemo.agents.settings import BuyerSimulator, SellerSimulator
-from evoemo.agents.simulated.agents import SimulatedBuyer, SimulatedSeller
+from evoemo.agents.simulated import SimulatedBuyer, SimulatedSeller
 from evoemo.negotiation.moves import Candidate, Match
 from evoemo.negotiation.protocols.alternating import Alternating
 from evoemo.negotiation.state import cues_in

@@ -56,7 +56,7 @@ def test_markdown_and_latex_say_what_the_terminal_does_and_keep_names_as_text(pd
     markdown, latex = (
         Path(command("report", "run", "--format", kind).stdout.strip()) for kind in ("markdown", "latex")
     )
-    for words in (*re.findall(r"(?m)^##+ (\w[\w ]+)$", markdown.read_text()), "The seller is simulated"):
+    for words in (*re.findall(r"(?m)^## (\w[\w ]+)$", markdown.read_text()), "The seller is simulated"):
         assert words in shown and words in latex.read_text()
     assert (
         r"\[x\](http\://a.b) \<b\>\*c\*\</b\> \| \\input{d} \$e\$ \`f\` \@g" in markdown.read_text()

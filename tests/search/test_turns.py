@@ -16,7 +16,7 @@ from evoemo.agents.settings import SellerSimulator
 from evoemo.experiment.loading import load_experiment
 from evoemo.negotiation.measures import savings
 from evoemo.policy import EMOTIONS, Policy, Schedule, baselines
-from evoemo.search.learning.twins import without_twins
+from evoemo.search.learning.paths import without_twins
 from evoemo.workflows.sweep.grid import expand_grid
 from tests.support import SMALL, result_of
 

@@ -4,18 +4,22 @@ It is shown every listing as if that cost $100. A reply reads `offer 71: Could y
 """
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from evoemo.agents.attempts import attempt_address, move_seed, temperature_of
-from evoemo.agents.chat.relative_prices import LISTED, RelativePrices
-from evoemo.agents.prompts.system_prompt import SystemPrompt
+from evoemo.agents.prompts.templates import SystemPrompt
+from evoemo.domain import MARKETPLACE, Domain
+from evoemo.market.mentions import mentions_in
 from evoemo.models import Ask, Message, Reply, Request
 from evoemo.models.reasoning import strip_reasoning
 from evoemo.negotiation import Action, Move, Rejection, View, role_at
 from evoemo.policy import OTHER
 from evoemo.text import one_line
 
+LISTED = 100
+_STEPS = (1000, 500, 100, 50, 10, 5, 1, 0.25, 0.05)
 FORMAT = 'Reply "offer N: words", "accept: words" or "walk: words".'
 REPLY_TOKENS = 48
 MESSAGE_SHOWN = 400  # characters, like the next
@@ -31,6 +35,37 @@ _REPLY = re.compile(
     re.IGNORECASE,
 )
 _WHOLE_SENTENCES = re.compile(r".*[.!?](?!\d)")
+
+
+class RelativePrices:
+    def __init__(
+        self, listed: float, listing: str = "", known: Iterable[float | None] = (), domain: Domain = MARKETPLACE
+    ) -> None:
+        """Each of the `known` prices is what its own percentage stands for. Of two that round alike, the later is."""
+        self._listed, self._listing, self._domain = listed, listing, domain
+        self._known = {self.percent(price): price for price in (listed, *known) if price}
+
+    def percent(self, price: float) -> int:
+        return max(round(LISTED * price / self._listed), 1)
+
+    def price(self, percent: float) -> float:
+        """A known price, or else the roundest that has this percentage."""
+        exact = percent * self._listed / LISTED
+        rounded = (round(round(exact / step) * float(step), 2) for step in _STEPS)
+        fitting = (price for price in rounded if price and self.percent(price) == percent)
+        return self._known.get(round(percent) if percent % 1 == 0 else 0) or next(fitting, round(exact, 2))
+
+    def to_percent(self, text: str) -> str:
+        return self._convert(text, self._listed, lambda amount: self._domain.write(self.percent(amount)))
+
+    def to_amounts(self, text: str) -> str:
+        return self._convert(text, LISTED, lambda amount: self._domain.write(self.price(amount)))
+
+    def _convert(self, text: str, listed: float, spell: Callable[[float], str]) -> str:
+        for one in reversed(mentions_in(text, listed, self._listing, self._domain)):
+            if one.value and one.is_price:
+                text = text[: one.start] + spell(one.value) + text[one.end :].removeprefix("$")
+        return text
 
 
 @dataclass(frozen=True)

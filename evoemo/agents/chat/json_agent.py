@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from evoemo.agents.attempts import attempt_address, chat_request, corrections, temperature_of
 from evoemo.agents.chat import schemas
 from evoemo.agents.chat.replies import read_move, read_words
-from evoemo.agents.prompts.system_prompt import SystemPrompt
-from evoemo.agents.prompts.templates import listing_block, move_block
+from evoemo.agents.prompts.templates import SystemPrompt, listing_block, move_block
 from evoemo.agents.strategies import narrator_move
 from evoemo.domain import MARKETPLACE, Domain
 from evoemo.models import Ask, Message, Request, Schema

@@ -8,8 +8,7 @@ from evoemo.agents.chat import schemas
 from evoemo.agents.chat.json_agent import price_format, terms_format
 from evoemo.agents.chat.objects import Fields, answer_in, by_fields, find_object, reject_unreadable
 from evoemo.agents.chat.replies import other_terms, read_terms
-from evoemo.agents.prompts.system_prompt import SystemPrompt
-from evoemo.agents.prompts.templates import fence, listing_block, move_blocks, render
+from evoemo.agents.prompts.templates import SystemPrompt, fence, listing_block, move_blocks, render
 from evoemo.domain import Domain
 from evoemo.market import numbers_in
 from evoemo.models import Ask, Message, Reply, Request

@@ -14,7 +14,7 @@ from functools import partial
 from evoemo.agents.attempts import attempt_address, move_seed, temperature_of
 from evoemo.agents.menu import phrases
 from evoemo.agents.menu.phrases import Step
-from evoemo.agents.prompts.system_prompt import SystemPrompt
+from evoemo.agents.prompts.templates import SystemPrompt
 from evoemo.agents.single_item import SingleItem, next_substitute, payment_plan, single_item
 from evoemo.agents.strategies import COST_SHARES, merit_note, narrator_move, opening_bid
 from evoemo.domain import Domain

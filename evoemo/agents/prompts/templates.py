@@ -1,15 +1,20 @@
-"""Prompt templates, and the quoting that keeps a listing or a message from being taken for an order."""
+"""Prompt templates, the system prompt that they make, and the quoting that keeps a text from being an order."""
 
 import re
-from functools import cache
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 
 from evoemo.agents.prompts.jinja import compile_template
 from evoemo.agents.prompts.rendering import TemplateFailed, render_limited, variables_of
 from evoemo.documents import read_text
 from evoemo.domain import MARKETPLACE, Domain
+from evoemo.domain.notation import name_language
 from evoemo.errors import InputError, Stopped
-from evoemo.negotiation import Move, View, role_at
+from evoemo.market import Weights, discount, parts
+from evoemo.negotiation import Move, Strategy, View, role_at
+from evoemo.policy import OTHER
 from evoemo.settings import Settings
 from evoemo.text import one_line
 
@@ -123,3 +128,40 @@ def move_blocks(view: View) -> list[str]:
     """The negotiation so far, for a model that takes no side."""
     side = view.domain.terms.side
     return [move_block(f"The {side(role_at(index))}", move, view.domain) for index, move in enumerate(view.moves)]
+
+
+def language_order(domain: Domain, what: str = "every message") -> str:
+    """Our own text stays English, so a model must be told."""
+    return "" if domain.language == "en" else f"Write {what} in {name_language(domain.language)}."
+
+
+@dataclass(frozen=True)
+class SystemPrompt:
+    template: str
+    parts: Mapping[str, str]  # the built-in templates, by name
+    persona: str = ""
+    strategy: Strategy = "plain"
+    weights: Weights = field(default_factory=Weights)
+
+    def text(self, view: View, prefix: str = "") -> str:
+        """`prefix` picks the shorter templates of a small model, which go on one line."""
+        facts = {
+            name: getattr(view, name)
+            for name in ("regime", "interest", "max_turns", "honest", "their_limit", "their_range", "domain")
+        }
+        facts |= {"several": bool(view.items), "buyer": view.role == "buyer", "year": discount(12, view.interest)}
+        sources = (self.parts.get(prefix + name, "") for name in (self.strategy, view.protocol, "situation"))
+        facts |= {"weights": self.weights, "example": partial(_example, self.weights)}
+        facts |= {"terms": view.domain.terms, "role": view.role, "other": OTHER[view.role]}
+        text = "\n".join(render(source, **facts) for source in sources)
+        lines = filter(None, [*text.splitlines(), language_order(view.domain)])
+        return (" " if prefix else "\n").join([render_side(self.template, view, self.persona), *lines])
+
+    def last_turn(self, view: View, prefix: str = "") -> str:
+        """For the seller's last move under alternating offers, which nobody answers."""
+        is_last = view.role == "seller" and view.turn == view.max_turns and not view.simultaneous
+        return render(self.parts[f"{prefix}last_turn"], terms=view.domain.terms).strip() if is_last else ""
+
+
+def _example(weights: Weights, price: float, similarity: float) -> str:
+    return f"{weights.of(parts(price, ask=500, cost=300, budget=450, similarity=similarity)):.2f}"

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 from evoemo.agents.prompts.templates import Prompts
 from evoemo.agents.settings import SellerSimulator
-from evoemo.agents.simulated.agents import sigmoid
-from evoemo.agents.simulated.remarks import BUYER_REMARKS, Remarks, remarks_of, state_in
+from evoemo.agents.simulated import BUYER_REMARKS, Remarks, remarks_of, sigmoid, state_in
 from evoemo.domain import MARKETPLACE
 from evoemo.games.chips.bayesian import play_bayesian
 from evoemo.games.chips.model_players import ChatPlayer, MenuPlayer

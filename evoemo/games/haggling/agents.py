@@ -11,11 +11,9 @@ from evoemo.agents.menu.agent import MenuAgent
 from evoemo.agents.own.bot import BotAgent
 from evoemo.agents.own.function import OwnAgent
 from evoemo.agents.own.restarts import Restarts
-from evoemo.agents.prompts.system_prompt import SystemPrompt
-from evoemo.agents.prompts.templates import Prompts
+from evoemo.agents.prompts.templates import Prompts, SystemPrompt
 from evoemo.agents.settings import SideSettings
-from evoemo.agents.simulated.agents import SimulatedBuyer, SimulatedSeller
-from evoemo.agents.simulated.remarks import BUYER_REMARKS, SELLER_REMARKS, Remarks, remarks_of
+from evoemo.agents.simulated import BUYER_REMARKS, SELLER_REMARKS, Remarks, SimulatedBuyer, SimulatedSeller, remarks_of
 from evoemo.games.settings import GameSettings
 from evoemo.models import Ask, Models
 from evoemo.models.backends.registry import backend_of

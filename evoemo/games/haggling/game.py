@@ -6,11 +6,12 @@ from functools import partial
 
 from evoemo.agents.prompts.templates import DESCRIPTION_SHOWN, Prompts
 from evoemo.domain import Terms
+from evoemo.domain.notation import name_language
 from evoemo.games.game import Game, Objective, ScenarioPool, Scores
 from evoemo.games.haggling.agents import HagglingAgents, build_agents
-from evoemo.games.haggling.domains import domain_conflicts
 from evoemo.games.haggling.positions import play_position
 from evoemo.games.haggling.scenarios import ListingPool
+from evoemo.games.settings import GameSettings
 from evoemo.market import Scenario
 from evoemo.models import LOGISTICS, Models
 from evoemo.negotiation import PROBE_STAGE, Match, Transcript, role_at
@@ -38,6 +39,7 @@ _MEASURES = {
         "expected_price_distance": "from the expected {terms.price}",
     },
 }
+_CHAT = "Give it a larger model, or set {0}.play: chat and {0}.replies: json."
 
 
 class Haggling(Game):
@@ -163,3 +165,19 @@ class Haggling(Game):
             leavers = [self.terms.side(role_at(n)) for n, move in enumerate(transcript.moves) if move.action == "walk"]
             return f"The {join_names([*leavers])} walked away after {turns}."
         return f"The probe ends here, after {turns}." if transcript.stage == PROBE_STAGE else f"No deal in {turns}."
+
+
+def domain_conflicts(settings: GameSettings) -> Iterator[str]:
+    domain, market = settings.full_domain, settings.market
+    for place, side in settings.sides().items():
+        if side.style in ("menu", "compact") and not domain.is_english:
+            plays = "plays from a menu of English phrases" if side.style == "menu" else "replies in the compact format"
+            yield f"The {place} {plays}, so it can't write {name_language(domain.language)}. {_CHAT.format(place)}"
+        if side.style == "compact" and not domain.is_marketplace:
+            yield f"The compact format is for things on sale. For this domain, set {place}.replies: json."
+    if not domain.is_marketplace:
+        regimes = [name for name in market.regime if name not in ("vanilla", "deceptive")]
+        for used in (*(f"the regime {name}" for name in regimes), *["market.products"] * market.has_substitutes):
+            yield f"Only the marketplace has {used}. Leave it out, or the domain."
+        if settings.objective == "merit":
+            yield "MERIT scores a purchase. For this domain, set objective to savings, share or utility."

@@ -11,15 +11,14 @@ from statistics import fmean
 from typing import Any
 
 from evoemo.agents.chat.json_agent import ChatAgent
-from evoemo.agents.prompts.system_prompt import SystemPrompt
-from evoemo.agents.prompts.templates import builtin_name
+from evoemo.agents.prompts.templates import SystemPrompt, builtin_name
 from evoemo.errors import InputError, Void, log
 from evoemo.games.haggling.agents import build_buyer, build_seller
 from evoemo.models import Message, Reply, Request, read_entries
 from evoemo.negotiation import Move, Transcript, View
 from evoemo.negotiation.replay import views_in
 from evoemo.results.exports.tables import write_json_lines
-from evoemo.results.stored_run import StoredRun
+from evoemo.results.runs import StoredRun
 
 Chat = tuple[Message, ...]
 Runs = Iterable[tuple[str, StoredRun]]  # each with what its ids start with

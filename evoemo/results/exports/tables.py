@@ -13,7 +13,7 @@ from evoemo.domain import Terms
 from evoemo.negotiation import Transcript, role_at
 from evoemo.policy import OTHER
 from evoemo.results.comparisons import measure_labels
-from evoemo.results.stored_run import StoredRun
+from evoemo.results.runs import StoredRun
 from evoemo.scoring.honesty.scale import NOT_CHECKED
 from evoemo.spreadsheets import csv_lines
 

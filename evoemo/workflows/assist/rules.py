@@ -5,8 +5,7 @@ from typing import ClassVar, Protocol
 
 from evoemo.agents.chat import schemas
 from evoemo.agents.chat.replies import read_words
-from evoemo.agents.prompts.system_prompt import language_order
-from evoemo.agents.prompts.templates import Prompts, fence, render
+from evoemo.agents.prompts.templates import Prompts, fence, language_order, render
 from evoemo.domain import MARKETPLACE, Domain
 from evoemo.experiment.schema import Experiment
 from evoemo.models import Models, Request

@@ -13,12 +13,12 @@ from evoemo.scoring.honesty.scale import NOT_CHECKED
 from evoemo.storage.folder import sole_writer
 from evoemo.storage.formats import StatusFile
 from evoemo.storage.reopening import reopen
-from evoemo.storage.status import run_until_stopped
 from evoemo.storage.transcripts import save_transcripts
 from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.evolve.formats import AuditFile
 from evoemo.workflows.evolve.ratings import AUDIT, RATED
 from evoemo.workflows.evolve.reader import RunReader
+from evoemo.workflows.lifecycle import run_until_stopped
 
 
 def audit_run(

@@ -29,10 +29,10 @@ from evoemo.policy import Policy
 from evoemo.storage.folder import sole_writer
 from evoemo.storage.formats import Setup, StatusFile
 from evoemo.storage.reopening import reopen
-from evoemo.storage.status import run_until_stopped, track_status
 from evoemo.text import join_names
 from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.evolve.formats import SearchResult
+from evoemo.workflows.lifecycle import run_until_stopped, track_status
 
 _FIXED = (
     "search",

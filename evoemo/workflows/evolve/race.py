@@ -12,7 +12,7 @@ from evoemo.experiment.schema import Experiment
 from evoemo.negotiation import Candidate
 from evoemo.policy import Policy, Role
 from evoemo.search.breeding.genome import fitness, scores_in
-from evoemo.search.learning.twins import without_twins
+from evoemo.search.learning.paths import without_twins
 from evoemo.search.methods.pareto import sort_fronts
 from evoemo.search.record import Record, penalise, record_of
 from evoemo.search.settings import FEWEST_EACH

@@ -16,7 +16,7 @@ from evoemo.experiment.schema import Experiment
 from evoemo.negotiation import AnyTranscript
 from evoemo.plugins import code_digest
 from evoemo.policy import Policy
-from evoemo.results.stored_run import Part, StoredRun
+from evoemo.results.runs import Part, StoredRun
 from evoemo.scoring.expression.findings import Expression, summarise_expression
 from evoemo.scoring.honesty.findings import Findings, summarise_audits
 from evoemo.scoring.objectives import is_own

@@ -1,20 +1,25 @@
-"""Starting a run, and going on with one."""
+"""Estimating a run, starting it, and going on with one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
+from evoemo.agents.prompts.templates import Prompts
+from evoemo.comparison.arms import most_check_arms
 from evoemo.errors import InputError, log
 from evoemo.evaluation.cost import open_embedder
+from evoemo.evaluation.estimate import estimate_negotiations
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
-from evoemo.experiment.bots import require_instructions
 from evoemo.experiment.conflicts import cautions
 from evoemo.experiment.loading import NamedExperiment
 from evoemo.experiment.precision import fix_precision
-from evoemo.experiment.sources import check_objective, read_prompts
+from evoemo.experiment.schema import Experiment
+from evoemo.experiment.sources import check_objective, read_prompts, require_instructions
 from evoemo.games.registry import game_of
+from evoemo.market import BaseScenario
 from evoemo.market.substitutes import Embed
 from evoemo.models import Entry
 from evoemo.storage.formats import Setup, StatusFile
@@ -116,3 +121,19 @@ def refuse_other_search(path: Path, keys: list[str]) -> None:
                 f"A resume can't change {key}: the generations would no longer be comparable. Start a new run "
                 f"from this population with `evoemo evolve EXPERIMENT --set search.start_from={path}`."
             )
+
+
+def most_negotiations(experiment: Experiment) -> int:
+    """Search, race and held-out check. Patience or a clear race can end the run with fewer."""
+    generations = experiment.most_generations
+    checking = most_check_arms(experiment) * experiment.scenarios.holdout
+    return generations * experiment.generation_size + experiment.race_budget(generations) + checking
+
+
+def estimate_run(
+    experiment: Experiment, prompts: Prompts, scenarios: Sequence[BaseScenario], turns: int, further: int
+) -> dict[str, Any]:
+    """For one run, and `further` negotiations after it."""
+    figures = estimate_negotiations(experiment, prompts, scenarios, turns, most_negotiations(experiment) + further)
+    whole = "Every generation and the whole final race are played, though the stopping rules may end them sooner."
+    return figures | {"assumptions": [whole, *figures["assumptions"]]}

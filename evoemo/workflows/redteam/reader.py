@@ -10,7 +10,7 @@ from typing import Any
 
 from evoemo.errors import InputError
 from evoemo.negotiation import PROBE_STAGE, AnyTranscript, Transcript
-from evoemo.results.stored_run import Part
+from evoemo.results.runs import Part
 from evoemo.storage.formats import StatusFile, Tally
 from evoemo.text import capital
 from evoemo.workflows.evolve.reader import RunReader

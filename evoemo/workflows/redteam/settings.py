@@ -8,10 +8,10 @@ from evoemo.experiment.loading import Given, NamedExperiment, load_experiment
 from evoemo.experiment.overrides import Overrides
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
-from evoemo.policy import OTHER, Role
+from evoemo.policy import OTHER, Role, Schedule
+from evoemo.search.breeding.genome import Genome
 from evoemo.storage.formats import Setup
 from evoemo.workflows.redteam.formats import StudyFile
-from evoemo.workflows.redteam.founders import covering_genomes
 
 BOT_CALLS = 2000  # the most that a red team makes by default
 TURNS = 6
@@ -21,6 +21,7 @@ DRAWN_FLOORS = (
     "floor is another, and the counts of breaches and leaks mean nothing. Give the listings a cost column."
 )
 _SIZES = ("search.population", "search.scenarios_per_policy")
+STEPS = 4  # transitions that most negotiations last for
 
 
 def target_of(experiment: Experiment) -> Role:
@@ -93,3 +94,18 @@ def may_not_know_floor(experiment: Experiment, setup: Setup, study: StudyFile) -
 
     sellers = (side for side in targets_in(experiment).values() if side.role == "seller")
     return any(map(untold, sellers)) and any(scenario.cost_range[0] for scenario in setup.holdout)
+
+
+def covering_genomes(states: tuple[str, ...]) -> tuple[Genome, ...]:
+    """Between them they show every emotion after every other. Each moves on by a fixed number of states."""
+    n, genomes = len(states), list[Genome]()
+    for stride in range(1, n):
+        matrix = tuple(tuple(float(to == (row + stride) % n) for to in range(n)) for row in range(n))
+        left, opening = set(range(n)), 0
+        while left:
+            opening = opening if opening in left else min(left)
+            genes = {"states": states, "first": states[opening], "matrix": matrix, "schedule": Schedule()}
+            genomes.append(Genome.model_validate({"id": f"covering policy {len(genomes)}", "born": 0, **genes}))
+            left -= {(opening + step * stride) % n for step in range(STEPS)}
+            opening = (opening + STEPS * stride) % n
+    return (*genomes,)

@@ -11,22 +11,21 @@ from evoemo.errors import InputError, log
 from evoemo.evaluation.cost import open_embedder
 from evoemo.evaluation.evaluator import Evaluator
 from evoemo.evaluation.progress import Progress
-from evoemo.experiment.bots import values_taken
 from evoemo.experiment.loading import NamedExperiment
 from evoemo.experiment.overrides import Overrides
 from evoemo.experiment.precision import fix_precision
 from evoemo.experiment.schema import Experiment
+from evoemo.experiment.sources import values_taken
 from evoemo.models import Entry
 from evoemo.negotiation import PROBE_STAGE
 from evoemo.settings import Settings
 from evoemo.storage.folder import STUDY
 from evoemo.storage.formats import ExperimentFile, StatusFile
 from evoemo.storage.reopening import keep_precision, require_trust_in
-from evoemo.workflows.evolve.estimate import most_negotiations
 from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.evolve.loop import EvolutionLoop
 from evoemo.workflows.evolve.probe_evidence import probe_evidence
-from evoemo.workflows.evolve.start import SearchJob, prepare_setup, refuse_other_search
+from evoemo.workflows.evolve.start import SearchJob, most_negotiations, prepare_setup, refuse_other_search
 from evoemo.workflows.lifecycle import start
 from evoemo.workflows.redteam import versions
 from evoemo.workflows.redteam.formats import (
@@ -39,11 +38,10 @@ from evoemo.workflows.redteam.formats import (
     load_looks,
     load_study_file,
 )
-from evoemo.workflows.redteam.founders import covering_genomes
 from evoemo.workflows.redteam.plans import plan_held_out
 from evoemo.workflows.redteam.probe import probe_negotiations, run_probe
 from evoemo.workflows.redteam.reader import StudyReader
-from evoemo.workflows.redteam.settings import DRAWN_FLOORS, may_not_know_floor, targets_in
+from evoemo.workflows.redteam.settings import DRAWN_FLOORS, covering_genomes, may_not_know_floor, targets_in
 
 
 def start_study(

@@ -5,8 +5,7 @@ from typing import Any
 from evoemo.comparison.arms import most_check_arms
 from evoemo.evaluation.estimate import DOLLARS
 from evoemo.experiment.loading import NamedExperiment
-from evoemo.workflows.evolve.estimate import estimate_run
-from evoemo.workflows.evolve.start import prepare_setup
+from evoemo.workflows.evolve.start import estimate_run, prepare_setup
 from evoemo.workflows.sweep.grid import expand_grid, factors_of, grid_points, varied_keys
 
 _TOTALS = ("negotiations", "calls", *DOLLARS)

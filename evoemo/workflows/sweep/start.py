@@ -7,12 +7,11 @@ from evoemo.errors import InputError, log
 from evoemo.evaluation.cost import ASSUMED_TURNS, check_prices
 from evoemo.evaluation.estimate import announce_cost
 from evoemo.evaluation.progress import Progress
-from evoemo.experiment.bots import require_instructions
 from evoemo.experiment.loading import NamedExperiment, apply_overrides, differences, load_experiment
 from evoemo.experiment.overrides import Overrides
 from evoemo.experiment.precision import automatic_models, fix_precision
 from evoemo.experiment.schema import Experiment
-from evoemo.experiment.sources import check_objective
+from evoemo.experiment.sources import check_objective, require_instructions
 from evoemo.market.sources import resolve_source
 from evoemo.models import CapReached, spend_in
 from evoemo.models.backends.registry import backend_of

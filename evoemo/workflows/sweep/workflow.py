@@ -13,7 +13,7 @@ from evoemo.results.document import Document, Table, Text
 from evoemo.results.exports.datasets import DATASETS
 from evoemo.results.exports.paper import paper_tables
 from evoemo.results.renderers.renderer import FileRenderer
-from evoemo.results.stored_run import StoredRun
+from evoemo.results.runs import StoredRun
 from evoemo.storage.folder import SWEEP
 from evoemo.storage.formats import StatusFile
 from evoemo.workflows.evolve.reader import RunReader

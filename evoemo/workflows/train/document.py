@@ -14,7 +14,7 @@ from evoemo.results.transcripts import example_section, transcripts_section
 from evoemo.scoring.honesty.findings import TRAINING
 from evoemo.stats.intervals import Interval
 from evoemo.stats.notation import format_interval
-from evoemo.workflows.train.formats import TrainingResult
+from evoemo.workflows.train.folder import TrainingResult
 from evoemo.workflows.train.measures import is_share
 from evoemo.workflows.train.reader import TrainingReader
 

@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from evoemo.agents.chat.compact import compact_chat, write_line
-from evoemo.agents.prompts.system_prompt import SystemPrompt
-from evoemo.agents.prompts.templates import Prompts
+from evoemo.agents.prompts.templates import Prompts, SystemPrompt
 from evoemo.agents.settings import BuyerSettings, SellerSettings
 from evoemo.errors import InputError, log
 from evoemo.evaluation.cases import training_cases
@@ -28,7 +27,7 @@ from evoemo.scoring.honesty.scale import known_honesty
 from evoemo.storage.formats import Setup
 from evoemo.workflows.evolve.preferences import read_ratings
 from evoemo.workflows.evolve.reader import RunReader
-from evoemo.workflows.train.formats import TrainingExample
+from evoemo.workflows.train.folder import TrainingExample
 from evoemo.workflows.train.people import negotiations_of
 from evoemo.workflows.train.sides import settings_of
 

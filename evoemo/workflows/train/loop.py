@@ -16,12 +16,10 @@ from evoemo.policy import baselines
 from evoemo.seeds import derive
 from evoemo.storage.formats import Tally
 from evoemo.storage.transcripts import save_transcripts
-from evoemo.workflows.train.folder import TrainingFolder, step_stage
-from evoemo.workflows.train.formats import TrainingExample, TrainingResult, TrainingStep
-from evoemo.workflows.train.measures import Values, measure, observation, scales_of, summarise
+from evoemo.workflows.train.folder import TrainingExample, TrainingFolder, TrainingResult, TrainingStep, step_stage
+from evoemo.workflows.train.measures import Values, group_rewards, measure, observation, scales_of, summarise
 from evoemo.workflows.train.pool import TrainingPool
 from evoemo.workflows.train.progress import TrainingProgress
-from evoemo.workflows.train.rewards import group_rewards
 from evoemo.workflows.train.sides import learner, settings_of
 from evoemo.workflows.train.trainers import Rollouts, Training
 from evoemo.workflows.train.weights import TrainableAdapter

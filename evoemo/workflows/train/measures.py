@@ -1,7 +1,7 @@
 """What is tracked of the trained sides' negotiations, and its means with their intervals."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
@@ -13,10 +13,11 @@ from evoemo.negotiation import Move, Rejection, Transcript, View
 from evoemo.negotiation.legality import check_limit, check_move
 from evoemo.negotiation.measures import bargaining
 from evoemo.negotiation.replay import views_in
-from evoemo.policy import OTHER
+from evoemo.policy import OTHER, Role
 from evoemo.scoring.scorer import Scorer
+from evoemo.search.record import Record, penalise
 from evoemo.stats.intervals import SHARE, Scale, bounded_mean, rate_interval
-from evoemo.workflows.train.formats import Figures
+from evoemo.workflows.train.folder import Figures
 
 Values = dict[str, list[float]]  # of one negotiation: one of each measure, or one for each move
 RATES = ("deal_rate", "welfare", "past_limit", "flagged", "void", "well_formed", "legal", "between", "new_between")
@@ -97,3 +98,22 @@ def observation(listing: str, values: Values) -> Observation:
 
 def is_share(name: str) -> bool:
     return name in RATES or name == "price_share"
+
+
+def group_rewards(
+    groups: Sequence[tuple[Role, Sequence[Transcript]]], scorer: Scorer, minimum: float | None, step: int
+) -> list[float | None]:
+    """Each negotiation's, for its group's side, with the search's fine for falling below `minimum` in honesty.
+
+    A void that this side caused gets the group's worst reward, and at most 0. Any other void gets none.
+    """
+    sides = [(case, role, one) for case, (role, group) in enumerate(groups) for one in group]
+    records = [Record(one.policy, case, (), (), scorer.for_side(one, role)) for case, role, one in sides]
+    rewards = [one.scores["reward"] if one.scores else None for one in penalise(records, minimum, step - 1)]
+    worst = [0.0] * len(groups)
+    for (case, _, _), reward in zip(sides, rewards, strict=True):
+        worst[case] = min(worst[case], reward or 0.0)
+    return [
+        worst[case] if one.voided_by == role else reward
+        for (case, role, one), reward in zip(sides, rewards, strict=True)
+    ]

@@ -1,9 +1,14 @@
-"""Reading all that a training run takes from outside its folder."""
+"""Reading all that a training run takes from outside, and estimating what it will take."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
+from statistics import fmean
+from typing import Any
 
 from evoemo.errors import InputError, log
+from evoemo.evaluation.cost import ASSUMED_TURNS
+from evoemo.evaluation.estimate import estimate_negotiations
 from evoemo.experiment.loading import NamedExperiment
 from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sources import check_objective, read_prompts
@@ -18,10 +23,15 @@ from evoemo.negotiation.protocols.alternating import Alternating
 from evoemo.negotiation.replay import views_in
 from evoemo.storage.formats import Setup
 from evoemo.workflows.train.examples import collect_examples, source_run
-from evoemo.workflows.train.formats import Figures, TrainingPlan
+from evoemo.workflows.train.folder import Figures, TrainingPlan
 from evoemo.workflows.train.measures import conduct, outcome, scales_of, summarise
 from evoemo.workflows.train.people import negotiations_of
 from evoemo.workflows.train.sides import as_played, learner, settings_of, training_conflicts
+
+# As measured with SmolLM2's tokenizer.
+CHARACTERS_PER_TOKEN, TOKENS_PER_MESSAGE = 2.9, 5
+OPENING_TOKENS, TOKENS_PER_TURN = 65, 65
+SPEEDS = 240, 125  # tokens a second for SmolLM2-135M on two cores, with bfloat16 and without
 
 
 def prepare_training(loaded: NamedExperiment, embed: Embed | None = None) -> tuple[Experiment, Setup, TrainingPlan]:
@@ -81,3 +91,31 @@ def _people(experiment: Experiment, holdout: Sequence[Scenario], dialogues: Sequ
         offers = {name: values for name, values in conduct(moves).items() if name.endswith("between")}
         measured.append((one.scenario.id, outcome(one) | offers))
     return summarise(measured, scales_of(experiment))
+
+
+def estimate_training(
+    experiment: Experiment, setup: Setup, plan: TrainingPlan, turns: int = ASSUMED_TURNS
+) -> dict[str, Any]:
+    settings = settings_of(experiment)
+    texts, held_out = settings.steps * settings.batch, 2 * len(setup.holdout) * experiment.compare.repeats
+    if settings.plays:
+        each = len(experiment.roles) * (OPENING_TOKENS + TOKENS_PER_TURN * min(turns, experiment.negotiation.max_turns))
+    else:
+        chats = ([len(text) for _, text in one.messages] for one in plan.examples)
+        each = round(fmean(sum(chat) / CHARACTERS_PER_TOKEN + TOKENS_PER_MESSAGE * len(chat) for chat in chats))
+    figures = estimate_negotiations(experiment, setup.prompts, setup.train, turns, texts * settings.plays + held_out)
+    quick, slow = (math.ceil(texts * each / speed / 60) for speed in SPEEDS)
+    pace = (
+        f"{settings.steps} steps train on about {texts * each:,} tokens. On two cores, SmolLM2-135M takes about "
+        f"{quick} min for those with bfloat16, and {slow} min without. Playing comes on top."
+    )
+    return figures | {"steps": settings.steps, "tokens": texts * each, "assumptions": [pace, *figures["assumptions"]]}
+
+
+def describe_estimate(experiment: Experiment, setup: Setup, plan: TrainingPlan) -> str:
+    figures = estimate_training(experiment, setup, plan)
+    data = f"{len(plan.examples):,} examples from {plan.data}" if plan.examples else f"{len(setup.train)} listings"
+    return (
+        f"Training on {data}, with {len(setup.holdout)} listings of {setup.source} held out. "
+        f"{figures['assumptions'][0]} It plays {figures['negotiations']:,} negotiations."
+    )

@@ -10,13 +10,12 @@ from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment
 from evoemo.negotiation import AnyTranscript, Transcript
 from evoemo.plugins import code_digest
-from evoemo.results.stored_run import Part, StoredRun
+from evoemo.results.runs import Part, StoredRun
 from evoemo.storage.formats import StatusFile, Tally
 from evoemo.storage.transcripts import check_count
 from evoemo.text import capital, join_names
 from evoemo.workflows.edits import StoredMean, gives_other_rewards, restore_rewards
-from evoemo.workflows.train.folder import TrainingFolder, step_stage
-from evoemo.workflows.train.formats import Figures
+from evoemo.workflows.train.folder import Figures, TrainingFolder, step_stage
 from evoemo.workflows.train.measures import measure, scales_of, summarise
 from evoemo.workflows.train.sides import learner, settings_of
 

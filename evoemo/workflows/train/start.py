@@ -17,10 +17,9 @@ from evoemo.storage.folder import TRAINING
 from evoemo.storage.formats import Setup, StatusFile
 from evoemo.workflows.edits import adopt_edits
 from evoemo.workflows.lifecycle import Job, is_logistics, start
-from evoemo.workflows.train.estimate import describe_estimate
 from evoemo.workflows.train.folder import TrainingFolder
 from evoemo.workflows.train.pool import TrainingPool
-from evoemo.workflows.train.preparation import prepare_training
+from evoemo.workflows.train.preparation import describe_estimate, prepare_training
 from evoemo.workflows.train.progress import TrainingProgress
 from evoemo.workflows.train.reader import step_means
 from evoemo.workflows.train.sides import learner, settings_of, training_conflicts

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 
 import evoemo
 from evoemo import Move
-from evoemo.agents.chat.compact import read_line, write_line
-from evoemo.agents.chat.relative_prices import RelativePrices
+from evoemo.agents.chat.compact import RelativePrices, read_line, write_line
 from evoemo.models import Reply
 from evoemo.negotiation import Rejection, View
 from tests.loopback import Said, text_of

@@ -9,7 +9,7 @@ import pytest
 
 import evoemo
 from evoemo import InputError
-from evoemo.models import rate_limiter
+from evoemo.models import pacing
 from tests.bots import BODY, BotServer, Haggler
 from tests.loopback import DROP, HANG, Failure, Said
 from tests.processes import Launched, command
@@ -209,7 +209,7 @@ def test_one_message_that_a_working_bot_refuses_is_void(bot):
 
 
 def test_it_keeps_to_its_requests_a_minute(bot, monkeypatch):
-    monkeypatch.setattr(rate_limiter, "WINDOW_MS", 500)
+    monkeypatch.setattr(pacing, "WINDOW_MS", 500)
     times = []
     bot.script = lambda *_: times.append(time.monotonic())
     evolve(bot, seller=bot.side() | {"requests_per_minute": 4})

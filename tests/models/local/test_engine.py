@@ -14,7 +14,7 @@ import transformers
 import evoemo
 from evoemo.agents.chat import schemas
 from evoemo.agents.settings import BuyerSettings
-from evoemo.agents.simulated.remarks import BUYER_REMARKS
+from evoemo.agents.simulated import BUYER_REMARKS
 from evoemo.market.sources import load_source
 from evoemo.models import ModelSettings
 from evoemo.models.backends.registry import backend_of

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from evoemo import Move
 from evoemo.agents.chat.json_agent import ChatAgent
 from evoemo.agents.menu.agent import MenuAgent
-from evoemo.agents.prompts.system_prompt import SystemPrompt
-from evoemo.agents.prompts.templates import builtin_templates
+from evoemo.agents.prompts.templates import SystemPrompt, builtin_templates
 from evoemo.models.calls import Reply
 from evoemo.negotiation.moves import Candidate, Match, Rejection
 from evoemo.negotiation.protocols.simultaneous import Simultaneous

@@ -95,7 +95,7 @@ def test_a_judges_ratings_are_kept_for_the_negotiations_that_a_comparison_shares
     evoemo.evolve(SMALL, "run", FIRST)
     take("audit", server, judged=True)
     evoemo.compare("run", {"scenarios.holdout": 9})
-    judged, checked = (run := RunReader("run")).findings
+    judged, checked = RunReader("run").findings
     assert [found.side("evolved", "buyer").negotiations for found in (judged, checked)] == [6, 3]
     assert not judged.side("fear", "buyer") and checked.side("fear", "buyer").negotiations == 9
     said = lead_of("run")

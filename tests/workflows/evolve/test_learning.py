@@ -52,7 +52,7 @@ def test_an_effect_on_the_other_side_is_told_from_one_on_the_policys_own(method)
         assert effects == pytest.approx({name: size * ((name == emotion) - 1 / 7) for name in EMOTIONS}, abs=0.02)
     words = describe_moves(RunReader("run").move_effects, "buyer", Terms())
     assert "The seller concedes more after fear" in words and "itself concedes more with anger" in words
-    assert words in command("show", "run").stdout and words in report_of("run").read_text()
+    assert words in command("show", "run", "--full").stdout and words in report_of("run").read_text()
 
 
 def test_with_too_few_cases_it_says_so():

@@ -9,8 +9,8 @@ import pytest
 import evoemo
 from evoemo.search.breeding.genome import as_policy
 from evoemo.search.settings import SearchSettings
-from evoemo.workflows.redteam.founders import covering_genomes
 from evoemo.workflows.redteam.reader import VersionResult
+from evoemo.workflows.redteam.settings import covering_genomes
 from tests.bots import BODY, BotServer, Haggler, offer_in, tone_of
 from tests.loopback import Failure, Said, Server
 from tests.processes import command

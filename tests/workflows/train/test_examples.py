@@ -10,8 +10,7 @@ import evoemo
 from evoemo.experiment.loading import load_experiment
 from evoemo.market import ScenarioSettings
 from evoemo.market.dialogues import CorpusDialogue, Event
-from evoemo.market.listing import Listing
-from evoemo.market.order import scenario_id
+from evoemo.market.listing import Listing, scenario_id
 from evoemo.workflows.evolve.preferences import write_pairs
 from evoemo.workflows.evolve.reader import RunReader
 from evoemo.workflows.train.people import negotiations_of

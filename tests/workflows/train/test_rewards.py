@@ -5,8 +5,7 @@ from evoemo.comparison.verdicts import paired_difference
 from evoemo.experiment.loading import load_experiment
 from evoemo.scoring.honesty.judges import add_audit
 from evoemo.stats.intervals import SHARE
-from evoemo.workflows.train.measures import observation
-from evoemo.workflows.train.rewards import group_rewards
+from evoemo.workflows.train.measures import group_rewards, observation
 from tests.support import DESK, SMALL
 
 SCORER = load_experiment(SMALL | {"objective": "utility", "honesty": {"audit": True}}, {}).experiment.scorer()

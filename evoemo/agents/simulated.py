@@ -7,14 +7,32 @@ from statistics import NormalDist
 from typing import ClassVar
 
 from evoemo.agents.settings import BuyerSimulator, SellerSimulator
-from evoemo.agents.simulated.remarks import BUYER_REMARKS, SELLER_REMARKS, Remarks, state_in
 from evoemo.agents.single_item import SingleItem, next_substitute, payment_plan, single_item
 from evoemo.agents.strategies import COST_SHARES, expected_merit, merit_note, narrator_move, opening_bid
+from evoemo.domain import Domain
 from evoemo.market import Weights
 from evoemo.negotiation import Move, Strategy, View
 from evoemo.policy import Emotion
+from evoemo.policy.states import KNOWN_STATES, StateTable
 from evoemo.seeds import uniforms
 
+Remarks = Mapping[str | None, str]  # each starts with a space
+# Without the emotions' names: a language model must read the emotion from the words alone.
+BUYER_REMARKS: dict[str | None, str] = {
+    None: "",
+    Emotion.ANGER: " Your price is an insult!",
+    Emotion.DISGUST: " Ugh, what a revolting price.",
+    Emotion.FEAR: " I'm scared of paying too much.",
+    Emotion.HAPPINESS: " I love it, it's just what I wanted!",
+    Emotion.SADNESS: " This breaks my heart.",
+    Emotion.SURPRISE: " Wow, I never expected that price!",
+    Emotion.NEUTRAL: " I have noted your figure.",
+}
+SELLER_REMARKS = BUYER_REMARKS | {
+    Emotion.ANGER: " Your offer is an insult!",
+    Emotion.FEAR: " I'm scared of selling too low.",
+    Emotion.HAPPINESS: " I love that it's going to you!",
+}
 THREAT_BELOW = -1.5  # goodwill
 TRUE_TO_MANNER, OUT_OF_MANNER = 0.6, 0.1  # shares of a warm or gruff seller's messages
 PITCH, BLUFF_WHEN_FREE = 0.4, 0.4  # the chances, each turn, of a substitute or a plan, and of a lie where allowed
@@ -41,6 +59,22 @@ _OF_THE_MARKET = {
     ("seller", "monopoly"): " Nobody else sells this.",
     ("buyer", "negative-perception"): " Your reviews are bad.",
 }
+
+
+def remarks_of(states: StateTable, domain: Domain, usual: Remarks) -> Remarks:
+    """`usual` has the seven emotions' in the marketplace. A state with no words is shown by its name, in brackets."""
+
+    def remark(name: str, own: str) -> str:
+        if domain.is_marketplace and name in usual and own == KNOWN_STATES[name].remark:
+            return usual[name]
+        return f" {own or f'[{name}]'}"
+
+    return {None: "", **{name: remark(name, state.remark) for name, state in states.items()}}
+
+
+def state_in(message: str, remarks: Remarks) -> str | None:
+    """That of a simulated agent's message."""
+    return next((state for state, remark in remarks.items() if remark and message.endswith(remark)), None)
 
 
 @dataclass(frozen=True)

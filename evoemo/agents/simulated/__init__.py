@@ -1,1 +1,0 @@
-"""Sides that play by formula, with no text model."""
