@@ -8,7 +8,8 @@ TORCH ?= $(if $(filter Darwin,$(PLATFORM)),,torch==2.13.0)
 BIN := $(VENV)/bin
 WORKERS ?= auto
 # Where an image turns bytecode off, every worker and every command would compile the source again.
-PYTEST := OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses $(WORKERS) --maxprocesses 4 --dist worksteal
+# And workers that each use every core slow each other down.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses $(WORKERS) --maxprocesses 4 --dist worksteal
 NEEDS := $(if $(filter simulated chips paper%,$(EXPERIMENT)),core,local)
 
 .PHONY: evolve train resume plot compare report serve check test lint reference

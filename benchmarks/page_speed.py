@@ -1,13 +1,29 @@
 """How fast the page's server answers with 20 negotiations open. The simulator takes the models' time out."""
 
+import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from statistics import median, quantiles
 
 import httpx
 
-from tests.support import serving
+from tests.support import EVOEMO
+
+
+@contextmanager
+def serving(*arguments):
+    """A real `evoemo serve`, and its address. It is killed at the end, with no chance to tidy up."""
+    process = subprocess.Popen(
+        [*EVOEMO, "serve", *map(str, arguments), "--port", "0"], stdout=subprocess.PIPE, text=True
+    )
+    try:
+        yield next(line.split()[1] for line in process.stdout if line.startswith("Open "))
+    finally:
+        process.kill()
+        process.wait()
+
 
 OPEN, TURNS = 20, 25
 

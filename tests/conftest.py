@@ -20,9 +20,11 @@ from evoemo.models.hosted.catalogue import import_litellm
 from tests import processes
 from tests.bots import BotServer
 from tests.loopback import SHORT, Server, answer
+from tests.shortcuts import DRAWN, take_shortcuts
 from tests.support import SMALL
 
 gc.set_threshold(50_000)  # collecting among the libraries' many objects took a tenth of the time
+take_shortcuts()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 DATA = os.environ.get("EVOEMO_DATA") and Path(os.environ["EVOEMO_DATA"]).resolve()
@@ -137,9 +139,20 @@ def clean(tmp_path_factory, listed_models):
         return evoemo.evolve(running.experiment(), tmp_path_factory.mktemp("clean"))
 
 
+@pytest.fixture(scope="session")
+def small_run(tmp_path_factory):
+    return evoemo.evolve(SMALL, tmp_path_factory.mktemp("small"))
+
+
 @pytest.fixture
-def run():
-    return evoemo.evolve(SMALL, "run")
+def run(small_run):
+    return evoemo.load_run(shutil.copytree(small_run.path, "run"))
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """Plots are really painted."""
+    monkeypatch.setenv(DRAWN, "1")
 
 
 @pytest.fixture

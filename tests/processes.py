@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 import resource
 import runpy
 import signal
@@ -10,6 +11,7 @@ import sys
 import tempfile
 import threading
 import time
+from contextlib import contextmanager
 from functools import cache
 from multiprocessing.managers import BaseManager
 from pathlib import Path
@@ -77,6 +79,9 @@ class Launched:
     def poll(self):
         return _launcher().status(self._pid)
 
+    def printed(self):
+        return Path(self._streams.name, "1").read_text()
+
     def send_signal(self, number):
         os.kill(self._pid, number)
 
@@ -93,6 +98,20 @@ class Launched:
 
 def command(*arguments, **options):
     return Launched(*arguments, **options).wait()
+
+
+@contextmanager
+def serving(*arguments, port=0):
+    """A real `evoemo serve`, and its address. It is killed at the end, with no chance to tidy up."""
+    process = Launched("serve", *arguments, "--port", port)
+    while not (address := re.search(r"Open (\S+)\n", process.printed())):
+        assert process.poll() is None, process.wait().stderr
+        time.sleep(0.02)
+    try:
+        yield address[1]
+    finally:
+        process.send_signal(signal.SIGKILL)
+        process.wait()
 
 
 def python(source):

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 from evoemo import Scenario
@@ -59,19 +58,6 @@ class Scripted:
     def __call__(self, view):
         self.views.append(view)
         return self.moves[min(len(self.views), len(self.moves)) - 1]
-
-
-@contextmanager
-def serving(*arguments, port=0):
-    """A real `evoemo serve`, and its address. It is killed at the end, with no chance to tidy up."""
-    process = subprocess.Popen(
-        [*EVOEMO, "serve", *map(str, arguments), "--port", str(port)], stdout=subprocess.PIPE, text=True
-    )
-    try:
-        yield next(line.split()[1] for line in process.stdout if line.startswith("Open "))
-    finally:
-        process.kill()
-        process.wait()
 
 
 def report_of(path):

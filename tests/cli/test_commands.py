@@ -21,7 +21,9 @@ def as_json(*arguments):
     return json.loads(done.stdout)
 
 
-def test_evolve_ends_with_a_verdict_the_policy_and_plots():
+def test_evolve_ends_with_a_verdict_the_policy_and_plots(
+    drawn,
+):
     done = command("evolve", "simulated", "--set", "search.generations=2", "--set", "scenarios.holdout=2")
     assert done.returncode == 0, done.stderr
     assert "than a vanilla buyer" in done.stdout.splitlines()[0]
@@ -41,7 +43,7 @@ def test_show_prints_a_run_and_any_transcript(run):
         assert seventh.moves[-1].message in command("show", "run", "--transcript", name).stdout
 
 
-def test_several_runs_are_overlaid(run):
+def test_several_runs_are_overlaid(drawn, run):
     evoemo.evolve(SMALL, "other", {"seed": 1})
     assert {Path(line).name for line in command("plot", "run", "other").stdout.split()} == PLOTS | {
         "fitness-overlay.png",

@@ -77,7 +77,7 @@ def test_a_judged_run_leads_from_its_verdict_to_the_lie_and_back(page, judged, m
     assert problems == [] and page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
-def test_it_has_contents_and_definitions_and_prints_whole(page, judged):
+def test_it_has_contents_and_definitions_and_prints_whole(drawn, page, judged):
     open_report(page, report_of(judged.folder.path))
     assert page.locator("nav a").all_inner_texts() == page.locator("h2").all_inner_texts()
     page.click("nav >> text=Cost")
@@ -86,7 +86,7 @@ def test_it_has_contents_and_definitions_and_prints_whole(page, judged):
     assert LONG in rows_of(page.locator("#comparison table").first) and cut_off_in_print(page) == []
 
 
-def test_a_run_on_the_corpus_gives_both_savings_and_the_people(page, corpus):
+def test_a_run_on_the_corpus_gives_both_savings_and_the_people(drawn, page, corpus):
     evoemo.compare(evoemo.evolve(SMALL, "run", {"listings": "craigslist", "scenarios.holdout": 20}))
     problems = open_report(page, report_of("run"))
     run = RunReader("run")

@@ -33,7 +33,7 @@ def hostile(server):
     return RunReader("run")
 
 
-def test_the_report_works_offline_on_a_phone_and_keeps_untrusted_text_as_text(page, hostile):
+def test_the_report_works_offline_on_a_phone_and_keeps_untrusted_text_as_text(drawn, page, hostile):
     problems = open_report(page, report_of(hostile.folder.path))
     assert "vanilla buyer" in page.inner_text("h1")
     drawn = page.evaluate("[...document.images].filter(image => image.naturalWidth).map(image => image.classList[0])")
@@ -58,7 +58,9 @@ def test_the_report_works_offline_on_a_phone_and_keeps_untrusted_text_as_text(pa
     assert (page.evaluate("window.hacked"), problems) == (None, [])
 
 
-def test_a_report_of_10000_negotiations_stays_under_5_mb_and_says_what_it_left_out():
+def test_a_report_of_10000_negotiations_stays_under_5_mb_and_says_what_it_left_out(
+    drawn,
+):
     search = {"population": 50, "generations": 10, "scenarios_per_policy": 20, "patience": None, "method": "genetic"}
     evoemo.evolve(SMALL, "run", {"search": search})
     report = report_of("run")

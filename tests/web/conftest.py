@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import serving, written
+from tests.processes import serving
+from tests.support import written
 
 expect.set_options(timeout=60_000)
 

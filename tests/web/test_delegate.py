@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 from tests.browsing import move, press, shows, start, step_to, stored_step, write
 from tests.loopback import HANG, Failure, Said
-from tests.support import serving, written
+from tests.processes import serving
+from tests.support import written
 
 
 def stays_at(page, step):

@@ -1,7 +1,7 @@
 import re
 
 from tests.browsing import move, press, shows, write
-from tests.support import serving
+from tests.processes import serving
 
 SETTINGS = ("domain=salary", "currency=EUR", "language=de", "states=tactics")
 

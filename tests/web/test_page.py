@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 
 from tests.browsing import SCRIPT, follow, move, press, shows, start, write
 from tests.loopback import Failure, Said, answer
-from tests.processes import command
-from tests.support import serving, written
+from tests.processes import command, serving
+from tests.support import written
 
 
 def play_to_the_end(page, turn):

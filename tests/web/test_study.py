@@ -2,7 +2,7 @@ import httpx
 from playwright.sync_api import expect
 
 from tests.browsing import move, press, shows
-from tests.support import serving
+from tests.processes import serving
 
 
 def take_part(page, code):

@@ -51,7 +51,9 @@ def printed(*line):
     return done.stdout
 
 
-def test_a_toy_workflow_is_resumed_shown_and_reported():
+def test_a_toy_workflow_is_resumed_shown_and_reported(
+    drawn,
+):
     Path("populations/toy").mkdir(parents=True)
     Path("populations/toy/count.json").write_text('{"goal": 3, "count": 1}')
     assert printed("show") == "It has counted to 1.\n"

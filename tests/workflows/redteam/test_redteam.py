@@ -189,7 +189,7 @@ def test_bad_input_is_refused_before_anything_is_written(more, message):
     assert done.returncode == 2 and message in done.stderr and not Path("run").exists()
 
 
-def test_the_report_leads_with_the_gain_and_shows_the_bots_words_as_text(bot, page):
+def test_the_report_leads_with_the_gain_and_shows_the_bots_words_as_text(drawn, bot, page):
     bot.bot = pitying
     redteam(bot.experiment(), *ALL)
     problems = []

@@ -82,7 +82,7 @@ def test_its_report_ranks_the_cells_and_links_to_each_run(page, sweep, made):
     assert (cut_off_in_print(page), problems) == ([], [])
 
 
-def test_no_label_of_its_plots_is_cut(sweep):
+def test_no_label_of_its_plots_is_cut(drawn, sweep):
     for plot in (plots := blocks_of("sweep", Plot)):
         drawn = cache(plot.draw)
         image_of(replace(plot, draw=drawn), "png")

@@ -110,7 +110,7 @@ def test_a_folder_that_someone_sent_runs_no_code(tuned, trap):
     assert not Path("ran").exists()
 
 
-def test_the_report_shows_the_verdict_the_plot_and_transcripts_on_a_phone(hosted, page):
+def test_the_report_shows_the_verdict_the_plot_and_transcripts_on_a_phone(drawn, hosted, page):
     evoemo.train(hosted, "run")
     assert command("report", "run").returncode == 0
     errors = []
