@@ -4,7 +4,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NoReturn, get_args
@@ -49,14 +49,14 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def read_text(path: Path, limit: int, encodings: Sequence[str] = ENCODINGS) -> str:
-    """In the first of `encodings` that fits. Listings can look like noise, so how plausible a text is doesn't count."""
+def read_text(path: Path, limit: int) -> str:
+    """In the first of `ENCODINGS` that fits. Listings can look like noise, so how plausible a text is doesn't count."""
     fitting = from_bytes(
-        read_bytes(path, limit), cp_isolation=[*encodings], threshold=math.inf, preemptive_behaviour=False
+        read_bytes(path, limit), cp_isolation=[*ENCODINGS], threshold=math.inf, preemptive_behaviour=False
     )
     if not fitting:
         raise InvalidData(f"{path} is not UTF-8 text.", "Save it as UTF-8 (in a spreadsheet, as CSV UTF-8).")
-    text = str(min(fitting, key=lambda one: encodings.index(one.encoding)))
+    text = str(min(fitting, key=lambda one: ENCODINGS.index(one.encoding)))
     if not text or text.isspace():
         raise InvalidData(f"{path} is empty.", "Fill it in, or give another file.")
     return text
@@ -199,8 +199,10 @@ def load(path: Path, model: type[M], way_out: str, limit: int = 200 * MB) -> M:
     """A file that `store` wrote."""
     data = None
     try:
-        data = parse_json(read_text(path, limit, ["utf_8"]), path.name)
+        data = parse_json(read_bytes(path, limit).decode("utf-8-sig"), path.name)
         return validate(model, data, path.name)
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is damaged (it is not UTF-8 text). {way_out}") from None
     except InvalidData as error:
         if not path.exists():
             raise InputError(f"{path} does not exist. {way_out}") from None

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from tests.loopback import DROP, EMOTIONS, HANG, Failure, JsonHandler, LoopbackServer
 
 # A word of each of the simulated buyer's sentences. The loopback buyer has a code for each emotion.
-TONES = dict(zip(("insult", "revolting", "scared", "love", "heart", "Wow", "similar"), EMOTIONS, strict=True))
+TONES = dict(zip(("insult", "revolting", "scared", "love", "heart", "Wow", "noted"), EMOTIONS, strict=True))
 TONES |= {f"code{number}": name for number, name in enumerate(EMOTIONS)}
 BODY = {"chat": "{{ conversation }}", "text": "{{ message }}", "price": "{{ price }}", "cost": "{{ cost }}"}
 

@@ -139,7 +139,7 @@ def test_a_first_visit_explains_the_choices_and_searches_the_listings(page, addr
     page.get_by_label("Search the listings").fill("BIKE road")
     expect(page.locator("#listings option").first).to_contain_text("found")
     assert all("road" in title.lower() for title in page.locator("#listings option").all_inner_texts()[1:])
-    page.get_by_label("Pick a listing").select_option(index=1)
+    page.get_by_label("Pick your listing").select_option(index=1)
     assert "road" in page.input_value("[name=title]").lower()
     page.get_by_label("Your target").fill("cheap")
     press(page, "Start")

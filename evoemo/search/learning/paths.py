@@ -30,7 +30,9 @@ class Dynamics:
 
     def value(self, paths: Paths, cues: Matrix, weights: Matrix) -> Matrix:
         """[policy, k]: the mean over `paths`, which is [policy, negotiation, turn], under each column of `weights`."""
-        return np.asarray(self.reach @ self.features.of_emotions(paths, cues, weights).mean(axis=1))
+        parts = (slice(start, start + SAMPLES) for start in range(0, len(cues), SAMPLES))  # each fits the CPU's cache
+        total = sum(self.features.of_emotions(paths[:, part], cues[part], weights).sum(axis=1) for part in parts)
+        return np.asarray(self.reach @ (total / len(cues)))
 
     def expected(self, policies: Sequence[Policy], weights: Matrix, samples: int = SAMPLES) -> Matrix:
         """[policy, k]: each policy's score up to a constant, under each column of `weights`."""
