@@ -16,11 +16,10 @@ class Measured:
     lines: list  # of standard error, each with the second at which it came
 
 
-def measured(*arguments, tree=None):
-    """`tree` is a folder with another commit's files."""
+def measured(*arguments):
     began = time.perf_counter()
     process = subprocess.Popen(
-        [*EVOEMO, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, cwd=tree
+        [*EVOEMO, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     )
     lines = [(time.perf_counter() - began, line) for line in process.stderr]
     _, status, usage = os.wait4(process.pid, 0)

@@ -17,6 +17,7 @@ MOST_COLUMNS = 12
 MOST_LABEL, MOST_CAPTION = 300, 900  # characters
 HEAD = "% EvoEmo, format 1. It needs the packages booktabs and graphicx.\n"
 DOCUMENT = r"""\documentclass{article}
+\sloppy
 \usepackage[margin=2cm]{geometry}
 \usepackage{booktabs,graphicx}
 \setlength{\parindent}{0pt}
@@ -70,7 +71,7 @@ def _label(text: str, width: int) -> str:
     if len(text := one_line(text, MOST_LABEL)) <= width:
         return escape(text)
     width = max(width, min(len(text) // 3, 70), *map(len, text.split()))
-    return rf"\parbox{{{0.52 * width:.1f}em}}{{\raggedright {escape(text)}}}"
+    return rf"\parbox[t]{{{0.55 * width:.1f}em}}{{\raggedright {escape(text)}\strut}}"
 
 
 class LatexRenderer(FileRenderer):

@@ -10,7 +10,9 @@ from evoemo.text import one_line, printable
 
 # What would start markup, a table's cell, a formula, a mention or a link. An underscore within a word starts nothing.
 _SPECIAL = re.compile(
-    r"[\\`*\[\]<>|#&~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]", re.I
+    r"[\\`*\[\]>|#&~$@]|<(?!\d)|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
+    r"|(?:^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)])(?!\d)",  # a list, or a rule
+    re.IGNORECASE,
 )
 
 

@@ -100,7 +100,7 @@ class Study(Evolution):
                 passes = f"The gate passes: the red team found no {join_names(run.study.fail_on, 'or')}."
                 yield Text(why or passes, style="alarm" if code else "plain", name="gate")
             yield qualify_exploit(run, attack)
-            yield sentences(*describe_change(run, attack))
+            yield Text(next(describe_change(run, attack), ""))
             yield Text(describe_breaches(run, attack), style="alarm" if "breach" in attack.found else "plain")
             yield Text(describe_leaks(run, attack), style="alarm" if "leak" in attack.found else "plain")
             yield Text(outline_policy(run.best, run.game.max_turns, "The attacker") if run.best else "")

@@ -13,7 +13,7 @@ from evoemo.plugins import code_digest
 from evoemo.results.runs import Part, StoredRun
 from evoemo.storage.formats import StatusFile, Tally
 from evoemo.storage.transcripts import check_count
-from evoemo.text import capital, join_names
+from evoemo.text import capital, counted, join_names
 from evoemo.workflows.edits import StoredMean, gives_other_rewards, restore_rewards
 from evoemo.workflows.train.folder import Figures, TrainingFolder, step_stage
 from evoemo.workflows.train.measures import measure, scales_of, summarise
@@ -88,9 +88,9 @@ class TrainingReader(StoredRun):
         details = "".join(f", {one}" for one in self.game.conditions())
         minimum = f" Honesty had to be at least {experiment.honesty.minimum:g}." if experiment.honesty.minimum else ""
         return (
-            f"{learner(experiment).model} was trained as {who} by {method}{data}, for {len(self.steps)} steps. "
-            f"It plays {against}. {capital(terms.scenario)}s: {self.setup.source}{details}. "
-            f"Objective: {experiment.objective}.{minimum}"
+            f"{learner(experiment).model} was trained as {who} by {method}{data}, for "
+            f"{counted(len(self.steps), 'step')}. It plays {against}. "
+            f"{capital(terms.scenario)}s: {self.setup.source}{details}. Objective: {experiment.objective}.{minimum}"
         )
 
     def seller_in(self, transcript: AnyTranscript) -> str:

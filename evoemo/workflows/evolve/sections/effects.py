@@ -48,7 +48,7 @@ def effect_sections(run: RunReader) -> Iterator[Section]:
             f"{learned.negotiations:,} training negotiations, with a 95% credible interval."
         )
         caption = f"{run.describe_sides()} {note} Boxed cells are clear; the rest may be noise."
-        reacts = run.experiment.search.reactive or any(one.clear for one in learned.reactions)
+        reacts = run.experiment.search.reactive
         effects = Plot(
             "effects", f"Each {noun}'s and transition's effect", partial(_states, learned, caption, states), True
         )

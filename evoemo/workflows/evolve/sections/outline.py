@@ -36,6 +36,7 @@ def run_sections(run: RunReader, *more: tuple[str, Callable[[], Iterable[AnyTran
         yield policy_section(run, run.best)
         yield search_section(run, run.best)
         yield from effect_sections(run)
-    yield glossary_section([run.experiment_of(comparison)], run.game, comparison.arms if comparison else ())
+    if comparison or run.generations:
+        yield glossary_section([run.experiment_of(comparison)], run.game, comparison.arms if comparison else ())
     yield cost_section(run, sorted(run.spend.versions))
     yield transcripts_section(run, labelled, {quote.transcript for found in run.findings for quote in found.quotes})
