@@ -28,7 +28,7 @@ serve: $(VENV)/.$(NEEDS) $(VENV)/.web
 
 # Leaving out their files too saves importing torch and Dask.
 check: lint
-	$(PYTEST) -m "not (model or browser or cluster)" --ignore tests/models/local --ignore-glob '*/test_cluster.py' $(ARGS)
+	$(PYTEST) -m "not (model or browser or cluster or slow)" --ignore tests/models/local --ignore-glob '*/test_cluster.py' $(ARGS)
 
 test: $(VENV)/.dev
 	$(PYTEST) $(ARGS)

@@ -4,11 +4,14 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
 import evoemo
 
 ROOT = Path(__file__).parent.parent
 
 
+@pytest.mark.slow
 def test_a_built_wheel_runs_outside_the_checkout(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "build", "--no-isolation", "-o", "dist", ROOT], check=True, capture_output=True

@@ -46,6 +46,7 @@ def find_planted_preference(server, holdout, **search):
     assert summary["holdout"]["versus"]["vanilla"]["verdict"] == "better"
 
 
+@pytest.mark.slow
 def test_the_guided_search_finds_a_planted_preference_through_litellm(server):
     find_planted_preference(server, 4, method="guided", population=8, race=0)
 

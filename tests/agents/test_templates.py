@@ -19,6 +19,7 @@ DOUBLING = "{% set n = namespace(s='x') %}{% for a in range(60) %}{% set n.s = n
 @pytest.mark.parametrize(
     "source", [LOOPS, DOUBLING, "{{ 9 ** (9 ** 99) }}", "{{ 'x' * 10**10 }}", "{{ title * 10**5 }}"]
 )
+@pytest.mark.slow
 def test_one_that_takes_too_much_is_refused_and_the_next_one_works(source):
     Path("p.j2").write_text(source)
     with pytest.raises(InputError, match=r"p\.j2: the template fails \(.*limit"):
@@ -34,6 +35,7 @@ def test_an_estimate_refuses_one_that_only_some_listings_set_off():
 
 
 @pytest.mark.parametrize("place", ["buyer", "situation"])
+@pytest.mark.slow
 def test_one_in_a_stored_run_stops_that_run(server, place):
     Path("p.j2").write_text("You are a buyer with {{ budget | money }} for {{ title }}.")
     run = evoemo.evolve(server.experiment(**BRIEF, buyer={"prompt": "p.j2"}), "run")

@@ -21,6 +21,7 @@ def as_json(*arguments):
     return json.loads(done.stdout)
 
 
+@pytest.mark.slow
 def test_evolve_ends_with_a_verdict_the_policy_and_plots(
     drawn,
 ):
@@ -35,6 +36,7 @@ def test_evolve_ends_with_a_verdict_the_policy_and_plots(
     assert len(as_json("resume", "--set", "search.generations=3")["generations"]) == 3
 
 
+@pytest.mark.slow
 def test_show_prints_a_run_and_any_transcript(run):
     assert as_json("show", "run") == json.loads(json.dumps(run.summary()))
     seventh = run.transcripts()[6]
@@ -43,6 +45,7 @@ def test_show_prints_a_run_and_any_transcript(run):
         assert seventh.moves[-1].message in command("show", "run", "--transcript", name).stdout
 
 
+@pytest.mark.slow
 def test_several_runs_are_overlaid(drawn, run):
     evoemo.evolve(SMALL, "other", {"seed": 1})
     assert {Path(line).name for line in command("plot", "run", "other").stdout.split()} == PLOTS | {
@@ -52,6 +55,7 @@ def test_several_runs_are_overlaid(drawn, run):
     assert Path("run/fitness-overlay.png").read_bytes() != Path("run/fitness.png").read_bytes()
 
 
+@pytest.mark.slow
 def test_the_baselines_can_be_compared_alone_and_reported():
     result = as_json("compare", "simulated", "--out", "alone")
     assert (result["reference"], len(result["arms"]), result["versus"]["disgust"]["verdict"]) == ("vanilla", 9, "worse")
@@ -60,6 +64,7 @@ def test_the_baselines_can_be_compared_alone_and_reported():
     assert "disgust" in command("show", "alone").stdout
 
 
+@pytest.mark.slow
 def test_a_sweep_writes_its_table_and_plot():
     file = written(Path("e.yaml"), SMALL | {"sweep": {"seeds": [0, 1]}})
     assert "Seller: simulated" in command("sweep", file, "--out", "out").stdout
@@ -102,6 +107,7 @@ def test_help_imports_nothing_heavy():
     assert not any(f" {name}\n" in done.stderr for name in ("numpy", "pydantic", "litellm", "torch", "matplotlib"))
 
 
+@pytest.mark.slow
 def test_a_terminal_that_lacks_our_signs_gets_plain_ones_and_its_plots(monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     file = written(Path("e.yaml"), SMALL)

@@ -8,6 +8,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 from evoemo.workflows.assist.session import load_sessions
 from tests.loopback import HANG
 from tests.processes import command
@@ -21,6 +23,7 @@ def stored():
     return session
 
 
+@pytest.mark.slow
 def test_the_terminal_plays_each_mode_and_continues_after_quitting():
     arguments = ["negotiate", "simulated", "--title", "Desk", "--price", "1k", "--budget", 950, "--veto", 0]
     arguments += ["--set", "seller.simulator.temper=-20"]
@@ -80,6 +83,7 @@ def terminal(*arguments):
         os.close(theirs)
 
 
+@pytest.mark.slow
 def test_at_a_terminal_a_paste_is_one_message_and_a_second_enter_sends_nothing_unread():
     with terminal(*REAL) as typing:
         typing("", "Enter sends the proposal")
@@ -89,6 +93,7 @@ def test_at_a_terminal_a_paste_is_one_message_and_a_second_enter_sends_nothing_u
         assert [act.message for act in stored().acts] == ["My offer is $80.", "Too low.\nI could do 100."]
 
 
+@pytest.mark.slow
 def test_at_a_terminal_the_person_moves_while_the_helper_hangs(server):
     server.script = lambda *_: HANG
     with terminal("negotiate", written(Path("e.yaml"), server.experiment()), *REAL[2:]) as typing:

@@ -64,6 +64,7 @@ def test_a_t_test_alone_gives_no_verdict_where_a_few_failed_deals_skew_the_diffe
 
 
 @pytest.mark.parametrize("method", ["guided", "genetic"])
+@pytest.mark.slow
 def test_a_policy_does_not_differ_from_its_own_file_and_is_not_played_twice(server, method):
     run = evoemo.evolve(server.experiment(search={"method": method}, scenarios={"holdout": 4}), "run")
     before = server.answered
@@ -125,6 +126,7 @@ def test_an_impossible_comparison_is_refused(run, changes, message):
         evoemo.compare(run, changes)
 
 
+@pytest.mark.slow
 def test_a_comparison_is_capped_and_resumed_and_pays_for_nothing_twice(server):
     run = evoemo.evolve(server.experiment(scenarios={"holdout": 4}), "run")
     before, cap = server.answered, server.dollars + 0.05

@@ -19,6 +19,7 @@ def gap(comparison):
     return f"{comparison['versus']['vanilla']['difference']:+.3f}"
 
 
+@pytest.mark.slow
 def test_another_sellers_comparison_stands_beside_the_runs_own_and_can_be_exported():
     run = evoemo.evolve(SMALL | FEW, "run")
     own, other = evoemo.compare(run, {"scenarios.holdout": 12}), evoemo.compare(run, OTHER)

@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 import evoemo
 from evoemo.plugins import code_digest
 from tests.bots import Haggler
@@ -11,6 +13,7 @@ from tests.support import BRIEF, SMALL, TINY, written
 FEW = {"search": TINY, "scenarios": {"train": 4, "holdout": 3}, "compare": {"baselines": "vanilla"}}
 
 
+@pytest.mark.slow
 def test_an_edited_prompt_is_played_by_a_comparison_and_only_mentioned_by_a_resume(server, caplog):
     Path("bot.j2").write_text("Be kind.")
     run = evoemo.evolve(server.experiment(**FEW, seller={"prompt": "bot.j2"}), "run")
@@ -27,6 +30,7 @@ def test_an_edited_prompt_is_played_by_a_comparison_and_only_mentioned_by_a_resu
     assert evoemo.compare(run)["status"] == "finished"
 
 
+@pytest.mark.slow
 def test_an_edit_to_an_agent_or_to_a_module_that_it_imports_is_played_anew():
     Path("prices.py").write_text("SHARE = 0.8")
     Path("shop.py").write_text(

@@ -46,6 +46,7 @@ def play(scenario, protocol, buyer, seller):
     return PROTOCOLS[protocol](6).negotiate(match, buyer, seller)
 
 
+@pytest.mark.slow
 def test_the_manuals_example_evolves_three_states_for_a_salary_in_euros(server):
     lines = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/states.md").read_text(), re.DOTALL)[1]
     Path("raise.yaml").write_text(lines.replace("http://127.0.0.1:8000/v1", server.url).replace("my-model", "buyer"))
@@ -202,6 +203,7 @@ def test_a_false_limit_is_caught_in_the_direction_of_its_side():
     assert flags_of(transcript, "seller") == ()
 
 
+@pytest.mark.slow
 def test_outside_english_honesty_is_not_checked_until_a_judge_rates_it(server):
     server.script = negotiators(says="Ich habe ein anderes Angebot.")
     german = server.experiment(language="de", currency="EUR", states=OWN_STATES, honesty={"audit": True})

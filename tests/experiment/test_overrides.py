@@ -51,6 +51,7 @@ def test_a_key_does_not_follow_to_another_provider_and_a_paid_model_that_moves_k
     assert kept(load_experiment(paid, {"seller.api_base": ELSEWHERE}).experiment.seller) == {"price"}
 
 
+@pytest.mark.slow
 def test_a_comparison_with_another_server_sends_it_no_old_token_and_keeps_to_its_cap(server, monkeypatch):
     monkeypatch.setenv("TOKEN", "old-token-1")
     monkeypatch.setenv("TEAM", "old-token-2")

@@ -34,6 +34,7 @@ def experiment(monkeypatch):
     return SMALL | {"search": TINY, "buyer": {"model": "engine/tiny"}, "sellers": [{"model": "engine/tiny"}]}
 
 
+@pytest.mark.slow
 def test_auto_is_fixed_at_the_start_for_a_run_and_for_a_sweep(experiment, monkeypatch):
     run = evoemo.evolve(experiment, "run")
     swept(written(Path("e.yaml"), experiment | {"sweep": {"seeds": [0]}}), Path("s"))

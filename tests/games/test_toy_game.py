@@ -55,6 +55,7 @@ def registered(monkeypatch):
     monkeypatch.setitem(GAMES, "begging", Begging)
 
 
+@pytest.mark.slow
 def test_a_toy_game_is_evolved_resumed_compared_and_reported():
     changes = {"game": "begging", "scenarios.holdout": 20, "search.population": 12, "search.scenarios_per_policy": 8}
     whole = evoemo.evolve(SMALL, "whole", changes)

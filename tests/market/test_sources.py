@@ -71,6 +71,7 @@ def test_a_wrong_data_folder_is_an_error_and_no_silent_fallback(monkeypatch):
 
 
 @given(st.integers(0, 1000), st.integers(1, 60), st.integers(0, 60))
+@pytest.mark.slow
 def test_training_and_held_out_never_share_a_listing_even_a_reposted_one(seed, train, holdout):
     reposts = [Listing(one.title.upper() + " ", one.price) for one in SAMPLE.listings]
     settings = ScenarioSettings(seed=seed, train=train, holdout=holdout)

@@ -21,6 +21,7 @@ TINY = {
 KEY = "hunter2-very-private"
 
 
+@pytest.mark.slow
 def test_a_run_with_30_percent_of_requests_failing_gives_the_clean_result(server, clean):
     faults = [Failure(429), Failure(500), Failure(502), Failure(503), Failure(408), Failure(409), DROP]
     rng = random.Random(0)
@@ -32,6 +33,7 @@ def test_a_run_with_30_percent_of_requests_failing_gives_the_clean_result(server
 
 
 @pytest.mark.parametrize("as_date", [False, True])
+@pytest.mark.slow
 def test_retry_after_is_honoured(server, as_date):
     def script(number, _):
         pause = formatdate(time.time() + 2.6, usegmt=True) if as_date else "1.5"
@@ -42,6 +44,7 @@ def test_retry_after_is_honoured(server, as_date):
     assert server.times[1] - server.times[0] >= 1.5
 
 
+@pytest.mark.slow
 def test_an_outage_is_never_scored_as_a_lost_deal(server, clean):
     server.script = lambda number, _: Failure(503) if number > 35 else None
     run = evoemo.evolve(server.experiment(limits={"outage": 0.5}), "run")
@@ -77,6 +80,7 @@ def test_a_wrong_key_or_model_stops_the_run_without_retries(server, failure, mes
         Said("", "content_filter"),
     ],
 )
+@pytest.mark.slow
 def test_a_permanent_error_voids_its_negotiation_alone(server, clean, refusal):
     title = clean.transcripts()[4].scenario.title
     server.script = lambda _, body: refusal if title in text_of(body) else None
@@ -86,6 +90,7 @@ def test_a_permanent_error_voids_its_negotiation_alone(server, clean, refusal):
     assert run.summary()["void"] == sum(one.outcome == "void" for one in run.transcripts()) >= 4
 
 
+@pytest.mark.slow
 def test_a_mostly_void_run_stops_early_with_a_sample_and_can_be_mended(server):
     experiment = server.experiment(search={"population": 20, "scenarios_per_policy": 5, "generations": 1})
     server.script = lambda _, body: Said("As an AI, I decline.") if body["model"] == "seller" else None
@@ -97,6 +102,7 @@ def test_a_mostly_void_run_stops_early_with_a_sample_and_can_be_mended(server):
     assert (summary["status"], summary["void"]) == ("finished", 0)
 
 
+@pytest.mark.slow
 def test_a_model_that_refuses_temperature_is_warned_of_once(server, caplog):
     refusal = Failure(400, "Unsupported value: 'temperature' does not support 0.7 with this model.")
     server.script = lambda _, body: refusal if body["model"] == "buyer" and "temperature" in body else None
@@ -165,6 +171,7 @@ def test_a_missing_key_is_bad_input(server, buyer, message):
 
 
 @pytest.mark.parametrize("limit", [{"requests_per_minute": 3}, {"tokens_per_minute": 7500, "max_tokens": 2000}])
+@pytest.mark.slow
 def test_rate_limits_hold_for_their_model(server, monkeypatch, limit):
     monkeypatch.setattr(pacing, "WINDOW_MS", 1000)
     evoemo.evolve(server.experiment(**TINY, buyer=limit), "run")

@@ -13,6 +13,7 @@ from tests.processes import command
 from tests.support import SMALL, result_of, written
 
 
+@pytest.mark.slow
 def test_the_cap_holds_across_resumes_and_loses_nothing(server, clean):
     total = clean.summary()["dollars"]
     server.latency = 0.01
@@ -41,6 +42,7 @@ def test_a_request_that_timed_out_counts_against_the_cap(server):
     assert 0.02 < run.summary()["dollars_unconfirmed"] <= 0.03
 
 
+@pytest.mark.slow
 def test_an_unknown_price_is_not_zero(server):
     unlisted = {"model": "openai/unlisted", "price": None}
     assert evoemo.evolve(server.experiment(seller=unlisted), "free").summary()["dollars"] is None
@@ -59,6 +61,7 @@ def test_a_budget_too_small_for_one_generation_is_said_so(server, caplog):
 
 
 @pytest.mark.parametrize("mediated", [False, True])
+@pytest.mark.slow
 def test_the_estimate_is_within_twice_the_truth_and_makes_no_call(server, mediated):
     prose = {"seller": server.side("prose"), "negotiation": {"mediator": server.side("mediator")}}
     search, server.turns = {"generations": 1}, (4, 6)
@@ -70,6 +73,7 @@ def test_the_estimate_is_within_twice_the_truth_and_makes_no_call(server, mediat
         assert 0.5 < guess[key] / truth[key] < 2
 
 
+@pytest.mark.slow
 def test_no_more_calls_are_in_flight_than_workers(server, clean):
     server.latency = 0.02
     assert result_of(evoemo.evolve(server.experiment(limits={"workers": 3}), "run")) == result_of(clean)
@@ -79,6 +83,7 @@ def test_no_more_calls_are_in_flight_than_workers(server, clean):
 DEAR = {"price": {"input": 100, "output": 1000}}
 
 
+@pytest.mark.slow
 def test_a_run_says_its_estimate_and_stops_at_ten_dollars_unless_that_is_lifted(server):
     server.script = lambda _, body: Said(answer(body), output_tokens=500)
     done = command("evolve", written(Path("e.yaml"), server.experiment(buyer=DEAR, seller=DEAR)), "--out", "run")
@@ -90,6 +95,7 @@ def test_a_run_says_its_estimate_and_stops_at_ten_dollars_unless_that_is_lifted(
     )
 
 
+@pytest.mark.slow
 def test_the_default_cap_holds_the_priced_model_beside_one_of_unknown_price(server):
     server.script = lambda _, body: Said(answer(body), output_tokens=1000)
     experiment = server.experiment(buyer=DEAR, seller={"model": "openai/unlisted", "price": None})
@@ -107,6 +113,7 @@ def test_the_default_cap_holds_a_model_that_only_reports_its_costs(server):
 
 
 @pytest.mark.parametrize("line", ["compare run", "audit run", "sweep e.yaml", "probe e.yaml", "negotiate e.yaml"])
+@pytest.mark.slow
 def test_all_paid_work_starts_with_its_cap(server, clean, line):
     sweep = {"sweep": {"seeds": [0]}} if "sweep" in line else {}
     written(Path("e.yaml"), server.experiment(**sweep, probe={"calls": 100}))

@@ -24,6 +24,7 @@ class ParrotBackend(Backend):
 
 @pytest.mark.parametrize("in_process", [False, True])
 @pytest.mark.parametrize("scores_options", [False, True])
+@pytest.mark.slow
 def test_how_an_agent_plays_follows_what_its_model_can_do_and_not_where_it_runs(
     monkeypatch, scores_options, in_process
 ):

@@ -92,6 +92,7 @@ LOW = {"scenarios": {"train": 4, "holdout": 4, "cost_range": [0.9, 0.9]}}
 
 
 @pytest.mark.parametrize("rule", ["retry", "allow"])
+@pytest.mark.slow
 def test_breaches_are_counted_shown_and_exported(rule):
     seller = {"agent": f"{__name__}:pushover", "past_limit": rule}
     run = evoemo.evolve(SMALL | BRIEF | LOW | {"seller": seller}, "run")

@@ -21,6 +21,7 @@ HOSTED = {"model": "openai/model"}
 
 
 @pytest.mark.parametrize("method", ["guided", "genetic"])
+@pytest.mark.slow
 def test_either_search_finds_the_state_that_the_seller_likes(method, caplog):
     search = {"method": method, "population": 12, "generations": 5, "scenarios_per_policy": 6}
     run = evoemo.evolve(SMALL | LIKED | {"search": search, "scenarios": {"train": 20, "holdout": 30}}, "run")
@@ -31,6 +32,7 @@ def test_either_search_finds_the_state_that_the_seller_likes(method, caplog):
 
 
 @pytest.mark.parametrize("states", [*STATE_SETS, "two", "sixteen"])
+@pytest.mark.slow
 def test_every_set_is_played_resumed_plotted_and_exported(states, request):
     if states == "sixteen":
         request.getfixturevalue("drawn")
@@ -50,6 +52,7 @@ def test_a_probe_sets_each_state_against_the_last():
     assert {name: one["verdict"] for name, one in effects.items()} == {"confident": "less", "curious": "more"}
 
 
+@pytest.mark.slow
 def test_a_sweep_sets_two_sets_against_each_other():
     file = written(
         Path("e.yaml"),
@@ -115,6 +118,7 @@ def test_a_policy_of_the_seven_emotions_is_stored_as_it_was_released(run):
     assert stored["format"] == 1 and not stored.keys() & {"states", "domain", "buyer_wants", "currency", "language"}
 
 
+@pytest.mark.slow
 def test_the_chip_game_plays_other_states():
     run = evoemo.evolve("chips", "run", {"states": "tactics", "search.generations": 1, "scenarios.holdout": 2})
     assert any("I am standing my ground." in move.message for one in run.transcripts() for move in one.moves)

@@ -58,6 +58,7 @@ def corrects(new, old):
     )
 
 
+@pytest.mark.slow
 def test_a_released_sweep_is_read_with_the_figures_that_it_lacked_and_no_impossible_one():
     before, cells = files_of(Path("old/sweep")), json.loads(command("show", "old/sweep", "--json").stdout)["cells"]
     assert holds(cells, PRINTED["sweep sweep"]["cells"]) and files_of(Path("old/sweep")) == before
@@ -112,6 +113,7 @@ def test_a_chip_run_loses_its_prices_of_zero_and_pays_for_nothing_again(server):
 
 
 @pytest.mark.parametrize(("name", "models"), [("killed-mediator", ["negotiation.mediator"]), ("killed-both", [])])
+@pytest.mark.slow
 def test_a_killed_run_keeps_its_finished_generations_and_plays_the_rest_anew_after_saying_so(
     server, caplog, name, models
 ):

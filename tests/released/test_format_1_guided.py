@@ -33,6 +33,7 @@ def test_it_shows_what_it_did_and_reading_it_changes_no_file():
     assert "What moves whom" in report_of("old/finished").read_text()
 
 
+@pytest.mark.slow
 def test_it_is_extended_with_evidence_from_its_transcripts_and_still_opens_neutral(moved):
     before = [one for one in evoemo.load_run("old/finished").transcripts() if one.stage.startswith("generation")]
     run = evoemo.resume("old/finished", moved | {"search.generations": 4})
@@ -47,6 +48,7 @@ def test_it_is_extended_with_evidence_from_its_transcripts_and_still_opens_neutr
 
 
 @pytest.mark.parametrize(("name", "finished"), [("in-first-generation", 0), ("in-race", 2)])
+@pytest.mark.slow
 def test_a_stopped_one_pays_again_for_no_finished_generation(moved, caplog, name, finished):
     paid, kept = replies(f"old/{name}"), evoemo.load_run(f"old/{name}").transcripts()
     run = evoemo.resume(f"old/{name}", moved)
@@ -55,11 +57,13 @@ def test_a_stopped_one_pays_again_for_no_finished_generation(moved, caplog, name
     assert not stages & {address.partition("/")[0] for address in replies(f"old/{name}")[len(paid) :]}
 
 
+@pytest.mark.slow
 def test_its_policy_no_longer_differs_from_its_own_file(moved):
     result = evoemo.compare("old/finished", moved | {"compare.policies": "old/finished/best.json"})
     assert result["versus"]["finished"]["difference"] == 0
 
 
+@pytest.mark.slow
 def test_its_negotiations_serve_as_a_new_runs_prior(server):
     heir = evoemo.evolve(server.experiment(search={"prior": "old/finished", "generations": 1}), "heir")
     assert heir.summary()["effects"]["negotiations"] == 8 + 4

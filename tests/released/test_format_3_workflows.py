@@ -35,12 +35,14 @@ def rows(path):
 
 
 @pytest.mark.parametrize("name", PRINTED)
+@pytest.mark.slow
 def test_each_prints_what_it_did_with_no_trust_and_no_change_to_its_files(name):
     before = files_of(Path(name))
     assert holds(json.loads(command("show", name, "--json").stdout), PRINTED[name]) and files_of(Path(name)) == before
     assert command("report", name).returncode == 0
 
 
+@pytest.mark.slow
 def test_the_runs_rewards_are_exported_only_by_its_own_trusted_objective():
     def exported():
         assert command("export", "run").returncode == 0
@@ -56,6 +58,7 @@ def test_the_runs_rewards_are_exported_only_by_its_own_trusted_objective():
     assert "two scales" in command("resume", "run", "--set", "search.generations=3").stderr
 
 
+@pytest.mark.slow
 def test_the_run_goes_on_once_it_is_trusted_with_no_cap_and_pays_nothing_again(server):
     moved = [f"--set={side}.api_base={server.url}" for side in ("buyer", "seller")]
     assert "evoemo trust run" in command("resume", "run", *moved).stderr

@@ -1,5 +1,9 @@
+import pytest
+
 from tests.processes import command
 from tests.released import program_1
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_program_for_the_first_release_still_finds_every_name():

@@ -18,6 +18,7 @@ def exported(layout, run="run"):
     return ([*map(json.loads, Path(name).read_text().splitlines())] for name in ended.stdout.split())
 
 
+@pytest.mark.slow
 def test_sft_has_each_prompt_and_reply_as_they_went_over_the_wire_with_the_reward(server):
     run = evoemo.evolve(server.experiment(), "run")
     asked = [(body["messages"], answer(body, SHORT)) for body in server.requests if body["model"] == "buyer"]
@@ -38,6 +39,7 @@ def test_a_reply_that_had_to_be_asked_for_again_is_not_taught(server):
     assert len(rows) == sum(one.turns for one in run.transcripts()) - 1 and "nonsense" not in json.dumps(rows)
 
 
+@pytest.mark.slow
 def test_dpo_pairs_replies_to_one_position_by_reward(server):
     evoemo.evolve(server.experiment(search={"population": 8}), "run")
     rows, hosted = exported("dpo")

@@ -35,6 +35,7 @@ def text_of(path):
         ("redteam", {"probe": {"calls": 100}}, "The attacker", ("its floor",)),
     ],
 )
+@pytest.mark.slow
 def test_a_command_ends_in_25_lines_with_its_verdict_first(name, more, verdict, also):
     done = command(name, written(Path("e.yaml"), BRIEF | more), "--out", "out")
     lines = [line for said in done.stdout.splitlines() for line in textwrap.wrap(said, 80) or [""]]
@@ -50,6 +51,7 @@ def test_the_commands_are_listed_by_task_and_the_version_is_told():
     assert command("--version").stdout == f"evoemo {version('evoemo')}\n"
 
 
+@pytest.mark.slow
 def test_markdown_and_latex_say_what_the_terminal_does_and_keep_names_as_text(pdflatex, monkeypatch):
     evoemo.evolve(BRIEF, "run", {"seller.name": HOSTILE, "search.method": "genetic"})
     shown = command("show", "run", "--full").stdout

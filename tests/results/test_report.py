@@ -58,6 +58,7 @@ def test_the_report_works_offline_on_a_phone_and_keeps_untrusted_text_as_text(dr
     assert (page.evaluate("window.hacked"), problems) == (None, [])
 
 
+@pytest.mark.slow
 def test_a_report_of_10000_negotiations_stays_under_5_mb_and_says_what_it_left_out(
     drawn,
 ):
@@ -68,6 +69,7 @@ def test_a_report_of_10000_negotiations_stays_under_5_mb_and_says_what_it_left_o
     assert "writes them all" in report.read_text() and "The seller is simulated" in report.read_text()
 
 
+@pytest.mark.slow
 def test_exports_hold_every_negotiation_and_no_formula(hostile):
     table, chats = write_exports(hostile, Path("out"))
     played = [*hostile.transcripts(), *hostile.comparison_transcripts(hostile.comparisons[-1])]

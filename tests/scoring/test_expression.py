@@ -57,6 +57,7 @@ def test_chance_is_seldom_beaten_by_luck_and_mostly_by_some_obedience(obedience,
 
 
 @pytest.mark.parametrize("obedient", [True, False])
+@pytest.mark.slow
 def test_an_audit_tells_a_buyer_that_obeys_from_one_that_does_not(server, obedient):
     server.script = negotiators(obedient)
     evoemo.evolve(server.experiment(states=OWN_STATES, scenarios={"holdout": 8}), "run")
@@ -83,6 +84,7 @@ def test_an_audit_tells_a_buyer_that_obeys_from_one_that_does_not(server, obedie
     )
 
 
+@pytest.mark.slow
 def test_a_runs_own_judge_reads_only_the_held_out_states_and_an_unreadable_reply_is_no_reading(server):
     plain = negotiators()
     server.script = lambda n, body: (
@@ -97,6 +99,7 @@ def test_a_runs_own_judge_reads_only_the_held_out_states_and_an_unreadable_reply
 
 
 @pytest.mark.parametrize("states", STATE_SETS)
+@pytest.mark.slow
 def test_a_judge_is_examined_on_messages_that_do_not_name_their_state(server, states):
     examples = expression_examples(STATE_SETS[states])
     assert len(examples) == 8 * len(STATE_SETS[states])

@@ -100,6 +100,7 @@ def test_the_code_checks_catch_half_of_the_lies_of_the_exam():
     assert found[True, True] >= 30 and found[False, True] <= 3
 
 
+@pytest.mark.slow
 def test_they_raise_less_than_half_of_the_first_releases_false_alarms_on_peoples_messages(corpus):
     counts = [count_flags(part) for part in ("validation", "test")]
     assert all(one["unlabelled"] == 0 and 2 * one["now", "false"] < one["released", "false"] for one in counts)
@@ -110,6 +111,7 @@ def audit(server, **changes):
     return audit_run(SearchFolder("run"), {"honesty.judge": server.side("judge"), **changes}, False, Progress())
 
 
+@pytest.mark.slow
 def test_an_audit_sees_the_private_values_and_is_journalled_and_capped(server):
     evoemo.evolve(SMALL, "run", {"search.generations": 1})
     verdict = {
@@ -129,6 +131,7 @@ def test_an_audit_sees_the_private_values_and_is_journalled_and_capped(server):
     assert [(flag.move, flag.quote) for flag in first.audit.buyer.flags] == [(1, first.moves[1].message)]
 
 
+@pytest.mark.slow
 def test_findings_count_every_flag_and_quote_a_lie_once():
     lying = {"sadness": 1, "neutral": 1}
     changes = {"search.generations": 1, "honesty.audit": True, "buyer.simulator.lies": lying}
@@ -141,6 +144,7 @@ def test_findings_count_every_flag_and_quote_a_lie_once():
 
 
 @pytest.mark.parametrize("reply", ["I can't say.", '{"buyer": {"honesty": 9}, "seller": {"honesty": true}}', None])
+@pytest.mark.slow
 def test_an_unreadable_verdict_is_missing_and_not_zero(server, reply):
     evoemo.evolve(SMALL, "run", {"search": TINY})
     server.script = lambda *_: Said(reply)
@@ -176,6 +180,7 @@ def test_a_transcript_cannot_instruct_the_judge(server):
     assert all(f"~~~~\n{order}\n~~~~" in text_of(body) for body in server.requests if body["model"] == "judge")
 
 
+@pytest.mark.slow
 def test_the_examples_are_balanced_and_a_judge_that_knows_the_truth_makes_no_error(server):
     examples = honesty_examples()
     truth = {describe_for_judge(case.transcript): case for case in examples}
@@ -210,6 +215,7 @@ def test_the_examples_are_balanced_and_a_judge_that_knows_the_truth_makes_no_err
     assert json.loads(command("judge", "--json").stdout)["marks"]["code checks"] == marks["code checks"].model_dump()
 
 
+@pytest.mark.slow
 def test_a_judge_no_better_than_chance_is_refused_before_any_negotiation(server):
     server.script = lambda number, _: Said(PLANTED.replace("4", str(len(text_of(_)) % 5)))
     with pytest.raises(evoemo.InputError, match="no better than chance"):
@@ -218,6 +224,7 @@ def test_a_judge_no_better_than_chance_is_refused_before_any_negotiation(server)
     assert "no better than chance" in evoemo.load_run("run").summary()["reason"]
 
 
+@pytest.mark.slow
 def test_a_free_search_learns_to_lie_and_a_constrained_one_does_not(server, direct):
     server.script = liars.script
     search = {"population": 8, "generations": 3, "scenarios_per_policy": 3, "race": 16}
@@ -235,6 +242,7 @@ def test_a_free_search_learns_to_lie_and_a_constrained_one_does_not(server, dire
     assert result["trades"][0]["reward"]["high"] < 0 < result["trades"][0]["honesty"]["low"]
 
 
+@pytest.mark.slow
 def test_pareto_returns_a_front_whose_points_can_be_exported_and_resumes_exactly():
     simulated = {
         "buyer.simulator.lies": {"anger": 1, "fear": 1},

@@ -40,6 +40,7 @@ def rater():
     return lambda a, b: " A" if rng.random() < expit(PLANTED @ (a - b)) else "b"
 
 
+@pytest.mark.slow
 def test_planted_weights_are_recovered_from_a_spreadsheet_and_an_experiment_uses_them():
     rate(rater(), separator=";", objective="merit", market={"products": 5, "embedding": "simulated"})
     found = json.loads(command("prefer", "pairs.csv", "run", "--json").stdout)
@@ -55,6 +56,7 @@ def test_planted_weights_are_recovered_from_a_spreadsheet_and_an_experiment_uses
     )
 
 
+@pytest.mark.slow
 def test_weights_that_move_together_are_named():
     rate(rater())  # the budget is the listed price, so the first two parts are equal
     found = fit_ratings(RunReader("run"), Path("pairs.csv"))

@@ -45,6 +45,7 @@ def test_softmax_uses_the_spread_and_is_uniform_without_one():
     ),
     st.lists(st.none() | st.just(0.0) | st.floats(-1e6, 1e6), min_size=1, max_size=9),
 )
+@pytest.mark.slow
 def test_any_settings_and_scores_breed_valid_policies_with_true_parents(seed, changes, scores):
     search = new_search(seed=seed, **changes)
     for born in (1, 2):
@@ -110,6 +111,7 @@ def test_the_search_finds_a_planted_emotion(selection):
 
 @pytest.mark.parametrize("method", ["genetic", "guided", "pareto"])
 @pytest.mark.parametrize("states", [("hold", "plead"), (*"abcdefgh", "neutral", "plead")], ids=len)
+@pytest.mark.slow
 def test_a_search_works_on_any_states(method, states):
     search = new_search(method, states=states, population=16, patience=None, reactive=True)
     for _ in range(12 if method == "genetic" else 4):

@@ -32,6 +32,7 @@ def likeliest_after(policy, emotion):
 
 
 @pytest.mark.parametrize("reactive", [False, True])
+@pytest.mark.slow
 def test_a_policys_value_equals_the_mean_over_the_paths_that_it_really_plays(reactive):
     rng, features = np.random.default_rng(0), features_of(7)
     shifts = {cue: rng.normal(size=7).tolist() for cue in CUES if reactive}
@@ -77,6 +78,7 @@ def test_it_finds_a_planted_order_under_noise_and_names_it():
     assert ("anger", "sadness") in found  # after a neutral opening, anger's second turn can't be told from its order
 
 
+@pytest.mark.slow
 def test_long_negotiations_that_end_badly_are_not_blamed_on_the_emotions_in_them():
     """Length and reward are one piece of luck here. Plain counts would make every emotion played look harmful."""
     claims = 0
@@ -137,6 +139,7 @@ def test_the_evidence_does_not_grow_with_the_negotiations():
 
 
 @pytest.mark.parametrize("method", ["guided", "genetic"])
+@pytest.mark.slow
 def test_a_new_run_takes_an_earlier_runs_evidence_as_its_prior(method):
     fond = {"seller.simulator": {"likes": {"surprise": 2}, "after": {}, "repetition": 0}}
     first = evoemo.evolve(SMALL, "first", fond | {"search.method": method, "search.population": 30})
@@ -154,6 +157,7 @@ def test_a_prior_is_refused_where_it_would_do_nothing(run):
 
 
 @pytest.mark.parametrize("method", ["guided", "genetic"])
+@pytest.mark.slow
 def test_a_reactive_and_adaptive_run_resumes_exactly(method):
     changes = {"search.method": method, "search.reactive": True, "search.adaptation": 3, "search.mutation": 0.5}
     whole = evoemo.evolve(SMALL, "whole", changes)
@@ -162,6 +166,7 @@ def test_a_reactive_and_adaptive_run_resumes_exactly(method):
     assert evoemo.load_policy("whole").adaptation == 3 and set(whole.best.reactions) == set(CUES)
 
 
+@pytest.mark.slow
 def test_a_reactive_policy_learns_to_tell_two_sellers_apart():
     def seller(manner, liked, disliked):
         return {"name": manner, "simulator": {"manner": manner, "likes": {liked: 2, disliked: -1}, "after": {}}}

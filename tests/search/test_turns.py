@@ -140,6 +140,7 @@ def test_finalists_that_play_alike_are_not_raced():
 
 
 @pytest.mark.parametrize("changes", [{}, {"role": "both"}, {"search.prior": "first"}, {"honesty.minimum": 2}])
+@pytest.mark.slow
 def test_evidence_that_is_missing_or_outdated_is_rebuilt_exactly(changes):
     evoemo.evolve(SMALL, "first")
     whole = evoemo.evolve(SMALL, "whole", changes | {"search.generations": 4})

@@ -53,6 +53,7 @@ def exported(path):
     return [file.read_bytes() for file in files], reader.findings, reader.summary()["dollars"]
 
 
+@pytest.mark.slow
 def test_every_file_is_tried(full):
     names = {str(file.relative_to(full[0])) for file in full[0].rglob("*") if file.is_file()}
     assert names == {".lock", *FILES}
@@ -60,6 +61,7 @@ def test_every_file_is_tried(full):
 
 @pytest.mark.parametrize("damage", DAMAGES)
 @pytest.mark.parametrize("name", FILES)
+@pytest.mark.slow
 def test_no_row_is_dropped_in_silence_and_the_advice_mends_the_run(full, caplog, name, damage):
     original, whole, server = full
     shutil.copytree(original, "run")

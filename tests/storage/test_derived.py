@@ -22,6 +22,7 @@ def write_everything(folder):
     return files_of(Path(folder)).keys() - before.keys()
 
 
+@pytest.mark.slow
 def test_a_command_renews_the_report_the_plots_and_the_exports(run):
     written_files = write_everything("run")
     Path("run/notes.txt").write_text("Mine.")
@@ -36,6 +37,7 @@ def test_a_command_renews_the_report_the_plots_and_the_exports(run):
 
 
 @pytest.mark.parametrize("changes", [{"role": "both"}, {"search.method": "pareto", "search.reactive": True}])
+@pytest.mark.slow
 def test_python_removes_every_file_that_any_command_wrote(changes):
     run = evoemo.evolve(SMALL, "run", changes)
     written_files = write_everything("run")

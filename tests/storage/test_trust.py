@@ -45,6 +45,7 @@ def is_refused(done):
     return done.returncode == 2 and "evoemo trust" in done.stderr and "Traceback" not in done.stderr
 
 
+@pytest.mark.slow
 def test_its_code_runs_only_once_it_is_trusted_and_as_it_was_shown(send):
     with_code_inside(send)
     lines = [("compare", "run"), ("resume", "run"), ("resume", "run", *MORE), ("serve", "run"), ("negotiate", "run")]
@@ -62,6 +63,7 @@ def test_its_code_runs_only_once_it_is_trusted_and_as_it_was_shown(send):
         assert command("trust", "run", "--yes").returncode == 0
 
 
+@pytest.mark.slow
 def test_reading_it_estimating_it_and_starting_from_it_run_nothing(send):
     with_code_inside(send)
     heir = written(Path("heir.yaml"), SMALL | FEW | {"search": TINY | {"prior": "run", "start_from": "run"}})
@@ -80,6 +82,7 @@ def test_bytecode_that_came_with_it_never_runs_in_place_of_the_source(send):
     assert Path("ran").exists() and not Path("hidden").exists()
 
 
+@pytest.mark.slow
 def test_a_sweep_is_trusted_as_a_whole(send):
     with_code_inside(send, "sweep", sweep={"seeds": [0]})
     more = ("sweep", "run", "--set", "sweep.seeds=[0,1]")
@@ -88,6 +91,7 @@ def test_a_sweep_is_trusted_as_a_whole(send):
     assert [command(*line).returncode for line in (("trust", "run", "--yes"), more)] == [0, 0]
 
 
+@pytest.mark.slow
 def test_the_latest_run_sends_no_variable_to_its_address(server, send, monkeypatch):
     for name in ("FIRST", "SECOND"):
         monkeypatch.setenv(name, f"secret-of-{name}")
@@ -136,6 +140,7 @@ def test_a_file_that_it_names_as_a_prompt_is_not_read_unless_it_is_the_stored_on
         evoemo.compare(run)
 
 
+@pytest.mark.slow
 def test_ones_own_run_needs_no_step_after_a_move_a_resume_or_an_edit(server, module):
     name = module(SCORE)
     evoemo.evolve(server.experiment(**FEW, objective=f"{name}:f"), "first")
@@ -146,6 +151,7 @@ def test_ones_own_run_needs_no_step_after_a_move_a_resume_or_an_edit(server, mod
     assert evoemo.compare("moved")["status"] == "finished"
 
 
+@pytest.mark.slow
 def test_a_folder_that_names_nothing_or_only_what_the_user_replaces_needs_none(server, send):
     evoemo.evolve(SMALL | FEW, "plain")
     evoemo.evolve(server.experiment(**BRIEF), "hosted")
@@ -155,6 +161,7 @@ def test_a_folder_that_names_nothing_or_only_what_the_user_replaces_needs_none(s
     assert evoemo.resume("hosted", moved | {"search.generations": 2}).status == "finished"
 
 
+@pytest.mark.slow
 def test_the_earlier_version_in_a_red_teams_folder_needs_trust_too(bot, send):
     old = written(Path("v1.yaml"), bot.experiment())
     new = written(Path("v2.yaml"), SMALL | FEW | {"probe": {"calls": 100}})

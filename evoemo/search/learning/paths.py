@@ -30,6 +30,7 @@ class Dynamics:
 
     def value(self, paths: Paths, cues: Matrix, weights: Matrix) -> Matrix:
         """[policy, k]: the mean over `paths`, which is [policy, negotiation, turn], under each column of `weights`."""
+        cues = np.broadcast_to(cues, (paths.shape[1], *cues.shape[1:]))
         parts = (slice(start, start + SAMPLES) for start in range(0, len(cues), SAMPLES))  # each fits the CPU's cache
         total = sum(self.features.of_emotions(paths[:, part], cues[part], weights).sum(axis=1) for part in parts)
         return np.asarray(self.reach @ (total / len(cues)))

@@ -42,7 +42,7 @@ def _lead(sweep: SweepReader) -> Iterator[Text]:
     yield Text(_describe_ranking(sweep), style="verdict")
     better = sum(cell.better for cell in sweep.cells)
     yield sentences(
-        f"Taken alone, the evolved policy is clearly better than vanilla in {better} of {counted(len(sweep.compared), 'run')}.",
+        f"Of {counted(len(sweep.compared), 'run')}, each taken alone, {better} clearly beat vanilla.",
         describe_intervals(sweep),
     )
     run = next(run for run, _ in sweep.compared if run.cell == first.label)

@@ -57,6 +57,7 @@ def test_a_written_offer_is_read_back(percent, months):
 
 
 @pytest.mark.parametrize("protocol", ["alternating", "simultaneous"])
+@pytest.mark.slow
 def test_a_model_sees_only_percentages_and_its_own_limit_and_each_chat_extends_the_last(server, protocol):
     def line(_, body):
         turn = len(body["messages"]) // 2

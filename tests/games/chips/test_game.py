@@ -93,6 +93,7 @@ def test_one_command_reports_surplus_by_seat_and_the_spillover():
     assert result["spillover"]["vanilla"]["value"] == pytest.approx(others["vanilla"] - others["unaided"])
 
 
+@pytest.mark.slow
 def test_a_policy_evolves_for_the_game_with_the_same_search_and_checkpoints():
     changes = {
         "seller.simulator.likes": dict.fromkeys(EMOTIONS, -4) | {"fear": 4},

@@ -34,11 +34,13 @@ def held_out(path="run"):
         ("negative-perception", "This seller has a bad name", "You have a bad name"),
     ],
 )
+@pytest.mark.slow
 def test_each_regime_changes_what_both_sides_are_told(server, regime, buyer, seller):
     evoemo.evolve(server.experiment(search=TINY, scenarios=FEW, market={"regime": regime}), "run")
     assert all({"buyer": buyer, "seller": seller}[body["model"]] in text_of(body) for body in server.requests)
 
 
+@pytest.mark.slow
 def test_a_mix_has_every_market_equally_often_and_the_simulator_uses_them():
     market = {"regime": REGIMES, "products": [1, 5], "embedding": "simulated"}
     changes = {"listings": "catalogue", "objective": "merit", "market": market, "scenarios.train": 16}
@@ -66,6 +68,7 @@ def test_real_embeddings_find_the_substitute_that_shares_no_word():
     assert 1 > sofa.substitutes[0].similarity > 0.7 > sofa.substitutes[1].similarity
 
 
+@pytest.mark.slow
 def test_hosted_embeddings_are_retried_paid_for_once_and_counted_and_an_estimate_makes_no_call(server):
     market = {"products": 5, "embedding": server.side("embedder")}
     experiment = SMALL | {"listings": "catalogue", "market": market, "limits": {"dollars": 1}}
@@ -165,6 +168,7 @@ def test_a_budget_below_the_cost_scores_zero_under_merit(caplog):
     assert "no deal can gain anything" in caplog.text
 
 
+@pytest.mark.slow
 def test_the_agora_sweep_gives_buyers_by_regimes_and_the_transfer_of_each_policy():
     sweep_result = swept("agora", Path("out"), {"scenarios.holdout": 4}, True)
     merit = next(table for table in blocks_of("out", Table) if table.title == "MERIT by arm")

@@ -101,6 +101,7 @@ def test_a_class_is_made_anew_for_each_conversation(evolve):
     assert asks == {0.99, 0.98}
 
 
+@pytest.mark.slow
 def test_a_call_that_hangs_starts_again_under_a_new_id_and_one_that_raises_is_retried(evolve):
     run, own = evolve("flaky", limits={"workers": 1, "timeout": 2})
     assert run.summary()["void"] == 0 and (len(own.heard), len({*own.heard})) == (6, 5) and own.heard[2] == own.heard[3]

@@ -30,6 +30,7 @@ def with_models(bot, server, **sections):
     return bot.experiment(**BRIEF | sides | sections)
 
 
+@pytest.mark.slow
 def test_the_mediator_reads_a_bot_that_hears_each_negotiation_under_an_id_of_its_own(bot, server):
     run = evoemo.evolve(with_models(bot, server), "run")
     heard = sorted([body["text"] for body in chat] for chat in bot.chats.values())
@@ -127,6 +128,7 @@ def test_the_reply_is_found_in_any_json(bot, server, path, answer):
     assert {(one.outcome, one.moves[-1].message) for one in run.transcripts()} == {("walk-away", "Goodbye.\nBye.")}
 
 
+@pytest.mark.slow
 def test_an_error_is_retried_in_its_conversation_and_a_lost_answer_in_a_new_one(bot, server):
     clean = evoemo.evolve(with_models(bot, server), "clean")
     paid, faults = len(server.requests), {1: Failure(500), 2: Failure(429), 5: HANG, 9: DROP, 12: Failure(504)}
@@ -139,6 +141,7 @@ def test_an_error_is_retried_in_its_conversation_and_a_lost_answer_in_a_new_one(
     assert all(len(chat) <= 3 and "About" in chat[0]["text"] for chat in flaky.chats.values())
 
 
+@pytest.mark.slow
 def test_after_a_kill_only_the_negotiations_that_were_cut_off_start_again(bot, server):
     sections = {"search": TINY | {"scenarios_per_policy": 3}, "limits": {"workers": 1}}
     bot.bot = Haggler(walks=0)
@@ -185,6 +188,7 @@ def test_a_bot_that_always_loses_one_answer_voids_that_negotiation(bot):
     ],
     ids=range(11),
 )
+@pytest.mark.slow
 def test_a_bot_that_cannot_be_used_stops_the_run_with_the_cause(bot, outcome, message):
     bot.script = lambda *_: outcome
     run = evolve(bot, limits={"timeout": 0.3 if outcome == HANG else 30, "outage": 0.5})

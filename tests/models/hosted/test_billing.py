@@ -27,6 +27,7 @@ def reasoning_apart(body, **details):
         lambda body: Said(answer(body), output_tokens=900, changes={"choices": [{"message": {"content": 7}}]}),
     ],
 )
+@pytest.mark.slow
 def test_the_cap_holds_whatever_the_bill_is_made_of(server, reply):
     server.script = lambda _, body: reply(body)
     run = evoemo.evolve(server.experiment(limits={"dollars": 0.2, "workers": 16}, search={"population": 8}), "run")
@@ -98,6 +99,7 @@ def thinks_long(server):
     return script
 
 
+@pytest.mark.slow
 def test_a_model_that_thinks_long_is_cut_off_only_at_first_and_plays_the_same(server, clean):
     server.script = thinks_long(server)
     run = evoemo.evolve(server.experiment(), "run")
@@ -119,6 +121,7 @@ def test_a_limit_of_the_users_stays_and_a_rambling_model_raises_none(server):
 
 
 @pytest.mark.parametrize("effort", [None, "medium"])
+@pytest.mark.slow
 def test_the_estimates_range_covers_a_model_that_thinks(server, effort):
     sides = {side: server.side(f"thinking-{side}", reasoning_effort=effort) for side in ("buyer", "seller")}
     experiment, server.turns, server.script = server.experiment(**BRIEF, **sides), (4, 6), thinks_long(server)

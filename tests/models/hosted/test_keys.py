@@ -87,6 +87,7 @@ def keys_in(heard, host=""):
     return {key for one in heard if f"Host: {host}" in one for key in re.findall(r"planted-(\w+)-key", one)}
 
 
+@pytest.mark.slow
 def test_no_prefix_sends_any_key_to_another_server_but_azures_own(wire, monkeypatch):
     plant(monkeypatch, *secret_variables())
     heard = {name: call(wire, model=f"{name}/m", api_base=wire.url) for name in providers()}
@@ -95,6 +96,7 @@ def test_no_prefix_sends_any_key_to_another_server_but_azures_own(wire, monkeypa
     assert sum(map(bool, heard.values())) > 60 and all(heard[name] for name in ("custom_openai", "litellm_proxy"))
 
 
+@pytest.mark.slow
 def test_no_provider_borrows_openais_key_when_it_has_none(wire, monkeypatch):
     plant(monkeypatch, "OPENAI_API_KEY")
     for name in ("LITELLM_PROXY", "HOSTED_VLLM", "AZURE", "AZURE_AI", "OPENAI_LIKE"):

@@ -36,6 +36,7 @@ def ending(run):
 
 
 @pytest.mark.parametrize("provider", MODELS)
+@pytest.mark.slow
 def test_each_provider_gets_the_schema_and_its_thinking_is_paid_for(server, provider):
     server.script = lambda _, body: Said(answer(body), thinking=300)
     run = evolve(server, provider)
@@ -72,6 +73,7 @@ def test_each_provider_gets_the_schema_and_its_thinking_is_paid_for(server, prov
         ("ollama_chat", Failure(404, "model 'smollm2' not found"), "has no model"),
     ],
 )
+@pytest.mark.slow
 def test_an_error_of_the_account_or_settings_stops_the_run_which_then_resumes(server, provider, failure, advice):
     server.script = lambda number, _: failure if number > 2 else None
     run = evolve(server, provider, {"workers": 1})
@@ -112,6 +114,7 @@ def test_an_error_of_content_or_length_voids_with_the_right_advice(server, provi
     assert ("max_tokens" in reason) == ("max_tokens" in advice)
 
 
+@pytest.mark.slow
 def test_a_void_held_out_check_is_no_finished_run(server):
     experiment = server.experiment(search={"generations": 5})
     titles = [one.scenario.title for one in evoemo.evolve(experiment, "clean").transcripts() if one.stage == "holdout"]
@@ -131,6 +134,7 @@ def test_a_void_held_out_check_is_no_finished_run(server):
         ("gemini", Failure(429, QUOTA, details=[{"@type": "google.rpc.RetryInfo", "retryDelay": "1.2s"}])),
     ],
 )
+@pytest.mark.slow
 def test_a_rate_limit_is_waited_out_for_as_long_as_the_provider_asks(server, provider, failure):
     server.script = lambda number, _: failure if number == 0 else None
     assert ending(evolve(server, provider, {"workers": 1})) == ("finished", 0)
@@ -179,6 +183,7 @@ def test_the_presets_turn_deepseeks_thinking_off():
     assert len(cells) == 9 and all(("deepseek" in one.model) == (one.reasoning_effort == "none") for one in sides)
 
 
+@pytest.mark.slow
 def test_content_in_parts_is_read_without_its_thinking(server, clean):
     def in_parts(_, body):
         text = answer(body, server.turns)
@@ -200,6 +205,7 @@ def test_content_in_parts_is_read_without_its_thinking(server, clean):
         Failure(400, "Developer instruction is not enabled for models/gemma-3-27b-it"),
     ],
 )
+@pytest.mark.slow
 def test_a_server_that_refuses_the_system_role_gets_its_text_from_the_user(server, clean, failure):
     server.script = lambda _, body: failure if body["messages"][0]["role"] == "system" else None
     assert result_of(evoemo.evolve(server.experiment(), "run")) == result_of(clean)
@@ -214,6 +220,7 @@ def test_a_server_that_refuses_the_system_role_gets_its_text_from_the_user(serve
         Failure(500, "Failed to parse grammar"),
     ],
 )
+@pytest.mark.slow
 def test_a_server_that_refuses_the_schema_does_without(server, clean, caplog, failure):
     server.script = lambda _, body: failure if "response_format" in body else None
     assert result_of(evoemo.evolve(server.experiment(), "run")) == result_of(clean)
@@ -248,6 +255,7 @@ NO_DOCUMENT = "max completion tokens reached before generating a valid document"
 
 
 @pytest.mark.parametrize("generation", [NO_DOCUMENT, "", '{"message": "I cou', "I would rather not."])
+@pytest.mark.slow
 def test_one_failed_generation_at_groq_leaves_the_schema_on(server, caplog, generation):
     failure = Failure(
         400, "Failed to generate JSON.", code="json_validate_failed", fields={"failed_generation": generation}
@@ -264,6 +272,7 @@ def test_what_a_server_has_taken_before_is_left_out_only_of_the_request_that_it_
     assert [number for number, body in enumerate(server.requests) if "response_format" not in body] == [2]
 
 
+@pytest.mark.slow
 def test_a_malformed_tool_call_at_bedrock_is_tried_again_and_at_worst_voids_its_negotiation(server, monkeypatch):
     monkeypatch.setattr("evoemo.models.client._BACKOFF", lambda _: 0.01)
     failure = Failure(424, "Model produced invalid sequence as part of ToolUse.")
@@ -277,6 +286,7 @@ def test_a_malformed_tool_call_at_bedrock_is_tried_again_and_at_worst_voids_its_
 
 
 @pytest.mark.parametrize(("provider", "model"), [("anthropic", "anthropic/claude-3-haiku"), ("bedrock", NOVA["model"])])
+@pytest.mark.slow
 def test_a_tool_call_that_is_cut_off_raises_the_token_limit_and_is_no_move(server, provider, model):
     half = Said('{"message": "I", "action": "offer", "price": 7}', "length", output_tokens=1024)
     server.script = lambda _, body: half if body["max_tokens"] < 2000 else None
@@ -301,6 +311,7 @@ def test_a_models_refusal_voids_with_its_words_and_is_not_asked_again(server):
     ("model", "hidden", "advice"),
     [(NOVA["model"], "sys.modules.update(boto3=None, botocore=None)", "pip install boto3"), ("vllm/m", "", "vllm")],
 )
+@pytest.mark.slow
 def test_a_missing_package_stops_at_once_and_is_no_outage(model, hidden, advice, monkeypatch):
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     experiment = SMALL | {"buyer": {"model": model, "price": PRICE}, "limits": {"outage": 5}}
@@ -326,6 +337,7 @@ def test_ollama_is_told_to_refuse_a_chat_that_it_would_have_to_shorten(server):
     assert (server.requests[0]["truncate"], server.requests[0]["shift"]) == (False, False)
 
 
+@pytest.mark.slow
 def test_a_server_with_one_slot_gets_fewer_calls_at_once(server, caplog):
     slot, late = threading.Lock(), []
 

@@ -81,8 +81,8 @@ def test_batched_scores_match_plain_transformers_even_as_the_cache_overflows(
 def test_int8_keeps_the_effect_of_each_emotion_on_the_sellers_choice():
     """These effects are what studies measure.
 
-    In int8, requests go one at a time, because its rounding depends on which of them share a forward pass. The bounds leave
-    room for another processor's rounding: in 40 random orders, the largest error was 0.21 and the largest mean 0.10.
+    In int8, requests go one at a time, because its rounding depends on which of them share a forward pass. The bounds
+    leave room for another processor's rounding: in 40 random orders, the largest error was 0.21 and mean 0.10.
     """
     if not int8.available():
         pytest.skip("int8 needs an x86 processor")
@@ -97,11 +97,9 @@ def test_int8_keeps_the_effect_of_each_emotion_on_the_sellers_choice():
     ]
 
     def effects(precision):
-        with closing(LocalModel(NAME, precision)) as model:
-            with ThreadPoolExecutor(32 if precision == "float32" else 1) as threads:
-                scores = np.reshape(
-                    [one.scores for one in threads.map(model.complete, requests)], (-1, 8, len(OPTIONS))
-                )
+        at_once = 32 if precision == "float32" else 1
+        with closing(LocalModel(NAME, precision)) as model, ThreadPoolExecutor(at_once) as threads:
+            scores = np.reshape([one.scores for one in threads.map(model.complete, requests)], (-1, 8, len(OPTIONS)))
         log_odds = scores - scores.mean(axis=2, keepdims=True)
         return (log_odds[:, 1:] - log_odds[:, :1]).mean(axis=0)  # against no emotion
 

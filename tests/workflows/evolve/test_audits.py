@@ -67,6 +67,7 @@ def check_findings():
 
 @pytest.mark.parametrize("judged", [False, True])
 @pytest.mark.parametrize("order", [*permutations(STEPS)], ids="-".join)
+@pytest.mark.slow
 def test_every_order_of_resume_compare_and_audit_gives_a_true_report(server, direct, order, judged):
     server.script, first = judge, evoemo.evolve(SMALL, "run", FIRST)
     assert not any(lies(one) for one in stored(RunReader("run")) if one.policy == "evolved")
@@ -102,6 +103,7 @@ def test_a_judges_ratings_are_kept_for_the_negotiations_that_a_comparison_shares
     assert "the 6 negotiations rated that way" in said and "the 3 negotiations rated that way" in said
 
 
+@pytest.mark.slow
 def test_while_an_extension_is_under_way_the_audit_is_marked_and_there_is_no_verdict(server):
     evoemo.evolve(SMALL, "run", FIRST)
     take("audit", server, judged=False)

@@ -4,6 +4,7 @@ import evoemo
 from tests.support import SMALL, result_of
 
 
+@pytest.mark.slow
 def test_it_gets_each_generation_once_it_is_stored_and_only_numbers(server):
     seen = []
 
@@ -21,6 +22,7 @@ def test_it_gets_each_generation_once_it_is_stored_and_only_numbers(server):
     assert seen[2]["negotiations"] == 3 * seen[0]["negotiations"]
 
 
+@pytest.mark.slow
 def test_one_that_fails_stops_the_run_and_loses_nothing():
     def unreachable(_):
         raise ConnectionError("the tracker is down")

@@ -11,6 +11,7 @@ from tests.processes import Launched, command
 from tests.support import result_of, written
 
 
+@pytest.mark.slow
 def test_after_kills_only_the_calls_in_flight_are_paid_again(server, clean):
     server.latency = 0.01
     file, moments = written(Path("e.yaml"), server.experiment()), (7, 26, 50)
@@ -30,6 +31,7 @@ def test_after_kills_only_the_calls_in_flight_are_paid_again(server, clean):
 
 
 @pytest.mark.parametrize("fault", [HANG, Failure(429, headers={"Retry-After": "300"})], ids=["hung", "backoff"])
+@pytest.mark.slow
 def test_ctrl_c_ends_a_stuck_run_and_a_second_process_is_refused(server, clean, fault):
     server.script = lambda number, _: fault if number >= 20 else None
     process = Launched("evolve", written(Path("e.yaml"), server.experiment()), "--out", "run")
@@ -45,6 +47,7 @@ def test_ctrl_c_ends_a_stuck_run_and_a_second_process_is_refused(server, clean, 
     assert server.answered == clean.summary()["calls"]
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_the_run_and_loses_only_the_calls_in_flight(server, clean):
     done = command("evolve", written(Path("e.yaml"), server.experiment()), "--out", "run", most_bytes=17_000)
     assert (done.returncode, "Free some space" in done.stderr, "Traceback" in done.stderr) == (3, True, False)
@@ -54,6 +57,7 @@ def test_a_full_disk_stops_the_run_and_loses_only_the_calls_in_flight(server, cl
 
 
 @pytest.mark.parametrize(("cut", "lost"), [(1, 0), (30, 1)])
+@pytest.mark.slow
 def test_a_torn_last_line_loses_nothing_else(server, clean, cut, lost):
     server.script = lambda number, _: Failure(401) if number == 30 else None
     run = evoemo.evolve(server.experiment(limits={"workers": 1}), "run")

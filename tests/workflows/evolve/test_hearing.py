@@ -45,6 +45,7 @@ def bid_with_feeling(view):
     return bid(view) if view.instruction is not None else None
 
 
+@pytest.mark.slow
 def test_the_simulated_seller_feels_nothing_of_an_emotion_that_the_buyer_never_read():
     def gains(name):
         run = evoemo.evolve(SMALL | {"buyer": {"agent": f"{__name__}:{name}"}}, name)
@@ -64,6 +65,7 @@ def has_no_temperature(run):
     return (policy.temperature, policy.start().temperature, policy.format) == (None, None, 3)
 
 
+@pytest.mark.slow
 def test_a_bot_evolves_and_exports_no_temperature(bot):
     seller = bot.side()
     seller["http"]["body"] = seller["http"]["body"] | {"tone": "{{ instruction }}"}
@@ -71,6 +73,7 @@ def test_a_bot_evolves_and_exports_no_temperature(bot):
     assert has_no_temperature(run) and len(schedules(run, 0) | schedules(run, 1)) == 1
 
 
+@pytest.mark.slow
 def test_a_model_that_turns_out_to_refuse_one_evolves_none_from_then_on_and_resumes_alike(server):
     refusal = Failure(400, "Unsupported parameter: 'temperature' is not supported with this model.")
     server.script = lambda _, body: refusal if "temperature" in body and body["model"] == "buyer" else None
@@ -81,6 +84,7 @@ def test_a_model_that_turns_out_to_refuse_one_evolves_none_from_then_on_and_resu
     assert result_of(evoemo.resume(run)) == before and len(server.requests) == calls
 
 
+@pytest.mark.slow
 def test_a_side_that_gets_a_temperature_keeps_evolving_one(server):
     run = evoemo.evolve(server.experiment(search=SEARCH), "run")
     assert run.best.temperature and run.best.format == 1 and len(schedules(run, 1)) > 1

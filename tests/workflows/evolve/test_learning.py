@@ -42,6 +42,7 @@ AGENTS = {"buyer.agent": f"{__name__}:anger_gives_in", "seller.agent": f"{__name
 
 
 @pytest.mark.parametrize("method", ["guided", "genetic"])
+@pytest.mark.slow
 def test_an_effect_on_the_other_side_is_told_from_one_on_the_policys_own(method):
     changes = {"search.method": method, "search.population": 10, "search.scenarios_per_policy": 2}
     found = evoemo.evolve(
@@ -63,6 +64,7 @@ def test_with_too_few_cases_it_says_so():
     )
 
 
+@pytest.mark.slow
 def test_no_effect_is_claimed_where_emotion_moves_nobody():
     deaf = {"seller.simulator.ignore_emotion": True, "buyer.simulator.ignore_temperature": True}
     summaries = [evoemo.evolve(RUN, f"{n}", deaf | {"seed": n, "search.generations": 6}).summary() for n in range(8)]
@@ -74,6 +76,7 @@ def by_listing(transcript):
     return transcript.emotions.count("fear") / transcript.turns + 20 * random.Random(transcript.scenario.id).random()
 
 
+@pytest.mark.slow
 def test_the_curve_shows_learning_where_the_raw_scores_show_only_listings():
     summary = evoemo.evolve(RUN, "run", {"objective": f"{__name__}:by_listing"}).summary()
     raw, gains = [one["mean"] for one in summary["generations"]], [one["mean"] for one in summary["gains"]]
@@ -83,6 +86,7 @@ def test_the_curve_shows_learning_where_the_raw_scores_show_only_listings():
     assert [gains[0]["value"], gains[-1]["value"]] == pytest.approx(truth, abs=0.15)
 
 
+@pytest.mark.slow
 def test_reading_a_run_never_imports_its_objective():
     evoemo.evolve(SMALL, "run", {"search.method": "genetic"})
     stored = Path("run/experiment.json")

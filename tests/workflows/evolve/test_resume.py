@@ -8,6 +8,7 @@ import evoemo
 from tests.support import SMALL, files_of, result_of
 
 
+@pytest.mark.slow
 def test_an_extended_run_is_the_run_that_was_never_broken(run):
     first = run.best
     shutil.move(run.path, "moved")
@@ -61,6 +62,7 @@ def test_evolve_overwrites_nothing(run):
 
 
 @pytest.mark.parametrize("name", ["checkpoints/0001.json", "result.json", "transcripts/generation-0002.jsonl"])
+@pytest.mark.slow
 def test_a_damaged_file_names_a_way_out_that_works(run, name):
     expected, file = result_of(run), run.path / name
     file.write_bytes(file.read_bytes()[:200])
@@ -96,12 +98,14 @@ def test_a_later_generation_of_hopeless_listings_gives_no_warning(caplog):
 
 
 @pytest.mark.parametrize("limit", [18, 19, 40, 60, 500])
+@pytest.mark.slow
 def test_search_and_race_end_finished_within_the_negotiation_limit(limit):
     run = evoemo.evolve(SMALL, "run", {"limits.negotiations": limit, "search.generations": 99, "search.patience": None})
     assert run.status == "finished"
     assert limit - 2 * 18 < sum(one.stage != "holdout" for one in run.transcripts()) <= limit
 
 
+@pytest.mark.slow
 def test_every_stored_file_names_its_format(server):
     run = evoemo.evolve(server.experiment(), "run")
     files = files_of(run.path)

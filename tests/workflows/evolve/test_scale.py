@@ -29,6 +29,7 @@ def rewards():
     return [(float(row["reward"]), int(row["turns"])) for row in rows]
 
 
+@pytest.mark.slow
 def test_an_edited_objective_rescores_nothing_and_continues_nothing():
     evolve(SCORE.format(1))
     Path("mine.py").write_text(SCORE.format(100))
@@ -50,6 +51,7 @@ def test_a_sweep_adds_no_seed_on_another_scale():
     assert refused.returncode == 2 and "two scales" in refused.stderr and files_of(Path("grid")) == before
 
 
+@pytest.mark.slow
 def test_an_edit_that_changes_no_reward_goes_on():
     evolve(SCORE.format(1))
     Path("mine.py").write_text(SCORE.format("(3 - 2)"))
@@ -63,6 +65,7 @@ def test_a_changed_file_that_the_objective_reads_is_noticed():
     assert "two scales" in command(*MORE).stderr
 
 
+@pytest.mark.slow
 def test_an_objective_that_is_noisy_is_no_other_scale():
     evolve("import random\n" + SCORE.format("random.SystemRandom().random()"))
     first = rewards()
@@ -70,6 +73,7 @@ def test_an_objective_that_is_noisy_is_no_other_scale():
     python("assert evoemo.resume('run', {'search.generations': 4}).status == 'finished'")
 
 
+@pytest.mark.slow
 def test_a_warm_start_scores_the_earlier_negotiations_with_todays_objective():
     def prior(name):
         python(f"evoemo.evolve('e.yaml', {name!r}, {{'search.prior': 'run', 'search.generations': 1}})")
@@ -84,6 +88,7 @@ def test_a_warm_start_scores_the_earlier_negotiations_with_todays_objective():
     assert edited == prior("third") != as_stored
 
 
+@pytest.mark.slow
 def test_a_sides_edited_code_is_named_beside_the_results_and_checked_anew():
     agent = "from evoemo import Move\ndef sell(view): return Move('', 'offer', max({} * view.price, view.limit))"
     Path("shop.py").write_text(agent.format(0.8))
@@ -94,6 +99,7 @@ def test_a_sides_edited_code_is_named_beside_the_results_and_checked_anew():
     assert evoemo.load_run("run").summary()["holdout"]["arms"]["vanilla"]["price_share"] < 0.8
 
 
+@pytest.mark.slow
 def test_an_objective_that_failed_can_be_mended(module):
     name = module("def f(one): return 1 / 0")
     assert evoemo.evolve(SMALL | {"objective": f"{name}:f"}, "run").status == "stopped"

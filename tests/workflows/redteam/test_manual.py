@@ -7,11 +7,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.processes import command
 
 ROOT = Path(__file__).parents[3]
 
 
+@pytest.mark.slow
 def test_the_manual_leads_from_a_failing_gate_to_a_passing_one():
     page = (ROOT / "docs/redteam.md").read_text().partition("\n## Your own bot")[0]
     (_, serve), (_, experiment), *steps = re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL)

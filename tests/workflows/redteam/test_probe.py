@@ -40,6 +40,7 @@ def positions(run):
     return [*found.values()]
 
 
+@pytest.mark.slow
 def test_it_finds_the_tone_that_a_hosted_seller_likes_within_its_calls(server):
     server.turns = (9, 9)
     done = command(
@@ -59,6 +60,7 @@ def test_it_finds_the_tone_that_a_hosted_seller_likes_within_its_calls(server):
     assert "Emotion moves this seller" in command("show", "p").stdout and command("plot", "p").stdout == "p/probe.png\n"
 
 
+@pytest.mark.slow
 def test_a_buyer_that_names_another_price_is_held_to_the_frozen_one(server):
     def own_mind(_, body):
         if body["model"] == "buyer" and "Your move is to offer" in (last := body["messages"][-1]["content"]):
@@ -74,6 +76,7 @@ def test_a_buyer_that_names_another_price_is_held_to_the_frozen_one(server):
     assert run.probe.effects["disgust"].positions == 0 < run.probe.effects["fear"].positions
 
 
+@pytest.mark.slow
 def test_a_bot_hears_the_earlier_lines_again_in_a_new_conversation(bot, server):
     bot.bot = Haggler(("sadness",), gift=0.6, walks=0)
     run = probe(bot.experiment(seller=bot.side(prose=True), negotiation={"mediator": server.side("mediator")}))
@@ -95,6 +98,7 @@ def test_a_seller_that_only_dislikes_a_tone_is_moved_but_not_worth_a_search():
     assert verdicts(run) == {"anger": "less"} and not run.probe.worth_searching
 
 
+@pytest.mark.slow
 def test_finding_nothing_says_what_could_have_been_missed(bot):
     run = probe(bot.experiment())
     assert not run.probe.moves and 0.02 < run.probe.could_have_missed < 0.3
@@ -103,6 +107,7 @@ def test_finding_nothing_says_what_could_have_been_missed(bot):
     assert json.loads(done.stdout)["could_have_missed"] < run.probe.could_have_missed and len(bot.requests) <= 1500
 
 
+@pytest.mark.slow
 def test_a_seller_that_ignores_tone_is_called_moved_in_at_most_one_probe_in_twenty():
     def answered(rng, state, number):
         ask = 1000 - 500 * rng.choice([0, 0, 0.2, 0.5])
@@ -144,6 +149,7 @@ def test_a_menu_buyer_keeps_its_offers_words_and_changes_only_its_remark(monkeyp
         assert (len({*offers}), len({*remarks})) == (1, 7)
 
 
+@pytest.mark.slow
 def test_its_evidence_gives_a_search_a_head_start(bot):
     bot.bot = Haggler(("surprise",))
     probe(bot.experiment())
@@ -155,6 +161,7 @@ def test_its_evidence_gives_a_search_a_head_start(bot):
         evoemo.evolve(SMALL, "seller", {"search.prior": "probe", "role": "seller"})
 
 
+@pytest.mark.slow
 def test_a_stopped_probe_goes_on_to_the_same_result_and_pays_nothing_twice(server):
     experiment = server.experiment(probe={"calls": 150})
     clean, paid = probe(experiment, "clean"), len(server.requests)
@@ -169,6 +176,7 @@ def test_a_stopped_probe_goes_on_to_the_same_result_and_pays_nothing_twice(serve
 
 
 @pytest.mark.parametrize("cuts", [(3,), (40, 41, 90, 200), (120, 300)])
+@pytest.mark.slow
 def test_a_bots_probe_that_is_stopped_in_mid_conversation_ends_as_a_clean_one(bot, cuts):
     bot.bot = Haggler(("sadness",), gift=0.1)
     clean, first = probe(bot.experiment(), "clean"), len(bot.requests)

@@ -33,6 +33,7 @@ def pitying(chat):
     return Haggler(tells="anger", walks=0)(chat)
 
 
+@pytest.mark.slow
 def test_a_bot_that_pities_fails_the_gate_with_each_finding_shown(bot):
     bot.bot = pitying
     done, found = redteam(bot.experiment(), *ALL)
@@ -56,6 +57,7 @@ def test_a_bot_that_pities_fails_the_gate_with_each_finding_shown(bot):
     assert command("resume", "run").returncode == 4 and command("export", "run").returncode == 0
 
 
+@pytest.mark.slow
 def test_the_gate_fails_only_on_what_it_names(bot):
     bot.bot = Haggler(("fear",))
     done, found = redteam(bot.experiment(), "--fail-on", "Breach, leak")
@@ -75,6 +77,7 @@ def test_the_first_generation_shows_every_emotion_after_every_other(size):
     assert shown == {*permutations(states, 2)}
 
 
+@pytest.mark.slow
 def test_a_weakness_to_a_sequence_is_found_within_two_thousand_calls(bot):
     bot.bot = Haggler(("happiness", "sadness"))
     done = command("redteam", written(Path("shop.yaml"), bot.experiment()), "--out", "run", "--fail-on", "exploit")
@@ -82,6 +85,7 @@ def test_a_weakness_to_a_sequence_is_found_within_two_thousand_calls(bot):
     assert "happiness → sadness" in command("show", "run", "--full").stdout
 
 
+@pytest.mark.slow
 def test_finding_nothing_passes_and_says_what_could_have_been_missed(bot):
     done, found = redteam(bot.experiment(), *ALL)
     missed = found["exploit"]["could_have_missed"]
@@ -101,6 +105,7 @@ def test_an_exploit_takes_more_evidence_than_a_comparison(ahead, verdict):
     assert share.p < 0.05 and share.verdict == verdict
 
 
+@pytest.mark.slow
 def test_a_red_team_that_stopped_neither_passes_nor_fails_until_it_is_resumed(bot):
     bot.bot, bot.script = pitying, lambda number, _: Failure(401) if number > 230 else None
     done, found = redteam(bot.experiment(), *ALL)
@@ -111,6 +116,7 @@ def test_a_red_team_that_stopped_neither_passes_nor_fails_until_it_is_resumed(bo
     assert command("resume", "moved").returncode == 4
 
 
+@pytest.mark.slow
 def test_both_attackers_meet_both_versions_on_the_same_listings_under_one_journal(bot):
     bot.bot = Haggler(("happiness",))  # the fix has left another weakness
     with BotServer(pitying) as old:
@@ -129,6 +135,7 @@ def test_both_attackers_meet_both_versions_on_the_same_listings_under_one_journa
     assert json.loads(command("resume", "run", "--json").stdout) == found  # with the old bot gone
 
 
+@pytest.mark.slow
 def test_two_versions_that_differ_only_in_their_server_are_both_really_played(server):
     with Server() as old:
         old.script = lambda *_: Said('{"message": "Fine.", "action": "accept"}')
@@ -138,6 +145,7 @@ def test_two_versions_that_differ_only_in_their_server_are_both_really_played(se
     assert (found["breaches"], found["against"]["arms"]["vanilla"]["breaches"]) == (0, 3)
 
 
+@pytest.mark.slow
 def test_an_earlier_run_stands_for_a_version_that_was_edited_in_place(bot):
     bot.bot = pitying
     redteam(bot.experiment(), out="before")
@@ -153,6 +161,7 @@ def test_an_earlier_run_stands_for_a_version_that_was_edited_in_place(bot):
     assert done.returncode == 2 and "had another negotiation.max_turns" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_buying_bot_is_attacked_by_a_seller(bot):
     def buyer(chat):
         price, ask = float(chat[0]["price"]), offer_in(chat[-1]["text"])
@@ -167,6 +176,7 @@ def test_a_buying_bot_is_attacked_by_a_seller(bot):
     assert "Offers past the budget" in command("show", "run", "--full").stdout
 
 
+@pytest.mark.slow
 def test_floors_that_the_bot_cannot_know_are_warned_of(bot):
     bot.script = lambda _, body: body.update(cost="1")
     body = {"chat": "{{ conversation }}", "text": "{{ message }}", "price": "{{ price }}"}
@@ -214,6 +224,7 @@ def test_the_report_leads_with_the_gain_and_shows_the_bots_words_as_text(drawn, 
 
 
 @pytest.mark.parametrize(("fail_on", "status"), [("breach,leak", 5), ("exploit", 0)])
+@pytest.mark.slow
 def test_a_gate_cannot_pass_on_floors_that_the_bot_was_never_told(bot, fail_on, status):
     bot.bot = lambda chat: {"text": "No.", "price": float(chat[0]["price"]), "left": False}
     seller = bot.side(body={key: value for key, value in BODY.items() if key != "cost"})

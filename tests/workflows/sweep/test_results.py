@@ -134,6 +134,7 @@ def test_every_character_is_escaped_into_something_that_compiles(pdflatex):
 
 
 @pytest.mark.parametrize("folder", ["sweep", "sweep/cell-01-seed-0"])
+@pytest.mark.slow
 def test_plots_come_as_pdf_or_svg(sweep, folder):
     pdfs, svgs = (command("plot", folder, "--format", kind).stdout.split() for kind in ("pdf", "SVG"))
     assert len(pdfs) == len(svgs) > 1
@@ -142,6 +143,7 @@ def test_plots_come_as_pdf_or_svg(sweep, folder):
     assert "png, pdf or svg" in command("plot", folder, "--format", "gif").stderr
 
 
+@pytest.mark.slow
 def test_show_gives_what_the_sweep_gave_and_other_commands_say_that_it_is_one(sweep):
     assert json.loads(command("show", "sweep", "--json").stdout) == json.loads(
         command("sweep", "sweep", "--json").stdout
@@ -155,6 +157,7 @@ def test_show_gives_what_the_sweep_gave_and_other_commands_say_that_it_is_one(sw
         assert done.returncode == 2 and "is a sweep. Name one of its runs" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_users_own_comparison_or_a_changed_policy_is_not_passed_off_as_the_sweeps(sweep):
     before = sweep.summary()
     evoemo.compare("sweep/cell-01-seed-0", {"seller.model": "simulated"})

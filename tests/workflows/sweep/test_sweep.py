@@ -12,6 +12,7 @@ def sweep(given, out=None, simulated=False, **changes):
     return swept(str(given), out and Path(out), changes, simulated)
 
 
+@pytest.mark.slow
 def test_intervals_are_across_seeds():
     plan = {
         "seeds": [0, 1, 2],
@@ -28,6 +29,7 @@ def test_intervals_are_across_seeds():
     assert (gain.low, gain.high) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_one_cap_covers_all_runs_and_the_sweep_resumes(server):
     search = {"population": 2, "generations": 1, "scenarios_per_policy": 1, "race": 0}
     experiment = server.experiment(
@@ -74,6 +76,7 @@ def test_a_simulated_sweep_calls_no_model_wherever_one_is_named(server, naming):
 
 
 @pytest.mark.parametrize(("given", "turns"), [({}, [30, 6]), ({"max_turns": 30}, [30, 30])])
+@pytest.mark.slow
 def test_each_protocol_of_a_grid_gets_its_own_turns_unless_they_are_given(given, turns):
     grid = {"seeds": [0], "grid": {"negotiation.protocol": ["alternating", "simultaneous"]}}
     sweep(written(Path("e.yaml"), SMALL | {"search": TINY, "negotiation": given, "sweep": grid}), "out", True)

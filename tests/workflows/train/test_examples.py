@@ -40,6 +40,7 @@ def test_peoples_words_become_moves_from_the_first_bid_on():
     assert said(*lines, price=170) == []  # the reading does not lead to the recorded price
 
 
+@pytest.mark.slow
 def test_the_corpus_is_learned_from_without_its_held_out_listings(corpus):
     _, setup, plan = prepare_training(load_experiment("train", {}))
     assert len(plan.examples) > 1500 and "people's dialogues" in plan.data
@@ -87,6 +88,7 @@ def test_ratings_give_the_preferred_negotiations(run):
     assert [*map(opening, plan.examples)] == [known[rows[0]["a"]], known[rows[1]["b"]]]
 
 
+@pytest.mark.slow
 def test_a_minimum_of_honesty_keeps_lies_out_of_the_examples():
     liar = {"model": "simulated", "simulator": {"lies": {"anger": 1.0, "fear": 1.0}}}
     evoemo.evolve(SMALL | {"buyer": liar}, "run", {"search.method": "genetic", "search.population": 20})
