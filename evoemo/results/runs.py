@@ -131,3 +131,7 @@ def cost_section(run: StoredRun, versions: Iterable[str]) -> Section:
 
 def command(name: str, path: Path, *more: str) -> str:
     return shlex.join(["evoemo", name, str(path), *more])
+
+
+def next_command(status: StatusFile, path: Path, way_on: str = "resume") -> str:
+    return command(way_on if status.status in ("stopped", "interrupted") else "report", path)

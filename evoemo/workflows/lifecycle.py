@@ -19,10 +19,6 @@ from evoemo.storage.formats import Setup, StatusFile
 from evoemo.storage.reopening import reopen
 
 _WITH_MODELS = ("buyer", "seller", "sellers", "negotiation", "honesty", "market")
-_BEGUN_EARLIER = (
-    "An earlier release began this run. What it finished is kept. What it left unfinished is played anew, and is paid "
-    "for again wherever today's requests differ from that release's."
-)
 Folder = TypeVar("Folder", bound=RunFolder)
 
 
@@ -77,9 +73,17 @@ def resume(kind: type[Job[Folder]], folder: Folder, overrides: Overrides, progre
             _refuse_other_weights(folder.setup, job.experiment)
             job.adopt_edits()
             work = resources.enter_context(job.opened(folder.setup))
-            if job.experiment.models() and folder.is_from_earlier_release():
-                log.warning(_BEGUN_EARLIER)
+            warn_if_begun_earlier(folder, job.experiment)
         return track_status(folder, lambda: (folder.save_experiment(job.experiment), work()))
+
+
+def warn_if_begun_earlier(folder: RunFolder, experiment: Experiment) -> None:
+    """Before unfinished work goes on."""
+    if experiment.models() and folder.is_from_earlier_release():
+        log.warning(
+            "An earlier release began this run. What it finished is kept. What it left unfinished is played anew, and "
+            "is paid for again wherever today's requests differ from that release's."
+        )
 
 
 def _refuse_other_weights(setup: Setup, experiment: Experiment) -> None:

@@ -82,6 +82,12 @@ def test_a_run_opens_whole_and_pays_for_nothing_again(server, caplog):
     assert len(evoemo.resume(run, {"search.generations": 2}).summary()["generations"]) == 2
 
 
+def test_an_unfinished_comparison_is_played_anew_after_saying_so(server, caplog):
+    Path("old/chips/comparisons/002/result.json").unlink()
+    assert evoemo.compare("old/chips", {"buyer.api_base": server.url})["status"] == "finished"
+    assert "played anew" in caplog.text
+
+
 def test_a_persons_negotiation_and_chip_game_open_where_they_were():
     haggling, chips = map(describe_session, load_sessions(Path("old/assisted")).values())
     assert (haggling["step"], haggling["waiting"], haggling["lines"][1]["terms"]) == (2, "person", "offer $40")

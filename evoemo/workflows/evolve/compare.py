@@ -32,7 +32,7 @@ from evoemo.storage.reopening import reopen
 from evoemo.text import join_names
 from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.evolve.formats import SearchResult
-from evoemo.workflows.lifecycle import run_until_stopped, track_status
+from evoemo.workflows.lifecycle import run_until_stopped, track_status, warn_if_begun_earlier
 
 _FIXED = (
     "search",
@@ -84,6 +84,8 @@ def compare_run(folder: SearchFolder, overrides: Overrides, progress: Progress) 
                     key,
                 )
             return _outcome(folder, plan, StatusFile(status="finished"))
+        if not all(map(folder.comparisons.result, folder.comparisons.plans())):
+            warn_if_begun_earlier(folder, experiment)
         with closing(Evaluator(experiment, plan.prompts, progress)) as evaluator:
             return play_plan(folder, evaluator, plan)
 

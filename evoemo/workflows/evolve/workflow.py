@@ -13,7 +13,7 @@ from evoemo.experiment.references import references_in
 from evoemo.results.comparisons import describe_comparison
 from evoemo.results.document import Document, Section, Table
 from evoemo.results.exports.paper import paper_tables
-from evoemo.results.runs import command
+from evoemo.results.runs import command, next_command
 from evoemo.storage.formats import StatusFile
 from evoemo.text import capital
 from evoemo.workflows.evolve.folder import SearchFolder
@@ -49,10 +49,7 @@ class Evolution(Workflow):
             steps["Policy"] = str(run.folder.best)
         if run.result and run.result.rival:
             steps[capital(run.terms.seller)] = str(run.folder.best_seller)
-        is_unfinished = run.status.status in ("stopped", "interrupted")
-        steps["Next"] = command(
-            ("resume" if run.setup.searches else "compare") if is_unfinished else "report", self.path
-        )
+        steps["Next"] = next_command(run.status, self.path, "resume" if run.setup.searches else "compare")
         if run.main_comparison and run.main_comparison.is_check:
             steps["Or"] = command("compare", self.path)
         return Document(run.setup.name, [*run_lead(run)], self._sections, steps)

@@ -12,7 +12,7 @@ from evoemo.negotiation import PROBE_STAGE
 from evoemo.results.document import Document, Section, Text, sentences
 from evoemo.results.policies import outline_policy
 from evoemo.results.renderers.html import HtmlRenderer
-from evoemo.results.runs import command, describe_cost, simulation_notice, status_notice
+from evoemo.results.runs import command, describe_cost, next_command, simulation_notice, status_notice
 from evoemo.storage.folder import STUDY
 from evoemo.storage.formats import StatusFile
 from evoemo.text import join_names
@@ -54,7 +54,7 @@ class Study(Evolution):
 
     def document(self) -> Document:
         run, steps = self.run, {"Attacker": str(self.run.folder.best)} if self.run.best else {}
-        steps["Next"] = command("resume" if run.status.status in ("stopped", "interrupted") else "report", self.path)
+        steps["Next"] = next_command(run.status, self.path)
         if run.probe and not run.study.attacks:
             steps["Or"] = command("evolve", Path("EXPERIMENT"), "--set", f"search.prior={self.path}")
         return Document(run.setup.name, [*self._lead()], self._sections, steps)

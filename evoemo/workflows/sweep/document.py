@@ -10,7 +10,7 @@ from evoemo.results.comparisons import describe_gap, figure_labels, measure, mea
 from evoemo.results.document import Document, Link, Plot, Section, Table, Text, sentences
 from evoemo.results.glossary import glossary_section
 from evoemo.results.policies import outline_policy
-from evoemo.results.runs import command, describe_spend, simulation_notice, status_notice
+from evoemo.results.runs import describe_spend, next_command, simulation_notice, status_notice
 from evoemo.stats.intervals import Interval
 from evoemo.stats.notation import format_interval, format_number
 from evoemo.text import counted
@@ -26,7 +26,7 @@ def sweep_document(sweep: SweepReader) -> Document:
     spent = describe_spend(sweep.calls, sweep.dollars, sweep.unconfirmed)
     cost = f"In all, {counted(len(sweep.spends), 'run')} made {spent}"
     ending = [status_notice(sweep.status, "sweep"), Text(cost, name="spend")]
-    steps = {"Next": command("resume" if sweep.status.status in ("stopped", "interrupted") else "report", sweep.path)}
+    steps = {"Next": next_command(sweep.status, sweep.path)}
     if not sweep.cells:
         return Document(
             sweep.name,

@@ -9,7 +9,7 @@ from evoemo.domain import Terms
 from evoemo.negotiation import AnyTranscript
 from evoemo.results.comparisons import describe_gap, describe_looks, why_unclear
 from evoemo.results.document import Block, Code, Document, Plot, Section, Table, Text, sentences
-from evoemo.results.runs import command, cost_section, describe_cost, simulation_notice, status_notice
+from evoemo.results.runs import cost_section, describe_cost, next_command, simulation_notice, status_notice
 from evoemo.results.transcripts import example_section, transcripts_section
 from evoemo.scoring.honesty.findings import TRAINING
 from evoemo.stats.intervals import Interval
@@ -29,7 +29,7 @@ def training_document(run: TrainingReader) -> Document:
     lead = [Text(_describe_verdict(run), style="verdict"), Text(_describe_honesty(run), name="flags")]
     lead += [sentences(run.describe_sides(), looks), status_notice(run.status), simulation_notice(run.experiment)]
     steps = {"Use": shlex.join(["--set", f"{run.experiment.lead}.model={run.model}"])} if run.model else {}
-    steps["Next"] = command("resume" if run.status.status in ("stopped", "interrupted") else "report", run.folder.path)
+    steps["Next"] = next_command(run.status, run.folder.path)
     return Document(run.setup.name, [*lead, Text(describe_cost(run), name="spend")], partial(_sections, run), steps)
 
 
