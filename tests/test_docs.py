@@ -25,3 +25,8 @@ def test_every_link_leads_somewhere():
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(f"{page.relative_to(ROOT)}: {file}#{anchor}")
     assert links and broken == []
+
+
+def test_every_block_of_code_is_closed():
+    fences = {page: re.findall(r"^```(\w*)", page.read_text(), re.MULTILINE) for page in PAGES}
+    assert [page.name for page, kinds in fences.items() if len(kinds) % 2 or any(kinds[1::2])] == []

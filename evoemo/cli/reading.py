@@ -81,7 +81,11 @@ def plot(
     from evoemo.workflows.evolve.sections.fitness import fitness_plots
 
     kind, results = _choose_format(kind, PLOT_FORMATS), [*map(_open, runs or [latest_result()])]
-    paths = [path for result in results for path in result.write_plots(kind)]
+    paths: list[Path] = []
+    for result in results:
+        if not (own := result.write_plots(kind)):
+            raise InputError(f"{result.path} has nothing to plot. If it is unfinished, go on with `evoemo resume`.")
+        paths += own
     if len(searches := [RunReader(path.parent) for path in paths if path.stem == "fitness"]) > 1:
         paths += [save_plot(one, searches[0].folder.path, kind) for one in fitness_plots(searches)]
     for path in paths:

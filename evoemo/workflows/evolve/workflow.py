@@ -59,11 +59,6 @@ class Evolution(Workflow):
 
         return run_sections(self.run)
 
-    def write_plots(self, kind: str) -> list[Path]:
-        if not (paths := super().write_plots(kind)):
-            raise InputError(f"{self.path} has no finished generation to plot. Go on with `evoemo resume`.")
-        return paths
-
     def paper_tables(self) -> list[Table]:
         run = self.run
         if not (comparison := run.main_comparison):
