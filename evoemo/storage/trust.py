@@ -99,7 +99,7 @@ def untrusted(file: Path, references: Collection[Reference]) -> list[Reference]:
 
 def require_trust(file: Path, references: Collection[Reference]) -> None:
     if missing := untrusted(file, references):
-        named = [f"the {kind} {one_line(name, 80)}" for kind, name in missing[:_MOST_NAMED]]
+        named = [f"the {kind} {one_line(name, 200)}" for kind, name in missing[:_MOST_NAMED]]
         named += [f"{len(missing) - _MOST_NAMED} more"] * (len(missing) > _MOST_NAMED)
         command = shlex.join(["evoemo", "trust", str(file.parent)])
         raise InputError(
