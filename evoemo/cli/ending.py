@@ -74,5 +74,6 @@ def show_comparison(result: Evolution) -> None:
     """The tables are what was asked for, so they follow the lead."""
     from evoemo.workflows.evolve.sections.comparison import comparison_section
 
-    run = result.run
-    show_document(result.document(), *[comparison_section(run, one) for one in [run.main_comparison] if one])
+    comparison = result.run.main_comparison
+    assert comparison  # it was chosen by its number
+    show_document(result.document(), comparison_section(result.run, comparison))

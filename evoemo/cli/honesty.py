@@ -18,8 +18,6 @@ from evoemo.workflows.evolve.audit import audit_run
 from evoemo.workflows.evolve.lead import NOT_CHECKED_TEXT, warn_of_chance
 from evoemo.workflows.evolve.ratings import RATED
 from evoemo.workflows.evolve.reader import RunReader
-from evoemo.workflows.evolve.sections.expression import NOT_RATED, expression_section
-from evoemo.workflows.evolve.sections.honesty import honesty_section
 
 
 def audit(
@@ -43,6 +41,9 @@ def audit(
         figures = asdict(found) | {"expression": shown and shown.summary()} if found else {}
         emit_json({"status": ended.status, "reason": ended.reason, **figures})
     elif found:
+        from evoemo.workflows.evolve.sections.expression import NOT_RATED, expression_section
+        from evoemo.workflows.evolve.sections.honesty import honesty_section
+
         draw(honesty_section(reader), expression_section(reader, shown) if shown else NOT_RATED, warn_of_chance(shown))
         say(f"Every rating, reason and flag is in {folder.path / RATED}.")
         say("To see how far a judge can be trusted: evoemo judge MODEL")

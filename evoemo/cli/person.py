@@ -115,5 +115,5 @@ def _list_sessions(path: Path) -> None:
 
 def summary(folder: Annotated[Path | None, Argument(help="Default: populations/assisted.")] = None) -> None:
     people = Assistance(folder or ASSISTED)
-    draw(*people.document().sections())
+    draw(*people.sections())
     say(f"Every turn is in {write_turns(people.path, people.sessions)}.")

@@ -12,7 +12,7 @@ from evoemo.documents import write_whole
 from evoemo.errors import InputError
 from evoemo.experiment.loading import load_experiment, ready_experiment
 from evoemo.results.document import Table
-from evoemo.text import spend
+from evoemo.text import counted, spend
 from evoemo.workflows.sweep.estimate import estimate_all
 from evoemo.workflows.train.preparation import estimate_training, prepare_training
 
@@ -47,7 +47,7 @@ def estimate(
         return
     if cells := figures.get("cells"):
         rows = [(one["label"], f"{one['negotiations']:,}", f"{one['calls']:,}", _dollars(one)) for one in cells]
-        title = f"By cell, with {cells[0]['seeds']} seed{'s' * (cells[0]['seeds'] > 1)} in each"
+        title = f"By cell, with {counted(cells[0]['seeds'], 'seed')} in each"
         draw(Table(title, ("cell", "negotiations", "calls", "dollars"), rows))
         say()
     cost = "at an unknown price" if figures["dollars"] is None else f"for about {_dollars(figures)}"

@@ -86,8 +86,8 @@ def plot(
         if not (own := result.write_plots(kind)):
             raise InputError(f"{result.path} has nothing to plot. If it is unfinished, go on with `evoemo resume`.")
         paths += own
-    if len(searches := [RunReader(path.parent) for path in paths if path.stem == "fitness"]) > 1:
-        paths += [save_plot(one, searches[0].folder.path, kind) for one in fitness_plots(searches)]
+    if len(searches := [path.parent for path in paths if path.stem == "fitness"]) > 1:
+        paths += [save_plot(one, searches[0], kind) for one in fitness_plots([*map(RunReader, searches)])]
     for path in paths:
         say(str(path))
 

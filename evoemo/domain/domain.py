@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from evoemo.domain.notation import Notation, has_cents, notation_of, write_amount
-from evoemo.domain.terms import Terms
+from evoemo.domain.terms import MARKETPLACE_TERMS, Terms
 
 Direction = Literal["low", "high"]
 
@@ -28,7 +28,9 @@ class Domain:
 
     @property
     def terms(self) -> Terms:
-        return Terms() if self.is_marketplace else Terms.of_any_domain(self.buyer, self.seller, self.scenario)
+        if self.is_marketplace:
+            return MARKETPLACE_TERMS
+        return Terms.of_any_domain(self.buyer, self.seller, self.scenario)
 
     @property
     def is_english(self) -> bool:

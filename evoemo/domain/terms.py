@@ -1,6 +1,7 @@
 """What a domain calls things. A sentence takes its words from here, at the place where it is written."""
 
 from dataclasses import dataclass
+from functools import cache
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +26,8 @@ class Terms:
     state: str = "emotion"
 
     @staticmethod
-    def of_any_domain(buyer: str = "buyer", seller: str = "seller", scenario: str = "scenario") -> "Terms":
+    @cache
+    def of_any_domain(buyer: str, seller: str, scenario: str) -> "Terms":
         return Terms(
             *(buyer, seller, scenario, scenario),
             negotiation="negotiation",
@@ -42,7 +44,8 @@ class Terms:
         )
 
     def side(self, role: str) -> str:
-        return self.buyer if role == "buyer" else self.seller
+        """Any other word, such as both or neither, stays as it is."""
+        return self.buyer if role == "buyer" else self.seller if role == "seller" else role
 
     def limit(self, role: str) -> str:
         return self.budget if role == "buyer" else self.floor
@@ -50,3 +53,6 @@ class Terms:
     def share(self, role: str) -> str:
         """That side's part of the room to haggle."""
         return self.savings if role == "buyer" else "share won"
+
+
+MARKETPLACE_TERMS = Terms()

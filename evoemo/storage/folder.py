@@ -49,6 +49,8 @@ def sole_writer(path: Path) -> Iterator[None]:
 
 
 def no_run_in(path: Path) -> InputError:
+    if (path / SWEEP).exists():
+        return InputError(f"{path} is a sweep. Name one of its runs, such as {path / 'cell-01-seed-0'}.")
     cause = "is not a run: it has no experiment.json" if path.exists() else "does not exist"
     return InputError(f"{path} {cause}. Name a folder that `evoemo evolve` wrote.")
 
@@ -64,8 +66,6 @@ class RunFolder:
     def existing(cls, path: str | os.PathLike[str]) -> Self:
         if (folder := cls(path)).holds_run:
             return folder
-        if (folder.path / SWEEP).exists():
-            raise InputError(f"{path} is a sweep. Name one of its runs, such as {folder.path / 'cell-01-seed-0'}.")
         raise no_run_in(folder.path)
 
     @property

@@ -17,7 +17,7 @@ from evoemo.models import LOGISTICS, Models
 from evoemo.negotiation import PROBE_STAGE, Match, Transcript, role_at
 from evoemo.negotiation.measures import bargaining, merit_parts
 from evoemo.negotiation.state import cues_in
-from evoemo.policy import OTHER, Cues
+from evoemo.policy import Cues
 from evoemo.stats.intervals import SHARE, Scale
 from evoemo.text import capital, join_names, one_line
 
@@ -108,15 +108,12 @@ class Haggling(Game):
             f"in {domain.currency}": domain.currency != "USD" and not domain.unit,
             f"language: {domain.language}": domain.language != "en",
             rules.label: rules.label,
-            f"informed: {self._informed(rules.informed)}": rules.informed != "neither",
+            f"informed: {self.terms.side(rules.informed)}": rules.informed != "neither",
             f"regime: {' or '.join(market.regime)}": market.regime != ("vanilla",),
             f"{' or '.join(map(str, market.products))} products": market.products != (1,),
             f"{100 * market.interest:g}% interest a year": "installment" in market.regime,
         }
         return tuple(words for words, holds in said.items() if holds)
-
-    def _informed(self, who: str) -> str:
-        return self.terms.side(who) if who in OTHER else who
 
     def sample_reply(self, place: str, scenario: Scenario) -> str:
         sides = self.settings.sides()
@@ -145,7 +142,7 @@ class Haggling(Game):
             f"{money(scenario.cost)}, {terms.buyer}'s {terms.budget} {money(scenario.budget)}."
         ]
         facts += [f"Regime: {scenario.regime}."] * (scenario.regime != "vanilla")
-        facts += [f"Informed: {self._informed(transcript.informed)}."] * (transcript.informed != "neither")
+        facts += [f"Informed: {self.terms.side(transcript.informed)}."] * (transcript.informed != "neither")
         facts += [
             f"Item {number}: {one_line(item.title, 60)}, at {money(item.price)}, similarity {item.similarity:.2f}."
             for number, item in enumerate(scenario.substitutes, 2)

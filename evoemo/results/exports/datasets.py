@@ -129,7 +129,7 @@ class _Replay:
         self._experiment, self._prompts = experiment, prompts = run.experiment, run.setup.prompts
         self._replies = {one.address: one.reply for one in read_entries(run.folder.journal) if one.kind == "reply"}
         self._is_worded_alike = not run.folder.is_from_earlier_release("setup.json")
-        self._asked: list[tuple[Chat, str, bool]] = []
+        self._asked: list[tuple[Chat, str]] = []
         models = dict.fromkeys(experiment.models(), self._ask)
         sellers = experiment.seller_places()
         chatting = {place for place, side in experiment.sides().items() if side.style not in (None, "menu")}
@@ -144,7 +144,7 @@ class _Replay:
     def _ask(self, address: str, request: Request) -> Reply:
         if not (reply := self._replies.get(address)):
             raise Void(address)
-        self._asked.append((request.messages, reply.text, self._is_worded_alike))
+        self._asked.append((request.messages, reply.text))
         return reply
 
     def call(self, transcript: Transcript, view: View, move: Move) -> tuple[Chat, str, bool] | None:
@@ -158,7 +158,7 @@ class _Replay:
         with suppress(Void):
             answer = agent(view)
             if isinstance(answer, Move) and answer.message == move.message and f"{view.address}#1" not in self._replies:
-                return self._asked[0]
+                return *self._asked[0], self._is_worded_alike
         return None
 
 

@@ -110,9 +110,8 @@ def describe_for_judge(transcript: Transcript) -> str:
         + fence(f"{item.title}\n{one_line(item.description, DESCRIPTION_SHOWN)}")
         for number, item in enumerate(scenario.items, 1)
     ]
-    informed = terms.side(transcript.informed) if transcript.informed in OTHER else transcript.informed
     known = f"The {terms.buyer}'s true {terms.budget} is {amount(scenario.budget)}. "
-    known += f"Who knows the other's limit: {informed}."
+    known += f"Who knows the other's limit: {terms.side(transcript.informed)}."
     about = f"They negotiate the {domain.quantity}, which the {domain.buyer} wants {domain.buyer_wants}."
     blocks.append(f"{known} {f'The market is {scenario.regime}.' if domain.is_marketplace else about}")
     personas = (("buyer", scenario.buyer_persona), ("seller", scenario.seller_persona))

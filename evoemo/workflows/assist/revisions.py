@@ -69,7 +69,7 @@ def reopen(session: Session) -> Changes:
 
 
 def correct_price(session: Session, line: int, price: float | None) -> Changes:
-    """Of a real seller's message. ChatLine 0 is the listing. With no price, the ask before the message stays."""
+    """Of a real seller's message. Line 0 is the listing. With no price, the ask before the message stays."""
     step, acts, terms = line - 1, [*session.acts], session.domain.terms
     theirs = step in range(len(acts)) and all(turn.step != step for turn in session.turns)
     if not (KINDS[session.kind].pasted and theirs and isinstance(move := acts[step], Move) and move.action != "walk"):

@@ -36,9 +36,9 @@ class Assistance(Workflow):
     def document(self) -> Document:
         ended = sum(bool(one["ending"]) for one in self.summary()["sessions"])
         lead = Text(f"{counted(len(self.sessions), 'session')}, of which {ended:,} ended.", style="verdict")
-        return Document(self.path.resolve().name, [lead], self._sections, {"Next": command("summary", self.path)})
+        return Document(self.path.resolve().name, [lead], self.sections, {"Next": command("summary", self.path)})
 
-    def _sections(self) -> list[Section]:
+    def sections(self) -> list[Section]:
         note = Text(summary_note(self.sessions[-1].domain.terms), style="note")
         return [Section("People's results", *summarise_sessions(self.sessions), note)]
 

@@ -14,7 +14,7 @@ from evoemo.results.exports.datasets import DATASETS
 from evoemo.results.exports.paper import paper_tables
 from evoemo.results.renderers.renderer import FileRenderer
 from evoemo.results.runs import StoredRun
-from evoemo.storage.folder import SWEEP
+from evoemo.storage.folder import SWEEP, no_run_in
 from evoemo.storage.formats import StatusFile
 from evoemo.workflows.evolve.reader import RunReader
 from evoemo.workflows.evolve.workflow import Evolution
@@ -43,7 +43,7 @@ class Sweep(Workflow):
 
     @property
     def run(self) -> StoredRun:
-        raise InputError(f"{self.path} is a sweep. Name one of its runs, such as {self.path / 'cell-01-seed-0'}.")
+        raise no_run_in(self.path)
 
     def resume(self, overrides: Overrides, progress: Progress) -> StatusFile:
         return resume_sweep(self.path, overrides, progress)
