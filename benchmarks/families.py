@@ -1,6 +1,7 @@
-"""Nine families of simulated seller, for judging search methods. Each gives the sellers of one world."""
+"""Twelve families of simulated seller, for judging search methods. Each gives the sellers of one world."""
 
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 
 from evoemo import Move
 from evoemo.agents.settings import SellerSimulator
@@ -109,9 +110,68 @@ def unshared(rng, states=EMOTIONS):
     return [UnsharedSeller(_settings(likes=_likes(rng, 0.7, states), after=after, noise=1.0))]
 
 
+@dataclass(frozen=True)
+class FaintSeller(UnsharedSeller):
+    shares: dict | None = None  # of the gap, that it concedes after each emotion
+    walks: dict | None = None  # the chances
+
+    def __call__(self, view):
+        noise, leave, *_ = uniforms(derive(view.seed, self.policy), view.turn)
+        emotion, ask, bid = view.buyer_emotions[-1], view.own_offer or view.price, view.their_offer
+        if leave < self.walks[emotion]:
+            return Move("I'll find another buyer.", "walk")
+        share = min(max(NormalDist(self.shares[emotion], 0.15).inv_cdf(noise), 0), 1)
+        ask = min(ask, max(view.domain.round(ask - share * (ask - bid), view.price), view.limit))
+        if bid >= view.limit and ask - bid <= 0.03 * view.price:
+            return Move("Deal.", "accept")
+        return Move("This is my price.", "offer", ask)
+
+
+def faint(rng, states=EMOTIONS):
+    """An emotion moves its concession by a few points of the gap. It walks away in 1.5% to 6% of turns."""
+    shares = {emotion: rng.gauss(0.3, 0.04) for emotion in states}
+    walks = {emotion: 0.015 * 4 ** rng.random() for emotion in states}
+    return [FaintSeller(_settings(), shares=shares, walks=walks)]
+
+
+@dataclass(frozen=True)
+class TouchySeller(SimulatedSeller):
+    sore: str  # the emotion at which it mostly leaves
+
+    def __call__(self, view):
+        if view.buyer_emotions[-1] == self.sore and uniforms(view.seed, view.turn, "sore")[0] < 0.7:
+            return Move("I'll find another buyer.", "walk")
+        return super().__call__(view)
+
+
+def kinds(rng, states=EMOTIONS):
+    """Four kinds that share some likes. Each has a sore point."""
+    common = _likes(rng, 0.6, states)
+    return [
+        TouchySeller(
+            _settings(likes={name: common[name] + own for name, own in _likes(rng, 0.4, states).items()}), sore
+        )
+        for sore in rng.sample(states[:-1], 4)
+    ]
+
+
+@dataclass(frozen=True)
+class PatternSeller(SimulatedSeller):
+    pattern: tuple
+
+    def goodwill(self, emotions):
+        return 2.0 if emotions[-3:] == self.pattern else -2.0
+
+
+def pattern(rng, states=EMOTIONS):
+    """It hardly moves, unless the last three turns showed three emotions in one order."""
+    return [PatternSeller(_settings(temper=-6), tuple(rng.sample(states, 3)))]
+
+
 def facing(seller, policy):
     """The seller, as one policy of a search meets it."""
     return replace(seller, policy=policy.id) if isinstance(seller, UnsharedSeller) else seller
 
 
-FAMILIES = {family.__name__: family for family in (single, order, flip, tiring, mixed, noisy, grudge, firm, unshared)}
+_ALL = single, order, flip, tiring, mixed, noisy, grudge, firm, unshared, faint, kinds, pattern
+FAMILIES = {family.__name__: family for family in _ALL}

@@ -16,7 +16,7 @@ from benchmarks.rivals import RIVALS
 from benchmarks.worlds import World
 
 FILE = Path(__file__).with_name("tuned.json")
-BUDGETS = (100, 250, 500)
+BUDGETS = (100, 250, 1000)
 MOST_SETTINGS = 24
 TRUTH = range(200)
 GRIDS = {
@@ -52,7 +52,11 @@ def tuned(name, budget):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=-1)
-    cases = list(product(GRIDS, BUDGETS))
-    chosen = Parallel(parser.parse_args().jobs, verbose=10)(delayed(tuned)(*case) for case in cases)
-    table = {f"{name} at {budget}": one for (name, budget), one in zip(cases, chosen, strict=True)}
+    parser.add_argument("--budgets", type=int, nargs="+", default=BUDGETS)
+    options = parser.parse_args()
+    cases = list(product(GRIDS, options.budgets))
+    chosen = Parallel(options.jobs, verbose=10)(delayed(tuned)(*case) for case in cases)
+    table = json.loads(FILE.read_text()) | {
+        f"{name} at {budget}": one for (name, budget), one in zip(cases, chosen, strict=True)
+    }
     FILE.write_text("{\n" + ",\n".join(f'  "{key}": {json.dumps(one)}' for key, one in table.items()) + "\n}\n")

@@ -33,9 +33,13 @@ class World:
 
     def play(self, policy, purpose, case):
         """Every policy meets the same scenario and seller in one case. To measure true rewards, all share noise."""
-        seed, seller = derive(self.seed, purpose, case), self.sellers[case % len(self.sellers)]
+        seed, seller = derive(self.seed, purpose, case), self.sellers[number := case % len(self.sellers)]
         match = Match(
-            f"{purpose}/{policy.id}/{case}", Candidate(policy), SCENARIOS[seed % len(SCENARIOS)], seed, "simulated"
+            f"{purpose}/{policy.id}/{case}",
+            Candidate(policy),
+            SCENARIOS[seed % len(SCENARIOS)],
+            seed,
+            f"seller {number}",
         )
         searching = purpose in ("search", "race")
         return Alternating(MAX_TURNS).negotiate(match, self.buyer, facing(seller, policy) if searching else seller)
