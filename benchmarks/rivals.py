@@ -24,7 +24,7 @@ GENES = N + (N + 1) * N + 2
 
 def ours(world, budget, **search):
     """What `evoemo evolve` does with `limits.negotiations`, the final race included, but with no files."""
-    experiment = Experiment(search={"generations": 9999, "patience": None, **search}, limits={"negotiations": budget})
+    experiment = Experiment(search=search, limits={"negotiations": budget})
     settings = experiment.search.model_copy(update={"generations": experiment.most_generations})
     method, each = SEARCHES[settings.method], settings.scenarios_per_policy
     search = method(settings, world.seed, StartingPoint(world.states))
@@ -113,7 +113,7 @@ def tpe(world, budget, trials, sharpness):
 
 
 RIVALS = {
-    "genetic": partial(ours, method="genetic"),
+    "genetic": partial(ours, method="genetic", patience=None),
     "random search": random_search,
     "bandit, with a head start": bandit,
     "CMA-ES": cma,

@@ -97,9 +97,11 @@ def load_run(path: str | os.PathLike[str]) -> Run:
     return Run(path)
 
 
-def compare(run: Run | str | os.PathLike[str], overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
+def compare(
+    run: Run | str | os.PathLike[str], overrides: Mapping[str, Any] | None = None, *, explain: bool = False
+) -> dict[str, Any]:
     """Play the run's policy and the baselines on held-out scenarios. Returns what `compare --json` prints."""
-    return compare_run(SearchFolder.existing(_path(run)), overrides or {}, Progress()).summary()
+    return compare_run(SearchFolder.existing(_path(run)), overrides or {}, Progress(), explain=explain).summary()
 
 
 def trust(run: Run | str | os.PathLike[str]) -> None:

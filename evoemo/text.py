@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 # Colour codes, control characters, direction overrides and lone surrogates. Tabs and line feeds are harmless.
 _UNPRINTABLE = re.compile("\x1b\\[[0-9;]{0,40}m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -20,6 +20,15 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 def join_names(names: Sequence[str], word: str = "and") -> str:
     return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def some_names(names: Collection[str], most: int = 6) -> str:
+    """With commas, and the rest counted."""
+    return (
+        ", ".join(names)
+        if len(names) <= most
+        else f"{', '.join([*names][: most - 2])} and {len(names) - most + 2} more"
+    )
 
 
 def capital(text: str) -> str:

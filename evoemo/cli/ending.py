@@ -73,7 +73,12 @@ def _write_again(folder: Path, names: Collection[str]) -> None:
 def show_comparison(result: Evolution) -> None:
     """The tables are what was asked for, so they follow the lead."""
     from evoemo.workflows.evolve.sections.comparison import comparison_section
+    from evoemo.workflows.evolve.sections.explanation import explanation_section
 
     comparison = result.run.main_comparison
     assert comparison  # it was chosen by its number
-    show_document(result.document(), comparison_section(result.run, comparison))
+    show_document(
+        result.document(),
+        comparison_section(result.run, comparison),
+        *filter(None, [explanation_section(result.run, comparison)]),
+    )

@@ -50,6 +50,7 @@ def compare(
     out: Out = None,
     changes: SetOptions = None,
     json: Json = False,
+    explain: Annotated[bool, Option("--explain", help="Also play the policy without each of its parts.")] = False,
 ) -> None:
     with show_progress() as progress:
         if run is None or Path(run).is_dir() or (len(Path(run).parts) > 1 and not Path(run).is_file()):
@@ -57,7 +58,9 @@ def compare(
                 raise InputError("--out is for comparing an experiment's baselines. A run keeps its own comparisons.")
             path = (folder := run_folder(Path(run) if run else None)).path
             with renewing(path):
-                compared = compare_run(folder, overrides(changes), progress)
+                compared = compare_run(folder, overrides(changes), progress, explain=explain)
+        elif explain:
+            raise InputError(f"--explain needs a run with an evolved policy, and {run} is no folder. Evolve one first.")
         else:
             loaded, changes = load_experiment(run, overrides(changes)), None
             compared = start_baselines(loaded, path := new_folder(f"{loaded.name}-baselines", out), progress)
@@ -65,7 +68,7 @@ def compare(
         emit_json(compared.summary())
     elif compared.comparison:
         show_comparison(Evolution(path, chosen=compared.comparison.number))
-    exit_if_stopped(compared.ended, "compare", path, changes)
+    exit_if_stopped(compared.ended, "compare --explain" if explain else "compare", path, changes)
 
 
 def chips(

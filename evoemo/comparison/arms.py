@@ -1,15 +1,17 @@
 """Who plays on the held-out scenarios."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
+from evoemo.comparison.ablations import ABLATIONS
 from evoemo.comparison.formats import ComparisonKind, ComparisonPlan
 from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.negotiation import Candidate
-from evoemo.policy import Policy, Role, baselines
+from evoemo.policy import Policy, Role, baselines, neutral_state
 from evoemo.storage.formats import Setup
 from evoemo.storage.policy_file import load_policy
 
@@ -80,10 +82,8 @@ def _choose_arms(experiment: Experiment, result: Winners | None, others: Mapping
         arms |= {PLAIN_SELLER: Candidate(result.best), NEITHER: Candidate(policies["vanilla"])}
     added = []
     for name, policy in (others or {}).items():
-        while name in arms or name == "evolved":
-            name += "+"
-        arms[name] = Candidate(policy.in_domain(experiment.full_domain), rival=rival)
-        added.append(name)
+        added.append(_unused_name(name, arms))
+        arms[added[-1]] = Candidate(policy.in_domain(experiment.full_domain), rival=rival)
     if not experiment.rates_honesty:
         return arms, ()
     if result and result.front:
@@ -101,3 +101,21 @@ def _choose_arms(experiment: Experiment, result: Winners | None, others: Mapping
 def most_check_arms(experiment: Experiment) -> int:
     points = experiment.search_type.most_returned(experiment.search)
     return points + 1 + experiment.rates_honesty + 2 * (experiment.role == "both")
+
+
+def explained(plan: ComparisonPlan, fixed: Iterable[str]) -> ComparisonPlan:
+    """With the evolved policy's ablations, always-neutral and these `fixed` states."""
+    experiment, evolved, arms = plan.experiment, plan.arms["evolved"], dict(plan.arms)
+    for state in map(str, (neutral_state(experiment.state_names), *fixed)):
+        steady = apply_instructions(baselines(experiment.state_names)[state], experiment, experiment.lead)
+        arms.setdefault(state, Candidate(steady, rival=evolved.rival))
+    ablations: dict[str, str | None] = dict.fromkeys(ABLATIONS)
+    for part, without in ABLATIONS.items():
+        if policy := without(evolved.policy, game_of(experiment).max_turns):
+            ablations[part] = name = _unused_name(f"without its {part}", arms)
+            arms[name] = replace(evolved, policy=policy)
+    return plan.model_copy(update={"arms": arms, "ablations": ablations})
+
+
+def _unused_name(name: str, arms: Container[str]) -> str:
+    return _unused_name(f"{name}+", arms) if name in arms or name == "evolved" else name

@@ -17,7 +17,18 @@ from evoemo.storage.formats import Setup
 from evoemo.text import one_line
 
 # These change which arms play, how often, and who rates them, but not what any arm meets or earns.
-_NO_CONDITIONS = ("search", "limits", "compare", "sweep", "train", "probe", "honesty", "seller", "sellers")
+_NO_CONDITIONS = (
+    "search",
+    "limits",
+    "compare",
+    "sweep",
+    "train",
+    "probe",
+    "honesty",
+    "seller",
+    "sellers",
+    "holdout_sellers",
+)
 _OF_A_MODEL = {"prompt", "temperature", "options", "reasoning_effort", "precision", "play", "replies"}
 
 

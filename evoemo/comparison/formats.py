@@ -12,15 +12,16 @@ from evoemo.policy import Role
 from evoemo.settings import Settings, one_of
 from evoemo.stats.intervals import Interval
 from evoemo.storage.formats import ScenarioType, Tally
-from evoemo.storage.migrations import Migrated, Migrations, migrate_plan, open_neutral
+from evoemo.storage.migrations import Migrated, Migrations, hold_no_seller_out, migrate_plan, open_neutral
 
 ComparisonKind = Literal["check", "comparison"]  # a run's own, or a full one
+Source = Literal["deals", "prices", "turns"]
 Verdict = Literal["better", "worse", "unclear"]
 
 
 class ComparisonPlan(Migrated, Generic[ScenarioType]):
-    format: Literal[4] = 4
-    migrations: ClassVar[Migrations] = {1: migrate_plan, 2: open_neutral, 3: dict}
+    format: Literal[5] = 5
+    migrations: ClassVar[Migrations] = {1: migrate_plan, 2: open_neutral, 3: dict, 4: hold_no_seller_out}
     kind: ComparisonKind
     experiment: Experiment
     source: str
@@ -30,6 +31,7 @@ class ComparisonPlan(Migrated, Generic[ScenarioType]):
     code: dict[str, str] = {}
     arms: dict[str, Candidate]
     steps: tuple[tuple[str, str], ...]  # from one arm to one that is meant to be more honest
+    ablations: dict[str, str | None] = {}  # with `--explain`: by part of the policy, the arm that lacks it, if any can
     notes: tuple[str, ...] = ()  # what a reader must know of the arms from files
 
     @property
@@ -97,8 +99,12 @@ class People(Settings):
 
 
 class Comparison(Migrated):
-    format: Literal[3] = 3
-    migrations: ClassVar[Migrations] = {1: dict, 2: lambda data: data | {"early": True}}  # 1 counted no breaches
+    format: Literal[4] = 4
+    migrations: ClassVar[Migrations] = {
+        1: dict,
+        2: lambda data: data | {"early": True},
+        3: dict,
+    }  # 1 counted no breaches
     early: bool = Field(False, exclude=True)  # then `load_comparison` adds what it lacks, from its transcripts
     differs: tuple[str, ...] = Field((), exclude=True)  # from the run's own conditions; `load_comparison` adds it
     number: int
@@ -120,6 +126,10 @@ class Comparison(Migrated):
     correction: str
     arms: dict[str, Arm]
     versus: dict[str, Versus]
+    by_seller: dict[str, Versus] = {}  # the evolved policy against vanilla, if there are several
+    sellers_held_out: bool = False
+    ablations: dict[str, str | None] = {}  # as in its plan
+    sources: dict[Source, Interval] = {}  # of the evolved policy's gain over vanilla
     trades: tuple[Tradeoff, ...]
     spillover: dict[str, Interval] = {}  # the other players' gain from each arm
     breaches: dict[Role, dict[str, int]] = {}  # by side and arm, the negotiations that had one

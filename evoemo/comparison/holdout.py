@@ -25,10 +25,15 @@ def _identity(plan: ComparisonPlan, *, arms: bool = True) -> dict[str, Any]:
     unused["compare"] = True if plan.is_check or not arms else {"policies", "other_domains"}
     sellers = [one.model_dump(mode="json", exclude=LOGISTICS) for one in plan.experiment.seller_mix().values()]
     left_out: dict[str, Any] = {"experiment": unused, "prompts": {"builtin"}, "notes": True}
-    left_out |= {} if arms else dict.fromkeys(("kind", "arms", "steps"), True)
+    left_out |= {} if arms else dict.fromkeys(("kind", "arms", "steps", "ablations"), True)
     whole = json.dumps(plan.model_dump(mode="json", exclude=left_out) | {"sellers": sellers})
     # A policy that another processor breeds again differs in its last digit.
     return dict(json.loads(whole, parse_float=lambda number: float(f"{float(number):.10g}")))
+
+
+def meet_alike(one: ComparisonPlan, other: ComparisonPlan) -> bool:
+    """Whether their arms meet the same scenarios under the same conditions."""
+    return _identity(one, arms=False) == _identity(other, arms=False)
 
 
 def _number(stored: ComparisonStore, plan: ComparisonPlan) -> int:

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from evoemo.comparison import verdicts
 from evoemo.comparison.conditions import describe_changes
-from evoemo.comparison.formats import Arm, Comparison, ComparisonPlan, People
+from evoemo.comparison.formats import Arm, Comparison, ComparisonPlan, People, Versus
 from evoemo.comparison.store import ComparisonStore
+from evoemo.comparison.verdicts import Observation
 from evoemo.evaluation.tasks import with_code_checks
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
@@ -39,7 +40,8 @@ def summarise_comparison(
         objective=experiment.objective,
         source=plan.source,
         buyer=experiment.buyer.label,
-        sellers=tuple(experiment.seller_mix()),
+        sellers=tuple(experiment.test_sellers()),
+        sellers_held_out=bool(experiment.held_out_sellers()),
         conditions=(*scorer.game.conditions(), *plan.notes),
         judge=experiment.judge_label if experiment.rates_honesty else None,
         minimum=experiment.honesty.minimum,
@@ -51,6 +53,9 @@ def summarise_comparison(
             for name, arm in seen.items()
         },
         versus=verdicts.compare_pairs(pairs, experiment.compare.correction, scale=scales["reward"]),
+        by_seller=_by_seller(plan, played["evolved"], seen["evolved"], seen["vanilla"]) if evolved else {},
+        ablations=plan.ablations,
+        sources=verdicts.split_gain(experiment, played["evolved"], played["vanilla"]) if evolved else {},
         trades=tuple(verdicts.measure_tradeoff(seen, *step, experiment.lead, scales) for step in plan.steps),
         spillover={
             name: verdicts.paired_difference(seen[name], alone, "others", scales.get("others", UNBOUNDED))
@@ -65,6 +70,18 @@ def summarise_comparison(
         people=people,
         tally=Tally.of(transcripts),
     )
+
+
+def _by_seller(
+    plan: ComparisonPlan, played: Sequence[AnyTranscript], own: Sequence[Observation], vanilla: Sequence[Observation]
+) -> dict[str, Versus]:
+    experiment, pairs = plan.experiment, defaultdict[str, tuple[list[Observation], list[Observation]]](lambda: ([], []))
+    for transcript, one, other in zip(played, own, vanilla, strict=True):
+        pairs[transcript.seller][0].append(one)
+        pairs[transcript.seller][1].append(other)
+    if len(experiment.seller_mix()) < 2:
+        return {}
+    return verdicts.compare_pairs(pairs, experiment.compare.correction, scale=experiment.scales()["reward"])
 
 
 def _by_arm(transcripts: Iterable[AnyTranscript]) -> dict[str, list[AnyTranscript]]:

@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
+from typing import get_args
 
-from evoemo.comparison.formats import Arm, Comparison, Tradeoff, Verdict, Versus
+from evoemo.comparison.formats import Arm, Comparison, Source, Tradeoff, Verdict, Versus
 from evoemo.experiment.schema import Experiment
 from evoemo.games.game import Scores
 from evoemo.games.registry import GAMES, game_of
 from evoemo.negotiation import AnyTranscript, Transcript
 from evoemo.negotiation.measures import discount_of, savings
 from evoemo.policy import Role
+from evoemo.scoring.objectives import is_own, load_objective, worth_of_speed
 from evoemo.scoring.scorer import RATES, Scorer
 from evoemo.stats.intervals import (
     SHARE,
@@ -143,6 +145,16 @@ def compare_pairs(
     return result
 
 
+def compare_gaps(gaps: Mapping[str, list[float]], correction: Correction, scale: Scale) -> dict[str, Versus]:
+    """From independent differences, such as those of several seeds."""
+    found = {}
+    for name, (p, p_adjusted, verdict) in _verdicts(gaps, correction, ALPHA).items():
+        mean = mean_interval(([gap] for gap in gaps[name]), gap_scale(scale))
+        ends = {"difference": mean.value, "low": mean.low, "high": mean.high}
+        found[name] = Versus(p=p, p_adjusted=p_adjusted, verdict=verdict, scenarios=len(gaps[name]), **ends)
+    return found
+
+
 def listing_differences(
     first: Sequence[Observation], second: Sequence[Observation], void: float | None, score: str = "reward"
 ) -> list[float]:
@@ -198,3 +210,24 @@ def own_figure(name: str, figures: Mapping[str, Interval], role: Role) -> Interv
     if name != "savings" or role == "buyer":
         return figure
     return Interval(*(None if end is None else 1 - end for end in (figure.value, figure.high, figure.low)))
+
+
+def split_gain(
+    experiment: Experiment, first: Iterable[Transcript], second: Iterable[Transcript]
+) -> dict[Source, Interval]:
+    """The first arm's gain over the second, in parts that add up to it. Nothing under an objective of the user's."""
+    if is_own(experiment.objective) or not game_of(experiment).has_prices:
+        return {}
+    listings: dict[str, list[tuple[float, float, float]]] = defaultdict(list)
+    objective = load_objective(experiment.objective, experiment.weights)
+    for one, other in zip(first, second, strict=True):
+        if "void" not in (one.outcome, other.outcome):
+            a, b = objective(one), objective(other)
+            both = one.outcome == other.outcome == "deal"
+            speed = worth_of_speed(experiment.objective, one, other) if both else 0.0
+            listings[one.scenario.id].append((0, a - b - speed, speed) if both else (a - b, 0, 0))
+    scale = gap_scale(experiment.scales()["reward"])
+    return {
+        source: mean_interval(([fmean(parts[n] for parts in own)] for own in listings.values()), scale, skewed=True)
+        for n, source in enumerate(get_args(Source))
+    }

@@ -34,7 +34,7 @@ def training_cases(
     experiment: Experiment, train: Sequence[BaseScenario], purpose: str, start: int, count: int
 ) -> list[Case]:
     """Cases `start` onward of an endless series that meets every training scenario before it repeats one."""
-    sellers = list(experiment.seller_mix())
+    sellers = experiment.training_sellers()
     orders: dict[int, list[BaseScenario]] = {}
     cases = []
     for number in range(start, start + count):
@@ -48,7 +48,7 @@ def training_cases(
 
 def holdout_cases(experiment: Experiment, holdout: Sequence[BaseScenario], repeats: int) -> list[Case]:
     """More listings or repeats leave the earlier cases as they were, so their replies are replayed."""
-    sellers = list(experiment.seller_mix())
+    sellers = experiment.test_sellers()
     return [
         Case(one, sellers[(index + repeat) % len(sellers)], derive(experiment.seed, "holdout", one.id, repeat))
         for repeat in range(repeats)

@@ -49,6 +49,8 @@ def _of_models(experiment: Experiment) -> Iterator[str]:
     mediator, judge, sellers = experiment.negotiation.mediator, experiment.honesty.judge, experiment.seller_mix()
     if len(sellers) < len(experiment.sellers):
         yield "sellers: two have the same name. Give each its own."
+    if (experiment.holdout_sellers or 0) >= len(sellers):
+        yield f"holdout_sellers is {experiment.holdout_sellers}, which leaves no seller to train on. Lower it."
     if mediator and mediator.is_simulated:
         yield "negotiation.mediator must be a language model, not simulated."
     read = (side.is_bot or (side.calls_a_model and side.role == "seller") for side in experiment.sides().values())
@@ -105,6 +107,8 @@ def _of_the_search(experiment: Experiment) -> Iterator[str]:
         if getattr(search, key) and key not in experiment.search_type.warm_starts:
             methods = [name for name, method in SEARCHES.items() if key in method.warm_starts]
             yield f"search.{key} needs search.method: {join_names(methods, 'or')}. Set that, or {way_out}."
+    if search.aim == "worst" and len(experiment.training_sellers()) < 2:
+        yield "search.aim: worst needs at least two `sellers` to train on. Name them, or leave it out."
     if limit is not None and limit < experiment.generation_size:
         yield (
             f"limits.negotiations is {limit}, but one generation takes {experiment.generation_size}. "

@@ -32,10 +32,14 @@ from evoemo.scoring.preferences import WeightsFile
 from evoemo.scoring.scorer import Scorer
 from evoemo.search.registry import SEARCHES
 from evoemo.search.search import Search
+from evoemo.search.settings import MOST_GENERATIONS
+from evoemo.seeds import derive
 from evoemo.settings import Whole, one_of
 from evoemo.stats.intervals import UNBOUNDED, Scale
+from evoemo.text import some_names
 
 RACE_SHARE = 0.2  # of limits.negotiations, at most, is set aside for the race
+LARGE_POOL, HELD_OUT_SHARE = 12, 0.25  # of sellers
 
 
 def _weights_in(given: Any) -> Any:
@@ -54,6 +58,7 @@ class Experiment(GameSettings):
     probe: ProbeSettings = ProbeSettings()
     sweep: SweepSettings | None = None
     train: TrainSettings | None = None
+    holdout_sellers: Annotated[Whole, Field(ge=0)] | None = None  # None: a share of a large pool
     search: SearchSection = Field(SearchSection(), validate_default=True)
 
     @field_validator("search")
@@ -62,8 +67,7 @@ class Experiment(GameSettings):
         """A sweep's runs each take their own method's opening, and share their sizes."""
         method, sweep, given = SEARCHES[search.method], info.data.get("sweep"), search.model_fields_set
         varied = {key.removeprefix("search.") for key in sweep.varied} if sweep else set()
-        budget = info.data.get("limits", Limits()).negotiations
-        sizes = {} if {"search", "method"} & varied else method.default_sizes(budget)
+        sizes = {} if {"search", "method"} & varied else method.default_sizes()
         own: dict[str, Any] = {key: value for key, value in sizes.items() if key not in given}
         if {"population", "scenarios_per_policy"} & (given | varied):
             own.pop("race", None)  # it is then as large as that generation
@@ -119,17 +123,35 @@ class Experiment(GameSettings):
 
     @property
     def most_generations(self) -> int:
-        if (limit := self.limits.negotiations) is None:
-            return self.search.generations
+        """Those that are given, as far as the budget goes. With neither, enough to meet every seller."""
+        search, limit = self.search, self.limits.negotiations
+        if limit is None:
+            meeting_all = math.ceil(len(self.training_sellers()) / search.scenarios_per_policy)
+            return search.generations or max(self.search_type.usual_generations, meeting_all)
         affordable = (limit - min(self.race_budget(0), int(RACE_SHARE * limit))) // self.generation_size
-        return min(self.search.generations, max(affordable, 1))
+        return min(search.generations or MOST_GENERATIONS, max(affordable, 1))
 
     def race_budget(self, generations: int) -> int:
         """The negotiations that the final race gets, after this many generations."""
         search, limit = self.search, self.limits.negotiations
-        wanted = self.generation_size if search.race is None else search.race
-        wanted = wanted if search.finalists > 1 or self.search_type.returns_front else 0
+        wanted = search.race_wanted(limit) if search.finalists > 1 or self.search_type.returns_front else 0
         return wanted if limit is None else max(0, min(wanted, limit - generations * self.generation_size))
+
+    def held_out_sellers(self) -> list[str]:
+        """Those that no search meets."""
+        names, count = [*self.seller_mix()], self.holdout_sellers
+        if count is None:
+            count = round(HELD_OUT_SHARE * len(names)) * (len(names) >= LARGE_POOL and not self.train)
+        chosen = sorted(names, key=lambda name: derive(self.scenarios.seed, "sellers", name))[:count]
+        return [name for name in names if name in chosen]
+
+    def training_sellers(self) -> list[str]:
+        held_out = self.held_out_sellers()
+        return [name for name in self.seller_mix() if name not in held_out]
+
+    def test_sellers(self) -> list[str]:
+        """Those of the held-out scenarios."""
+        return self.held_out_sellers() or [*self.seller_mix()]
 
     def for_audit(self) -> "Experiment":
         """For audits alone, which need no negotiator's model or key."""
@@ -143,7 +165,7 @@ class Experiment(GameSettings):
 
     def describe_sides(self, source: str) -> str:
         """So that no figure is shown without the players that it came from."""
-        return game_of(self).describe_sides(self.buyer.label, ", ".join(self.seller_mix()), source)
+        return game_of(self).describe_sides(self.buyer.label, some_names(self.seller_mix()), source)
 
     def scorer(self, *, afresh: bool = False) -> Scorer:
         """A reward that is stored with a transcript stands, unless it is to be scored `afresh`."""

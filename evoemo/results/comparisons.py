@@ -1,9 +1,9 @@
 """A comparison's figures, in tables and sentences."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import get_args
 
-from evoemo.comparison.formats import Comparison, Verdict, Versus
+from evoemo.comparison.formats import Comparison, Source, Verdict, Versus
 from evoemo.comparison.verdicts import own_figure
 from evoemo.domain import Terms
 from evoemo.games.game import Game, Scores
@@ -13,11 +13,12 @@ from evoemo.results.document import Table
 from evoemo.scoring.scorer import RATES
 from evoemo.stats.intervals import Interval
 from evoemo.stats.notation import NO_SPREAD, format_interval, format_span, format_value
-from evoemo.text import capital, counted, join_names
+from evoemo.text import capital, counted, join_names, some_names
 
 ORDER = {"evolved": "evolved minus each arm", "vanilla": "each arm minus vanilla"}  # by a comparison's reference
 FORMS = {"reward": "z.3f", "gain": "+z.3f", "turns": ".1f"}  # the other figures are percentages
 MOST_CHANGES = 6  # that name a comparison
+MOST_SELLERS = 6  # that a sentence names
 MOST_ADVISED = 1000  # scenarios, or ten times those that were played; an estimate beyond that is mostly noise
 
 
@@ -138,8 +139,9 @@ def describe_comparison(comparison: Comparison, game: Game) -> str:
     repeats = f", {comparison.repeats} times each" if comparison.repeats > 1 else ""
     conditions = [*comparison.conditions, *[f"objective: {comparison.objective}"] * (comparison.objective != "savings")]
     where = f" ({'; '.join(conditions)})" if conditions else ""
-    sides = game.describe_sides(comparison.buyer, ", ".join(comparison.sellers), comparison.source)
-    text = f"On {counted(comparison.scenarios, f'held-out {game.terms.scenario}')}{repeats}{where}. {sides}"
+    sides = game.describe_sides(comparison.buyer, some_names(comparison.sellers), comparison.source)
+    unseen = f", with {counted(len(comparison.sellers), f'held-out {game.terms.seller}')}" * comparison.sellers_held_out
+    text = f"On {counted(comparison.scenarios, f'held-out {game.terms.scenario}')}{repeats}{unseen}{where}. {sides}"
     return f"{text} Unlike the run, this was played {name_changes(comparison)}." if comparison.differs else text
 
 
@@ -163,10 +165,50 @@ def describe_verdict(comparison: Comparison, terms: Terms) -> str:
 
 def describe_other_arms(comparison: Comparison) -> str:
     """Those that the verdict leaves out, each by its name."""
-    others = by_verdict({name: one for name, one in comparison.versus.items() if name != "vanilla"})
+    left_out = {"vanilla", *comparison.ablations.values()}
+    others = by_verdict({name: one for name, one in comparison.versus.items() if name not in left_out})
     ways = {"better": "better than", "worse": "worse than", "unclear": "not clearly different from"}
     rest = [f"{way} {join_names(others[kind])}" for kind, way in ways.items() if others[kind]]
     return f"It is {', and '.join(rest)}." if rest and comparison.reference == "evolved" else ""
+
+
+def describe_by_seller(comparison: Comparison, terms: Terms) -> str:
+    """So that a gain against some does not pass for a gain against all."""
+    gaps = {name: one for name, one in comparison.by_seller.items() if one.difference is not None}
+    if not gaps:
+        return ""
+    ways = {"better": "better", "worse": "worse", "unclear": "not clearly different"}
+
+    def who(names: Sequence[str]) -> str:
+        return counted(len(names), terms.seller) if len(comparison.by_seller) > MOST_SELLERS else join_names(names)
+
+    found = [f"{ways[kind]} against {who(names)}" for kind, names in by_verdict(comparison.by_seller).items() if names]
+    least = min(gaps, key=lambda name: gaps[name].difference or 0)
+    lowest = f" It gains least against {least} ({describe_gap(gaps[least])})." * (
+        len(comparison.by_seller) <= MOST_SELLERS
+    )
+    return f"{capital(terms.seller)} by {terms.seller}, it is {', and '.join(found)}.{lowest}"
+
+
+def by_seller_table(comparison: Comparison, terms: Terms) -> Table | None:
+    rows = [versus_row(name, one, verdict_of(one, "evolved")) for name, one in comparison.by_seller.items()]
+    header = (terms.seller, "verdict", "evolved minus vanilla", "95% interval", "adjusted p")
+    return Table(f"Against each {terms.seller}", header, rows) if rows else None
+
+
+def source_labels(terms: Terms) -> dict[Source, str]:
+    return {"deals": "more deals", "prices": f"better {terms.price}s", "turns": "fewer turns"}
+
+
+def describe_sources(comparison: Comparison, terms: Terms) -> str:
+    """Only a clear gain has sources to name."""
+    if not comparison.sources or comparison.versus["vanilla"].verdict != "better":
+        return ""
+    parts = [
+        f"{format_value(comparison.sources[name], '+z.3f')} from {label}"
+        for name, label in source_labels(terms).items()
+    ]
+    return f"Its gain is {join_names(parts)}."
 
 
 def describe_looks(looks: int) -> str:
@@ -183,3 +225,17 @@ def describe_method(comparison: Comparison, game: Game) -> str:
     if any(versus.scenarios_needed for versus in comparison.versus.values()):
         notes.append("n is about how many scenarios would probably settle a gap of that size.")
     return " ".join([*notes, game.note]).strip()
+
+
+def describe_ablations(comparison: Comparison) -> str:
+    gaps = {part: comparison.versus[arm] for part, arm in comparison.ablations.items() if arm}
+    verbs = {"better": "help", "worse": "hurt"}
+    clear = [
+        f"Its {part} {verbs[gap.verdict]}{'s' * (part != 'reactions')} ({describe_gap(gap)})."
+        for part, gap in gaps.items()
+        if gap.verdict in verbs
+    ]
+    unclear = [part for part, gap in gaps.items() if gap.verdict == "unclear"]
+    return " ".join(
+        [*clear, *([f"It is not clearly different without its {join_names(unclear, 'or')}."] if unclear else [])]
+    )

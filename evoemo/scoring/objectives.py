@@ -23,12 +23,23 @@ def own_share(transcript: Transcript) -> float:
 
 def ratio_reward(transcript: Transcript) -> float:
     """R = 1[deal] · b / (1 + ln turns)."""
-    return own_share(transcript) / (1 + math.log(max(transcript.turns, 1)))
+    return own_share(transcript) / _slowness(transcript)
+
+
+def _slowness(transcript: Transcript) -> float:
+    return 1 + math.log(max(transcript.turns, 1))
 
 
 def difference_reward(transcript: Transcript) -> float:
     """R = 1[deal] · (b − a cost per turn), the paper's ablation."""
     return own_share(transcript) - TURN_COST * transcript.turns if transcript.outcome == "deal" else 0.0
+
+
+def worth_of_speed(name: str, deal: Transcript, other: Transcript) -> float:
+    """The part of the difference between two deals' rewards that their turns make, under a built-in objective."""
+    if name == "savings":
+        return (own_share(deal) + own_share(other)) / 2 * (1 / _slowness(deal) - 1 / _slowness(other))
+    return TURN_COST * (other.turns - deal.turns) if name == "savings-difference" else 0.0
 
 
 @dataclass(frozen=True)

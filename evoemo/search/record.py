@@ -5,14 +5,25 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean, pvariance
+from typing import NamedTuple
 
 from evoemo.market import Scenario
 from evoemo.negotiation import AnyTranscript, Transcript
 from evoemo.negotiation.measures import savings
-from evoemo.negotiation.responses import Exchange, turns_in
+from evoemo.negotiation.responses import LEAST_ROOM, Exchange, Response, turns_in
 from evoemo.policy import Cues
 
 DEAL_TERMS = 5
+
+
+class Opening(NamedTuple):
+    """Where the prices stood before the policy's first move, as shares of the listed price."""
+
+    room: float = 1  # that its side had to its limit
+    gap: float = 1
+    surplus: float = 1  # between the two limits
+    savings: float = 0  # of a deal at its side's own price
+    slope: float = 0  # what its side's concessions add to those
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,20 +35,43 @@ class Record:
     scores: dict[str, float] | None  # None if it was void
     turns: tuple[Exchange, ...] = ()  # in a game with prices, like the next
     deal: tuple[float, ...] = (0.0,) * DEAL_TERMS  # measures of it, whose weights in the objective are learned
+    opening: Opening = Opening()  # noqa: RUF009
+    seller: str = ""
 
 
 def record_of(transcript: AnyTranscript, cues: tuple[Cues, ...], scores: dict[str, float] | None) -> Record:
     case = int(transcript.id.rpartition("/")[2])
-    record = Record(transcript.policy, case, transcript.emotions_of(transcript.role), cues, scores)
+    record = Record(
+        transcript.policy, case, transcript.emotions_of(transcript.role), cues, scores, seller=transcript.seller
+    )
     if not scores or not isinstance(transcript.scenario, Scenario):
         return record
-    record = replace(record, turns=turns_in(transcript))
-    return record if transcript.price is None else replace(record, deal=_deal_terms(transcript))
+    turns = _with_ending(turns_in(transcript), transcript)
+    deal = record.deal if transcript.price is None else deal_terms(savings(transcript), transcript.turns)
+    return replace(record, turns=turns, deal=deal, opening=_opening(turns, transcript))
 
 
-def _deal_terms(transcript: Transcript) -> tuple[float, ...]:
-    saved, haste = savings(transcript), 1 / (1 + math.log(max(transcript.turns, 1)))
-    return 1.0, saved, haste, saved * haste, transcript.turns / 10
+def _with_ending(turns: tuple[Exchange, ...], transcript: Transcript) -> tuple[Exchange, ...]:
+    """Sealed bids that cross are a deal, which is put down to the last move."""
+    if not (turns and transcript.simultaneous and transcript.price is not None):
+        return turns
+    side = "other" if turns[-1].other else "own"
+    return *turns[:-1], turns[-1]._replace(**{side: (getattr(turns[-1], side) or Response())._replace(accept=1)})
+
+
+def _opening(turns: tuple[Exchange, ...], transcript: Transcript) -> Opening:
+    scenario, first = transcript.scenario, turns[0].own if turns else None
+    margin, surplus = (
+        scenario.domain.sign * (x - scenario.cost) / scenario.price for x in (scenario.price, scenario.budget)
+    )
+    slope, buys = 1 / max(margin, LEAST_ROOM), transcript.role == "buyer"
+    room, gap = (first.room, first.gap) if first else Opening()[:2]
+    return Opening(room, gap, surplus, slope * buys, -slope if buys else slope)
+
+
+def deal_terms(saved: float, turns: int) -> tuple[float, ...]:
+    haste = 1 / (1 + math.log(max(turns, 1)))
+    return 1.0, saved, haste, saved * haste, turns / 10
 
 
 def by_policy(records: Iterable[Record]) -> dict[str, list[Record]]:

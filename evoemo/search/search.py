@@ -18,9 +18,13 @@ class SearchState(Settings):
     """All that a search remembers. A member adds its own fields, and may leave these empty but for the first."""
 
     generation: int = 0  # how many it has been told of
+    idle: int = 0  # the latest in a row after which more seemed to promise little
     evaluated: tuple[Member, ...] = ()  # the last generation, best first, for plots and `search.start_from`
     upcoming: tuple[Genome, ...] = ()
-    evidence: Evidence | None = Field(None, exclude=True)  # it is large, so only the latest is stored, apart
+    evidence: Evidence | None = Field(None, exclude=True)  # it is rebuilt from the transcripts
+
+    def is_settled(self, settings: SearchSettings) -> bool:
+        return settings.patience is not None and self.idle >= settings.patience
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class Search(Protocol):
     warm_starts: ClassVar[tuple[str, ...]] = ()  # which it takes of `start_from` and `prior`
     returns_front: ClassVar[bool] = False  # of reward against honesty, in place of one winner
     keeps_evidence: ClassVar[bool] = False  # then its ranking rests on far more negotiations than a race has
+    usual_generations: ClassVar[int] = 5  # where neither they nor a budget are given
     opening: ClassVar[str] = "neutral"  # the default of `search.opening`
     settings: SearchSettings
     seed: int
@@ -48,7 +53,10 @@ class Search(Protocol):
 
     @property
     def finished(self) -> bool:
-        return bool(self.state.generation >= self.settings.generations)
+        return bool(
+            self.state.is_settled(self.settings)
+            or self.state.generation >= (self.settings.generations or self.usual_generations)
+        )
 
     def ask(self) -> list[Policy]:
         """`settings.population` policies, each with an id of its own."""
@@ -59,8 +67,8 @@ class Search(Protocol):
         """The candidates for the final race, best first, without the mostly void ones."""
 
     @staticmethod
-    def default_sizes(budget: int | None) -> Mapping[str, int]:
-        """Its own defaults in place of the paper's, under this limit on negotiations."""
+    def default_sizes() -> Mapping[str, int | str]:
+        """Its own defaults in place of the paper's."""
         return {}
 
     @staticmethod

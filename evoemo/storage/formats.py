@@ -18,6 +18,7 @@ from evoemo.storage.migrations import (
     Migrated,
     Migrations,
     drop_prior,
+    hold_no_seller_out,
     migrate_setup,
     open_neutral,
     renew_prompts,
@@ -30,16 +31,16 @@ ScenarioType = TypeVar("ScenarioType", bound=BaseScenario, default=Any)  # that 
 
 
 class ExperimentFile(Migrated):
-    format: Literal[5] = 5
-    migrations: ClassVar[Migrations] = {1: open_neutral, 3: dict, 4: dict}
+    format: Literal[6] = 6
+    migrations: ClassVar[Migrations] = {1: open_neutral, 3: dict, 4: dict, 5: hold_no_seller_out}
     experiment: Experiment
 
 
 class Setup(Migrated, Generic[ScenarioType]):
     """What a run took from outside its folder when it started."""
 
-    format: Literal[5] = 5
-    migrations: ClassVar[Migrations] = {1: migrate_setup, 2: drop_prior, 3: dict, 4: renew_prompts}
+    format: Literal[6] = 6
+    migrations: ClassVar[Migrations] = {1: migrate_setup, 2: dict, 3: dict, 4: renew_prompts, 5: drop_prior}
     name: str
     source: str
     train: tuple[ScenarioType, ...]

@@ -37,8 +37,14 @@ def open_neutral(data: Document) -> Document:
     return data
 
 
+def hold_no_seller_out(data: Document) -> Document:
+    """For a file with an experiment, whose search met every seller."""
+    data["experiment"].setdefault("holdout_sellers", 0)
+    return data
+
+
 def drop_prior(data: Document) -> Document:
-    """Its prior had only final rewards, which today's evidence has no place for."""
+    """Its prior was a table of sums, and today's search learns only from whole negotiations."""
     return data | {"prior": None}
 
 

@@ -45,6 +45,10 @@ class Job(ABC, Generic[Folder]):
     def opened(self, setup: Setup) -> AbstractContextManager[Callable[[], object]]:
         """Opens the models, writes nothing, and gives the work. So a missing key shows before there is a folder."""
 
+    def extended(self, given: Sequence[str]) -> Experiment:
+        """The experiment, with whatever else the changes to the `given` keys imply."""
+        return self.experiment
+
     def tidy(self) -> None:
         """In place of the work, in a run that is finished."""
         return
@@ -63,7 +67,7 @@ def resume(kind: type[Job[Folder]], folder: Folder, overrides: Overrides, progre
     with sole_writer(folder.path), ExitStack() as resources:
         job = kind(folder, apply_overrides(old := folder.experiment(), overrides), progress)
         job.refuse_changes(differences(old, job.experiment))
-        job.experiment = reopen(folder, job.experiment)
+        job.experiment = reopen(folder, job.extended([*overrides]))
         check_prices(job.experiment)
         folder.check_journal()
         work: Callable[[], object] = job.tidy

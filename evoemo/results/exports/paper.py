@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from evoemo.comparison.formats import Versus
 from evoemo.documents import write_whole
 from evoemo.games.game import Game
 from evoemo.results.comparisons import FORMS
@@ -12,6 +13,8 @@ from evoemo.stats.intervals import Interval
 from evoemo.stats.notation import format_span, format_value
 
 Rows = Mapping[str, Mapping[str, Mapping[str, Interval]]]  # by pairing, arm and figure
+MARKS = (0.05, 0.01, 0.001)
+MARKS_NOTE = "*, ** and *** mark p below 0.05, 0.01 and 0.001, in paired tests, after correcting for their number."
 
 
 def paper_tables(rows: Rows, caption: str, game: Game) -> list[Table]:
@@ -37,12 +40,36 @@ def paper_tables(rows: Rows, caption: str, game: Game) -> list[Table]:
     ]
 
 
+def difference_table(title: str, caption: str, label: str, rows: Mapping[str, Mapping[str, Versus]]) -> list[Table]:
+    """None, if it would be empty."""
+    columns = [*dict.fromkeys(name for row in rows.values() for name in row)]
+    cells = [(name, *(_marked(row.get(column)) for column in columns)) for name, row in rows.items()]
+    return [Table(f"{title}. {MARKS_NOTE} {caption}", ("", *columns), cells, label)] if columns else []
+
+
+def _marked(versus: Versus | None) -> Stacked | str:
+    if not versus or isinstance(entry := _entry("gain", versus.interval), str):
+        return "n/a"
+    marks = sum(versus.p_adjusted < level for level in MARKS) * (versus.verdict != "unclear")
+    return entry._replace(figure=entry.figure + "*" * marks)
+
+
+def transfer_table(gains: Mapping[str, Mapping[str, Interval]], caption: str) -> list[Table]:
+    """`gains` is by the cell that a policy plays in, and then by the one that it evolved in."""
+    origins = [cell for cell in gains if any(cell in row for row in gains.values())]
+    rows = [(origin, *(_entry("gain", row.get(origin)) for row in gains.values())) for origin in origins]
+    title = (
+        f"Transfer: the reward less vanilla's, of the policy that evolved in each row, in each column's cell. {caption}"
+    )
+    return [Table(title, ("", *gains), rows, "transfer")] if rows else []
+
+
 def _entry(name: str, figure: Interval | None) -> Stacked | str:
     if not figure or figure.value is None:
         return "n/a"
     form = FORMS.get(name, "z.0%")
     value, ends = format_value(figure, form), format_span(figure.low, figure.high, form)
-    ends = ends if "-" in value + ends else ends.replace(" to ", "–")
+    ends = ends if {"-", "+"} & {*value + ends} else ends.replace(" to ", "–")
     return Stacked(*(part.replace("%", "").replace("-", "−") for part in (value, ends)))
 
 

@@ -1,6 +1,8 @@
 """A policy's genes and lineage, and how it did."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from math import inf
 from statistics import fmean
 
 import numpy as np
@@ -9,10 +11,8 @@ from evoemo.policy import EMOTIONS, Policy, Reactions, Schedule, States, Transit
 from evoemo.policy.policy import check_shape
 from evoemo.search.breeding.operators import apply_temperature
 from evoemo.search.record import Record, by_policy
-from evoemo.search.settings import SearchSettings
+from evoemo.search.settings import Aim, SearchSettings
 from evoemo.settings import Settings
-
-_MEANS = {"fitness": "reward", "honesty": "honesty"}
 
 
 class Genome(Settings):
@@ -47,12 +47,30 @@ def fitness(rewards: Sequence[float | None]) -> float | None:
     return fmean(scored) if scored and 2 * len(scored) >= len(rewards) else None
 
 
-def members_of(genomes: Sequence[Genome], records: Sequence[Record]) -> list[Member]:
+def members_of(genomes: Sequence[Genome], records: Sequence[Record], aim: Aim) -> list[Member]:
     own = by_policy(records)
     return [
-        Member(genome=genome, **{name: fitness(scores_in(own[genome.id], score)) for name, score in _MEANS.items()})
-        for genome in genomes
+        Member(
+            genome=one,
+            fitness=fitness(aimed_rewards(own[one.id], aim)),
+            honesty=fitness(scores_in(own[one.id], "honesty")),
+        )
+        for one in genomes
     ]
+
+
+def aimed_rewards(records: Sequence[Record], aim: Aim) -> list[float | None]:
+    """All of a policy's, or those against the seller with which it did worst."""
+    if aim == "mean":
+        return scores_in(records, "reward")
+    sellers = defaultdict(list)
+    for one, reward in zip(records, scores_in(records, "reward"), strict=True):
+        sellers[one.seller].append(reward)
+    return worst_of(sellers.values())
+
+
+def worst_of(rewards: Iterable[list[float | None]]) -> list[float | None]:
+    return min(rewards, key=lambda own: -inf if (mean := fitness(own)) is None else mean, default=[])
 
 
 def scores_in(records: Sequence[Record], name: str) -> list[float | None]:

@@ -4,6 +4,7 @@ These figures are for people to read, so they use no prior. Each is a least-squa
 with the prices held equal, and its error is taken across cases.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -12,8 +13,8 @@ from evoemo.negotiation import Transcript
 from evoemo.negotiation.responses import MOVES, Exchange, Response, turns_in
 from evoemo.search.breeding.operators import Matrix
 from evoemo.search.effects.rewards import Effect
-from evoemo.search.learning.evidence import centre
 from evoemo.search.learning.features import HORIZON
+from evoemo.search.learning.regression import centre, freedom_of
 from evoemo.settings import Settings
 from evoemo.stats.significance import ALPHA, critical_t
 
@@ -31,27 +32,47 @@ class MoveEffects(Settings):
     negotiations: int
     other: BySide
     own: BySide
+    by_seller: dict[str, BySide] = {}  # like `other`, if there are several
 
 
 def estimate_move_effects(generations: Iterable[Iterable[Transcript]], states: Sequence[str]) -> MoveEffects:
-    columns = 2 * (len(states) + len(Response().situation)) + len(MOVES)
-    sums, freedom = np.zeros((len(Exchange._fields), MOST_CLUSTERS, columns, columns)), np.zeros(len(Exchange._fields))
-    negotiations = cases = 0
+    together, apart = _Clusters(states), defaultdict[str, _Clusters](lambda: _Clusters(states))
     for generation in generations:
         by_case: dict[str, list[Transcript]] = {}
         for one in generation:
             if one.outcome != "void":
                 by_case.setdefault(one.id.rpartition("/")[2], []).append(one)
         for played in by_case.values():
-            rows = np.array([row for one in played for row in _rows(one, states)]).reshape(-1, 2 + columns)
-            for side in range(len(sums)):
-                own = rows[rows[:, 0] == side]
-                table, free = centre(own[:, 2:], own[:, 1], np.ones(len(own)))
-                sums[side, cases % MOST_CLUSTERS] += table.T @ table
-                freedom[side] += free
-            negotiations, cases = negotiations + len(played), cases + 1
-    sides = {name: _fit(sums[side], freedom[side], states) for side, name in enumerate(Exchange._fields)}
-    return MoveEffects(negotiations=negotiations, **sides)
+            rows = np.array([row for one in played for row in _rows(one, states)]).reshape(-1, 2 + together.columns)
+            together.add(rows, len(played))
+            apart[played[0].seller].add(rows, len(played))
+    by_seller = {name: own.fit(1, len(apart)) for name, own in apart.items()} if len(apart) > 1 else {}
+    return MoveEffects(
+        negotiations=together.negotiations, own=together.fit(0), other=together.fit(1), by_seller=by_seller
+    )
+
+
+class _Clusters:
+    """The sums of each side's rows, case by case."""
+
+    def __init__(self, states: Sequence[str]) -> None:
+        self._states, self.columns = states, 2 * (len(states) + len(Response().situation)) + len(MOVES)
+        self._sums: list[Matrix] = []
+        self._freedom, self._cases, self.negotiations = np.zeros(len(Exchange._fields)), 0, 0
+
+    def add(self, rows: Matrix, negotiations: int) -> None:
+        if self._cases < MOST_CLUSTERS:
+            self._sums.append(np.zeros((len(self._freedom), self.columns, self.columns)))
+        for side, sums in enumerate(self._sums[self._cases % MOST_CLUSTERS]):
+            own = rows[rows[:, 0] == side]
+            turns, ones = own[:, 1].astype(np.intp), np.ones(len(own))
+            table = centre(own[:, 2:], turns, ones)
+            sums += table.T @ table
+            self._freedom[side] += freedom_of(turns, ones)
+        self._cases, self.negotiations = self._cases + 1, self.negotiations + negotiations
+
+    def fit(self, side: int, sellers: int = 1) -> BySide:
+        return _fit(np.array(self._sums)[:, side], self._freedom[side], self._states, sellers) if self._sums else {}
 
 
 def _rows(transcript: Transcript, states: Sequence[str]) -> Iterator[tuple[float, ...]]:
@@ -67,7 +88,7 @@ def _rows(transcript: Transcript, states: Sequence[str]) -> Iterator[tuple[float
         earlier = [before + more for before, more in zip(earlier, now, strict=True)]
 
 
-def _fit(clusters: Matrix, freedom: float, states: Sequence[str]) -> BySide:
+def _fit(clusters: Matrix, freedom: float, states: Sequence[str], sellers: int) -> BySide:
     """The error is the larger of two. The jackknife's allows for shared noise, and the textbook one for rare moves."""
     clusters, n = clusters[clusters.any(axis=(1, 2))], len(states)
     total, k, count = clusters.sum(axis=0), clusters.shape[1] - len(MOVES), len(clusters)
@@ -77,7 +98,7 @@ def _fit(clusters: Matrix, freedom: float, states: Sequence[str]) -> BySide:
     weights = inverse @ total[:k, k:]
     without = np.linalg.solve(others[:, :k, :k] + RIDGE * np.eye(k), others[:, :k, k:])
     noise = np.diag(total[k:, k:] - weights.T @ total[:k, k:]).clip(0) / (freedom - k)
-    plain, bar = critical_t(ALPHA, count - 1), critical_t(ALPHA / 2 / (2 * n * (len(MOVES) + 1)), count - 1)
+    plain, bar = critical_t(ALPHA, count - 1), critical_t(ALPHA / 2 / (2 * n * sellers * (len(MOVES) + 1)), count - 1)
     effects = {}
     for name, first, move in [*((name, 0, move) for move, name in enumerate(MOVES)), (LATER, n, 0)]:
         known = np.flatnonzero(np.diag(total)[first : first + n] >= FEWEST_SHOWN)

@@ -1,113 +1,148 @@
-"""All negotiations so far, as the sufficient statistics of a few linear regressions. Its size never grows.
-
-Negotiations are compared only within a case, and turns only with the same turn of their case. That takes out the
-listing, the seller and any noise that policies share.
-"""
+"""The negotiations that a search has learned from, and the tables that its regressions read."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
-from typing import Annotated
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, NonNegativeFloat
 
-from evoemo.negotiation.responses import MOVES, Exchange, Response
+from evoemo.negotiation.responses import Exchange, Response
 from evoemo.policy import CUES, EMOTIONS, Cues, Policy, States, lateness
 from evoemo.search.breeding.operators import Matrix
-from evoemo.search.learning.features import HORIZON, SIGNS, Features, features_of
-from evoemo.search.record import DEAL_TERMS, Record
-from evoemo.settings import Settings
+from evoemo.search.learning.features import HEAT, HORIZON, Features, Paths, features_of
+from evoemo.search.record import Record
+from evoemo.settings import Settings, Share
 
 SCORES = ("reward", "honesty")
-SITUATION = len(Response().situation) + len(SIGNS)
-RESULT = 3 + DEAL_TERMS
-GUESSED_SURVIVAL = 0.8  # one imagined negotiation stands in until there are real ones
-KEPT_CUES = 32  # negotiations
-AT_ONCE = 500  # negotiations, which bounds the memory
-_CueRows = Annotated[tuple[Cues, ...], Field(max_length=HORIZON)]
+DEAL = 3  # the column of the results that says whether there was one, after those of the length
+ENDINGS = [Response._fields.index(move) for move in ("accept", "walk")]
+MOST_KEPT = 4000  # negotiations, the latest, which bounds the time for a generation
 
 
-def centre(table: Matrix, groups: Matrix, weights: Matrix) -> tuple[Matrix, float]:
-    """The rows for weighted least squares, each less the mean of its group, and the degrees of freedom left."""
-    names, group = np.unique(groups, return_inverse=True)
-    totals = np.zeros((len(names), table.shape[1]))
-    np.add.at(totals, group, weights[:, None] * table)
-    centred = table - totals[group] / np.bincount(group, weights)[group, None]
-    centred[np.abs(centred) <= 1e-12 * np.abs(table)] = 0  # what is left of equal values is only rounding
-    return np.sqrt(weights)[:, None] * centred, max(weights.sum() - len(names), 0.0)
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A row for each negotiation."""
+
+    case: Paths
+    seller: Paths
+    weight: Matrix
+    length: Paths  # in turns
+    paths: Paths  # [negotiation, turn]
+    cues: Matrix  # [negotiation, turn, cue]
+    shown: NDArray[np.bool_]  # [negotiation, turn]: whether it came to that turn
+    histories: Paths  # [negotiation, turn]: equal within a case where the emotions so far were
+    moves: Matrix  # [negotiation, turn, side, field of a Response], or NaN
+    opening: Matrix
+    results: Matrix  # the terms of its length, and those of its deal
+    scores: Matrix  # NaN where the whole case was void
+    totals: Matrix  # [negotiation, feature], over its turns
+    features: NDArray[np.float32]  # a row for each turn that was played
 
 
-def _shares(histories: Sequence[Hashable]) -> Matrix:
-    """Under one seed, the same emotions can give the same negotiation. So rows with one history count once in all."""
-    counts = Counter(histories)
-    return np.array([1 / counts[history] for history in histories])
+class Batch(Settings):
+    """One generation, or a probe."""
 
+    policies: tuple[Policy, ...]
+    records: tuple[Record, ...]  # by case
+    weight: Share = 1
+    inherited: bool = False  # from another run, whose sellers may not be this one's
 
-class Sums(Settings):
-    """ZᵀZ for a table Z whose groups of rows were each centred."""
+    @cached_property
+    def sellers(self) -> list[tuple[bool, str]]:
+        return sorted({(self.inherited, one.seller) for one in self.records})
 
-    freedom: NonNegativeFloat = 0  # rows, less one for each group
-    products: tuple[float, ...] = ()  # the lower triangle; none before the first row
+    @cached_property
+    def played(self) -> list[Policy]:
+        """One for each record."""
+        by_id = {policy.id: policy for policy in self.policies}
+        return [by_id[one.policy] for one in self.records]
 
-    def matrix(self, columns: int) -> Matrix:
-        matrix = np.zeros((columns, columns))
-        if self.products:
-            lower = np.tril_indices(columns)
-            matrix[lower] = matrix.T[lower] = np.array(self.products)
-        return matrix
-
-    def add(self, table: Matrix, groups: Matrix, weights: Matrix) -> "Sums":
-        centred, freedom = centre(table, groups, weights)
-        products = (self.matrix(table.shape[1]) + centred.T @ centred)[np.tril_indices(table.shape[1])]
-        return Sums.model_construct(freedom=self.freedom + freedom, products=(*products.tolist(),))
-
-    def scale(self, weight: float) -> "Sums":
-        return Sums(freedom=weight * self.freedom, products=tuple(weight * value for value in self.products))
+    @cached_property
+    def table(self) -> Table:
+        records, features = self.records, features_of(len(self.policies[0].states))
+        shown = [_shown(policy, record) for policy, record in zip(self.played, records, strict=True)]
+        paths = np.array([path + [0] * (HORIZON - len(path)) for path in shown])
+        cases, cues = (
+            np.unique([one.case for one in records], return_inverse=True)[1],
+            cue_table([one.cues for one in records]),
+        )
+        played, numbers = np.arange(HORIZON) < np.array([*map(len, shown)])[:, None], dict[tuple[int, ...], int]()
+        histories = [
+            [numbers.setdefault((*path[: turn + 1],), len(numbers)) for turn in range(HORIZON)] for path in shown
+        ]
+        rows = features.of_emotions(paths, cues, features.units.astype(np.float32))
+        rows[..., HEAT] = features.of_schedules([policy.schedule for policy in self.played])
+        moves = np.full((*paths.shape, 2, len(Response._fields)), np.nan)
+        for n, record in enumerate(records):
+            for turn, exchange in enumerate(_turns(record)[:HORIZON]):
+                for side, response in enumerate(exchange):
+                    moves[n, turn, side] = response or np.nan
+        results = np.array([(*length_terms(len(one.emotions)), *one.deal) for one in records])
+        scores = np.array([[(one.scores or {}).get(name, np.nan) for name in SCORES] for one in records])
+        _fill_voids(scores, results, cases)
+        return Table(
+            case=cases,
+            seller=np.array([self.sellers.index((self.inherited, one.seller)) for one in records]),
+            weight=np.full(len(records), float(self.weight)),
+            length=np.array([max(len(one.emotions), 1) for one in records]),
+            paths=paths,
+            cues=cues,
+            shown=played,
+            histories=np.array(histories),
+            moves=moves,
+            opening=np.array([one.opening for one in records]),
+            results=results,
+            scores=scores,
+            totals=(rows * played[..., None]).sum(axis=1, dtype=float),
+            features=rows[played].astype(np.float32),
+        )
 
 
 class Evidence(Settings):
     states: States = EMOTIONS
-    negotiations: NonNegativeFloat = 0
-    # A row for each turn: its features, the situation, the move that was made, and the negotiation's result.
-    own: Sums = Sums()
-    other: Sums = Sums()
-    final: Sums = Sums()  # a row for each negotiation: the sum of its turns' features, its result and its scores
-    reached: Annotated[tuple[NonNegativeFloat, ...], Field(min_length=HORIZON, max_length=HORIZON)] = (0,) * HORIZON
-    cues: tuple[_CueRows, ...] = ()  # of some of the latest negotiations
-
-    def model_post_init(self, _: object) -> None:
-        for sums, columns in (
-            (self.own, self.turn_columns),
-            (self.other, self.turn_columns),
-            (self.final, self.columns),
-        ):
-            if len(sums.products) not in (0, math.comb(columns + 1, 2)):
-                raise ValueError("has the wrong size.")
+    batches: tuple[Batch, ...] = ()
 
     @property
     def features(self) -> Features:
         return features_of(len(self.states))
 
     @property
-    def columns(self) -> int:
-        return self.features.count + RESULT + len(SCORES)
+    def negotiations(self) -> float:
+        return sum(batch.weight * len(batch.records) for batch in self.batches)
 
-    @property
-    def turn_columns(self) -> int:
-        return self.features.count + SITUATION + len(MOVES) + RESULT
+    @cached_property
+    def sellers(self) -> list[tuple[bool, str]]:
+        """Whether each is another run's, and its name. The run's own come first."""
+        return sorted({seller for batch in self.batches for seller in batch.sellers})
 
-    @property
-    def reach(self) -> Matrix:
-        """[turn]: the share of negotiations that come to it."""
-        return np.asarray((self.reached + GUESSED_SURVIVAL ** np.arange(HORIZON)) / (self.negotiations + 1))
+    @cached_property
+    def table(self) -> Table:
+        numbers, parts, cases = {seller: n for n, seller in enumerate(self.sellers)}, [], 0
+        for batch in self.batches:
+            own = np.array([numbers[seller] for seller in batch.sellers])
+            parts.append(replace(batch.table, case=batch.table.case + cases, seller=own[batch.table.seller]))
+            cases = parts[-1].case.max() + 1
+        return Table(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Table)))
 
-    def scale(self, weight: float) -> "Evidence":
-        """As if it came from `weight` times as many negotiations."""
-        sums = {name: getattr(self, name).scale(weight) for name in ("own", "other", "final")}
-        counts = {"negotiations": weight * self.negotiations, "reached": tuple(weight * one for one in self.reached)}
-        return self.model_copy(update=sums | counts)
+    def as_prior(self, weight: float) -> "Evidence":
+        """For another run, as if it came from `weight` times as many negotiations."""
+        batches = (
+            Batch(policies=one.policies, records=one.records, weight=weight * one.weight, inherited=True)
+            for one in self.batches
+        )
+        return Evidence(states=self.states, batches=(*batches,))
+
+    def add(self, policies: Sequence[Policy], records: Sequence[Record]) -> "Evidence":
+        """With one more generation."""
+        latest = sorted(records, key=lambda one: (one.case, one.policy))[-MOST_KEPT:]
+        played = {one.policy for one in latest}
+        bare = (one.model_copy(update={"instructions": {}, "trained_on": ()}) for one in policies if one.id in played)
+        batches = [*self.batches, *[Batch.model_construct(policies=(*bare,), records=(*latest,))] * bool(latest)]
+        while sum(len(batch.records) for batch in batches) > MOST_KEPT:
+            del batches[0]
+        return Evidence.model_construct(states=self.states, batches=(*batches,))
 
 
 def cue_table(negotiations: Sequence[Sequence[Cues]]) -> Matrix:
@@ -121,57 +156,15 @@ def cue_table(negotiations: Sequence[Sequence[Cues]]) -> Matrix:
     return table
 
 
-def add_evidence(evidence: Evidence, policies: Sequence[Policy], records: Sequence[Record]) -> Evidence:
-    """With one more generation."""
-    by_id, cases, batch = {policy.id: policy for policy in policies}, defaultdict(list), []
-    for record in sorted(records, key=lambda one: (one.case, one.policy)):
-        cases[record.case].append(record)
-    for number, own in enumerate(cases.values(), 1):
-        batch += own
-        if len(batch) >= AT_ONCE or number == len(cases):
-            evidence, batch = _add_cases(evidence, [by_id[one.policy] for one in batch], batch), []
-    return evidence
-
-
-def _add_cases(evidence: Evidence, policies: Sequence[Policy], records: Sequence[Record]) -> Evidence:
-    features, cues = evidence.features, cue_table([one.cues for one in records])
-    shown = [_shown(policy, record) for policy, record in zip(policies, records, strict=True)]
-    paths = np.array([path + [0] * (HORIZON - len(path)) for path in shown])
-    played = np.arange(HORIZON) < np.array([len(path) for path in shown])[:, None]
-    rows = features.of_emotions(paths, cues, features.units)
-    rows += features.of_schedules([policy.schedule for policy in policies])
-    results, cases = np.array([_result(one) for one in records]), np.array([one.case for one in records])
-
-    sums = {}
-    for place, side in enumerate(Exchange._fields):
-        moves = [
-            (n, t, *response.situation, *cues[n, t, 1:], *response[: len(MOVES)])
-            for n, record in enumerate(records)
-            for t, turn in enumerate(_turns(record)[:HORIZON])
-            if (response := turn[place])
-        ]
-        if moves:
-            table = np.array(moves)
-            n, t = table[:, :2].T.astype(int)
-            shares = _shares([(cases[row], *shown[row][: turn + 1]) for row, turn in zip(n, t, strict=True)])
-            table = np.column_stack([rows[n, t], table[:, 2:], results[n]])
-            sums[side] = getattr(evidence, side).add(table, cases[n] * HORIZON + t, shares)
-    scores = np.array([[(one.scores or {}).get(name, np.nan) for name in SCORES] for one in records])
-    scored = _fill_voids(scores, results, cases)
-    table = np.column_stack([(rows * played[..., None]).sum(axis=1), results, scores])
-    shares = _shares([(case, *path) for case, path in zip(cases, shown, strict=True)])
-    sums["final"] = evidence.final.add(table[scored], cases[scored], shares[scored])
-
-    latest = [one.cues[:HORIZON] for one in records if one.cues]
-    kept = (*latest[:: 1 + len(latest) // KEPT_CUES], *evidence.cues)[:KEPT_CUES]
-    counts = {"reached": (*(evidence.reached + played.sum(axis=0)).tolist(),), "cues": kept}
-    return evidence.model_copy(update=sums | counts | {"negotiations": evidence.negotiations + len(records)})
+def length_terms(turns: int) -> tuple[float, ...]:
+    turns = max(turns, 1)
+    return 1 / turns, math.log(turns), turns / HORIZON
 
 
 def _shown(policy: Policy, record: Record) -> list[int]:
     """A void lacks the move that failed, whose emotion may be the cause. The policy's likeliest stands in."""
     path = [policy.states.index(emotion) for emotion in record.emotions[:HORIZON] if emotion]
-    if not record.scores:
+    if not (record.scores and path):
         path.append(int(np.argmax(policy.transitions[path[-1]])) if path else policy.opening)
     return path[:HORIZON]
 
@@ -184,15 +177,10 @@ def _turns(record: Record) -> Sequence[Exchange]:
     return record.turns or [Exchange(Response(walk=turn == last), None) for turn in range(1, last + 1)]
 
 
-def _result(record: Record) -> tuple[float, ...]:
-    turns = max(len(record.emotions), 1)
-    return 1 / turns, math.log(turns), turns / HORIZON, *record.deal
-
-
-def _fill_voids(scores: Matrix, results: Matrix, cases: Matrix) -> NDArray[np.bool_]:
+def _fill_voids(scores: Matrix, results: Matrix, cases: Paths) -> None:
     """Leaving voids out would flatter an emotion that causes them, so each gets its case's worst scores.
 
-    It also gets its case's mean result, so that only its emotions can explain the loss. Returns the rows to keep.
+    It also gets its case's mean result, so that only its emotions can explain the loss.
     """
     void = np.isnan(scores[:, 0])
     kept = np.isin(cases, cases[~void])
@@ -200,4 +188,3 @@ def _fill_voids(scores: Matrix, results: Matrix, cases: Matrix) -> NDArray[np.bo
         own = cases == case
         scores[own] = np.where(np.isnan(scores[own]), np.nan_to_num(np.fmin.reduce(scores[own])), scores[own])
         results[own & void] = results[own & ~void].mean(axis=0)
-    return np.asarray(kept)

@@ -1,83 +1,178 @@
-"""What each feature of a turn is worth to the run's objective.
+"""What any policy is worth against each seller, as far as the evidence tells. docs/methods/search.md has the model."""
 
-An emotion changes moves, moves change the result, and the result explains some of the score. Whatever it leaves
-unexplained is put down to the emotions directly. docs/methods/search.md has the whole model.
-"""
-
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evoemo.negotiation.responses import MOVES
+from evoemo.policy import Policy, Schedule, baselines
 from evoemo.search.breeding.operators import Matrix
-from evoemo.search.learning.evidence import RESULT, SCORES, SITUATION, Evidence, Sums
-from evoemo.search.learning.features import SIGNS
-from evoemo.search.learning.regression import Fitting, Groups, Regression, regress
+from evoemo.search.learning.correction import Correction, Surprises
+from evoemo.search.learning.evidence import SCORES, Evidence, Table
+from evoemo.search.learning.features import HEAT, HORIZON, Paths
+from evoemo.search.learning.kinds import KINDS, hidden_kinds
+from evoemo.search.learning.paths import sample_paths
+from evoemo.search.learning.payoffs import fit_payoffs, weights_of
+from evoemo.search.learning.playout import EFFECTS, choose_playouts
+from evoemo.search.learning.priors import SCEPTICAL, Belief
+from evoemo.search.learning.regression import Regression
+from evoemo.search.learning.responses import Move, Side
+from evoemo.search.learning.turns import Turns
+from evoemo.search.settings import Aim
 
-# The sizes that weights are first taken to have, in standard deviations of the noise.
-GUESSES = defaultdict(lambda: 0.1, {"emotion": 0.4, "stage": 0.15, "transition": 0.15, "repeat": 0.2})
-SITUATION_GUESS, RESULT_GUESS = 1.0, 3.0
-MOVE_GUESSES = {"concede": 3.0, "hold": 0.1, "accept": 1.0, "walk": 3.0}  # holding mostly repeats what the rest say
-DIRECT = 0.5  # of those guesses, for an effect that no move carries
-HOPEFUL = Fitting(4)  # for a search, which must go on expecting effects that it has not found yet
-SCEPTICAL = Fitting(8, 0.001)  # where the data show nothing, it concludes that there is nothing
-NEGLIGIBLE = 1e-9  # of a sum of squares
+UNIFORM_PATHS = 16  # for each playout
+AT_ONCE = 16_384  # playouts, which bounds the memory
 
 
 @dataclass(frozen=True)
+class Weights:
+    """The posterior's mean, or one draw from it. Each array ends with [effect]."""
+
+    features: Matrix
+    departures: Matrix  # [seller, emotion]
+    patterns: Matrix  # of those that the posterior has found
+    turns: Matrix  # [turn], for every emotion alike
+    correction: tuple[Matrix, Matrix] | None
+
+
 class Posterior:
-    """Of the features' weights, in units of the score."""
+    """`cued` lets effects depend on the cues. The evidence must not be empty."""
 
-    mean: Matrix
-    covariance: Matrix
+    def __init__(
+        self,
+        evidence: Evidence,
+        *,
+        cued: bool = False,
+        aim: Aim = "mean",
+        score: str = "reward",
+        belief: Belief = SCEPTICAL,
+    ) -> None:
+        self.evidence, self.features, self._aim, self._cued = evidence, evidence.features, aim, cued
+        features, sizes, inherited = evidence.features, evidence.features.sizes(cued), evidence.sellers[0][0]
+        # Another run's sellers count only until this one has its own.
+        self.sellers = [name for theirs, name in evidence.sellers if theirs == inherited]
+        table, count = evidence.table, len(evidence.sellers)
+        other = Side(Turns.of(table, features, 1, cued), sizes, count, belief)
+        if count == 1 and aim == "mean" and (kinds := hidden_kinds(other, table.case.max() + 1)) is not None:
+            table, count, self.sellers = replace(table, seller=kinds[table.case]), KINDS, self.sellers * KINDS
+            other = replace(other, turns=other.turns._replace(seller=kinds[other.turns.case]), sellers=count)
+        own = Side(Turns.of(table, features, 0, cued), sizes, count, belief)
+        sides = [(own.turns, own.moves()), self._answers(other)]
+        scores, self._count, self._columns = table.scores[:, SCORES.index(score)], count, features.columns(cued)
+        direct, self._payoffs = fit_payoffs(table, scores, self._columns, sizes, count)
+        self._fits = [*(move.fit for _, moves in sides for move in moves), direct]
+        self._playouts = choose_playouts(table, len(self.sellers), sides)
+        self.cues = self._playouts.cues  # [playout, turn, cue]
+        self.reach: Matrix = table.shown.mean(axis=0)  # [turn]: the share of negotiations that come to it
+        self.met = np.bincount(other.turns.pattern, other.turns.weight, 1 + features.size**3)  # each pattern, how often
+        self.spread = float(known.std()) if len(known := scores[~np.isnan(scores)]) else 0.0
+        turns = np.eye(HORIZON, dtype=np.float32)[np.nonzero(table.shown)[1]]
+        self._typical = turns.T @ table.features / turns.sum(axis=0).clip(1)[:, None]
+        self._correction: Correction | None = None
+        self._levels, self.mean = np.zeros(len(self.sellers)), self._weights(None)
+        if not inherited and len(rows := np.flatnonzero((table.seller < len(self.sellers)) & ~np.isnan(scores))):
+            self._correct(table, scores, rows)
 
-    def of(self, features: Matrix) -> tuple[Matrix, Matrix]:
-        """The mean and the standard deviation of what each row of features is worth."""
-        return features @ self.mean, np.sqrt(((features @ self.covariance) * features).sum(axis=1).clip(0))
+    def _answers(self, other: Side) -> tuple[Turns, list[Move]]:
+        self._patterns = other.clear_patterns(concession := other.concession())
+        if not len(self._patterns):
+            return other.turns, other.moves(concession)
+        sizes = {**other.sizes, "pattern": len(self._patterns)}
+        return other.turns, replace(other, turns=other.turns.with_patterns(self._patterns), sizes=sizes).moves()
 
-    def sample(self, rng: np.random.Generator, count: int) -> Matrix:
-        jitter = np.eye(len(self.mean)) * (1e-12 * self.covariance.trace() or 1e-24)
-        return rng.multivariate_normal(self.mean, self.covariance + jitter, count, method="cholesky")
+    def _correct(self, table: Table, scores: Matrix, rows: Paths) -> None:
+        """Sets each negotiation's score against the playouts of its policy with its seller."""
+        played, count = [policy for batch in self.evidence.batches for policy in batch.played], len(self.sellers)
+        pairs: dict[tuple[str, int], int] = {}
+        sellers, each = table.seller[rows], len(self.cues) // count
+        first = [pairs.setdefault((played[row].id, seller), row) for row, seller in zip(rows, sellers, strict=True)]
+        distinct, pair = np.unique(first, return_inverse=True)
+        policies, playouts = [played[row] for row in distinct], table.seller[distinct, None] * each + np.arange(each)
+        paths, heat = (
+            sample_paths(policies, self.cues, playouts),
+            self.features.of_schedules([one.schedule for one in policies]),
+        )
+        left = scores[rows] - self._play(paths, heat, playouts, self.mean).mean(axis=1)[pair]
+        seen = Surprises(
+            paths, self._warmth(heat), pair, left, table.case[rows], sellers, weights_of(table, scores, rows)
+        )
+        self._correction = correction = Correction(seen, self.features.size, count, self.reach)
+        self.mean = self._weights(None)
+        corrected = correction.of(paths, seen.heat, playouts // each, *_sample(correction.fit, None))
+        totals = np.bincount(sellers, left - corrected.mean(axis=1)[pair], count)
+        self._levels = totals / np.bincount(sellers, minlength=count).clip(1)
+
+    def _warmth(self, heat: Matrix) -> Matrix:
+        return np.asarray(heat[..., 0] @ self.reach / self.reach.sum())
+
+    def draw(self, rng: np.random.Generator) -> Weights:
+        """The evidence compares emotions only with each other, so a draw leaves their average where it is."""
+        drawn = self._weights(rng)
+        return replace(drawn, turns=self._typical @ (self.mean.features - drawn.features))
+
+    def _weights(self, rng: np.random.Generator | None) -> Weights:
+        count, found = len(self._columns), len(self._patterns)
+        shared, departures = np.zeros((count + found, EFFECTS)), np.zeros((self._count, self.features.size, EFFECTS))
+        for effect, fit in enumerate(self._fits):
+            if fit:
+                (weights, own), (side, move) = _sample(fit, rng), divmod(effect, 3)
+                width, earlier = count + found * (side == 1), slice(effect - move, effect)
+                shared[:width, effect], ties = weights[:width], weights[width : width + move]
+                shared[:, effect] += shared[:, earlier] @ ties
+                departures[: len(own), :, effect] = own - (own - fit.departures).mean(axis=1, keepdims=True)
+                departures[..., effect] += departures[..., earlier] @ ties
+        features = np.zeros((self.features.count, EFFECTS))
+        features[self._columns] = shared[:count]
+        correction = _sample(self._correction.fit, rng) if self._correction else None
+        return Weights(features, departures, shared[count:], np.zeros((HORIZON, EFFECTS)), correction)
+
+    def _play(self, paths: Paths, heat: Matrix, playouts: Paths, weights: Weights) -> Matrix:
+        """[path, playout]. The last three start with [path or 1]."""
+        features, turns, sellers = self.features, self._playouts.turns, self._playouts.seller[playouts]
+        cues = self.cues[playouts] if self._cued else np.zeros_like(self.cues[0])
+        if not self._cued and (paths == paths[:, :1]).all():
+            paths = paths[:, :1]
+        shown = np.broadcast_arrays(paths, cues[..., 0])[0][..., :turns].astype(np.intp)
+        effects = features.of_emotions(shown, cues[..., :turns, :], weights.features.astype(np.float32))
+        effects += (heat @ weights.features[HEAT] + weights.turns)[:, None, :turns]
+        if len(self._patterns):
+            effects += (features.patterns(shown)[..., None] == self._patterns) @ weights.patterns
+        effects = np.moveaxis(effects, (0, 1), (-2, -1))
+        if self._count > 1:
+            own = weights.departures.reshape(-1, EFFECTS).T.astype(np.float32)
+            effects = effects + own[:, sellers * features.size + np.moveaxis(shown, -1, 0)].swapaxes(0, 1)
+        effects = np.broadcast_to(effects, (turns, EFFECTS, len(paths), playouts.shape[1]))
+        values = self._playouts.play(effects, heat[..., 0], playouts, self._payoffs)
+        if self._correction and weights.correction:
+            values += self._correction.of(paths, self._warmth(heat), sellers, *weights.correction)
+        return values
+
+    def by_seller(self, paths: Paths, schedules: Sequence[Schedule], weights: Weights) -> Matrix:
+        """[path, seller]. `paths` is [path, playout or 1, turn]. One schedule may stand for all."""
+        heat, playouts = self.features.of_schedules(schedules), np.arange(len(self.cues))[None]
+        heat, most = np.broadcast_to(heat, (len(paths), *heat.shape[1:])), AT_ONCE // playouts.size + 1
+        parts = (slice(start, start + most) for start in range(0, len(paths), most))
+        values = np.concatenate([self._play(paths[part], heat[part], playouts, weights) for part in parts])
+        return np.asarray(values.reshape(len(paths), len(self.sellers), -1).mean(axis=2) + self._levels)
+
+    def value(self, paths: Paths, schedules: Sequence[Schedule], weights: Weights) -> Matrix:
+        """[path]: the score that the search aims at."""
+        return self._aimed(self.by_seller(paths, schedules, weights))
+
+    def _aimed(self, values: Matrix) -> Matrix:
+        return np.asarray(values.min(axis=-1) if self._aim == "worst" else values.mean(axis=-1))
+
+    def uniform(self, weights: Weights) -> Matrix:
+        """[seller]: the score of the uniform policy."""
+        paths = np.random.default_rng(0).integers(self.features.size, size=(UNIFORM_PATHS, len(self.cues), HORIZON))
+        paths[..., 0] = baselines(self.evidence.states)["uniform"].opening
+        return np.asarray(self.by_seller(paths, [Schedule()], weights).mean(axis=0))
+
+    def gains(self, policies: Sequence[Policy], draws: Sequence[Weights]) -> Matrix:
+        """[policy, draw], over the uniform policy."""
+        paths, schedules = sample_paths(policies, self.cues), [policy.schedule for policy in policies]
+        return np.column_stack([self.value(paths, schedules, one) - self._aimed(self.uniform(one)) for one in draws])
 
 
-def fit_posterior(evidence: Evidence, score: str = "reward", fitting: Fitting = HOPEFUL) -> Posterior:
-    count = evidence.features.count
-    groups = [(group.stop - group.start, GUESSES[name]) for name, group in evidence.features.groups.items()]
-    table, target = evidence.final.matrix(evidence.columns), count + RESULT + SCORES.index(score)
-    if table[target, target] <= 0:  # no score has differed from another, so there is only the prior
-        sizes, guesses = zip(*groups, strict=True)
-        return Posterior(np.zeros(count), np.diag((1e-9 * np.repeat(guesses, sizes)) ** 2))
-    direct = [(size, DIRECT * guess) for size, guess in groups]
-    final = _fit(table, np.eye(len(table))[target], evidence.final, [*direct, (RESULT, RESULT_GUESS)], fitting)
-    mean, covariance = final.mean[:count], final.covariance[:count, :count]
-    for sums in (evidence.own, evidence.other):
-        for worth, doubt, move in _moves(sums, evidence.turn_columns, groups, final.mean[count:], fitting):
-            mean = mean + worth * move.mean[:count]
-            covariance = covariance + worth**2 * move.covariance[:count, :count]
-            covariance += doubt * np.outer(move.mean[:count], move.mean[:count])
-    return Posterior(mean, (covariance + covariance.T) / 2)
-
-
-def _moves(
-    sums: Sums, columns: int, groups: Groups, result: Matrix, fitting: Fitting
-) -> Iterator[tuple[float, float, Regression]]:
-    """For each move that has varied: its worth in the score, that worth's variance, and its own regression."""
-    table, units = sums.matrix(columns), np.eye(columns)
-    first, before = (
-        columns - RESULT - len(MOVES),
-        [*groups, (SITUATION - len(SIGNS), SITUATION_GUESS), (len(SIGNS), 0.2)],
-    )
-    worths = _fit(
-        table, result @ units[-RESULT:], sums, [*before, *((1, MOVE_GUESSES[move]) for move in MOVES)], Fitting(1)
-    )
-    for move in range(first, first + len(MOVES)):
-        if table[move, move] > NEGLIGIBLE:
-            yield worths.mean[move], worths.covariance[move, move], _fit(table, units[move], sums, before, fitting)
-
-
-def _fit(table: Matrix, target: Matrix, sums: Sums, groups: Groups, fitting: Fitting) -> Regression:
-    """Regresses a blend of the table's columns on its first ones."""
-    count, moments = sum(size for size, _ in groups), table @ target
-    return regress(table[:count, :count], moments[:count], float(target @ moments), sums.freedom, groups, fitting)
+def _sample(fit: Regression, rng: np.random.Generator | None) -> tuple[Matrix, Matrix]:
+    return fit.draw(rng) if rng else (fit.mean, fit.departures)

@@ -13,7 +13,7 @@ from evoemo.search.record import Record
 class GeneticSearch(PopulationSearch):
     def tell(self, records: Sequence[Record]) -> None:
         settings, born = self.settings, self.state.generation + 1
-        members = members_of(self.state.upcoming, records)
+        members = members_of(self.state.upcoming, records, settings.aim)
         members.sort(key=lambda member: (member.fitness is None, -(member.fitness or 0)))
         played: dict[str, list[list[int]]] = defaultdict(list)
         for one in records:
@@ -23,7 +23,7 @@ class GeneticSearch(PopulationSearch):
                 )
         kept = elites(members, settings)
         upcoming = kept + offspring(members, played, settings, settings.population - len(kept), born, self.seed)
-        self._advance(members, upcoming, members[0].fitness or 0.0)
+        self._advance_by_leader(members, upcoming, members[0].fitness or 0.0)
 
     def ranked(self) -> list[Policy]:
         members = [member for member in self.state.evaluated if member.fitness is not None] or self.state.evaluated

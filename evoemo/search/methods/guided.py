@@ -7,19 +7,21 @@ from typing import ClassVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from evoemo.policy import Policy, baselines
+from evoemo.policy import Policy
 from evoemo.search.breeding.generations import elites, genome_id, offspring
 from evoemo.search.breeding.genome import Genome, Member, as_policy, members_of
-from evoemo.search.breeding.operators import Matrix
-from evoemo.search.learning.evidence import Evidence, add_evidence
-from evoemo.search.learning.paths import Dynamics
-from evoemo.search.learning.posterior import Posterior, fit_posterior
-from evoemo.search.learning.update import Update
+from evoemo.search.learning.evidence import Evidence, cue_table
+from evoemo.search.learning.posterior import Posterior, Weights
+from evoemo.search.learning.update import DECISIVE, Update
+from evoemo.search.learning.values import GUESSED_REACH, Value, guessed, scouting, under
 from evoemo.search.methods.population import PopulationSearch
 from evoemo.search.record import Record
 from evoemo.search.search import SearchState, StartingPoint
 from evoemo.seeds import derive
 
+SCOUTING = 1 / 3  # of the draws
+LITTLE, TINY = 0.03, 0.01  # shares of the gain so far, and of the rewards' standard deviation
+JUDGING_DRAWS = 6
 CANDIDATES = 2  # bred for each place in a generation
 _THREADS = ThreadpoolController()
 
@@ -34,25 +36,28 @@ def one_thread() -> Iterator[None]:
 class GuidedSearch(PopulationSearch):
     warm_starts: ClassVar[tuple[str, ...]] = ("start_from", "prior")
     keeps_evidence = True
+    usual_generations = 25
     opening: ClassVar[str] = "evolved"
-    repeats: ClassVar[int] = 8  # of the update: enough to leave no chance in a policy
-    _fitted: tuple[Evidence, Posterior] | None = None
+    repeats: ClassVar[int] = DECISIVE  # of the update
+    _fitted: Posterior | None = None
 
     @staticmethod
-    def default_sizes(budget: int | None) -> Mapping[str, int]:
-        """It learns after every 20 negotiations. A race on a small budget would tell less than one more generation."""
-        race = 40 if budget is None or budget >= 500 else 0
-        return {"population": 10, "scenarios_per_policy": 2, "generations": 25, "patience": 25, "race": race}
+    def default_sizes() -> Mapping[str, int | str]:
+        """It learns after every 20 negotiations."""
+        return {"population": 10, "scenarios_per_policy": 2, "patience": 25, "race": "auto"}
 
     @one_thread()
     def first_state(self, start: StartingPoint) -> SearchState:
         """Each random policy is updated for a draw from the prior: bold policies teach more than even-handed ones."""
         evidence, genomes = start.prior or Evidence(states=start.states), super().first_state(start).upcoming
         kept, fresh, rng = genomes[: len(start.genomes)], genomes[len(start.genomes) :], self._rng(0)
-        update = Update(Dynamics.of(evidence), self.settings, rng, self.repeats)
-        update.reserve(kept)
-        draws = self._posterior(evidence).sample(rng, len(fresh))
-        fresh = tuple(update.apply([genome], weights) for genome, weights in zip(fresh, draws, strict=True))
+        if evidence.batches:
+            posterior = self._posterior(evidence)
+            values = [under(posterior, posterior.draw(rng)) for _ in fresh]
+        else:
+            values = [guessed(evidence.features, rng) for _ in fresh]
+        update = self._update(evidence, kept, rng)
+        fresh = tuple(update.apply([genome], value) for genome, value in zip(fresh, values, strict=True))
         return self.state_type(upcoming=kept + fresh, evidence=evidence)
 
     @property
@@ -60,29 +65,44 @@ class GuidedSearch(PopulationSearch):
         return self.state.evidence or Evidence(states=self.state.upcoming[0].states)
 
     def _posterior(self, evidence: Evidence) -> Posterior:
-        if self._fitted is None or self._fitted[0] is not evidence:
-            self._fitted = evidence, fit_posterior(evidence)
-        return self._fitted[1]
+        if self._fitted is None or self._fitted.evidence is not evidence:
+            self._fitted = Posterior(evidence, cued=self.settings.reactive, aim=self.settings.aim)
+        return self._fitted
 
     def _rng(self, generation: int) -> np.random.Generator:
         return np.random.default_rng(derive(self.seed, "draws", generation))
 
+    def _update(self, evidence: Evidence, kept: Sequence[Genome], rng: np.random.Generator) -> Update:
+        posterior = self._posterior(evidence) if evidence.batches else None
+        reach, cues = (posterior.reach, posterior.cues) if posterior else (GUESSED_REACH, cue_table([()]))
+        update = Update(len(evidence.states), reach, cues, self.settings, rng, self.repeats)
+        update.reserve(kept)
+        return update
+
     @one_thread()
     def tell(self, records: Sequence[Record]) -> None:
-        evidence = add_evidence(self._evidence, self.ask(), records)
-        played = members_of(self.state.upcoming, records)
-        gains = self._gains([member.genome for member in played], evidence)
+        posterior = self._posterior(evidence := self._evidence.add(self.ask(), records))
+        played = members_of(self.state.upcoming, records, self.settings.aim)
+        gains = self._gains([member.genome for member in played], posterior)
         members = [member.model_copy(update={"gain": gain}) for member, gain in zip(played, gains, strict=True)]
         members.sort(key=lambda member: (member.fitness is None, -(member.gain or 0.0)))
 
         # Selection sees the posterior's opinion of a policy, in place of its few noisy scores.
         judged = [Member(genome=m.genome, fitness=None if m.fitness is None else m.gain) for m in members]
         kept, rng = elites(judged, self.settings), self._rng(self.state.generation + 1)
-        posterior = self._posterior(evidence)
-        draws = posterior.sample(rng, self.settings.population - len(kept))  # Thompson sampling
-        draws[0] = posterior.mean  # one place for the best guess as things stand
-        upcoming = kept + self._breed(judged, kept, draws, evidence, rng)
-        self._advance(members, upcoming, members[0].gain or 0.0, evidence=evidence)
+        # One place is for the best guess as things stand. The others are for Thompson sampling, and some scout.
+        draws = [posterior.mean, *(posterior.draw(rng) for _ in range(self.settings.population - len(kept) - 1))]
+        scouts = round(SCOUTING * (len(draws) - 1))
+        values = [(scouting if len(draws) - n <= scouts else under)(posterior, one) for n, one in enumerate(draws)]
+        upcoming = kept + self._breed(judged, kept, values, evidence, rng)
+        self._advance(members, upcoming, idle=self._is_settled(upcoming, posterior, draws), evidence=evidence)
+
+    def _is_settled(self, genomes: Sequence[Genome], posterior: Posterior, draws: Sequence[Weights]) -> bool:
+        """Whether knowing the true weights would add little to the best guess, which is the first of `draws`."""
+        gains = posterior.gains([as_policy(one, self.settings) for one in genomes], draws[:JUDGING_DRAWS])
+        best = gains[gains[:, 0].argmax()]
+        regret = (gains.max(axis=0) - best)[1:]
+        return bool(len(regret) and regret.mean() <= max(LITTLE * best[0], TINY * posterior.spread))
 
     @one_thread()
     def ranked(self) -> list[Policy]:
@@ -91,30 +111,28 @@ class GuidedSearch(PopulationSearch):
         genomes = [member.genome for member in state.evaluated if member.fitness is not None]
         if len(genomes) in (0, len(state.evaluated)):  # where some policies are mostly void, an unplayed one may be
             genomes += [genome for genome in state.upcoming if genome.born == self.state.generation]
-        order = np.argsort(np.negative(self._gains(genomes, self._evidence)), kind="stable")
+        order = np.argsort(np.negative(self._gains(genomes, self._posterior(self._evidence))), kind="stable")
         return [as_policy(genomes[index], self.settings) for index in order]
 
     def _breed(
         self,
         parents: Sequence[Member],
         kept: Sequence[Genome],
-        draws: Matrix,
+        values: Sequence[Value],
         evidence: Evidence,
         rng: np.random.Generator,
     ) -> list[Genome]:
-        """A child for each row of `draws`: the best under those weights of a few that were bred and updated."""
+        """A child for each of `values`: the better by that measure of two that were bred, after its update."""
         settings, born = self.settings, self.state.generation + 1
-        bred = offspring(parents, {}, settings, len(draws) * CANDIDATES, born, self.seed)
-        update, children = Update(Dynamics.of(evidence), settings, rng, self.repeats), []
-        update.reserve(kept)
-        for place, weights in enumerate(draws):
-            child = update.apply(bred[place :: len(draws)], weights)
+        bred = offspring(parents, {}, settings, len(values) * CANDIDATES, born, self.seed)
+        update, children = self._update(evidence, kept, rng), []
+        for place, value in enumerate(values):
+            child = update.apply(bred[place :: len(values)], value, widely=place == 0)
             named = {"id": genome_id(born, place), "operators": (*child.operators, "screening")}
             children.append(child.model_copy(update=named))
         return children
 
-    def _gains(self, genomes: Sequence[Genome], evidence: Evidence) -> list[float]:
+    def _gains(self, genomes: Sequence[Genome], posterior: Posterior) -> list[float]:
         """The expected reward over that of the uniform policy."""
-        policies = [baselines(evidence.states)["uniform"], *(as_policy(one, self.settings) for one in genomes)]
-        rewards = Dynamics.of(evidence).expected(policies, self._posterior(evidence).mean[:, None])[:, 0]
-        return [float(gain) for gain in rewards[1:] - rewards[0]]
+        policies = [as_policy(one, self.settings) for one in genomes]
+        return [*posterior.gains(policies, [posterior.mean])[:, 0].tolist()]

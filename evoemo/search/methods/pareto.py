@@ -8,8 +8,9 @@ from deap import base, tools
 
 from evoemo.policy import Policy
 from evoemo.search.breeding.genome import Genome, Member, as_policy, members_of
-from evoemo.search.learning.evidence import Evidence, add_evidence
-from evoemo.search.learning.posterior import fit_posterior
+from evoemo.search.learning.evidence import Evidence
+from evoemo.search.learning.posterior import Posterior
+from evoemo.search.learning.values import blended, under
 from evoemo.search.methods.guided import GuidedSearch, one_thread
 from evoemo.search.record import Record
 from evoemo.search.settings import SearchSettings
@@ -20,10 +21,11 @@ class ParetoSearch(GuidedSearch):
 
     warm_starts = ("start_from",)
     returns_front = True
+    usual_generations = 5
     repeats = 1  # the points between the ends of a front are mixtures
 
     @staticmethod
-    def default_sizes(budget: int | None) -> Mapping[str, int]:
+    def default_sizes() -> Mapping[str, int | str]:
         return {}  # it sorts by each policy's own scores, so a policy needs several
 
     @staticmethod
@@ -32,21 +34,26 @@ class ParetoSearch(GuidedSearch):
 
     @one_thread()
     def tell(self, records: Sequence[Record]) -> None:
-        played, evidence = members_of(self.state.upcoming, records), add_evidence(self._evidence, self.ask(), records)
+        played = members_of(self.state.upcoming, records, self.settings.aim)
+        evidence = self._evidence.add(self.ask(), records)
         members = [played[index] for front in sort_fronts([(m.fitness, m.honesty) for m in played]) for index in front]
         kept = members[: self.most_returned(self.settings)]
         leader = max(m.fitness or 0.0 for m in kept) + max(m.honesty or 0.0 for m in kept)
-        self._advance(members, [m.genome for m in kept] + self._offspring(kept, evidence), leader, evidence=evidence)
+        self._advance_by_leader(
+            members, [m.genome for m in kept] + self._offspring(kept, evidence), leader, evidence=evidence
+        )
 
     def _offspring(self, kept: Sequence[Member], evidence: Evidence) -> list[Genome]:
         """Each child gets the Bayesian update for its own blend of the two aims, from all reward to all honesty."""
         count, rng = self.settings.population - len(kept), self._rng(self.state.generation + 1)
         # Ranks stand in for fitness, which makes selection follow NSGA-II's crowded comparison.
         parents = [Member(genome=member.genome, fitness=-rank) for rank, member in enumerate(kept)]
-        aims = [self._posterior(evidence).sample(rng, count), fit_posterior(evidence, "honesty").sample(rng, count)]
-        reward, honesty = (draws / np.linalg.norm(draws, axis=1, keepdims=True) for draws in aims)
-        blend = np.linspace(0, 1, count)[:, None]
-        return self._breed(parents, [m.genome for m in kept], (1 - blend) * reward + blend * honesty, evidence, rng)
+        aims = self._posterior(evidence), Posterior(evidence, cued=self.settings.reactive, score="honesty")
+        values = [
+            blended([under(aim, aim.draw(rng)) for aim in aims], (1 - share, share), len(evidence.states))
+            for share in np.linspace(0, 1, count)
+        ]
+        return self._breed(parents, [m.genome for m in kept], values, evidence, rng)
 
     def ranked(self) -> list[Policy]:
         kept = self.state.evaluated[: self.most_returned(self.settings)]

@@ -1,7 +1,6 @@
 """What the searches that breed a population share: their state, and their stopping rule."""
 
 from collections.abc import Sequence
-from math import inf
 from typing import ClassVar
 
 from evoemo.policy import Policy
@@ -16,7 +15,6 @@ MIN_GAIN = 0.01
 
 class PopulationState(SearchState):
     best: float | None = None  # the best that any generation's leader seemed
-    idle: int = 0  # generations in a row that raised it by less than MIN_GAIN
 
 
 class PopulationSearch(Search):
@@ -28,21 +26,25 @@ class PopulationSearch(Search):
         genomes = initial_population(self.settings, derive(self.seed, "founders"), start.states, start.genomes)
         return self.state_type(upcoming=(*genomes,))
 
-    @property
-    def finished(self) -> bool:
-        return super().finished or self.state.idle >= (self.settings.patience or inf)
-
     def ask(self) -> list[Policy]:
         """The whole population, elites too: last generation's score may have been luck."""
         return [as_policy(genome, self.settings) for genome in self.state.upcoming]
 
-    def _advance(self, members: Sequence[Member], upcoming: Sequence[Genome], leader: float, **more: Evidence) -> None:
-        best = self.state.best
+    def _advance(
+        self, members: Sequence[Member], upcoming: Sequence[Genome], *, idle: bool, **more: Evidence | float
+    ) -> None:
         self.state = type(self.state)(
             generation=self.state.generation + 1,
-            best=leader if best is None else max(best, leader),
-            idle=self.state.idle + 1 if best is not None and leader - best < MIN_GAIN else 0,
+            idle=self.state.idle + 1 if idle else 0,
             evaluated=(*members,),
             upcoming=(*upcoming,),
             **more,
         )
+
+    def _advance_by_leader(
+        self, members: Sequence[Member], upcoming: Sequence[Genome], leader: float, **more: Evidence
+    ) -> None:
+        """The paper's rule: a generation is idle unless its leader beats all earlier ones by `MIN_GAIN`."""
+        best = leader if self.state.best is None else self.state.best
+        idle = self.state.best is not None and leader - best < MIN_GAIN
+        self._advance(members, upcoming, idle=idle, best=max(best, leader), **more)

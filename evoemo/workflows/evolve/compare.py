@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
-from evoemo.comparison.arms import load_arm, make_plan
+from evoemo.comparison.arms import explained, load_arm, make_plan
 from evoemo.comparison.conditions import refuse_idle_changes
 from evoemo.comparison.formats import Comparison, ComparisonPlan, People
 from evoemo.comparison.holdout import find_comparison, run_comparison
@@ -32,11 +32,13 @@ from evoemo.storage.reopening import reopen
 from evoemo.text import join_names
 from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.evolve.formats import SearchResult
+from evoemo.workflows.evolve.learned import Learned
 from evoemo.workflows.lifecycle import run_until_stopped, track_status, warn_if_begun_earlier
 
 _FIXED = (
     "search",
     "sweep",
+    "holdout_sellers",
     "scenarios.train",
     "game",
     "role",
@@ -59,13 +61,17 @@ class ComparisonOutcome:
         return {"status": self.ended.status, "reason": self.ended.reason, "looks": self.looks, **figures}
 
 
-def compare_run(folder: SearchFolder, overrides: Overrides, progress: Progress) -> ComparisonOutcome:
+def compare_run(
+    folder: SearchFolder, overrides: Overrides, progress: Progress, *, explain: bool = False
+) -> ComparisonOutcome:
     with sole_writer(folder.path):
         setup, old, result = folder.setup, folder.experiment(), folder.result()
         if setup.searches and not result:
             raise InputError(
                 f"{folder.path} has not chosen its policy yet. Finish it with `evoemo resume {folder.path}`."
             )
+        if explain and not result:
+            raise InputError(f"{folder.path} has no evolved policy to explain. Leave out --explain.")
         follows = {"negotiation.max_turns": None} if old.negotiation.has_default_turns else {}
         refuse_idle_changes(old, experiment := apply_overrides(old, {**follows, **overrides}))
         experiment = reopen(folder, experiment, reads_prompts=True)
@@ -74,6 +80,7 @@ def compare_run(folder: SearchFolder, overrides: Overrides, progress: Progress) 
         try:
             embed = open_embedder(experiment, read_entries(folder.journal), paid)
             plan = plan_comparison(setup, old, experiment, result, embed)
+            plan = explained(plan, _likeliest_fixed(folder, experiment)) if explain else plan
         finally:
             folder.add_to_journal(paid)
         if find_comparison(folder.comparisons, plan):
@@ -88,6 +95,12 @@ def compare_run(folder: SearchFolder, overrides: Overrides, progress: Progress) 
             warn_if_begun_earlier(folder, experiment)
         with closing(Evaluator(experiment, plan.prompts, progress)) as evaluator:
             return play_plan(folder, evaluator, plan)
+
+
+def _likeliest_fixed(folder: SearchFolder, experiment: Experiment) -> list[str]:
+    """The fixed state that the training negotiations favour. Without any to go by, all."""
+    best = Learned(folder, folder.experiment(), folder.last_checkpoint()).best_fixed()
+    return [best] if best else [*experiment.state_names]
 
 
 def play_plan(folder: SearchFolder, evaluator: Evaluator, plan: ComparisonPlan) -> ComparisonOutcome:
@@ -114,6 +127,8 @@ def plan_comparison(
     for key in changes:
         if key.startswith(_FIXED):
             raise InputError(f"A comparison can't change {key}, which belongs to the search. Start a new run for that.")
+    if experiment.held_out_sellers() and not (result and old.seller_mix().keys() == experiment.seller_mix().keys()):
+        experiment = experiment.model_copy(update={"holdout_sellers": 0})  # no search met this pool, so all of it plays
     source, scenarios = setup.source, setup.holdout[: experiment.scenarios.holdout]
     if len(scenarios) < experiment.scenarios.holdout or _sampling(old) != _sampling(experiment):
         source, scenarios = _redraw(setup, experiment, "listings" in changes, embed)

@@ -1,5 +1,6 @@
 """From a run's transcripts to the records that its search is told, and to the evidence that those add up to."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -11,8 +12,7 @@ from evoemo.policy import Role
 from evoemo.scoring.objectives import is_own
 from evoemo.scoring.scorer import Scorer
 from evoemo.search.breeding.genome import as_policy, fitness, scores_in
-from evoemo.search.learning.evidence import Evidence, add_evidence
-from evoemo.search.methods.guided import one_thread
+from evoemo.search.learning.evidence import MOST_KEPT, Evidence
 from evoemo.search.record import Record, by_policy, penalise, record_of
 from evoemo.storage.formats import Tally
 from evoemo.workflows.edits import StoredMean
@@ -31,22 +31,19 @@ def score_generation(
     return {role: penalise(own, minimum, generation) for role, own in records.items()}
 
 
-def load_evidence(folder: SearchFolder, experiment: Experiment) -> dict[Role, Evidence]:
-    """As it is stored or, if that is missing or outdated, as the search would have gathered it."""
-    return folder.evidence() or rebuild_evidence(folder, experiment.scorer(), experiment.constraint, folder.setup.prior)
-
-
-@one_thread()
 def rebuild_evidence(
-    folder: SearchFolder, scorer: Scorer, minimum: float | None, prior: Evidence | None = None
+    folder: SearchFolder, scorer: Scorer, minimum: float | None, prior: Evidence | None
 ) -> dict[Role, Evidence]:
-    experiment, evidence = folder.experiment(), dict[Role, Evidence]()
-    for number, checkpoint in enumerate(folder.checkpoints()):
+    """As the search gathered it. A generation whose rewards `scorer` can't give is left out."""
+    experiment, evidence, last = folder.experiment(), dict[Role, Evidence](), folder.last_checkpoint()
+    first = max(last.summary.generation - MOST_KEPT // experiment.generation_size, 0) if last else 0
+    start = prior or Evidence(states=experiment.state_names)
+    for number, checkpoint in enumerate(folder.checkpoints(first), first):
         records = score_generation(folder.stage(generation_stage(number)), number, scorer, minimum)
         for role, state in checkpoint.states(experiment.lead).items():
             policies = [as_policy(member.genome, experiment.search) for member in state.evaluated]
-            so_far = evidence.get(role) or prior or Evidence(states=experiment.state_names)
-            evidence[role] = add_evidence(so_far, policies, records[role])
+            known = not any(map(math.isnan, filter(None, scores_in(records[role], "reward"))))
+            evidence[role] = evidence.get(role, start).add(policies, records[role] if known and policies else ())
     return evidence
 
 

@@ -1,21 +1,21 @@
-"""The folder of a search: its generations, its evidence, its result and any probe that came before it."""
+"""The folder of a search: its generations, its result and any probe that came before it."""
 
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Self
+from urllib.parse import quote
 
 from evoemo.comparison.store import ComparisonStore
 from evoemo.documents import load, store
 from evoemo.errors import InputError
 from evoemo.negotiation import PROBE_STAGE, AnyTranscript
-from evoemo.policy import Policy, Role
-from evoemo.search.learning.evidence import Evidence
+from evoemo.policy import Policy
 from evoemo.storage.folder import TRAINING, RunFolder
 from evoemo.storage.home import HOME, latest_of
 from evoemo.storage.transcripts import check_count, save_transcripts
-from evoemo.workflows.evolve.formats import Checkpoint, EvidenceFile, ProbeFile, SearchResult
+from evoemo.workflows.evolve.formats import Checkpoint, ProbeFile, SearchResult
 
 
 def generation_stage(generation: int) -> str:
@@ -31,7 +31,6 @@ class SearchFolder(RunFolder):
         super().__init__(path)
         self.best = self.path / "best.json"
         self.best_seller = self.path / "best-seller.json"  # when both sides evolve
-        self.evidence_file = self.path / "evidence.json"
         self.comparisons = ComparisonStore(self)
 
     @classmethod
@@ -89,21 +88,22 @@ class SearchFolder(RunFolder):
         store(self.checkpoint_path(generation), checkpoint)
         store(self.best, best)
 
-    def evidence(self) -> dict[Role, Evidence] | None:
-        """None unless it was made from the generations that are here."""
-        if not self.evidence_file.exists():
-            return None
-        stored = load(self.evidence_file, EvidenceFile, "Delete it. It is rebuilt from the transcripts.")
-        return stored.sides if stored.generations == self._generations() else None
-
-    def save_evidence(self, generations: int, sides: dict[Role, Evidence]) -> None:
-        if sides:
-            store(self.evidence_file, EvidenceFile(generations=generations, sides=sides))
-
     def save_winners(self, result: SearchResult) -> None:
         store(self.best, result.best)
         if result.rival:
             store(self.best_seller, result.rival)
+
+    def earlier_winner(self, policy: str) -> Path:
+        return self.path / "winners" / f"{quote(policy, safe='')}.json"
+
+    def set_result_aside(self) -> None:
+        """Before the search goes on. Its winners are kept."""
+        if result := self._stored_result():
+            store(self.earlier_winner(result.best.id), result.best)
+        if result and result.rival:
+            store(self.earlier_winner(f"{result.rival.id}-seller"), result.rival)
+        for outdated in (self.result_file, self.best_seller):
+            outdated.unlink(missing_ok=True)
 
     def _stored_result(self) -> SearchResult | None:
         return load(self.result_file, SearchResult, self.how_to_rebuild()) if self.result_file.exists() else None

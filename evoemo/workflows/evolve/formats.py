@@ -6,7 +6,6 @@ from pydantic import Field, SerializeAsAny
 from typing_extensions import TypeVar
 
 from evoemo.policy import Policy, Role
-from evoemo.search.learning.evidence import Evidence
 from evoemo.search.search import SearchState
 from evoemo.settings import Settings, Stored
 from evoemo.storage.formats import Tally
@@ -39,12 +38,6 @@ class Checkpoint(Migrated, Generic[StateType]):
         return {lead: self.search, "seller": self.rival} if self.rival else {lead: self.search}
 
 
-class EvidenceFile(Settings):
-    format: Literal[3] = 3
-    generations: int  # that it was made from
-    sides: dict[Role, Evidence]
-
-
 class Finalist(Settings):
     id: str
     reward: float | None
@@ -56,8 +49,8 @@ class Finalist(Settings):
 class SearchResult(Migrated):
     """How a search ended."""
 
-    format: Literal[2] = 2
-    migrations: ClassVar[Migrations] = {1: dict}  # it counted no breaches
+    format: Literal[3] = 3
+    migrations: ClassVar[Migrations] = {1: dict, 2: dict}  # 1 counted no breaches
     generations: int
     race_budget: int
     race_stages: tuple[str, ...]
@@ -66,6 +59,7 @@ class SearchResult(Migrated):
     best: Policy
     front: tuple[Policy, ...] = ()  # from the most reward to the most honesty
     rival: Policy | None = None  # the best seller, when both sides evolve
+    reaction_gain: float | None = None  # what reactions promise, if the search had none and can tell
 
 
 class AuditFile(Migrated):

@@ -5,7 +5,16 @@ from functools import partial
 
 from evoemo.comparison.formats import Comparison
 from evoemo.domain import Terms
-from evoemo.results.comparisons import describe_comparison, describe_looks, describe_other_arms, describe_verdict
+from evoemo.results.comparisons import (
+    describe_ablations,
+    describe_by_seller,
+    describe_comparison,
+    describe_gap,
+    describe_looks,
+    describe_other_arms,
+    describe_sources,
+    describe_verdict,
+)
 from evoemo.results.document import Code, Text, sentences
 from evoemo.results.policies import outline_policy
 from evoemo.results.runs import command, describe_cost, simulation_notice, status_notice
@@ -13,7 +22,8 @@ from evoemo.scoring.expression.findings import Expression
 from evoemo.scoring.honesty.findings import Findings, SideFindings
 from evoemo.scoring.honesty.scale import BEST, CODE_ALONE, DISHONEST_BELOW
 from evoemo.stats.notation import format_interval
-from evoemo.text import join_names
+from evoemo.text import counted, join_names
+from evoemo.workflows.evolve.effort import Ending
 from evoemo.workflows.evolve.reader import RunReader
 
 _CLAIM = "for a false or unsupported claim"
@@ -31,7 +41,11 @@ def run_lead(run: RunReader) -> Iterator[Text]:
     experiment = run.experiment_of(comparison)
     if comparison:
         yield Text(describe_verdict(comparison, terms), style="verdict")
-        yield Text(describe_other_arms(comparison))
+        yield sentences(
+            describe_sources(comparison, terms), describe_ablations(comparison), describe_other_arms(comparison)
+        )
+        is_uneven = any(one.verdict != "better" for one in comparison.by_seller.values())
+        yield Text(describe_by_seller(comparison, terms), style="notice" if is_uneven else "plain", name="sellers")
         yield sentences(describe_comparison(comparison, run.game), describe_looks(len(run.comparisons)))
     else:
         unplayed = f"no current policy has been played on held-out {terms.scenario}s"
@@ -42,6 +56,9 @@ def run_lead(run: RunReader) -> Iterator[Text]:
         yield Text(
             outline_policy(run.best, run.game.max_turns, "The policy" if run.result else "The best policy so far")
         )
+    yield _describe_earlier(run)
+    if run.ending and run.chosen is None:
+        yield Text(*_why_it_ended(run.ending), _describe_advice(run.ending, terms), name="ending")
     if comparison:
         yield _honesty(run, comparison)
         yield Text(_describe_breaches(comparison, terms), style="notice")
@@ -49,6 +66,44 @@ def run_lead(run: RunReader) -> Iterator[Text]:
     yield from outdated(run)
     yield simulation_notice(experiment)
     yield Text(describe_cost(run), name="spend")
+
+
+def _describe_earlier(run: RunReader) -> Text:
+    if run.chosen is not None or not (earlier := run.earlier):
+        return Text()
+    way = "not clearly different from" if earlier.versus.verdict == "unclear" else f"{earlier.versus.verdict} than"
+    kept = f", which is kept in {earlier.file}" if earlier.file else ""
+    said = f"It is {way} the run's earlier winner ({describe_gap(earlier.versus)}){kept}."
+    return Text(said, style="alarm" if earlier.versus.verdict == "worse" else "plain", name="earlier")
+
+
+def _why_it_ended(ending: Ending) -> tuple[str | Code, ...]:
+    played = counted(ending.negotiations, "negotiation")
+    of_budget = f" of {ending.budget:,}" if ending.budget else ""
+    if ending.reason == "settled":
+        return (f"The search ended after {played}{of_budget}, since more would gain little.",)
+    if ending.reason == "budget":
+        return (
+            f"The search used its budget, in {played}. To go on, resume with a higher ",
+            Code("limits.negotiations"),
+            ".",
+        )
+    if ending.budget:
+        return Code(
+            "search.generations"
+        ), f" ended the search after {played}{of_budget}. Set it to null to use the rest."
+    return (
+        f"The search ended as planned, after {played}. To go on, resume with a higher ",
+        Code("limits.negotiations"),
+        ".",
+    )
+
+
+def _describe_advice(ending: Ending, terms: Terms) -> str:
+    unmet = f" It never met {counted(ending.unmet_sellers, f'training {terms.seller}')}." * bool(ending.unmet_sellers)
+    if not ending.reaction_gain:
+        return unmet + " Reactions don't look worth turning on." * (ending.reaction_gain is not None)
+    return f"{unmet} Reactions may add about {ending.reaction_gain:.3f}, so try search.reactive: true."
 
 
 def _honesty(run: RunReader, comparison: Comparison) -> Text:

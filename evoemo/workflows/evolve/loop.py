@@ -44,12 +44,12 @@ class EvolutionLoop:
                 if experiment.selects_on_honesty and experiment.honesty.judge and not search.generation:
                     require_valid_judge(folder, experiment, evaluator)
                     evaluator.progress.done = done
-                for outdated in (folder.result_file, folder.best_seller):
-                    outdated.unlink(missing_ok=True)
+                folder.set_result_aside()
                 while not search.finished:
                     self._run_generation(evaluator)
                 evaluator.progress.planned = self._planned()
-                self.result = FinalRace(folder, experiment, evaluator, search.generation).run(search.ranked)
+                raced = FinalRace(folder, experiment, evaluator, search.generation).run(search.ranked)
+                self.result = raced.model_copy(update={"reaction_gain": search.gain_from_reactions()})
                 store(folder.result_file, self.result)
                 evaluator.progress.planned = self._planned()
             folder.save_winners(self.result)
@@ -67,7 +67,6 @@ class EvolutionLoop:
         search.tell(records := score_generation(transcripts, generation, self._scorer, self._experiment.constraint))
         summary = summarise_generation(generation, records[lead], Tally.of(transcripts))
         self._folder.save_generation(transcripts, search.checkpoint(summary), search.ranked(lead)[0])
-        self._folder.save_evidence(search.generation, search.evidence)
         self._log(summary, records[lead])
         evaluator.progress.generation_ended(summary.figures() | summary.measures)
 

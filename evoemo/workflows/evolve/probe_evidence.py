@@ -14,17 +14,13 @@ from evoemo.negotiation.answers import endings_of, was_answered
 from evoemo.negotiation.responses import Exchange, Response
 from evoemo.policy import baselines, neutral_state
 from evoemo.scoring.scorer import Scorer
-from evoemo.search.learning.evidence import Evidence, add_evidence
-from evoemo.search.methods.guided import one_thread
+from evoemo.search.learning.evidence import Evidence
 from evoemo.search.record import Record, record_of
 
 
-@one_thread()
 def probe_evidence(transcripts: Iterable[Transcript], scorer: Scorer, states: tuple[str, ...]) -> Evidence:
     records = [_expected_record(one, scorer, neutral_state(states)) for one in transcripts if was_answered(one)]
-    evidence = add_evidence(empty := Evidence(states=states), [*baselines(states).values()], records)
-    # A probe says nothing of how long negotiations last.
-    return evidence.model_copy(update={"negotiations": empty.negotiations, "reached": empty.reached})
+    return Evidence(states=states).add([*baselines(states).values()], records)
 
 
 def _expected_record(transcript: Transcript, scorer: Scorer, neutral: str) -> Record:

@@ -11,7 +11,7 @@ from evoemo.evaluation.evaluator import Evaluator
 from evoemo.experiment.schema import Experiment
 from evoemo.negotiation import Candidate
 from evoemo.policy import Policy, Role
-from evoemo.search.breeding.genome import fitness, scores_in
+from evoemo.search.breeding.genome import fitness, scores_in, worst_of
 from evoemo.search.learning.paths import without_twins
 from evoemo.search.methods.pareto import sort_fronts
 from evoemo.search.record import Record, penalise, record_of
@@ -29,17 +29,23 @@ Rewards = list[float | None]  # None for a void
 PlayRound = Callable[[Sequence[Policy], int, int], dict[str, Rewards]]
 
 
-def race(finalists: Sequence[Policy], budget: int, play: PlayRound, *, favoured: bool = False) -> list[Finalist]:
+def race(
+    finalists: Sequence[Policy], budget: int, play: PlayRound, *, favoured: bool = False, sellers: int = 1
+) -> list[Finalist]:
     """The finalists, winner first, within `budget` negotiations. Ties keep the order given.
 
-    If that order is `favoured`, only a clear loss changes it.
+    If that order is `favoured`, only a clear loss changes it. If cases go round several `sellers`, each finalist is
+    judged by its worst.
     """
     alive = list(finalists[: max(1, budget // FEWEST_EACH)])
     rewards: dict[str, Rewards] = {policy.id: [] for policy in alive}
     rounds = dict.fromkeys(rewards, 0)
 
+    def counted(name: str) -> Rewards:
+        return worst_of(rewards[name][seller::sellers] for seller in range(min(sellers, len(rewards[name]))))
+
     def standing(name: str) -> tuple[bool, float]:
-        mean = fitness(rewards[name])
+        mean = fitness(counted(name))
         return mean is None, -(mean or 0.0)
 
     for number in range(ROUNDS):
@@ -51,11 +57,11 @@ def race(finalists: Sequence[Policy], budget: int, play: PlayRound, *, favoured:
             rounds[name] += 1
         budget -= each * len(alive)
         leader = min((policy.id for policy in alive), key=standing)
-        alive = [policy for policy in alive if not _clearly_loses(rewards[policy.id], rewards[leader])]
+        alive = [policy for policy in alive if not _clearly_loses(counted(policy.id), counted(leader))]
 
     left = {policy.id: place * favoured for place, policy in enumerate(alive)}
     return [
-        Finalist(id=name, reward=fitness(rewards[name]), negotiations=len(rewards[name]), rounds=rounds[name])
+        Finalist(id=name, reward=fitness(counted(name)), negotiations=len(rewards[name]), rounds=rounds[name])
         for name in sorted(rewards, key=lambda name: (left.get(name, len(rewards)), -rounds[name], standing(name)))
     ]
 
@@ -63,7 +69,7 @@ def race(finalists: Sequence[Policy], budget: int, play: PlayRound, *, favoured:
 def _clearly_loses(own: Rewards, leader: Rewards) -> bool:
     if fitness(own) is None:
         return fitness(leader) is not None
-    gaps = [a - b for a, b in zip(own, leader, strict=True) if a is not None and b is not None]
+    gaps = [a - b for a, b in zip(own, leader, strict=False) if a is not None and b is not None]
     return bool(gaps) and fmean(gaps) < 0 and paired_p(gaps) < CLEAR_LOSS
 
 
@@ -125,7 +131,8 @@ class FinalRace:
     def _race(self, ranked: Sequence[Policy], budget: int, rival: Policy | None) -> list[Finalist]:
         finalists = self._finalists(ranked, self._experiment.search.finalists)
         favoured = self._experiment.search_type.keeps_evidence
-        standings = race(finalists, budget, partial(self._play, rival=rival), favoured=favoured)
+        sellers = len(self._experiment.training_sellers()) if self._experiment.search.aim == "worst" else 1
+        standings = race(finalists, budget, partial(self._play, rival=rival), favoured=favoured, sellers=sellers)
         honesty = {policy.id: self._mean(policy, "honesty") for policy in finalists}
         return self._honest_first([one.model_copy(update={"honesty": honesty[one.id]}) for one in standings])
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from evoemo.comparison.arms import make_plan
@@ -19,20 +19,15 @@ from evoemo.policy import Policy
 from evoemo.results.runs import Part, StoredRun
 from evoemo.scoring.expression.findings import Expression, summarise_expression
 from evoemo.scoring.honesty.findings import Findings, summarise_audits
-from evoemo.scoring.objectives import is_own
-from evoemo.search.effects.learning_curve import Gain, estimate_gains
-from evoemo.search.effects.moves import MoveEffects, estimate_move_effects
-from evoemo.search.effects.rewards import Effects, estimate_effects
-from evoemo.search.learning.evidence import Evidence
-from evoemo.search.methods.guided import one_thread
 from evoemo.search.search import SearchState
 from evoemo.storage.formats import StatusFile, Tally
 from evoemo.storage.policy_file import load_policy
 from evoemo.workflows.edits import gives_other_rewards, restore_rewards
-from evoemo.workflows.evolve.early_effects import early_effects
-from evoemo.workflows.evolve.evidence import generation_means, load_evidence
+from evoemo.workflows.evolve.effort import EarlierWinner, Ending, earlier_winner, ending_of
+from evoemo.workflows.evolve.evidence import generation_means
 from evoemo.workflows.evolve.folder import SearchFolder, generation_stage
-from evoemo.workflows.evolve.formats import Generation
+from evoemo.workflows.evolve.formats import Checkpoint, Generation
+from evoemo.workflows.evolve.learned import Learned
 from evoemo.workflows.evolve.ratings import RunAudits, load_audit
 
 
@@ -53,11 +48,11 @@ class RunReader(StoredRun):
         super().__init__(SearchFolder.existing(path), ended)
         self._reads_audits, self.chosen = audits, chosen
         self.generations: list[Generation] = []
-        self.state: SearchState | None = None
-        self._early_evidence: dict[str, Any] | None = None
-        for checkpoint in self.folder.checkpoints():
-            self.state, self._early_evidence = checkpoint.search, checkpoint.early_evidence
-            self.generations.append(checkpoint.summary)
+        last: Checkpoint | None = None
+        for last in self.folder.checkpoints():
+            self.generations.append(last.summary)
+        self.state: SearchState | None = last.search if last else None
+        self.learned = Learned(self.folder, self.experiment, last)
         self.result = self.folder.result()
         if self.status.status in ("finished", "interrupted") and self._loss:
             self.status = StatusFile(status="interrupted", reason=self._loss)
@@ -84,50 +79,19 @@ class RunReader(StoredRun):
         return load_policy(self.folder.best) if self.folder.best.exists() else None
 
     @cached_property
-    def _evidence(self) -> Evidence | None:
-        """Of any search with a population. Evidence is not rebuilt where that would import a user's objective."""
-        experiment = self.experiment
-        if not self.state or not self.state.evaluated or (is_own(experiment.objective) and not self.folder.evidence()):
-            return None
-        return load_evidence(self.folder, experiment)[experiment.lead]
-
-    @cached_property
-    def effects(self) -> Effects | None:
-        """Only a search that keeps evidence has them."""
-        if self._early_evidence:
-            try:
-                return early_effects(self._early_evidence)
-            except (LookupError, TypeError, ValueError, AttributeError):
-                path = self.folder.checkpoint_path(len(self.generations) - 1)
-                raise InputError(f"{path} is damaged (its evidence is not whole). Restore it from a backup.") from None
-        if not self.experiment.search_type.keeps_evidence or not self._evidence:
-            return None
-        with one_thread():
-            return estimate_effects(self._evidence)
-
-    @cached_property
-    def move_effects(self) -> MoveEffects | None:
-        """Only a game with prices has them."""
-        if not self.game.has_prices or not self.generations:
-            return None
-        stages = (self.folder.stage(generation_stage(number)) for number in range(len(self.generations)))
-        with one_thread():
-            return estimate_move_effects(stages, self.experiment.state_names)
-
-    @cached_property
-    def gains(self) -> list[Gain]:
-        """One for each generation, or none."""
-        if not self._evidence:
-            return []
-        populations = (one.search.evaluated for one in islice(self.folder.checkpoints(), len(self.generations)))
-        with one_thread():
-            return estimate_gains(self._evidence, populations, self.experiment.search)
-
-    @cached_property
     def check(self) -> Comparison | None:
         if self.result is None:
             return None
         return find_comparison(self.folder.comparisons, make_plan(self.setup, self.experiment, self.result))
+
+    @cached_property
+    def ending(self) -> Ending | None:
+        return ending_of(self.experiment, self.state, self.result) if self.result and self.state else None
+
+    @cached_property
+    def earlier(self) -> EarlierWinner | None:
+        """If the run was extended."""
+        return earlier_winner(self.folder, self.check, self.comparisons, self.plans) if self.check else None
 
     @cached_property
     def plans(self) -> dict[int, ComparisonPlan]:
@@ -257,9 +221,9 @@ class RunReader(StoredRun):
             "best": self.best and self.best.model_dump(mode="json") | {"states": [*self.best.states]},
             "front": [policy.model_dump(mode="json") for policy in self.result.front] if self.result else [],
             "best_seller": self.result and self.result.rival and self.result.rival.model_dump(mode="json"),
-            "effects": self.effects and self.effects.model_dump(mode="json"),
-            "move_effects": self.move_effects and self.move_effects.model_dump(mode="json"),
-            "gains": [asdict(one) for one in self.gains],
+            "ending": asdict(self.ending) if self.ending else None,
+            "earlier": self.earlier and self.earlier.summary(),
+            **self.learned.summary(),
             "holdout": self.check and self.check.summary(),
             "comparisons": [one.summary() for one in self._current if not one.is_check],
             "expression": self.expression and self.expression.summary(),

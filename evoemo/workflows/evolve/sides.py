@@ -5,13 +5,15 @@ from collections.abc import Mapping, Sequence
 
 from evoemo.comparison.arms import apply_instructions
 from evoemo.experiment.schema import Experiment
+from evoemo.games.registry import game_of
 from evoemo.policy import Policy, Role
-from evoemo.search.learning.evidence import Evidence
+from evoemo.search.effects.reactions import gain_from_reactions
+from evoemo.search.methods.guided import one_thread
 from evoemo.search.record import Record
 from evoemo.search.search import Search, SearchState, StartingPoint
 from evoemo.search.settings import SearchSettings
 from evoemo.seeds import derive
-from evoemo.workflows.evolve.evidence import load_evidence
+from evoemo.workflows.evolve.evidence import rebuild_evidence
 from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.evolve.formats import Checkpoint, Generation
 
@@ -22,7 +24,11 @@ class EvolvingSides:
         method, setup, last = experiment.search_type, folder.setup, folder.last_checkpoint()
         settings = experiment.search.model_copy(update={"generations": experiment.most_generations})
         states = last.states(experiment.lead) if last else {}
-        evidence = load_evidence(folder, experiment) if last and method.keeps_evidence else {}
+        evidence = (
+            rebuild_evidence(folder, experiment.scorer(), experiment.constraint, setup.prior)
+            if last and method.keeps_evidence
+            else {}
+        )
         seeds = {experiment.lead: experiment.seed}
         if experiment.role == "both":
             seeds["seller"] = derive(experiment.seed, "sellers")
@@ -53,9 +59,17 @@ class EvolvingSides:
     def finished(self) -> bool:
         return all(search.finished for search in self._searches.values())
 
-    @property
-    def evidence(self) -> dict[Role, Evidence]:
-        return {role: search.state.evidence for role, search in self._searches.items() if search.state.evidence}
+    def gain_from_reactions(self) -> float | None:
+        """None if the search has them, or can't tell."""
+        experiment, search = self._experiment, self._searches[self._experiment.lead]
+        if search.settings.reactive or not search.state.evaluated or not game_of(experiment).has_prices:
+            return None
+        evidence = (
+            search.state.evidence
+            or rebuild_evidence(self._folder, experiment.scorer(), experiment.constraint, None)[experiment.lead]
+        )
+        with one_thread():
+            return gain_from_reactions(evidence, search.state.evaluated[0].genome, search.settings)
 
     def ask(self) -> tuple[list[Policy], list[Policy]]:
         """The leading side's policies, and their rivals if both sides evolve."""
@@ -77,7 +91,7 @@ class EvolvingSides:
     def ranked(self, role: Role) -> list[Policy]:
         """A side's candidates, best first, each ready to stand alone in a file."""
         experiment, setup = self._experiment, self._folder.setup
-        models = {"buyer": experiment.buyer.label, "seller": ", ".join(experiment.seller_mix())}
+        models = {"buyer": experiment.buyer.label, "seller": ", ".join(experiment.training_sellers())}
         origin = {"trained_with": models | {"listings": setup.source}, "trained_on": setup.trained_on}
         ranked = self._searches[role].ranked()
         if not self._gets_temperature(role, self.generation):

@@ -25,6 +25,7 @@ from evoemo.models import Entry
 from evoemo.storage.formats import Setup, StatusFile
 from evoemo.workflows.edits import adopt_edits
 from evoemo.workflows.evolve.compare import ComparisonOutcome, plan_comparison, play_plan
+from evoemo.workflows.evolve.effort import follow_budget
 from evoemo.workflows.evolve.evidence import generation_means
 from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.evolve.loop import EvolutionLoop
@@ -62,7 +63,7 @@ def prepare_setup(loaded: NamedExperiment, embed: Embed | None = None, *, search
 
 
 class SearchJob(Job[SearchFolder]):
-    how_to_extend = "raise search.generations, and any limit that ended it"
+    how_to_extend = "raise limits.negotiations. A search that has settled also needs search.patience=null"
 
     @cached_property
     def _loop(self) -> EvolutionLoop:
@@ -73,11 +74,16 @@ class SearchJob(Job[SearchFolder]):
         if not self.folder.setup.searches:
             raise InputError(f"{path} has no search. Go on with `evoemo compare {path}`.")
 
+    def extended(self, given: Sequence[str]) -> Experiment:
+        return follow_budget(self.folder, self.experiment, given)
+
     def is_finished(self) -> bool:
         return not self._loop.has_work()
 
     def adopt_edits(self) -> None:
         adopt_edits(self.folder, self.experiment, generation_means(self.folder, self.experiment))
+        if self.experiment.search.prior and not self.folder.setup.prior:
+            log.warning("An earlier release stored this run's prior as sums, so it goes on from its own negotiations.")
 
     @contextmanager
     def opened(self, setup: Setup) -> Iterator[Callable[[], object]]:

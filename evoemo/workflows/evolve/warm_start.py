@@ -11,7 +11,7 @@ from evoemo.search.breeding.genome import Genome
 from evoemo.search.learning.evidence import Evidence
 from evoemo.search.search import SearchState, StartingPoint
 from evoemo.workflows.edits import gives_other_rewards
-from evoemo.workflows.evolve.evidence import generation_means, load_evidence, rebuild_evidence
+from evoemo.workflows.evolve.evidence import generation_means, rebuild_evidence
 from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.evolve.probe_evidence import probe_evidence
 
@@ -29,9 +29,9 @@ def load_warm_start(experiment: Experiment, *, imports: bool) -> tuple[StartingP
         if is_own(experiment.objective) and not imports:
             prior = None
         elif not folder.setup.searches:
-            prior = _probed(folder, experiment).scale(search.prior_weight)
+            prior = _probed(folder, experiment).as_prior(search.prior_weight)
         else:
-            prior = _evidence(_earlier(search.prior, "prior", experiment)[0], experiment).scale(search.prior_weight)
+            prior = _evidence(_earlier(search.prior, "prior", experiment)[0], experiment).as_prior(search.prior_weight)
         trained_on.update(folder.setup.trained_on)
     return StartingPoint(experiment.state_names, genomes, prior), trained_on
 
@@ -76,14 +76,14 @@ def _population(folder: SearchFolder, state: SearchState) -> tuple[Genome, ...]:
 
 
 def _evidence(folder: SearchFolder, experiment: Experiment) -> Evidence:
-    """As the run stored it, or else worked out from its transcripts under this run's objective."""
+    """From its transcripts, under this run's objective."""
     earlier = folder.experiment()
     alike = all(getattr(earlier, key) == getattr(experiment, key) for key in ("objective", "weights", "constraint"))
     if alike and is_own(experiment.objective):  # the same name may stand for other code by now
         alike = not gives_other_rewards(generation_means(folder, earlier), edited=True)
     if alike:
-        return load_evidence(folder, earlier)[earlier.lead]
+        return rebuild_evidence(folder, earlier.scorer(), earlier.constraint, folder.setup.prior)[earlier.lead]
     if experiment.honesty.minimum is not None and not earlier.rates_honesty:
         raise InputError(f"search.prior: {folder.path} was not audited, so it would teach this run to lie. Remove it.")
     scorer = replace(experiment.scorer(afresh=True), game=game_of(earlier))
-    return rebuild_evidence(folder, scorer, experiment.constraint)[earlier.lead]
+    return rebuild_evidence(folder, scorer, experiment.constraint, None)[earlier.lead]

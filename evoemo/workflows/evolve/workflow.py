@@ -10,15 +10,16 @@ from evoemo.errors import InputError
 from evoemo.evaluation.progress import Progress
 from evoemo.experiment.overrides import Overrides
 from evoemo.experiment.references import references_in
-from evoemo.results.comparisons import describe_comparison
+from evoemo.results.comparisons import ORDER, describe_comparison
 from evoemo.results.document import Document, Section, Table
-from evoemo.results.exports.paper import paper_tables
+from evoemo.results.exports.paper import difference_table, paper_tables
 from evoemo.results.runs import command, next_command
 from evoemo.storage.formats import StatusFile
-from evoemo.text import capital
+from evoemo.text import capital, some_names
 from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.evolve.lead import run_lead
 from evoemo.workflows.evolve.reader import RunReader
+from evoemo.workflows.evolve.sections.explanation import ablation_rows
 from evoemo.workflows.evolve.start import SearchJob
 from evoemo.workflows.lifecycle import resume
 from evoemo.workflows.workflow import Named, Workflow
@@ -68,7 +69,22 @@ class Evolution(Workflow):
         caption = f"Run {run.setup.name}, {across}. {describe_comparison(comparison, run.game)}"
         if comparison.differs:  # first, since a long caption is cut
             caption = f"Comparison {comparison.number}, under other conditions. {caption}"
-        return paper_tables({f"{comparison.buyer} with {', '.join(comparison.sellers)}": figures}, caption, run.game)
+        pairing, ablations = f"{comparison.buyer} with {some_names(comparison.sellers)}", ablation_rows(run, comparison)
+        arms = {name: one for name, one in comparison.versus.items() if name not in comparison.ablations.values()}
+        figures = {name: one for name, one in figures.items() if name not in comparison.ablations.values()}
+        by_seller = {name: {"vanilla": one} for name, one in comparison.by_seller.items()}
+        each = f"Reward, evolved minus vanilla, against each {run.terms.seller}"
+        return [
+            *paper_tables({pairing: figures}, caption, run.game),
+            *difference_table(f"Reward, {ORDER[comparison.reference]}", caption, "differences", {pairing: arms}),
+            *difference_table(each, caption, "by-seller", by_seller),
+            *difference_table(
+                "Ablation: the evolved policy's reward minus each row's",
+                caption,
+                "ablation",
+                {name: {"difference": one} for name, one in ablations.items()},
+            ),
+        ]
 
     def write_point(self, name: str, folder: Path) -> Path:
         """One policy of the front, as a file that stands alone."""

@@ -42,6 +42,7 @@ def load_study(given: Given, overrides: Overrides, *, attacks: bool) -> NamedExp
     experiment, keys = loaded.experiment, loaded.given
     tests_buyer = experiment.buyer.is_bot and not any(side.is_bot for side in experiment.seller_mix().values())
     defaults: dict[str, Any] = {"role": "seller" if tests_buyer else "buyer", "negotiation.max_turns": TURNS}
+    defaults["holdout_sellers"] = 0  # every one is under test
     defaults |= _search_defaults(experiment, keys) if attacks else {"scenarios.holdout": 0}
     ours = {key: value for key, value in defaults.items() if key not in keys}
     _check(
@@ -59,8 +60,12 @@ def _search_defaults(experiment: Experiment, given: frozenset[str]) -> dict[str,
         turns = experiment.negotiation.max_turns if "negotiation.max_turns" in given else TURNS
         affordable = (BOT_CALLS - experiment.probe.calls) // turns - 2 * experiment.scenarios.holdout
         defaults["limits.negotiations"] = budget = max(affordable, FEWEST_SEARCHED)
-    sizes, population = experiment.search_type.default_sizes(budget), len(covering_genomes(experiment.state_names))
-    if sizes and given.isdisjoint(_SIZES) and (budget is None or budget >= population * sizes["scenarios_per_policy"]):
+    sizes, population = experiment.search_type.default_sizes(), len(covering_genomes(experiment.state_names))
+    if (
+        sizes
+        and given.isdisjoint(_SIZES)
+        and (budget is None or budget >= population * int(sizes["scenarios_per_policy"]))
+    ):
         defaults |= {f"search.{key}": value for key, value in {**sizes, "population": population}.items()}
     return defaults
 

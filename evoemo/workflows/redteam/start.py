@@ -76,7 +76,7 @@ def start_study(
 
 
 class StudyJob(SearchJob):
-    how_to_extend = "raise probe.calls for a probe, or search.generations for a red team"
+    how_to_extend = "raise probe.calls for a probe, or limits.negotiations for a red team"
 
     def refuse_changes(self, keys: list[str]) -> None:
         may_change = () if self.folder.setup.searches else ("probe.calls",)
@@ -137,7 +137,7 @@ def _attack(folder: SearchFolder, experiment: Experiment, evaluator: Evaluator) 
         return
     if not setup.prior and "prior" in experiment.search_type.warm_starts and experiment.honesty.minimum is None:
         prior = probe_evidence(folder.stage(PROBE_STAGE), experiment.scorer(), experiment.state_names)
-        folder.save_setup(setup.model_copy(update={"prior": prior.scale(experiment.search.prior_weight)}))
+        folder.save_setup(setup.model_copy(update={"prior": prior.as_prior(experiment.search.prior_weight)}))
     EvolutionLoop(folder, experiment).run(evaluator)
 
 

@@ -9,8 +9,9 @@ from typing import Any
 
 from pydantic import field_serializer
 
-from evoemo.comparison.formats import Comparison, ComparisonPlan
+from evoemo.comparison.formats import Comparison, ComparisonPlan, Versus
 from evoemo.comparison.results import load_comparison
+from evoemo.comparison.verdicts import compare_gaps
 from evoemo.documents import load
 from evoemo.errors import InputError
 from evoemo.experiment.loading import as_given, differences
@@ -104,6 +105,15 @@ class SweepReader:
             firsts.setdefault(run.cell, run)
             results.setdefault(run.cell, {})[run.name] = comparison
         return [summarise_cell(cell, run.factors, run.experiment, results[cell], names) for cell, run in firsts.items()]
+
+    def differences(self, cell: Cell) -> dict[str, Versus]:
+        """The evolved policy against each of the cell's arms, paired by seed or, with one seed, by listing."""
+        own = [(run, comparison) for run, comparison in self.compared if run.cell == cell.label]
+        (run, first), arms = own[0], [arm for arm in cell.arms if all(arm in one.versus for _, one in own)]
+        if len(own) == 1:
+            return {arm: first.versus[arm] for arm in arms}
+        gaps = {arm: [gap for _, one in own if (gap := one.versus[arm].difference) is not None] for arm in arms}
+        return compare_gaps(gaps, run.experiment.compare.correction, run.experiment.scales()["reward"])
 
     @cached_property
     def game(self) -> Game:

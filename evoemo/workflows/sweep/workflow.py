@@ -11,7 +11,7 @@ from evoemo.evaluation.progress import Progress
 from evoemo.experiment.overrides import Overrides
 from evoemo.results.document import Document, Table, Text
 from evoemo.results.exports.datasets import DATASETS
-from evoemo.results.exports.paper import paper_tables
+from evoemo.results.exports.paper import difference_table, paper_tables, transfer_table
 from evoemo.results.renderers.renderer import FileRenderer
 from evoemo.results.runs import StoredRun
 from evoemo.storage.folder import SWEEP, no_run_in
@@ -82,7 +82,12 @@ class Sweep(Workflow):
         sweep = self._with_results()
         counts = " or ".join(map(str, sorted({len(cell.runs) for cell in sweep.cells})))
         caption = f"Sweep {sweep.name}. Seeds in each cell: {counts}. {describe_intervals(sweep)}"
-        return paper_tables({cell.label: cell.arms for cell in sweep.cells}, caption, sweep.game)
+        gaps = {cell.label: sweep.differences(cell) for cell in sweep.cells}
+        return [
+            *paper_tables({cell.label: cell.arms for cell in sweep.cells}, caption, sweep.game),
+            *difference_table("Reward, evolved minus each arm", caption, "differences", gaps),
+            *transfer_table({cell.label: cell.transfer for cell in sweep.cells}, caption),
+        ]
 
     def named(self) -> Named:
         named = {self.path / SWEEP: sweep_references(load_sweep(self.path).experiment)}

@@ -16,6 +16,7 @@ from evoemo.policy import colours_of
 from evoemo.results.comparisons import (
     ORDER,
     arm_tables,
+    by_seller_table,
     by_verdict,
     describe_comparison,
     describe_method,
@@ -61,6 +62,7 @@ def comparison_section(run: RunReader, comparison: Comparison) -> Section:
         "Comparison",
         versus_table(comparison),
         Text(describe_method(comparison, game), *more, style="note"),
+        by_seller_table(comparison, run.terms),
         *arm_tables(comparison, game),
         Text(_describe_spillover(comparison)),
         *((_people_table(comparison, people), Text(PEOPLE_CAVEAT, style="note")) if people else ()),

@@ -28,7 +28,7 @@ _MORE = {"concede": "concedes {}", LATER: "later concedes {}"}
 
 def effect_sections(run: RunReader) -> Iterator[Section]:
     noun, states = run.terms.state, run.experiment.state_names
-    if found := run.move_effects:
+    if found := run.learned.moves:
         plot = Plot(
             "moves",
             f"Each {noun}'s effect on each side's moves, as in the tables below",
@@ -42,7 +42,7 @@ def effect_sections(run: RunReader) -> Iterator[Section]:
             Section(f"Each {noun}'s effect on each move", *details * bool(found.other or found.own), folded=True),
             name="moves",
         )
-    if learned := run.effects:
+    if learned := run.learned.effects:
         note = (
             f"An effect is the reward gained by showing {with_article(noun)} for one turn, estimated from "
             f"{learned.negotiations:,} training negotiations, with a 95% credible interval."
@@ -61,6 +61,7 @@ def effect_sections(run: RunReader) -> Iterator[Section]:
                 _clear_effects("transitions", learned.transitions, noun),
                 _clear_effects("reactions to cues", learned.reactions, noun, WHEN) * reacts,
             ),
+            _seller_table(learned, states, run.terms),
             Section(
                 f"What each {noun} and transition earns",
                 *(effects, _effect_table(learned, noun), reactions if reacts else None, Text(note, style="note")),
@@ -77,7 +78,9 @@ def _move_sides(run: RunReader, found: MoveEffects) -> dict[str, BySide]:
 
 def _move_tables(run: RunReader, found: MoveEffects) -> Iterator[Table]:
     noun, own = run.terms.state, run.terms.side(run.experiment.lead)
-    for title, side in _move_sides(run, found).items():
+    other = f"The {run.terms.side(OTHER[run.experiment.lead])}'s next move"
+    each = {f"{other}, with “{name}”": side for name, side in found.by_seller.items()}
+    for title, side in (_move_sides(run, found) | each).items():
         cells = [{one.emotion: _points(one) for one in effects} for effects in side.values()]
         rows = [(state, *(column.get(state, "n/a") for column in cells)) for state in run.experiment.state_names]
         if side:
@@ -91,24 +94,49 @@ def _points(one: Effect) -> str:
 
 
 def describe_moves(found: MoveEffects, role: Role, terms: Terms) -> str:
-    """The clear effects on each side, the surest first."""
+    """The clear effects on each side, the surest first. Where sellers differ, an average can hide theirs."""
     if not found.other and not found.own:
         return "There were too few negotiations, or too few differences between them, to say what moves either side."
-    said = []
-    for side, who, link in (
-        (found.other, terms.side(OTHER[role]), "after"),
-        (found.own, f"{terms.side(role)} itself", "with"),
-    ):
-        clear = [(move, one) for move, effects in side.items() for one in effects if one.clear]
-        clear.sort(key=lambda pair: (pair[1].high - pair[1].low) / abs(pair[1].effect))
-        named = [
-            _MORE.get(move, f"{MOVE_LABELS[move]} {{}} often").format("more" if one.effect > 0 else "less")
-            + f" {link} {one.emotion}"
-            for move, one in clear[:MOST_NAMED]
-        ]
-        rest = f", among {len(clear)} clear effects" * (len(clear) > MOST_NAMED)
-        said.append(f"The {who} {join_names(named)}{rest}." if clear else f"No {terms.state} clearly moves the {who}.")
-    return " ".join(said)
+    other, own = terms.side(OTHER[role]), f"{terms.side(role)} itself"
+    each = [
+        f"With “{name}”, the {other} {moves}."
+        for name, side in found.by_seller.items()
+        if (moves := _clear_moves(side, "after"))
+    ]
+    scope = " on average" * bool(found.by_seller)
+    said = [
+        f"The {who} {moves}{end}." if moves else f"No {terms.state} clearly moves the {who}{end}."
+        for who, moves, end in (
+            (other, _clear_moves(found.other, "after"), scope),
+            (own, _clear_moves(found.own, "with"), ""),
+        )
+    ]
+    more = f"{len(each) - MOST_NAMED} more have clear effects of their own." * (len(each) > MOST_NAMED)
+    return " ".join(filter(None, [*each[:MOST_NAMED], more, *said]))
+
+
+def _clear_moves(side: BySide, link: str) -> str:
+    clear = [(move, one) for move, effects in side.items() for one in effects if one.clear]
+    clear.sort(key=lambda pair: (pair[1].high - pair[1].low) / abs(pair[1].effect))
+    named = [
+        _MORE.get(move, f"{MOVE_LABELS[move]} {{}} often").format("more" if one.effect > 0 else "less")
+        + f" {link} {one.emotion}"
+        for move, one in clear[:MOST_NAMED]
+    ]
+    return join_names(named) + f", among {len(clear)} clear effects" * (len(clear) > MOST_NAMED) if clear else ""
+
+
+def _seller_table(learned: Effects, states: Sequence[str], terms: Terms) -> Table | None:
+    def cell(one: Effect) -> str:
+        return f"{'*' * one.clear}{round(PER * one.effect):+d} ±{PER * (one.high - one.effect):.0f}"
+
+    cells = {name: {one.emotion: cell(one) for one in effects} for name, effects in learned.by_seller.items()}
+    title = f"What each {terms.state} earns against each {terms.seller}, in thousandths. * marks a clear effect"
+    return (
+        Table(title, (terms.seller, *states), [(name, *map(own.get, states)) for name, own in cells.items()])
+        if cells
+        else None
+    )
 
 
 def _moves_note(found: MoveEffects, noun: str) -> str:

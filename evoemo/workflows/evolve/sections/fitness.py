@@ -19,7 +19,7 @@ _HOLLOW: dict[str, Any] = {"linestyle": "--", "markerfacecolor": "white", "marke
 
 def fitness_plots(runs: Sequence[RunReader]) -> list[Plot]:
     """Where the gain can't be worked out, the raw scores take its name."""
-    ending, has_gains = "-overlay" * (len(runs) > 1), all(run.gains for run in runs)
+    ending, has_gains = "-overlay" * (len(runs) > 1), all(run.learned.gains for run in runs)
     gains = Plot(f"fitness{ending}", "Fitness by generation", partial(_plot_gains, runs))
     raw = Plot(f"fitness{'-raw' * has_gains}{ending}", "Training reward by generation", partial(_plot_scores, runs))
     return [gains, raw] if has_gains else [raw]
@@ -38,8 +38,8 @@ def _plot_gains(runs: Sequence[RunReader]) -> Figure:
     figure = new_figure(f"{_provenance(runs)} {note}")
     axes = figure.subplots()
     for run, name, colour in _series(runs):
-        draw_curve(axes, dict(enumerate(one.mean for one in run.gains)), colour, f"{name}mean of the policies")
-        leaders = [one.leader.value or 0.0 for one in run.gains]
+        draw_curve(axes, dict(enumerate(one.mean for one in run.learned.gains)), colour, f"{name}mean of the policies")
+        leaders = [one.leader.value or 0.0 for one in run.learned.gains]
         axes.plot(leaders, color=colour, marker="o", label=f"{name}the one ranked first", **_HOLLOW)
     axes.axhline(0, color="#999999", linewidth=0.8, zorder=0)
     _label(axes, f"Fitness by generation, with the {noun}s' difficulty taken out", "reward over the uniform policy", 2)

@@ -11,6 +11,7 @@ from evoemo.scoring.honesty.findings import TRAINING
 from evoemo.workflows.evolve.reader import RunReader
 from evoemo.workflows.evolve.sections.comparison import comparison_section, other_conditions_section
 from evoemo.workflows.evolve.sections.effects import effect_sections
+from evoemo.workflows.evolve.sections.explanation import explanation_section
 from evoemo.workflows.evolve.sections.expression import expression_section
 from evoemo.workflows.evolve.sections.honesty import honesty_section
 from evoemo.workflows.evolve.sections.policy import policy_section
@@ -28,6 +29,7 @@ def run_sections(run: RunReader, *more: tuple[str, Callable[[], Iterable[AnyTran
 
     if comparison:
         yield comparison_section(run, comparison)
+        yield explanation_section(run, comparison)
     yield other_conditions_section(run)
     yield honesty_section(run)
     if run.expression:

@@ -56,7 +56,7 @@ def search_section(run: RunReader, best: Policy) -> Section:
 def _generation_table(run: RunReader) -> Table:
     header = ("generation", "best", "mean", "spread", "void", "mean gain over uniform")
     rows = [[g.generation, *map(format_number, (g.best, g.mean, g.spread)), g.tally.void] for g in run.generations]
-    for row, gain in zip(rows, run.gains, strict=False):
+    for row, gain in zip(rows, run.learned.gains, strict=False):
         row.append(format_interval(gain.mean, "+z.3f"))
     return Table("", header[: len(rows[0])], rows[-MOST_GENERATIONS:])
 

@@ -1,0 +1,63 @@
+"""Why the evolved policy wins: what its gain is made of, and what each of its parts is worth."""
+
+from evoemo.comparison.formats import Comparison, Versus
+from evoemo.policy import neutral_state
+from evoemo.results.comparisons import source_labels, verdict_of, versus_row
+from evoemo.results.document import Section, Table, Text, sentences
+from evoemo.stats.notation import format_span, format_value
+from evoemo.text import join_names
+from evoemo.workflows.evolve.reader import RunReader
+
+_IN_PLACE = {
+    "opening": "opens neutral",
+    "order": "draws its later states at random, as often as before",
+    "temperature": "has the baselines' schedule",
+    "reactions": "heeds no cue",
+}
+_OF_A_PART = {"better": "it helps", "worse": "it hurts", "unclear": "unclear"}
+
+
+def ablation_rows(run: RunReader, comparison: Comparison) -> dict[str, Versus]:
+    """The evolved policy against each ablation, always-neutral, and the fixed state that earned most."""
+    if not comparison.ablations:
+        return {}
+    states, rows = (
+        run.experiment.state_names,
+        {arm: comparison.versus[arm] for arm in comparison.ablations.values() if arm},
+    )
+    neutral, fixed = str(neutral_state(states)), [str(state) for state in states if state in comparison.versus]
+    best = min(fixed, key=lambda state: comparison.versus[state].difference or 0)
+    rows[f"always {neutral}"] = comparison.versus[neutral]
+    return rows | {f"always {best}, the best fixed {run.terms.state}": comparison.versus[best]}
+
+
+def explanation_section(run: RunReader, comparison: Comparison) -> Section:
+    if not (rows := ablation_rows(run, comparison)):
+        return Section("")
+    parts = [
+        (label, format_value(part, "+z.3f"), format_span(part.low, part.high, "+z.3f"))
+        for name, label in source_labels(run.terms).items()
+        if (part := comparison.sources.get(name))
+    ]
+    gaps = [
+        versus_row(name, one, _OF_A_PART[one.verdict] if name in comparison.versus else verdict_of(one, "evolved"))
+        for name, one in rows.items()
+    ]
+    lacking = [part for part, arm in comparison.ablations.items() if not arm]
+    return Section(
+        "Why it wins" if comparison.versus["vanilla"].verdict == "better" else "What its parts are worth",
+        Table("", ("against", "verdict", "evolved minus it", "95% interval", "adjusted p"), gaps),
+        sentences(
+            *(f"Without its {part}, it {_IN_PLACE[part]}." for part, arm in comparison.ablations.items() if arm),
+            f"It has no {join_names(lacking, 'or')} of its own to take away." if lacking else "",
+            f"The best fixed {run.terms.state} was picked by these same figures, which flatters it a little.",
+            style="note",
+        ),
+        Table("Its reward less vanilla's, by source", ("source", "reward", "95% interval"), parts) if parts else None,
+        Text(
+            "Where only one of the two made a deal, the whole difference goes to deals. The three add up."
+            * bool(parts),
+            style="note",
+        ),
+        name="explanation",
+    )
