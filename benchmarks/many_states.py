@@ -8,8 +8,9 @@ from joblib import Parallel, delayed
 
 from benchmarks.attainable import climb
 from benchmarks.families import FAMILIES
+from benchmarks.references import TRUTH
 from benchmarks.rivals import ours
-from benchmarks.searches import TRUTH, shown, table
+from benchmarks.searches import shown, table
 from benchmarks.worlds import PUBLISHED, World
 from evoemo.policy import baselines
 from evoemo.policy.states import STATE_SETS

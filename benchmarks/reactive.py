@@ -4,8 +4,9 @@ import argparse
 
 from joblib import Parallel, delayed
 
+from benchmarks.references import TRUTH
 from benchmarks.rivals import ours
-from benchmarks.searches import TRUTH, shown
+from benchmarks.searches import shown
 from benchmarks.worlds import PUBLISHED, World
 from evoemo.policy import baselines
 

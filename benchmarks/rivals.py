@@ -23,7 +23,11 @@ GENES = N + (N + 1) * N + 2
 
 
 def ours(world, budget, **search):
-    """What `evoemo evolve` does with `limits.negotiations`, the final race included, but with no files."""
+    return searched(world, budget, **search)[0]
+
+
+def searched(world, budget, **search):
+    """What `evoemo evolve` does with `limits.negotiations`, with no files: the winner, and the negotiations used."""
     experiment = Experiment(search=search, limits={"negotiations": budget})
     settings = experiment.search.model_copy(update={"generations": experiment.most_generations})
     method, each = SEARCHES[settings.method], settings.scenarios_per_policy
@@ -39,7 +43,10 @@ def ours(world, budget, **search):
         return {p.id: [ratio_reward(world.play(p, "race", s)) for s in range(start, start + count)] for p in alive}
 
     budget = experiment.race_budget(search.state.generation)
-    return finalists[race([*finalists.values()], budget, play, favoured=method.keeps_evidence)[0].id]
+    standings = race([*finalists.values()], budget, play, favoured=method.keeps_evidence)
+    return finalists[standings[0].id], search.state.generation * experiment.generation_size + sum(
+        one.negotiations for one in standings
+    )
 
 
 def _policy(name, genes, sharpness):

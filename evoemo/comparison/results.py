@@ -76,11 +76,11 @@ def _by_seller(
     plan: ComparisonPlan, played: Sequence[AnyTranscript], own: Sequence[Observation], vanilla: Sequence[Observation]
 ) -> dict[str, Versus]:
     experiment, pairs = plan.experiment, defaultdict[str, tuple[list[Observation], list[Observation]]](lambda: ([], []))
-    for transcript, one, other in zip(played, own, vanilla, strict=True):
-        pairs[transcript.seller][0].append(one)
-        pairs[transcript.seller][1].append(other)
-    if len(experiment.seller_mix()) < 2:
+    if len(names := experiment.short_names()) < 2:
         return {}
+    for transcript, one, other in zip(played, own, vanilla, strict=True):
+        pairs[names[transcript.seller]][0].append(one)
+        pairs[names[transcript.seller]][1].append(other)
     return verdicts.compare_pairs(pairs, experiment.compare.correction, scale=experiment.scales()["reward"])
 
 

@@ -127,6 +127,11 @@ class GameSettings(TableSettings):
         sellers = [self._seller_with(changes, f"seller {n}") for n, changes in enumerate(self.sellers, 1)]
         return {seller.label: seller for seller in sellers or [self.seller]}
 
+    def short_names(self) -> dict[str, str]:
+        """By label: each seller's own name, where that is enough to tell it from the others."""
+        names = {label: seller.name or label for label, seller in self.seller_mix().items()}
+        return names if len({*names.values()}) == len(names) else {label: label for label in names}
+
     def _seller_with(self, changes: SellerSettings, name: str) -> SellerSettings:
         own, shared = {key: getattr(changes, key) for key in changes.model_fields_set}, vars(self.seller)
         reset = left_behind(shared, shared | own) if own.keys() & {"model", "api_base", "http"} else ()

@@ -15,11 +15,11 @@ from evoemo.search.learning.evidence import DEAL, ENDINGS, Table
 from evoemo.search.learning.features import HEAT, HORIZON, Paths, Rows
 from evoemo.search.learning.regression import sigmoid
 from evoemo.search.learning.responses import Move
-from evoemo.search.learning.turns import ACCEPT, CONCEDE, SITUATION, WALK, Turns, situation
+from evoemo.search.learning.turns import ACCEPT, CONCEDE, SITUATION, Turns, situation
 
 EFFECTS = 7  # of a turn: on the three moves of the policy's side, on those of the other, and on the score directly
 PLAYOUTS = 24  # over all sellers, but at least two for each
-NEGLIGIBLE = 0.01  # a chance of getting this far
+NEGLIGIBLE = 0.02  # a chance of getting this far
 
 
 class Payoffs(NamedTuple):
@@ -52,30 +52,32 @@ class Playouts:
         noise = np.moveaxis(self.noise[playouts], (0, 1), (-2, -1)).astype(real)
         spread = (1 + self.swell * heat).T[..., None].astype(real)
         slopes, (ending, deal, savings) = self.slopes.astype(real), np.array(payoffs, real)
-        given, met, total, alive = np.zeros((4, *shape), real)
-        gap, alive, parts = gap + given, alive + 1, np.empty((SITUATION, *shape), real)
+        met, total = np.zeros((2, *shape), real)
+        own_room, gap, saved, alive = first + met, gap + met, saved + slope * first, 1 + met
+        parts = np.empty((SITUATION, *shape), real)
+        lasting = np.diff(ending, prepend=real.type(0))  # what coming to a turn adds to the payoff for ending
         for turn in range(self.turns):
-            total += alive * effects[turn, -1]
+            total += alive * (effects[turn, -1] + lasting[turn])
             for side in range(2):
-                room = surplus + gap - (first - given) if side else first - given
+                room = surplus + gap - own_room if side else own_room
                 for row, part in enumerate(situation(room, gap, met)):
                     parts[row] = part
                 moves = (slopes[side] @ parts.reshape(SITUATION, -1)).reshape(3, *shape)
-                moves += offsets[turn, side] + effects[turn, 3 * side : 3 * side + 3]
-                walks = alive * sigmoid(moves[WALK])
-                accepts = (alive - walks) * sigmoid(moves[ACCEPT])
-                price = saved + slope * (given if side else given + gap)
-                total += (walks + accepts) * ending[turn] + accepts * (deal[turn] + savings[turn] * price.clip(0, 1))
-                alive -= walks + accepts
-                met = np.minimum(moves[CONCEDE] + (noise[turn, 1] if side else noise[turn, 0] * spread[turn]), 1)
-                step = np.minimum(met * np.maximum(room, 0), gap)
-                gap = gap - step
-                given = given if side else given + step
+                moves += offsets[turn, side]
+                moves += effects[turn, 3 * side : 3 * side + 3]
+                accept, walk = sigmoid(moves[ACCEPT:])
+                alive -= alive * walk
+                alive -= (accepts := alive * accept)
+                price = saved - slope * (own_room if side else own_room - gap)
+                total += accepts * (deal[turn] + savings[turn] * np.minimum(np.maximum(price, 0), 1))
+                met = moves[CONCEDE] + (noise[turn, 1] if side else noise[turn, 0] * spread[turn])
+                step = np.minimum(np.minimum(met, 1) * np.maximum(room, 0), gap)
+                gap, own_room = gap - step, own_room if side else own_room - step
             if alive.mean() < NEGLIGIBLE:
                 break
-        price, turn = (saved + slope * (given + gap / 2)).clip(0, 1), turn + 1
+        price, turn = (saved - slope * (own_room - gap / 2)).clip(0, 1), turn + 1
         return np.asarray(
-            total + alive * (ending[turn] + self.late_deals * (deal[turn] + savings[turn] * price)), float
+            total + alive * (lasting[turn] + self.late_deals * (deal[turn] + savings[turn] * price)), float
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -162,16 +163,22 @@ class Posterior:
     def _aimed(self, values: Matrix) -> Matrix:
         return np.asarray(values.min(axis=-1) if self._aim == "worst" else values.mean(axis=-1))
 
-    def uniform(self, weights: Weights) -> Matrix:
-        """[seller]: the score of the uniform policy."""
+    @cached_property
+    def _uniform_paths(self) -> Paths:
         paths = np.random.default_rng(0).integers(self.features.size, size=(UNIFORM_PATHS, len(self.cues), HORIZON))
         paths[..., 0] = baselines(self.evidence.states)["uniform"].opening
-        return np.asarray(self.by_seller(paths, [Schedule()], weights).mean(axis=0))
+        return paths
+
+    def uniform(self, weights: Weights) -> Matrix:
+        """[seller]: the score of the uniform policy."""
+        return np.asarray(self.by_seller(self._uniform_paths, [Schedule()], weights).mean(axis=0))
 
     def gains(self, policies: Sequence[Policy], draws: Sequence[Weights]) -> Matrix:
         """[policy, draw], over the uniform policy."""
-        paths, schedules = sample_paths(policies, self.cues), [policy.schedule for policy in policies]
-        return np.column_stack([self.value(paths, schedules, one) - self._aimed(self.uniform(one)) for one in draws])
+        paths = np.concatenate([sample_paths(policies, self.cues), self._uniform_paths])
+        schedules = [*(policy.schedule for policy in policies), *[Schedule()] * UNIFORM_PATHS]
+        values = np.stack([self.by_seller(paths, schedules, one) for one in draws], axis=1)
+        return self._aimed(values[: len(policies)]) - self._aimed(values[len(policies) :].mean(axis=0))
 
 
 def _sample(fit: Regression, rng: np.random.Generator | None) -> tuple[Matrix, Matrix]:

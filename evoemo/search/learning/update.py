@@ -16,7 +16,7 @@ from evoemo.search.settings import SearchSettings
 
 OPERATOR = "Bayesian update"
 DECISIVE = 8  # repeats of the update: enough to leave no chance in a policy
-STEPS = 5  # of the local search
+STEPS = 3  # of the local search
 CERTAIN = 12.0  # the log-odds of a chosen transition against each other
 STRENGTHS = (MOST_SHIFT / 2, MOST_SHIFT)  # of a reaction; both overrule a transition, and the second the first
 USUAL = 0.4  # policies play alike if they differ only in turns that fewer negotiations reach

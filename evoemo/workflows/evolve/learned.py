@@ -24,6 +24,7 @@ from evoemo.workflows.evolve.folder import SearchFolder, generation_stage
 from evoemo.workflows.evolve.formats import Checkpoint
 
 T = TypeVar("T")
+BySeller = TypeVar("BySeller", Effects, MoveEffects)
 
 
 class Learned:
@@ -63,6 +64,15 @@ class Learned:
         stored = load(path, EvidenceFile, "Delete it. It is rebuilt from the transcripts.")
         return stored.sides.get(self._experiment.lead) if stored.generations == self._generations else None
 
+    def _by_name(self, found: BySeller) -> BySeller:
+        """In the experiment's order."""
+        named = {
+            name: found.by_seller[label]
+            for label, name in self._experiment.short_names().items()
+            if label in found.by_seller
+        }
+        return found.model_copy(update={"by_seller": named})
+
     def _unless_damaged(self, work_out: Callable[[], T], name: str) -> T:
         try:
             return work_out()
@@ -79,7 +89,7 @@ class Learned:
         if self._stored:
             return self._unless_damaged(self._stored.effects, "evidence.json")
         posterior = self._experiment.search_type.keeps_evidence and self._open_minded
-        return estimate_effects(posterior) if posterior else None
+        return self._by_name(estimate_effects(posterior)) if posterior else None
 
     @cached_property
     @one_thread()
@@ -88,7 +98,7 @@ class Learned:
         if not game_of(self._experiment).has_prices or not self._generations:
             return None
         stages = (self._folder.stage(generation_stage(number)) for number in range(self._generations))
-        return estimate_move_effects(stages, self._experiment.state_names)
+        return self._by_name(estimate_move_effects(stages, self._experiment.state_names))
 
     @cached_property
     @one_thread()

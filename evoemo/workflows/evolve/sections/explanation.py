@@ -14,7 +14,6 @@ _IN_PLACE = {
     "temperature": "has the baselines' schedule",
     "reactions": "heeds no cue",
 }
-_OF_A_PART = {"better": "it helps", "worse": "it hurts", "unclear": "unclear"}
 
 
 def ablation_rows(run: RunReader, comparison: Comparison) -> dict[str, Versus]:
@@ -39,17 +38,14 @@ def explanation_section(run: RunReader, comparison: Comparison) -> Section:
         for name, label in source_labels(run.terms).items()
         if (part := comparison.sources.get(name))
     ]
-    gaps = [
-        versus_row(name, one, _OF_A_PART[one.verdict] if name in comparison.versus else verdict_of(one, "evolved"))
-        for name, one in rows.items()
-    ]
+    gaps = [versus_row(name, one, verdict_of(one, "evolved")) for name, one in rows.items()]
     lacking = [part for part, arm in comparison.ablations.items() if not arm]
     return Section(
         "Why it wins" if comparison.versus["vanilla"].verdict == "better" else "What its parts are worth",
         Table("", ("against", "verdict", "evolved minus it", "95% interval", "adjusted p"), gaps),
         sentences(
             *(f"Without its {part}, it {_IN_PLACE[part]}." for part, arm in comparison.ablations.items() if arm),
-            f"It has no {join_names(lacking, 'or')} of its own to take away." if lacking else "",
+            f"It would play just the same without its {join_names(lacking, 'or')}." if lacking else "",
             f"The best fixed {run.terms.state} was picked by these same figures, which flatters it a little.",
             style="note",
         ),
