@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 import evoemo
-from evoemo.workflows.evolve.folder import SearchFolder
 from tests.released.test_format_1 import holds
 from tests.support import files_of, report_of
 
@@ -39,12 +38,7 @@ def test_it_is_extended_with_evidence_from_its_transcripts_and_still_opens_neutr
     run = evoemo.resume("old/finished", moved | {"search.generations": 4})
     assert run.transcripts()[: len(before)] == before
     assert {one.emotions[0] for one in run.transcripts()} == {"neutral", None}
-    evidence = SearchFolder("old/finished").evidence()["buyer"]
-    assert (evidence.negotiations, run.summary()["effects"]["negotiations"], evidence.other.freedom > 0) == (
-        16,
-        16,
-        True,
-    )
+    assert run.summary()["effects"]["negotiations"] == 16
 
 
 @pytest.mark.parametrize(("name", "finished"), [("in-first-generation", 0), ("in-race", 2)])

@@ -11,13 +11,15 @@ from evoemo.policy.policy import Policy
 from evoemo.search.effects.rewards import estimate_effects
 from evoemo.search.learning.evidence import cue_table
 from evoemo.search.learning.features import HORIZON, features_of
-from evoemo.search.learning.paths import Dynamics
+from evoemo.search.learning.paths import sample_paths
+from evoemo.search.learning.posterior import Posterior
+from evoemo.search.learning.priors import OPEN
 from tests.search.playing import new_search, step
 from tests.support import SMALL, result_of
 
 
 def learned(search):
-    return estimate_effects(search.state.evidence)
+    return estimate_effects(Posterior(search.state.evidence, cued=True, belief=OPEN))
 
 
 def route_of(genome):
@@ -33,20 +35,19 @@ def likeliest_after(policy, emotion):
 
 @pytest.mark.parametrize("reactive", [False, True])
 @pytest.mark.slow
-def test_a_policys_value_equals_the_mean_over_the_paths_that_it_really_plays(reactive):
-    rng, features = np.random.default_rng(0), features_of(7)
+def test_the_paths_behind_a_policys_value_are_those_that_it_really_plays(reactive):
+    rng = np.random.default_rng(0)
     shifts = {cue: rng.normal(size=7).tolist() for cue in CUES if reactive}
     policy = Policy(id="p", first="fear", transitions=rng.dirichlet([0.3] * 7, 7).tolist(), reactions=shifts)
-    cues = cue_table([[Cues(held=1, warm=1)]])
-    dynamics, played = Dynamics(features, 0.7 ** np.arange(HORIZON), cues), []
+    played = []
     for seed in range(1500):
         mood, path = policy.start(seed, listed_price=100), []
         for _ in range(HORIZON):
             path.append(EMOTIONS.index(mood.emotion))
             mood.advance(seller_price=100, buyer_price=95, seller_message="Thanks!")
         played.append(path)
-    counted = dynamics.value(np.array([played]), cues, features.units)[0, :-2]
-    assert dynamics.expected([policy], features.units, 6000)[0, :-2] == pytest.approx(counted, abs=0.08, rel=0.05)
+    (sampled,) = sample_paths([policy], cue_table([[Cues(held=1, warm=1)]] * 6000))
+    assert np.eye(7)[sampled].mean(axis=0) == pytest.approx(np.eye(7)[played].mean(axis=0), abs=0.05)
 
 
 def test_a_turns_features_name_its_emotion_its_stage_and_what_came_before():
@@ -130,12 +131,13 @@ def test_the_scale_of_the_objective_changes_nothing():
     assert np.array(policies[0]) == pytest.approx(np.array(policies[1]), abs=1e-3)
 
 
-def test_the_evidence_does_not_grow_with_the_negotiations():
-    search, sizes = new_search("guided"), []
-    for cases in (20, 500):
+def test_the_evidence_keeps_only_the_latest_negotiations(monkeypatch):
+    monkeypatch.setattr("evoemo.search.learning.evidence.MOST_KEPT", 100)
+    search, kept = new_search("guided"), []
+    for cases in (5, 6, 7, 50):
         step(search, lambda _, __, played: played.count("fear"), cases=cases)
-        sizes.append(len(search.state.evidence.model_dump_json()))
-    assert sizes[1] < 1.3 * sizes[0]
+        kept.append(search.state.evidence.negotiations)
+    assert kept == [40, 88, 56, 100]
 
 
 @pytest.mark.parametrize("method", ["guided", "genetic"])

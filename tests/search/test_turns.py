@@ -101,8 +101,8 @@ def test_a_neutral_run_drops_the_openings_that_it_inherits(run):
     ],
 )
 def test_a_method_has_one_set_of_default_sizes(search, sizes):
-    found = load_experiment({"search": search}).experiment.search
-    assert (found.population, found.scenarios_per_policy, found.generations) == sizes
+    found = load_experiment({"search": search}).experiment
+    assert (found.search.population, found.search.scenarios_per_policy, found.most_generations) == sizes
 
 
 def test_a_sweep_over_methods_gives_each_its_own_opening_and_all_the_same_sizes():
@@ -141,13 +141,9 @@ def test_finalists_that_play_alike_are_not_raced():
 
 @pytest.mark.parametrize("changes", [{}, {"role": "both"}, {"search.prior": "first"}, {"honesty.minimum": 2}])
 @pytest.mark.slow
-def test_evidence_that_is_missing_or_outdated_is_rebuilt_exactly(changes):
+def test_evidence_is_rebuilt_exactly_from_the_transcripts(changes):
     evoemo.evolve(SMALL, "first")
     whole = evoemo.evolve(SMALL, "whole", changes | {"search.generations": 4})
     evoemo.evolve(SMALL, "part", changes | {"search.generations": 2})
-    outdated = Path("part/evidence.json").read_bytes()
-    Path("part/evidence.json").unlink()
     evoemo.resume("part", {"search.generations": 3})
-    Path("part/evidence.json").write_bytes(outdated)
     assert result_of(evoemo.resume("part", {"search.generations": 4})) == result_of(whole)
-    assert Path("part/evidence.json").read_bytes() == Path("whole/evidence.json").read_bytes()

@@ -18,7 +18,7 @@ from tests.support import BRIEF, TINY, swept, written
 
 COMPARED = {"compare.baselines": ["vanilla", "anger"]}
 FILES = [
-    *("experiment.json", "setup.json", "status.json", "journal.jsonl", "spend.json", "best.json", "evidence.json"),
+    *("experiment.json", "setup.json", "status.json", "journal.jsonl", "spend.json", "best.json"),
     *("result.json", "checkpoints/0000.json", "checkpoints/0001.json", "audit/audit.json", "audit/transcripts.jsonl"),
     *(f"transcripts/{stage}.jsonl" for stage in ("generation-0000", "generation-0001", "race-0002-0")),
     *(f"comparisons/00{n}/{name}" for n in (1, 2) for name in ("plan.json", "result.json", "transcripts.jsonl")),

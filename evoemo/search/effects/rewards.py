@@ -119,7 +119,7 @@ def summarise_effects(
     gaps = np.array([alone[a] - alone[b] for a, b in rivals])
     named = _estimate(worths, gaps, [(states[a], states[b]) for a, b in rivals])
     unclear = {frozenset((gap.given, gap.emotion)) for gap in named if not gap.clear}
-    ranked = sorted(emotions, key=lambda one: -one.effect)
+    ranked = sorted(emotions, key=lambda one: -round(one.effect, 12))
     names = [one.emotion for one in ranked]
     return Effects(
         negotiations=round(negotiations),

@@ -168,7 +168,8 @@ class Side:
         prior = [
             *[slopes] * SITUATION,
             5 * levels,
-            *[levels] * (HORIZON - 1 + self.sellers),
+            *[2 * levels] * (HORIZON - 1),
+            *[levels] * self.sellers,
             3 * max(levels, slopes / 5),
         ]
         return np.column_stack(design), np.array(prior)

@@ -20,7 +20,7 @@ from evoemo.search.search import SearchState, StartingPoint
 from evoemo.seeds import derive
 
 SCOUTING = 1 / 3  # of the draws
-LITTLE, TINY = 0.03, 0.01  # shares of the gain so far, and of the rewards' standard deviation
+LITTLE, TINY = 0.03, 0.02  # shares of the gain so far, and of the rewards' standard deviation
 JUDGING_DRAWS = 5
 CANDIDATES = 2  # bred for each place in a generation
 _THREADS = ThreadpoolController()

@@ -111,8 +111,8 @@ def test_every_stored_file_names_its_format(server):
     files = files_of(run.path)
     assert len(files) > 10
     for path, data in files.items():
-        formats = {"experiment.json": 5, "setup.json": 5, "plan.json": 4, "evidence.json": 3, "result.json": 2}
-        third = path.suffix == ".jsonl" or path.parent.name == "checkpoints" or path.match("comparisons/*/result.json")
+        formats = {"experiment.json": 6, "setup.json": 6, "plan.json": 5, "result.json": 3 + path.match("comparisons/*/*")}
+        third = path.suffix == ".jsonl" or path.parent.name == "checkpoints"
         assert {json.loads(line)["format"] for line in data.splitlines()} == {3 if third else formats.get(path.name, 1)}
 
 
