@@ -7,6 +7,7 @@ comparison does.
 import argparse
 import random
 import tempfile
+from collections import defaultdict
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -28,7 +29,6 @@ LISTINGS = 400
 TRUTH = range(-5, 0)  # times that each listing is played: the error is a seventh of a comparison's
 DEAF = {"seller.simulator.ignore_emotion": True, "buyer.simulator.ignore_temperature": True}
 KNOWN = {}  # true rewards
-AGENTS = SimulatedBuyer(BuyerSimulator()), SimulatedSeller(SellerSimulator())
 
 
 def one_run(seed, listings, changes):
@@ -53,13 +53,17 @@ def truth_cases(listings):
     return [(scenario, seed * LISTINGS + n) for seed, scenarios in drawn for n, scenario in enumerate(scenarios)]
 
 
-def true_reward(policy, listings):
+def true_reward(policy, listings, *, ignore_temperature=False):
     """Many runs return the same policy, which is measured once."""
     route, heat = route_of(policy), tuple(round(policy.schedule.at(turn), 1) for turn in range(6))
     certain = policy.first and all(max(policy.transitions[row]) > 0.999 for row in route)
-    if (key := (route, heat) if certain else policy.model_dump_json()) not in KNOWN:
+    if (key := (ignore_temperature, (route, heat) if certain else policy.model_dump_json())) not in KNOWN:
+        agents = (
+            SimulatedBuyer(BuyerSimulator(ignore_temperature=ignore_temperature)),
+            SimulatedSeller(SellerSimulator()),
+        )
         matches = (Match("truth/0/0", Candidate(policy), *case, "") for case in truth_cases(listings))
-        KNOWN[key] = fmean(ratio_reward(Alternating(30).negotiate(match, *AGENTS)) for match in matches)
+        KNOWN[key] = fmean(ratio_reward(Alternating(30).negotiate(match, *agents)) for match in matches)
     return KNOWN[key]
 
 
@@ -120,7 +124,34 @@ def planted(runs, listings):
     show("  runs that claim one on the buyer's own moves, where there is none", rate_interval(blamed))
 
 
+def by_seller(runs, listings):
+    """One seller has a preference, and two have none. What is learned of the first must not be claimed of them."""
+    deaf = {name: {"ignore_emotion": True, "temper": temper} for name, temper in (("patient", -6), ("hasty", -3))}
+    sellers = [{"name": "hearing"}, *({"name": name, "simulator": own} for name, own in deaf.items())]
+    changes = {"sellers": sellers, "buyer.simulator.ignore_temperature": True, "compare.baselines": []}
+    covered, claims, found, effects = [], [], [], defaultdict(list)
+    for seed in range(runs):
+        best, summary, comparison = one_run(seed, listings, changes)
+        own, vanilla = (true_reward(one, listings, ignore_temperature=True) for one in (best, baselines()["vanilla"]))
+        each, truths = comparison["by_seller"], {"hearing": own - vanilla, **dict.fromkeys(deaf, 0)}
+        covered.append([each[name]["low"] <= truth <= each[name]["high"] for name, truth in truths.items()])
+        claims.append([any(each[name]["verdict"] == "better" for name in deaf)])
+        found.append([each["hearing"]["verdict"] == "better"])
+        moved = {name: chain(*own.values()) for name, own in summary["move_effects"]["by_seller"].items()}
+        for kind, shown in (("on the reward", summary["effects"]["by_seller"]), ("on a move", moved)):
+            clear = {name for name, own in shown.items() if any(one["clear"] for one in own)}
+            effects[f"claim an effect {kind} with a deaf seller"].append([bool(clear & {*deaf})])
+            effects[f"find one {kind} with the hearing seller"].append(["hearing" in clear])
+    show("By seller. Intervals that cover the truth (target: 94% to 97%)", mean_interval(covered))
+    show('  runs that claim "better" against a deaf seller (target: at most 5%)', rate_interval(claims))
+    show('  runs that find "better" against the hearing one', rate_interval(found))
+    for name, flags in effects.items():
+        show(f"  runs that {name}", rate_interval(flags))
+
+
+PARTS = {part.__name__: part for part in (no_effect, planted, by_seller)}
 parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--parts", nargs="+", choices=[*PARTS], default=[*PARTS])
 parser.add_argument("--runs", type=int, default=500)
 parser.add_argument("--method", choices=["guided", "genetic"], default="guided")
 options = parser.parse_args()
@@ -129,5 +160,5 @@ with tempfile.TemporaryDirectory() as scratch:
     table.write_text(
         "title,price\n" + "".join(f"item {n},{round(10 ** rng.uniform(1.5, 4))}\n" for n in range(LISTINGS))
     )
-    no_effect(options.runs, table)
-    planted(options.runs, table)
+    for name in options.parts:
+        PARTS[name](options.runs, table)

@@ -9,7 +9,9 @@ from benchmarks.searches import shown
 from benchmarks.worlds import PUBLISHED, World
 from evoemo.experiment.schema import Experiment
 from evoemo.policy import baselines
-from evoemo.search.effects.learning_curve import estimate_gains
+from evoemo.search.effects.learning_curve import appraiser, estimate_gains
+from evoemo.search.learning.posterior import Posterior
+from evoemo.search.learning.priors import OPEN
 from evoemo.search.methods.guided import GuidedSearch
 from evoemo.search.search import StartingPoint
 
@@ -25,7 +27,8 @@ def last_point(world):
         generations.append(search.state.evaluated)
     earned = fmean(world.reward(one, "truth", range(n * EACH, (n + 1) * EACH)) for n, one in enumerate(policies))
     truth = earned - world.reward(baselines()["uniform"], "truth", range(len(policies) * EACH))
-    return estimate_gains(search.state.evidence, generations, SETTINGS)[-1].mean, truth
+    appraise = appraiser(Posterior(search.state.evidence), Posterior(search.state.evidence, cued=True, belief=OPEN))
+    return estimate_gains(appraise, generations, SETTINGS)[-1].mean, truth
 
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -1,33 +1,39 @@
-"""The guided search's own time for a generation of 20 policies × 5 scenarios, early and after 100,000 negotiations."""
+"""The guided search's own time for a generation, early and once its evidence is full."""
 
 import time
+from itertools import count
 from statistics import median
 
 from benchmarks.worlds import World
+from evoemo.experiment.schema import Experiment
+from evoemo.search.learning.evidence import MOST_KEPT
 from evoemo.search.methods.guided import GuidedSearch
 from evoemo.search.search import StartingPoint
-from evoemo.search.settings import SearchSettings
 
-WORLD, SETTINGS = World("mixed", 0), SearchSettings(reactive=True)
+CASES = {
+    "the default search": (1, {}),
+    "100 sellers": (100, {}),
+    "reactive": (1, {"reactive": True}),
+    "reactive, 20 policies × 5 scenarios": (1, {"reactive": True, "population": 20, "scenarios_per_policy": 5}),
+}
 
 
-def generation(search, each):
-    began = time.perf_counter()
-    policies = search.ask()
-    asking = time.perf_counter() - began
-    cases = range(search.state.generation * 10**4, search.state.generation * 10**4 + each)
-    records = [WORLD.record(policy, case) for policy in policies for case in cases]
+def generation(search, world, cases, each):
+    played = [next(cases) for _ in range(each)]
+    records = [world.record(policy, case) for policy in search.ask() for case in played]
     began = time.perf_counter()
     search.tell(records)
-    search.ranked()
     search.state.model_dump_json()
-    search.state.evidence.model_dump_json()
-    return asking + time.perf_counter() - began
+    return time.perf_counter() - began
 
 
-search = GuidedSearch(SETTINGS, 0, StartingPoint())
-early = median(generation(search, 5) for _ in range(5))
-for _ in range(20):
-    generation(search, 250)
-behind, late = search.state.evidence.negotiations, median(generation(search, 5) for _ in range(5))
-print(f"{late:.2f} s with {behind:,.0f} negotiations behind it (target: 1), {late / early:.2f}× the first generations'")
+print("| Search | Seconds at first | With full evidence (target: 1) | Ratio |\n|---|---|---|---|")
+for name, (sellers, given) in CASES.items():
+    world, cases, settings = World("unshared", 0), count(), Experiment(search=given).search
+    world.sellers = [World("unshared", seed).sellers[0] for seed in range(sellers)]
+    search, each = GuidedSearch(settings, 0, StartingPoint()), settings.scenarios_per_policy
+    early = median(generation(search, world, cases, each) for _ in range(5))
+    for _ in range(20):
+        generation(search, world, cases, MOST_KEPT // settings.population // 20)
+    late = median(generation(search, world, cases, each) for _ in range(5))
+    print(f"| {name} | {early:.2f} | {late:.2f} | {late / early:.1f} |", flush=True)

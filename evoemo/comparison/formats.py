@@ -100,11 +100,8 @@ class People(Settings):
 
 class Comparison(Migrated):
     format: Literal[4] = 4
-    migrations: ClassVar[Migrations] = {
-        1: dict,
-        2: lambda data: data | {"early": True},
-        3: dict,
-    }  # 1 counted no breaches
+    # Format 1 counted no breaches.
+    migrations: ClassVar[Migrations] = {1: dict, 2: lambda data: data | {"early": True}, 3: dict}
     early: bool = Field(False, exclude=True)  # then `load_comparison` adds what it lacks, from its transcripts
     differs: tuple[str, ...] = Field((), exclude=True)  # from the run's own conditions; `load_comparison` adds it
     number: int

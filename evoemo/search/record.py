@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import fmean, pvariance
 from typing import NamedTuple
 
@@ -46,17 +47,22 @@ def record_of(transcript: AnyTranscript, cues: tuple[Cues, ...], scores: dict[st
     )
     if not scores or not isinstance(transcript.scenario, Scenario):
         return record
-    turns = _with_ending(turns_in(transcript), transcript)
+    turns = _in_sequence(transcript) if transcript.simultaneous else turns_in(transcript)
     deal = record.deal if transcript.price is None else deal_terms(savings(transcript), transcript.turns)
     return replace(record, turns=turns, deal=deal, opening=_opening(turns, transcript))
 
 
-def _with_ending(turns: tuple[Exchange, ...], transcript: Transcript) -> tuple[Exchange, ...]:
-    """Sealed bids that cross are a deal, which is put down to the last move."""
-    if not (turns and transcript.simultaneous and transcript.price is not None):
-        return turns
-    side = "other" if turns[-1].other else "own"
-    return *turns[:-1], turns[-1]._replace(**{side: (getattr(turns[-1], side) or Response())._replace(accept=1)})
+def _in_sequence(transcript: Transcript) -> tuple[Exchange, ...]:
+    """Sealed bids, as if the policy's side moved after the other. Bids that cross are a deal, made by the last move."""
+    turns = [*turns_in(transcript)]
+    for n, ((_, other), (own, _)) in enumerate(pairwise(turns.copy()), 1):
+        if own and other:
+            gap = max(other.gap - other.concede * max(other.room, LEAST_ROOM), 0)
+            turns[n] = turns[n]._replace(own=own._replace(gap=gap, met=other.concede))
+    if turns and transcript.price is not None:
+        side = "other" if turns[-1].other else "own"
+        turns[-1] = turns[-1]._replace(**{side: (getattr(turns[-1], side) or Response())._replace(accept=1)})
+    return (*turns,)
 
 
 def _opening(turns: tuple[Exchange, ...], transcript: Transcript) -> Opening:

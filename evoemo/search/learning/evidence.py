@@ -22,7 +22,7 @@ MOST_KEPT = 4000  # negotiations, the latest, which bounds the time for a genera
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class EvidenceTable:
     """A row for each negotiation."""
 
     case: Paths
@@ -41,7 +41,7 @@ class Table:
     features: NDArray[np.float32]  # a row for each turn that was played
 
 
-class Batch(Settings):
+class RecordBatch(Settings):
     """One generation, or a probe."""
 
     policies: tuple[Policy, ...]
@@ -60,7 +60,7 @@ class Batch(Settings):
         return [by_id[one.policy] for one in self.records]
 
     @cached_property
-    def table(self) -> Table:
+    def table(self) -> EvidenceTable:
         records, features = self.records, features_of(len(self.policies[0].states))
         shown = [_shown(policy, record) for policy, record in zip(self.played, records, strict=True)]
         paths = np.array([path + [0] * (HORIZON - len(path)) for path in shown])
@@ -82,7 +82,7 @@ class Batch(Settings):
         results = np.array([(*length_terms(len(one.emotions)), *one.deal) for one in records])
         scores = np.array([[(one.scores or {}).get(name, np.nan) for name in SCORES] for one in records])
         _fill_voids(scores, results, cases)
-        return Table(
+        return EvidenceTable(
             case=cases,
             seller=np.array([self.sellers.index((self.inherited, one.seller)) for one in records]),
             weight=np.full(len(records), float(self.weight)),
@@ -102,7 +102,7 @@ class Batch(Settings):
 
 class Evidence(Settings):
     states: States = EMOTIONS
-    batches: tuple[Batch, ...] = ()
+    batches: tuple[RecordBatch, ...] = ()
 
     @property
     def features(self) -> Features:
@@ -118,18 +118,20 @@ class Evidence(Settings):
         return sorted({seller for batch in self.batches for seller in batch.sellers})
 
     @cached_property
-    def table(self) -> Table:
+    def table(self) -> EvidenceTable:
         numbers, parts, cases = {seller: n for n, seller in enumerate(self.sellers)}, [], 0
         for batch in self.batches:
             own = np.array([numbers[seller] for seller in batch.sellers])
             parts.append(replace(batch.table, case=batch.table.case + cases, seller=own[batch.table.seller]))
             cases = parts[-1].case.max() + 1
-        return Table(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Table)))
+        return EvidenceTable(
+            *(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(EvidenceTable))
+        )
 
     def as_prior(self, weight: float) -> "Evidence":
         """For another run, as if it came from `weight` times as many negotiations."""
         batches = (
-            Batch(policies=one.policies, records=one.records, weight=weight * one.weight, inherited=True)
+            RecordBatch(policies=one.policies, records=one.records, weight=weight * one.weight, inherited=True)
             for one in self.batches
         )
         return Evidence(states=self.states, batches=(*batches,))
@@ -139,7 +141,7 @@ class Evidence(Settings):
         latest = sorted(records, key=lambda one: (one.case, one.policy))[-MOST_KEPT:]
         played = {one.policy for one in latest}
         bare = (one.model_copy(update={"instructions": {}, "trained_on": ()}) for one in policies if one.id in played)
-        batches = [*self.batches, *[Batch.model_construct(policies=(*bare,), records=(*latest,))] * bool(latest)]
+        batches = [*self.batches, *[RecordBatch.model_construct(policies=(*bare,), records=(*latest,))] * bool(latest)]
         while sum(len(batch.records) for batch in batches) > MOST_KEPT:
             del batches[0]
         return Evidence.model_construct(states=self.states, batches=(*batches,))

@@ -54,7 +54,7 @@ class Features:
             total[..., lag:, :] += again * (w["repeat"][lag - 1] + w["repeated emotion"])[paths[..., lag:]]
         for column, sign in enumerate(SIGNS, 1):
             if cues[..., column].any():
-                total += cues[..., column, None] * w[sign][paths]
+                total += cues[..., column, None].astype(weights.dtype) * w[sign].take(paths, axis=0)
         return total
 
     def of_schedules(self, schedules: Sequence[Schedule]) -> Matrix:

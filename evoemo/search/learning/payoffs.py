@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from evoemo.search.breeding.operators import Matrix
-from evoemo.search.learning.evidence import DEAL, Table, length_terms
+from evoemo.search.learning.evidence import DEAL, EvidenceTable, length_terms
 from evoemo.search.learning.features import HORIZON, Paths
 from evoemo.search.learning.playout import Payoffs
 from evoemo.search.learning.priors import DIRECT
@@ -13,12 +13,12 @@ from evoemo.search.learning.regression import Prior, Regression, centre, freedom
 from evoemo.search.record import deal_terms
 
 
-def weights_of(table: Table, scores: Matrix, rows: Paths) -> Matrix:
+def weights_of(table: EvidenceTable, scores: Matrix, rows: Paths) -> Matrix:
     return without_copies(table.weight[rows], scores[rows], table.case[rows], table.histories[rows, -1])
 
 
 def fit_payoffs(
-    table: Table, scores: Matrix, columns: Paths, sizes: Mapping[str, int], sellers: int
+    table: EvidenceTable, scores: Matrix, columns: Paths, sizes: Mapping[str, int], sellers: int
 ) -> tuple[Regression, Payoffs]:
     """The regression starts with the direct effects of the features in `columns`."""
     rows = np.flatnonzero(~np.isnan(scores))

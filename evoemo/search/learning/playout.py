@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from evoemo.search.breeding.operators import Matrix
-from evoemo.search.learning.evidence import DEAL, ENDINGS, Table
+from evoemo.search.learning.evidence import DEAL, ENDINGS, EvidenceTable
 from evoemo.search.learning.features import HEAT, HORIZON, Paths, Rows
 from evoemo.search.learning.regression import sigmoid
-from evoemo.search.learning.responses import Move
+from evoemo.search.learning.responses import MoveModel
 from evoemo.search.learning.turns import ACCEPT, CONCEDE, SITUATION, Turns, situation
 
 EFFECTS = 7  # of a turn: on the three moves of the policy's side, on those of the other, and on the score directly
@@ -81,7 +81,7 @@ class Playouts:
         )
 
 
-def choose_playouts(table: Table, sellers: int, sides: Sequence[tuple[Turns, Sequence[Move]]]) -> Playouts:
+def choose_playouts(table: EvidenceTable, sellers: int, sides: Sequence[tuple[Turns, Sequence[MoveModel]]]) -> Playouts:
     """They start as some of each seller's real negotiations did."""
     each, rng = max(PLAYOUTS // sellers, 2), np.random.default_rng(0)
     own = (np.flatnonzero(table.seller == seller) for seller in range(sellers))

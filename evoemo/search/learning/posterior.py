@@ -9,7 +9,7 @@ import numpy as np
 from evoemo.policy import Policy, Schedule, baselines
 from evoemo.search.breeding.operators import Matrix
 from evoemo.search.learning.correction import Correction, Surprises
-from evoemo.search.learning.evidence import SCORES, Evidence, Table
+from evoemo.search.learning.evidence import SCORES, Evidence, EvidenceTable
 from evoemo.search.learning.features import HEAT, HORIZON, Paths
 from evoemo.search.learning.kinds import KINDS, hidden_kinds
 from evoemo.search.learning.paths import sample_paths
@@ -17,7 +17,7 @@ from evoemo.search.learning.payoffs import fit_payoffs, weights_of
 from evoemo.search.learning.playout import EFFECTS, choose_playouts
 from evoemo.search.learning.priors import SCEPTICAL, Belief
 from evoemo.search.learning.regression import Regression
-from evoemo.search.learning.responses import Move, Side
+from evoemo.search.learning.responses import MoveModel, Side
 from evoemo.search.learning.turns import Turns
 from evoemo.search.settings import Aim
 
@@ -26,7 +26,7 @@ AT_ONCE = 16_384  # playouts, which bounds the memory
 
 
 @dataclass(frozen=True)
-class Weights:
+class Draw:
     """The posterior's mean, or one draw from it. Each array ends with [effect]."""
 
     features: Matrix
@@ -60,13 +60,16 @@ class Posterior:
         own = Side(Turns.of(table, features, 0, cued), sizes, count, belief)
         sides = [(own.turns, own.moves()), self._answers(other)]
         scores, self._count, self._columns = table.scores[:, SCORES.index(score)], count, features.columns(cued)
+        known = scores[~np.isnan(scores)]
+        self.spread = float(known.std()) if len(known) else 0.0
+        # Playouts are in single precision, and an objective may have any scale.
+        scores = (scores - known.mean()) / self.spread if self.spread else 0 * scores
         direct, self._payoffs = fit_payoffs(table, scores, self._columns, sizes, count)
         self._fits = [*(move.fit for _, moves in sides for move in moves), direct]
         self._playouts = choose_playouts(table, len(self.sellers), sides)
         self.cues = self._playouts.cues  # [playout, turn, cue]
         self.reach: Matrix = table.shown.mean(axis=0)  # [turn]: the share of negotiations that come to it
         self.met = np.bincount(other.turns.pattern, other.turns.weight, 1 + features.size**3)  # each pattern, how often
-        self.spread = float(known.std()) if len(known := scores[~np.isnan(scores)]) else 0.0
         turns = np.eye(HORIZON, dtype=np.float32)[np.nonzero(table.shown)[1]]
         self._typical = turns.T @ table.features / turns.sum(axis=0).clip(1)[:, None]
         self._correction: Correction | None = None
@@ -74,14 +77,14 @@ class Posterior:
         if not inherited and len(rows := np.flatnonzero((table.seller < len(self.sellers)) & ~np.isnan(scores))):
             self._correct(table, scores, rows)
 
-    def _answers(self, other: Side) -> tuple[Turns, list[Move]]:
+    def _answers(self, other: Side) -> tuple[Turns, list[MoveModel]]:
         self._patterns = other.clear_patterns(concession := other.concession())
         if not len(self._patterns):
             return other.turns, other.moves(concession)
         sizes = {**other.sizes, "pattern": len(self._patterns)}
         return other.turns, replace(other, turns=other.turns.with_patterns(self._patterns), sizes=sizes).moves()
 
-    def _correct(self, table: Table, scores: Matrix, rows: Paths) -> None:
+    def _correct(self, table: EvidenceTable, scores: Matrix, rows: Paths) -> None:
         """Sets each negotiation's score against the playouts of its policy with its seller."""
         played, count = [policy for batch in self.evidence.batches for policy in batch.played], len(self.sellers)
         pairs: dict[tuple[str, int], int] = {}
@@ -106,12 +109,12 @@ class Posterior:
     def _warmth(self, heat: Matrix) -> Matrix:
         return np.asarray(heat[..., 0] @ self.reach / self.reach.sum())
 
-    def draw(self, rng: np.random.Generator) -> Weights:
+    def draw(self, rng: np.random.Generator) -> Draw:
         """The evidence compares emotions only with each other, so a draw leaves their average where it is."""
         drawn = self._weights(rng)
         return replace(drawn, turns=self._typical @ (self.mean.features - drawn.features))
 
-    def _weights(self, rng: np.random.Generator | None) -> Weights:
+    def _weights(self, rng: np.random.Generator | None) -> Draw:
         count, found = len(self._columns), len(self._patterns)
         shared, departures = np.zeros((count + found, EFFECTS)), np.zeros((self._count, self.features.size, EFFECTS))
         for effect, fit in enumerate(self._fits):
@@ -125,9 +128,9 @@ class Posterior:
         features = np.zeros((self.features.count, EFFECTS))
         features[self._columns] = shared[:count]
         correction = _sample(self._correction.fit, rng) if self._correction else None
-        return Weights(features, departures, shared[count:], np.zeros((HORIZON, EFFECTS)), correction)
+        return Draw(features, departures, shared[count:], np.zeros((HORIZON, EFFECTS)), correction)
 
-    def _play(self, paths: Paths, heat: Matrix, playouts: Paths, weights: Weights) -> Matrix:
+    def _play(self, paths: Paths, heat: Matrix, playouts: Paths, weights: Draw) -> Matrix:
         """[path, playout]. The last three start with [path or 1]."""
         features, turns, sellers = self.features, self._playouts.turns, self._playouts.seller[playouts]
         cues = self.cues[playouts] if self._cued else np.zeros_like(self.cues[0])
@@ -148,15 +151,16 @@ class Posterior:
             values += self._correction.of(paths, self._warmth(heat), sellers, *weights.correction)
         return values
 
-    def by_seller(self, paths: Paths, schedules: Sequence[Schedule], weights: Weights) -> Matrix:
-        """[path, seller]. `paths` is [path, playout or 1, turn]. One schedule may stand for all."""
+    def by_seller(self, paths: Paths, schedules: Sequence[Schedule], weights: Draw) -> Matrix:
+        """[path, seller], less the mean score. `paths` is [path, playout or 1, turn]. One schedule may serve all."""
         heat, playouts = self.features.of_schedules(schedules), np.arange(len(self.cues))[None]
         heat, most = np.broadcast_to(heat, (len(paths), *heat.shape[1:])), AT_ONCE // playouts.size + 1
         parts = (slice(start, start + most) for start in range(0, len(paths), most))
         values = np.concatenate([self._play(paths[part], heat[part], playouts, weights) for part in parts])
-        return np.asarray(values.reshape(len(paths), len(self.sellers), -1).mean(axis=2) + self._levels)
+        means = values.reshape(len(paths), len(self.sellers), -1).mean(axis=2)
+        return np.asarray(self.spread * (means + self._levels))
 
-    def value(self, paths: Paths, schedules: Sequence[Schedule], weights: Weights) -> Matrix:
+    def value(self, paths: Paths, schedules: Sequence[Schedule], weights: Draw) -> Matrix:
         """[path]: the score that the search aims at."""
         return self._aimed(self.by_seller(paths, schedules, weights))
 
@@ -169,11 +173,11 @@ class Posterior:
         paths[..., 0] = baselines(self.evidence.states)["uniform"].opening
         return paths
 
-    def uniform(self, weights: Weights) -> Matrix:
+    def uniform(self, weights: Draw) -> Matrix:
         """[seller]: the score of the uniform policy."""
         return np.asarray(self.by_seller(self._uniform_paths, [Schedule()], weights).mean(axis=0))
 
-    def gains(self, policies: Sequence[Policy], draws: Sequence[Weights]) -> Matrix:
+    def gains(self, policies: Sequence[Policy], draws: Sequence[Draw]) -> Matrix:
         """[policy, draw], over the uniform policy."""
         paths = np.concatenate([sample_paths(policies, self.cues), self._uniform_paths])
         schedules = [*(policy.schedule for policy in policies), *[Schedule()] * UNIFORM_PATHS]

@@ -134,7 +134,29 @@ def sigmoid(odds: Rows) -> Rows:
     return np.asarray(0.5 + 0.5 * np.tanh(0.5 * odds))
 
 
-def logistic(design: Matrix, did: Matrix, weights: Matrix, offset: Matrix, prior: Matrix, base: Matrix) -> Matrix:
+@dataclass(frozen=True)
+class Design:
+    """Some columns, and then one for each of `count` sellers. Those are never written out, since there may be many."""
+
+    columns: Matrix
+    seller: Paths
+    count: int
+
+    def __matmul__(self, weights: Matrix) -> Matrix:
+        return np.asarray(self.columns @ weights[: -self.count] + weights[-self.count :][self.seller])
+
+    def totals(self, values: Matrix) -> Matrix:
+        return np.append(values @ self.columns, np.bincount(self.seller, values, self.count))
+
+    def gram(self, weights: Matrix) -> Matrix:
+        from scipy.sparse import csc_array
+
+        own = csc_array((weights, self.seller, np.arange(len(weights) + 1)), (self.count, len(weights)))
+        shared, cross = self.columns.T @ (weights[:, None] * self.columns), own @ self.columns
+        return np.block([[shared, cross.T], [cross, np.diag(np.bincount(self.seller, weights, self.count))]])
+
+
+def logistic(design: Design, did: Matrix, weights: Matrix, offset: Matrix, prior: Matrix, base: Matrix) -> Matrix:
     """With fixed prior sizes. Newton's method from `base`, with steps that are halved until they help."""
 
     def loss(base: Matrix) -> float:
@@ -144,10 +166,8 @@ def logistic(design: Matrix, did: Matrix, weights: Matrix, offset: Matrix, prior
     before = loss(base)
     for _ in range(20):
         chance = sigmoid(offset + design @ base)
-        slope = design.T @ (weights * (did - chance)) - base / prior**2
-        step = np.linalg.solve(
-            design.T @ ((weights * chance * (1 - chance))[:, None] * design) + np.diag(prior**-2), slope
-        )
+        slope = design.totals(weights * (did - chance)) - base / prior**2
+        step = np.linalg.solve(design.gram(weights * chance * (1 - chance)) + np.diag(prior**-2), slope)
         if step @ slope < 0.1:
             break
         while (after := loss(base + step)) > before:

@@ -14,6 +14,7 @@ from evoemo.search.breeding.operators import Matrix
 from evoemo.search.learning.features import HORIZON, Paths
 from evoemo.search.learning.priors import Belief
 from evoemo.search.learning.regression import (
+    Design,
     Prior,
     Regression,
     Sums,
@@ -27,6 +28,7 @@ from evoemo.search.learning.regression import (
 from evoemo.search.learning.turns import ACCEPT, CONCEDE, SITUATION, WALK, Turns
 
 FIRST_BASES = (0.2, -3.0, -3.5)  # by move, before any evidence: a share of the room, and two log-odds
+NEVER = -30.0  # the log-odds for a side whose moves are unknown, as in a game without prices
 TIES = (Prior(6.0), Prior(0.5))  # of a rare move to the effect on a concession, and to that on accepting
 ROUNDS, MOST_STEP = 3, 2.0  # of Newton's method, in log-odds
 LEAST_NOISE = 0.3  # of a rare move, as a share of what independent draws would give
@@ -39,16 +41,14 @@ class Base(NamedTuple):
     sellers: Matrix
 
     @staticmethod
-    def of(weights: Matrix, move: int) -> "Base":
-        situation, turns, sellers = np.split(weights[:-1], [SITUATION, SITUATION + HORIZON])
-        return Base(situation, turns + weights[-1] + FIRST_BASES[move], sellers)
+    def of(weights: Matrix, level: float) -> "Base":
+        situation, turns, constant, sellers = np.split(weights, np.cumsum([SITUATION, HORIZON, 1]))
+        return Base(situation, turns + constant + level, sellers)
 
 
 @dataclass(frozen=True)
-class Move:
-    fit: (
-        Regression | None
-    )  # the features' weights, the ties, and some that are only held equal; None if it never varied
+class MoveModel:
+    fit: Regression | None  # of the features, the ties, and what is only held equal; None if the move never varied
     base: Base
     effects: Matrix  # in each row
 
@@ -65,18 +65,18 @@ class Side:
     sellers: int
     belief: Belief
 
-    def moves(self, concession: Move | None = None) -> list[Move]:
+    def moves(self, concession: MoveModel | None = None) -> list[MoveModel]:
         """By move. What makes a side concede often makes it accept and stay, and concessions are far commoner."""
         concede = concession or self.concession()
         accept = self._rare_move(ACCEPT, [concede.effects])
         return [concede, accept, self._rare_move(WALK, [concede.effects, accept.effects])]
 
-    def concession(self) -> Move:
+    def concession(self) -> MoveModel:
         fit, weights = self.concession_effects(), self.turns.weight * self.turns.offered.clip(0)
         effects, (design, prior) = self._effects(fit, []), self._base_design(0.3, 10)
         left = self.turns.moves[:, CONCEDE] - effects - FIRST_BASES[CONCEDE]
-        base = np.linalg.solve(design.T @ (weights[:, None] * design) + np.diag(prior**-2), design.T @ (weights * left))
-        return Move(fit, Base.of(base, CONCEDE), effects)
+        base = np.linalg.solve(design.gram(weights) + np.diag(prior**-2), design.totals(weights * left))
+        return MoveModel(fit, Base.of(base, FIRST_BASES[CONCEDE]), effects)
 
     def concession_effects(self) -> Regression | None:
         turns = self.turns.only(np.flatnonzero(self.turns.offered > 1e-6))
@@ -85,7 +85,7 @@ class Side:
         groups = self.belief.concession.groups(self.sizes, [(SITUATION, Prior(1)), (turns.signs.shape[1], Prior(0.2))])
         return regress(self._sums(turns._replace(weight=turns.weight * turns.offered), [], made, 1), groups, 8)
 
-    def clear_patterns(self, concession: Move) -> Paths:
+    def clear_patterns(self, concession: MoveModel) -> Paths:
         """The orders of three emotions after which it gave way clearly more, or less, than the features explain."""
         turns = self.turns
         if concession.fit is None:
@@ -97,7 +97,7 @@ class Side:
         ranked = np.argsort(-clarity, kind="stable")[:MOST_PATTERNS]
         return np.asarray(1 + ranked[clarity[ranked] > CLEAR_PATTERN])
 
-    def _rare_move(self, move: int, earlier: Sequence[Matrix]) -> Move:
+    def _rare_move(self, move: int, earlier: Sequence[Matrix]) -> MoveModel:
         """A logistic regression, by turns for the base and for the effects."""
         every = self.turns
         stayed = 1 - every.moves[:, WALK] * (move == ACCEPT)
@@ -116,7 +116,7 @@ class Side:
             step = self._effects(fit, earlier) - effects
             effects = effects + (step.clip(-MOST_STEP, MOST_STEP) if rounds_left else step)
             base = logistic(design, did, weights, effects + FIRST_BASES[move], prior, base)
-        return Move(fit, Base.of(base, move), effects)
+        return MoveModel(fit, Base.of(base, FIRST_BASES[move] if len(did) else NEVER), effects)
 
     def _newton_step(
         self,
@@ -156,20 +156,11 @@ class Side:
             effects += (features[:, : self.sizes["emotion"]] * fit.departures[self.turns.seller]).sum(axis=1)
         return effects
 
-    def _base_design(self, levels: float, slopes: float) -> tuple[Matrix, Matrix]:
+    def _base_design(self, levels: float, slopes: float) -> tuple[Design, Matrix]:
         """The columns of a `Base` and a constant, and their prior sizes. The first turn is unlike the rest."""
-        turns = self.turns
-        design = [
-            turns.situation,
-            np.eye(HORIZON)[turns.turn],
-            np.eye(self.sellers)[turns.seller],
-            np.ones(len(turns.turn)),
-        ]
-        prior = [
-            *[slopes] * SITUATION,
-            5 * levels,
-            *[2 * levels] * (HORIZON - 1),
-            *[levels] * self.sellers,
-            3 * max(levels, slopes / 5),
-        ]
-        return np.column_stack(design), np.array(prior)
+        turns, constant = self.turns, 3 * max(levels, slopes / 5)
+        columns = np.column_stack([turns.situation, np.eye(HORIZON)[turns.turn], np.ones(len(turns.turn))])
+        prior = np.repeat(
+            [slopes, 5 * levels, 2 * levels, constant, levels], [SITUATION, 1, HORIZON - 1, 1, self.sellers]
+        )
+        return Design(columns, turns.seller, self.sellers), prior

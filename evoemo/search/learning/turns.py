@@ -6,7 +6,7 @@ import numpy as np
 
 from evoemo.negotiation.responses import LEAST_ROOM, Response
 from evoemo.search.breeding.operators import Matrix
-from evoemo.search.learning.evidence import Table
+from evoemo.search.learning.evidence import EvidenceTable
 from evoemo.search.learning.features import HORIZON, SIGNS, Features, Paths, Rows
 from evoemo.search.learning.regression import without_copies
 
@@ -32,7 +32,7 @@ class Turns(NamedTuple):
     features: Rows
 
     @staticmethod
-    def of(table: Table, features: Features, side: int, cued: bool) -> "Turns":
+    def of(table: EvidenceTable, features: Features, side: int, cued: bool) -> "Turns":
         n, turn = np.nonzero(table.shown)
         made = np.flatnonzero(~np.isnan(table.moves[n, turn, side, 0]))
         n, turn = n[made], turn[made]

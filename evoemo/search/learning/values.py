@@ -8,7 +8,7 @@ import numpy as np
 from evoemo.policy import CUES, Schedule
 from evoemo.search.breeding.operators import Matrix
 from evoemo.search.learning.features import HEAT, HORIZON, Features, Paths
-from evoemo.search.learning.posterior import Posterior, Weights
+from evoemo.search.learning.posterior import Draw, Posterior
 from evoemo.search.learning.priors import OPEN
 
 Value = Callable[[Paths, Sequence[Schedule]], Matrix]  # [path], of [path, playout or 1, turn]
@@ -29,11 +29,11 @@ def guessed(features: Features, rng: np.random.Generator) -> Value:
     return value
 
 
-def under(posterior: Posterior, weights: Weights) -> Value:
+def under(posterior: Posterior, weights: Draw) -> Value:
     return partial(posterior.value, weights=weights)
 
 
-def scouting(posterior: Posterior, weights: Weights) -> Value:
+def scouting(posterior: Posterior, weights: Draw) -> Value:
     """With a bonus for each order of three emotions that the other side has hardly met. No model foresees those."""
     bonus = posterior.spread * np.exp(-2 * posterior.met)
 

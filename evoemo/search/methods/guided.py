@@ -11,7 +11,7 @@ from evoemo.policy import Policy
 from evoemo.search.breeding.generations import elites, genome_id, offspring
 from evoemo.search.breeding.genome import Genome, Member, as_policy, members_of
 from evoemo.search.learning.evidence import Evidence, cue_table
-from evoemo.search.learning.posterior import Posterior, Weights
+from evoemo.search.learning.posterior import Draw, Posterior
 from evoemo.search.learning.update import DECISIVE, Update
 from evoemo.search.learning.values import GUESSED_REACH, Value, guessed, scouting, under
 from evoemo.search.methods.population import PopulationSearch
@@ -97,7 +97,7 @@ class GuidedSearch(PopulationSearch):
         upcoming = kept + self._breed(judged, kept, values, evidence, rng)
         self._advance(members, upcoming, idle=self._is_settled(upcoming, posterior, draws), evidence=evidence)
 
-    def _is_settled(self, genomes: Sequence[Genome], posterior: Posterior, draws: Sequence[Weights]) -> bool:
+    def _is_settled(self, genomes: Sequence[Genome], posterior: Posterior, draws: Sequence[Draw]) -> bool:
         """Whether knowing the true weights would add little to the best guess, which is the first of `draws`."""
         gains = posterior.gains([as_policy(one, self.settings) for one in genomes], draws[:JUDGING_DRAWS])
         best = gains[gains[:, 0].argmax()]

@@ -51,7 +51,7 @@ def test_an_effect_on_the_other_side_is_told_from_one_on_the_policys_own(method)
     for side, emotion, size in (("other", "fear", 0.15), ("own", "anger", 0.1)):
         effects = {one["emotion"]: one["effect"] for one in found[side]["concede"]}
         assert effects == pytest.approx({name: size * ((name == emotion) - 1 / 7) for name in EMOTIONS}, abs=0.02)
-    words = describe_moves(RunReader("run").move_effects, "buyer", Terms())
+    words = describe_moves(RunReader("run").learned.moves, "buyer", Terms())
     assert "The seller concedes more after fear" in words and "itself concedes more with anger" in words
     assert words in command("show", "run", "--full").stdout and words in report_of("run").read_text()
 

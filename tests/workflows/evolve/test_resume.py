@@ -111,7 +111,12 @@ def test_every_stored_file_names_its_format(server):
     files = files_of(run.path)
     assert len(files) > 10
     for path, data in files.items():
-        formats = {"experiment.json": 6, "setup.json": 6, "plan.json": 5, "result.json": 3 + path.match("comparisons/*/*")}
+        formats = {
+            "experiment.json": 6,
+            "setup.json": 6,
+            "plan.json": 5,
+            "result.json": 3 + path.match("comparisons/*/*"),
+        }
         third = path.suffix == ".jsonl" or path.parent.name == "checkpoints"
         assert {json.loads(line)["format"] for line in data.splitlines()} == {3 if third else formats.get(path.name, 1)}
 
@@ -131,7 +136,7 @@ def test_a_users_own_agent_and_objective_are_played(monkeypatch):
 
 
 def test_patience_is_remembered_across_a_resume():
-    changes = {"search.patience": 2, "seller.simulator.ignore_emotion": True}
+    changes = {"search.patience": 2, "seller.simulator": {"likes": {"fear": 3}, "after": {}, "repetition": 0}}
     whole = evoemo.evolve(SMALL, "whole", changes | {"search.generations": 50})
     ended = len(whole.summary()["generations"])
     evoemo.evolve(SMALL, "part", changes | {"search.generations": ended - 1})

@@ -22,8 +22,8 @@ LARGER = {"search": {"population": 12, "generations": 4, "scenarios_per_policy":
 def test_a_sellers_policy_finds_the_emotion_that_its_buyer_gives_way_to(protocol):
     changes = {"role": "seller", "negotiation.protocol": protocol, "buyer.simulator.likes": {"fear": 1.5}}
     run = evoemo.evolve(SMALL, "run", LARGER | changes)
-    after_neutral = run.best.transitions[6]
-    assert (run.best.role, EMOTIONS[after_neutral.index(max(after_neutral))]) == ("seller", "fear")
+    liked = run.summary()["effects"]["emotions"][0]
+    assert (run.best.role, run.best.first, liked["emotion"], liked["clear"]) == ("seller", "fear", "fear", True)
     assert run.summary()["holdout"]["versus"]["vanilla"]["verdict"] == "better"
     assert not any(any(one.emotions) for one in run.transcripts())
 
