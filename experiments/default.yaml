@@ -2,7 +2,8 @@
 listings: craigslist
 scenarios:
   train: 20
-  holdout: 20
+  holdout: 240  # a clear verdict takes most of the time
+  holdout_at_least: 20
 buyer:
   model: local/HuggingFaceTB/SmolLM2-360M-Instruct
 seller:
@@ -12,7 +13,7 @@ negotiation:
 search:
   population: 10
   scenarios_per_policy: 2
-  generations: 10
+  generations: 12
   patience: null
   race: 0
 limits:

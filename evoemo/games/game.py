@@ -31,12 +31,12 @@ class ScenarioPool:
     def split(self, settings: ScenarioSettings, seen: Collection[str]) -> tuple[Sequence[Any], Sequence[Any]]:
         """`seen` has the ids of scenarios that an earlier search trained on, which are never held out."""
         train, unseen = self.usable[: settings.train], self.unseen(seen, settings.holdout, settings.train)
-        if len(train) < settings.train or len(unseen) < settings.holdout:
+        if len(train) < settings.train or len(unseen) < settings.fewest_held_out:
             known = len(self.usable) - len(train) - len(unseen)
             trained = f" ({known} of them already trained on)" if known else ""
             raise InputError(
                 f"{self.size}{trained}, but scenarios.train + scenarios.holdout is {settings.train} + "
-                f"{settings.holdout}. Lower those, or give a larger table as listings."
+                f"{settings.fewest_held_out}. Lower those, or give a larger table as listings."
             )
         return [*train], unseen
 

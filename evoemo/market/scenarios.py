@@ -87,11 +87,16 @@ _Multiple = Annotated[Number, Field(gt=0, le=10)]
 class ScenarioSettings(Settings):
     train: Annotated[Count, Field(le=MOST)] = 20
     holdout: Annotated[Whole, Field(ge=0, le=MOST)] = 40
+    holdout_at_least: Count | None = None  # None: all of them
     seed: Whole = 0
     price_range: Annotated[tuple[Number, Number], AfterValidator(_ascending)] | None = None
     categories: Several[str] | None = None
     cost_range: Annotated[tuple[_Fraction, _Fraction], AfterValidator(_ascending)] = (0.5, 0.7)
     budget_range: Annotated[tuple[_Multiple, _Multiple], AfterValidator(_ascending)] | None = None
+
+    @property
+    def fewest_held_out(self) -> int:
+        return min(self.holdout_at_least or self.holdout, self.holdout)
 
 
 DRAWS = 100  # where a table's ranges overlap, at a budget above the cost

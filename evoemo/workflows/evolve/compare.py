@@ -130,7 +130,7 @@ def plan_comparison(
     if experiment.held_out_sellers() and not (result and old.seller_mix().keys() == experiment.seller_mix().keys()):
         experiment = experiment.model_copy(update={"holdout_sellers": 0})  # no search met this pool, so all of it plays
     source, scenarios = setup.source, setup.holdout[: experiment.scenarios.holdout]
-    if len(scenarios) < experiment.scenarios.holdout or _sampling(old) != _sampling(experiment):
+    if experiment.scenarios.holdout > old.scenarios.holdout or _sampling(old) != _sampling(experiment):
         source, scenarios = _redraw(setup, experiment, "listings" in changes, embed)
     if not scenarios:
         raise InputError("There are no held-out scenarios. Ask for some with --set scenarios.holdout=40.")
@@ -167,7 +167,9 @@ def _notes_on(name: str, policy: Policy, experiment: Experiment, scenarios: Iter
 
 def _sampling(experiment: Experiment) -> object:
     """All that decides what the held-out scenarios are, but their number."""
-    return experiment.scenario_settings().model_dump(exclude={"holdout"}), game_of(experiment).sampling()
+    return experiment.scenario_settings().model_dump(exclude={"holdout", "holdout_at_least"}), game_of(
+        experiment
+    ).sampling()
 
 
 def _redraw(setup: Setup, experiment: Experiment, moved: bool, embed: Embed) -> tuple[str, tuple[BaseScenario, ...]]:
@@ -178,7 +180,7 @@ def _redraw(setup: Setup, experiment: Experiment, moved: bool, embed: Embed) -> 
             "Make the first available again, or choose a source with --set listings=…"
         )
     unseen = pool.unseen(set(setup.trained_on), wanted)
-    if len(unseen) < wanted:
+    if len(unseen) < experiment.scenarios.fewest_held_out:
         raise InputError(
             f"scenarios.holdout is {wanted}, but {pool.name} has only {len(unseen)} listings that the run didn't "
             "train on. Lower it, and add --set compare.repeats=2 for more negotiations."

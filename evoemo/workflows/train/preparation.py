@@ -48,7 +48,7 @@ def prepare_training(loaded: NamedExperiment, embed: Embed | None = None) -> tup
     holdout = pool.unseen(seen, sizes.holdout, sizes.train)
     holdout += pool.unseen(seen | {one.id for one in holdout}, sizes.holdout - len(holdout))
     train = pool.unseen({one.id for one in holdout}, sizes.train)
-    if len(holdout) < sizes.holdout or len(train) < sizes.train:
+    if len(holdout) < sizes.fewest_held_out or len(train) < sizes.train:
         raise InputError(
             f"{pool.size}, of which the model or its data has met up to {len(seen)}. That is too few for "
             f"scenarios.train + scenarios.holdout, {sizes.train} + {sizes.holdout}. Lower those, or give more listings."
