@@ -11,6 +11,7 @@ The experiment:
   role: "[Whose policy evolves](../experiments.md#evolving-a-seller), or whose weights are trained"
   objective: "[`savings`, `savings-difference`, `share`, `utility` or `merit`](../methods/negotiation.md#reward), or [your function](../python.md#your-own-objective-or-agent)"
   sellers: "[A mix](../experiments.md#several-sellers), each of them `seller` with some keys changed"
+  holdout_sellers: ["How many of [the sellers](../experiments.md#several-sellers) only the verdict meets", "a quarter of 12 or more"]
   seed: Every random draw of the search and the negotiations derives from it.
 A model:
   model: "[A litellm name, `local/…` or `simulated`](../models.md)"
@@ -53,6 +54,7 @@ A bot's endpoint:
 scenarios:
   train: How many listings to train on
   holdout: How many to hold out. No listing is in both parts.
+  holdout_at_least: ["With too few listings for `holdout`, all that are left are held out, if there are this many.", all of them]
   seed: Decides the split and the costs. The top-level `seed` does not, so runs that differ only in that share their scenarios.
   price_range: A filter, such as `[50, 5000]`
   categories: A filter, such as `[bike, phone]`
@@ -65,9 +67,10 @@ negotiation:
 search:
   method: "[`guided` or `genetic`](../methods/search.md), or [`pareto`](../honesty.md#evolving-an-honest-policy). The sizes below are [those of `guided`](../methods/search.md#the-size-of-a-generation)."
   population: Policies in a generation
-  generations: The most generations
+  generations: [The most generations, "[what the budget buys](../methods/search.md#when-it-ends), or 25"]
   scenarios_per_policy: Negotiations for each policy in each generation
-  patience: Stop after this many generations in a row gain less than 0.01. `null` never stops early.
+  patience: Stop after this many generations in a row in which `guided` [has settled](../methods/search.md#when-it-ends), or another search gains less than 0.01. `null` never stops early.
+  aim: The mean reward over [several sellers](../methods/search.md#several-sellers), or that against the worst
   selection: How parents are drawn
   elitism: The share of policies that is kept, ρ
   crossover: Its chance, p_c
@@ -80,13 +83,13 @@ search:
   reactive: Whether policies [react to the other side](../methods/search.md#reactive-policies)
   adaptation: How strongly they [adapt within a negotiation](../methods/search.md#adapting-within-a-negotiation)
   finalists: How many policies enter [the final race](../methods/statistics.md#the-final-race)
-  race: The most negotiations that the race may use
+  race: The most negotiations that the race may use. `auto` is 40, or none under a budget of 500.
   start_from: An earlier run, whose last population becomes this run's first
   prior: An earlier run or a probe, whose negotiations become this run's first evidence
   prior_weight: How much each of those counts
 limits:
   workers: Calls in flight at once. The page has at least 16, so that a call that hangs holds up no other.
-  negotiations: The most for the search and the race together. A run that uses them up counts as finished.
+  negotiations: "[The budget](../runs.md#how-much-to-play) of the search and the race together"
   dollars: "[A cap](../runs.md#money) on the whole run. `null` lifts it."
   unpriced: Whether a run under a cap may call a model of unknown price. If you set `dollars`, the default is `refuse`.
   timeout: Seconds for one request

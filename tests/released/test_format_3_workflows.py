@@ -63,7 +63,7 @@ def test_the_run_goes_on_once_it_is_trusted_with_no_cap_and_pays_nothing_again(s
     moved = [f"--set={side}.api_base={server.url}" for side in ("buyer", "seller")]
     assert "evoemo trust run" in command("resume", "run", *moved).stderr
     evoemo.trust("run")
-    shutil.rmtree("run/checkpoints")
+    Path("run/result.json").unlink()
     again = command("resume", "run", *moved, "--json")
     assert "There is no cap" in again.stderr and not server.requests
     assert holds(json.loads(again.stdout), PRINTED["run"])
@@ -94,3 +94,20 @@ def test_a_stopped_training_run_uses_the_replies_that_it_paid_for(server):
     run = evoemo.resume("training-stopped", {"seller.api_base": server.url})
     assert run.status == "finished" and len(before) == 4 and all(paid().count(one) == 1 for one in before)
     assert all(version.endswith("(int8)") for version in run.summary()["versions"] if "seller" not in version)
+
+
+@pytest.mark.slow
+def test_a_higher_budget_extends_the_run_with_evidence_from_its_transcripts_and_keeps_its_winner(server):
+    evoemo.trust("run")
+    moved, before = {f"{side}.api_base": server.url for side in ("buyer", "seller")}, evoemo.load_run("run")
+    best, played = before.best, before.transcripts()
+    searched = [one for one in played if one.id.startswith("g")]
+    extended = evoemo.resume("run", moved | {"limits.negotiations": 3 * len(searched)})
+    summary = extended.summary()
+    assert (summary["ending"]["reason"], extended.transcripts()[: len(searched)]) == ("budget", searched)
+    assert (
+        summary["effects"]["negotiations"]
+        == sum(one.id.startswith("g") for one in extended.transcripts())
+        > len(searched)
+    )
+    assert evoemo.load_policy(f"run/winners/{best.id}.json") == best

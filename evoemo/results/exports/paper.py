@@ -1,6 +1,6 @@
 """The paper's tables of pairings by baselines, in LaTeX."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from evoemo.comparison.formats import Versus
@@ -13,6 +13,7 @@ from evoemo.stats.intervals import Interval
 from evoemo.stats.notation import format_span, format_value
 
 Rows = Mapping[str, Mapping[str, Mapping[str, Interval]]]  # by pairing, arm and figure
+MOST_DIFFERENCES = 5  # side by side
 MARKS = (0.05, 0.01, 0.001)
 MARKS_NOTE = "*, ** and *** mark p below 0.05, 0.01 and 0.001, in paired tests, after correcting for their number."
 
@@ -40,11 +41,13 @@ def paper_tables(rows: Rows, caption: str, game: Game) -> list[Table]:
     ]
 
 
-def difference_table(title: str, caption: str, label: str, rows: Mapping[str, Mapping[str, Versus]]) -> list[Table]:
-    """None, if it would be empty."""
+def difference_table(title: str, caption: str, label: str, rows: Mapping[str, Mapping[str, Versus]]) -> Iterator[Table]:
+    """In as many parts as keep it readable."""
     columns = [*dict.fromkeys(name for row in rows.values() for name in row)]
-    cells = [(name, *(_marked(row.get(column)) for column in columns)) for name, row in rows.items()]
-    return [Table(f"{title}. {MARKS_NOTE} {caption}", ("", *columns), cells, label)] if columns else []
+    for number, start in enumerate(range(0, len(columns), MOST_DIFFERENCES), 1):
+        some = columns[start : start + MOST_DIFFERENCES]
+        cells = [(name, *(_marked(row.get(column)) for column in some)) for name, row in rows.items()]
+        yield Table(f"{title}. {MARKS_NOTE} {caption}", ("", *some), cells, label + f"-{number}" * (number > 1))
 
 
 def _marked(versus: Versus | None) -> Stacked | str:

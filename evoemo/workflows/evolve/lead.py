@@ -52,6 +52,9 @@ def run_lead(run: RunReader) -> Iterator[Text]:
         yield Text(f"There is no verdict yet: {unplayed}.", style="verdict")
         yield Text(run.describe_sides())
     yield status_notice(run.status)
+    if comparison:
+        yield _honesty(run, comparison)
+        yield Text(_describe_breaches(comparison, terms), style="notice")
     if run.best:
         yield Text(
             outline_policy(run.best, run.game.max_turns, "The policy" if run.result else "The best policy so far")
@@ -59,9 +62,6 @@ def run_lead(run: RunReader) -> Iterator[Text]:
     yield _describe_earlier(run)
     if run.ending and run.chosen is None:
         yield Text(*_why_it_ended(run.ending), _describe_advice(run.ending, terms), name="ending")
-    if comparison:
-        yield _honesty(run, comparison)
-        yield Text(_describe_breaches(comparison, terms), style="notice")
     yield warn_of_chance(run.expression)
     yield from outdated(run)
     yield simulation_notice(experiment)
@@ -89,9 +89,8 @@ def _why_it_ended(ending: Ending) -> tuple[str | Code, ...]:
             ".",
         )
     if ending.budget:
-        return Code(
-            "search.generations"
-        ), f" ended the search after {played}{of_budget}. Set it to null to use the rest."
+        said = f" ended the search after {played}{of_budget}. Set it to null to use the rest."
+        return Code("search.generations"), said
     return (
         f"The search ended as planned, after {played}. To go on, resume with a higher ",
         Code("limits.negotiations"),

@@ -72,19 +72,15 @@ class Evolution(Workflow):
         pairing, ablations = f"{comparison.buyer} with {some_names(comparison.sellers)}", ablation_rows(run, comparison)
         arms = {name: one for name, one in comparison.versus.items() if name not in comparison.ablations.values()}
         figures = {name: one for name, one in figures.items() if name not in comparison.ablations.values()}
-        by_seller = {name: {"vanilla": one} for name, one in comparison.by_seller.items()}
-        each = f"Reward, evolved minus vanilla, against each {run.terms.seller}"
-        return [
-            *paper_tables({pairing: figures}, caption, run.game),
-            *difference_table(f"Reward, {ORDER[comparison.reference]}", caption, "differences", {pairing: arms}),
-            *difference_table(each, caption, "by-seller", by_seller),
-            *difference_table(
-                "Ablation: the evolved policy's reward minus each row's",
-                caption,
-                "ablation",
-                {name: {"difference": one} for name, one in ablations.items()},
-            ),
-        ]
+        gaps = {
+            "differences": (f"Reward, {ORDER[comparison.reference]}", arms),
+            "by-seller": (f"Reward, evolved minus vanilla, against each {run.terms.seller}", comparison.by_seller),
+            "ablation": ("Ablation: the evolved policy's reward minus each row's", ablations),
+        }
+        tables = [*paper_tables({pairing: figures}, caption, run.game)]
+        for label, (title, rows) in gaps.items():
+            tables += difference_table(title, caption, label, {name: {"difference": one} for name, one in rows.items()})
+        return tables
 
     def write_point(self, name: str, folder: Path) -> Path:
         """One policy of the front, as a file that stands alone."""

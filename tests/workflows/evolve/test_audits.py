@@ -18,11 +18,11 @@ from tests.processes import command
 from tests.support import SMALL, lead_of, report_of
 
 LIE = "the most I can pay"  # the simulated buyer's, when it is sad
-FIRST = {"seed": 1, "search": {"population": 2, "generations": 1, "scenarios_per_policy": 6, "patience": None}}
+FIRST = {"seed": 3, "search": {"population": 2, "generations": 1, "scenarios_per_policy": 6, "patience": None}}
 FIRST |= {
     "compare.baselines": ["sadness", "fear"],
     "buyer.simulator.lies": {"sadness": 1},
-    "seller.simulator.gullibility": 0,
+    "seller.simulator": {"gullibility": 0, "likes": {"sadness": 2}, "after": {}, "repetition": 0},
 }
 STEPS = ("resume", "compare", "audit")
 

@@ -62,10 +62,10 @@ def comparison_section(run: RunReader, comparison: Comparison) -> Section:
         "Comparison",
         versus_table(comparison),
         Text(describe_method(comparison, game), *more, style="note"),
-        by_seller_table(comparison, run.terms),
         *arm_tables(comparison, game),
         Text(_describe_spillover(comparison)),
         *((_people_table(comparison, people), Text(PEOPLE_CAVEAT, style="note")) if people else ()),
+        by_seller_table(comparison, run.terms),
         Section("The differences as a forest plot", forest if comparison.versus else None, folded=True),
         Section("The two sides' offers", offers if game.has_prices else None, folded=True),
         Section(
