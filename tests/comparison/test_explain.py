@@ -59,7 +59,7 @@ def test_a_winner_that_lives_by_its_order_is_told_so_in_the_terminal_and_in_late
     assert "Its order helps" in lead_of("run")
     tables, whole = command("export", "run", "--format", "latex").stdout.split()
     (row,) = (line for line in Path(tables).read_text().splitlines() if line.startswith("without its order"))
-    assert "***" in row and "Overfull" not in pdflatex(whole)
+    assert "{*}" * 3 in row and "Overfull" not in pdflatex(whole)
 
 
 def test_with_no_evolved_policy_there_is_nothing_to_explain():

@@ -14,6 +14,8 @@ import evoemo
 from evoemo.workflows.assist.commands import describe_session
 from evoemo.workflows.assist.config import load_config
 from evoemo.workflows.assist.service import open_service
+from evoemo.workflows.evolve.evidence import rebuild_evidence
+from evoemo.workflows.evolve.folder import SearchFolder
 from tests.assisting import give
 from tests.processes import command
 from tests.released.test_format_1 import holds
@@ -105,9 +107,7 @@ def test_a_higher_budget_extends_the_run_with_evidence_from_its_transcripts_and_
     extended = evoemo.resume("run", moved | {"limits.negotiations": 3 * len(searched)})
     summary = extended.summary()
     assert (summary["ending"]["reason"], extended.transcripts()[: len(searched)]) == ("budget", searched)
-    assert (
-        summary["effects"]["negotiations"]
-        == sum(one.id.startswith("g") for one in extended.transcripts())
-        > len(searched)
-    )
+    folder, count = SearchFolder("run"), sum(one.id.startswith("g") for one in extended.transcripts())
+    assert rebuild_evidence(folder, folder.experiment().scorer(), None, None)["buyer"].negotiations == count
+    assert summary["effects"]["negotiations"] == count - len(searched)  # a reader can't score the earlier ones
     assert evoemo.load_policy(f"run/winners/{best.id}.json") == best

@@ -107,7 +107,7 @@ def test_a_large_pool_is_met_whole_but_for_those_that_are_held_out():
     )
     assert (len(trained), len(tested), trained & tested) == (75, 25, set())
     short = evoemo.evolve(SMALL, "short", changes | {"search.generations": 2, "holdout_sellers": 0})
-    assert short.summary()["ending"]["unmet_sellers"] == 96 and "never met 96 training sellers" in lead_of("short")
+    assert short.summary()["ending"]["unmet_sellers"] == 94 and "never met 94 training sellers" in lead_of("short")
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from tests.support import SMALL, blocks_of, result_of, swept
 pytestmark = pytest.mark.slow
 
 PROTOCOLS = pytest.mark.parametrize("protocol", ["alternating", "simultaneous"])
-LARGER = {"search": {"population": 12, "generations": 4, "scenarios_per_policy": 10}, "scenarios.holdout": 40}
+LARGER = {"search": {"population": 12, "generations": 4, "scenarios_per_policy": 10}, "scenarios.holdout": 100}
 
 
 @PROTOCOLS
