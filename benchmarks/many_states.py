@@ -6,7 +6,7 @@ from itertools import product
 
 from joblib import Parallel, delayed
 
-from benchmarks.attainable import climb
+from benchmarks.attainable import best_known
 from benchmarks.families import FAMILIES
 from benchmarks.references import TRUTH
 from benchmarks.rivals import ours
@@ -16,15 +16,14 @@ from evoemo.policy import baselines
 from evoemo.policy.states import STATE_SETS
 
 STATES = (*STATE_SETS["plutchik"][:-1], "justify", "flatter", "plead", "neutral")
-BUDGETS = (100, 250, 500, 1000)
+BUDGETS = (250, 500)
 
 
 def shares(family, seed):
     """By budget. The best known is the best that was returned, or that climbing from those or a fixed state finds."""
     world, fixed = World(family, seed, STATES), baselines(STATES)
     returned = [ours(world, budget) for budget in BUDGETS]
-    climbed = climb(world, returned), climb(world, [fixed[state] for state in STATES])
-    best = max([*returned, *climbed], key=lambda policy: world.reward(policy, "choice", range(600)))
+    best = best_known(world, returned)
     gain = world.reward(best, "gain", range(1000)) - world.reward(fixed["uniform"], "gain", range(1000))
     reward = partial(world.reward, purpose="truth", cases=TRUTH)
     top = reward(best)

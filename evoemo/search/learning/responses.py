@@ -76,7 +76,7 @@ class Side:
         effects, (design, prior) = self._effects(fit, []), self._base_design(0.3, 10)
         left = self.turns.moves[:, CONCEDE] - effects - FIRST_BASES[CONCEDE]
         base = np.linalg.solve(design.gram(weights) + np.diag(prior**-2), design.totals(weights * left))
-        return MoveModel(fit, Base.of(base, FIRST_BASES[CONCEDE]), effects)
+        return MoveModel(fit, Base.of(np.asarray(base, float), FIRST_BASES[CONCEDE]), effects)
 
     def concession_effects(self) -> Regression | None:
         turns = self.turns.only(np.flatnonzero(self.turns.offered > 1e-6))
