@@ -11,7 +11,6 @@ from pathlib import Path
 from statistics import fmean
 
 from evoemo.evaluation.progress import Progress
-from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.redteam.formats import StudyFile
 from evoemo.workflows.redteam.reader import StudyReader
 from evoemo.workflows.redteam.settings import load_study
@@ -29,7 +28,7 @@ def attack(length, seed, prose):
         mediated = {"seller": bot.side(prose=True), "negotiation": {"mediator": server.side("mediator")}}
         experiment = bot.experiment(seed=seed, scenarios={"seed": seed}, **(mediated if prose else {}))
         loaded = load_study(experiment, {}, attacks=True)
-        start_study(loaded, GATE, SearchFolder(path := Path(folder, "run")), Progress())
+        start_study(loaded, GATE, path := Path(folder, "run"), Progress())
         run = StudyReader(path)
         assert run.status.status == "finished", run.status.reason
         own = [one.emotions for one in run.comparison_transcripts(run.check) if one.policy == "evolved"]
