@@ -73,10 +73,13 @@ def source_files(name: str, *, packages: bool = False) -> list[Path]:
 
 
 def root_of(name: str) -> Path | None:
-    """The folder that holds its top package."""
-    spec = _find(name)
-    place = spec and next(iter(spec.submodule_search_locations or ()), spec.origin if spec.has_location else None)
-    return Path(place).parent if place else None
+    """The folder that holds its top package. Of a package in several folders, the one that has the module."""
+    if not (spec := _find(name)):
+        return None
+    places = spec.submodule_search_locations or ([spec.origin] if spec.has_location and spec.origin else [])
+    roots, module = [Path(place).parent for place in places], name.partition(":")[0].replace(".", "/")
+    having = (root for root in roots if any((root / f"{module}{end}").is_file() for end in ("/__init__.py", ".py")))
+    return next(having, roots[0] if roots else None)
 
 
 def _top_package(name: str) -> str:

@@ -9,6 +9,7 @@ import pytest
 
 import evoemo
 from evoemo import InputError
+from evoemo.storage.trust import code_files
 from tests.processes import command, python
 from tests.support import BRIEF, SMALL, TINY, written
 
@@ -71,6 +72,15 @@ def test_reading_it_estimating_it_and_starting_from_it_run_nothing(send):
     lines += [("export", "run"), ("estimate", "e.yaml", "--set", "search.prior=run"), ("evolve", heir)]
     lines += [("compare", "run", "--set", "objective=savings")]
     assert [command(*line).returncode for line in lines] == [0] * len(lines) and not Path("ran").exists()
+
+
+def test_its_code_is_shown_though_another_folder_on_the_path_has_the_runs_name(monkeypatch):
+    for folder in ("elsewhere/sent", "sent"):
+        Path(folder).mkdir(parents=True)
+    Path("sent/score.py").write_text(SCORE)
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.syspath_prepend(Path("elsewhere").resolve())
+    assert code_files("sent.score:f", Path("sent")) == [Path("sent/score.py").resolve()]
 
 
 def test_bytecode_that_came_with_it_never_runs_in_place_of_the_source(send):
