@@ -35,10 +35,10 @@ def _without_opening(policy: Policy, turns: int) -> Policy | None:
 
 def _without_order(policy: Policy, turns: int) -> Policy | None:
     """After its opening it shows the same states as often, but draws each at random."""
-    later = _shares(policy, turns)[1:]
-    if len(later) < 2:
+    shares = _shares(policy, turns)
+    if len(later := shares[1:]) < 2:
         return None
-    mix, used = later.mean(axis=0), _shares(policy, turns)[:-1].sum(axis=0)
+    mix, used = later.mean(axis=0), shares[:-1].sum(axis=0)
     is_same = used @ np.abs(np.array(policy.transitions) - mix).max(axis=1) < ALIKE * used.sum()
     return None if is_same else _with_rows(policy, np.tile(mix / mix.sum(), (len(mix), 1)))
 

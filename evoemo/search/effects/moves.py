@@ -44,12 +44,25 @@ def estimate_move_effects(generations: Iterable[Iterable[Transcript]], states: S
                 by_case.setdefault(one.id.rpartition("/")[2], []).append(one)
         for played in by_case.values():
             rows = np.array([row for one in played for row in _rows(one, states)]).reshape(-1, 2 + together.columns)
-            together.add(rows, len(played))
-            apart[played[0].seller].add(rows, len(played))
+            sums, freedom = _case_sums(rows)
+            for clusters in (together, apart[played[0].seller]):
+                clusters.add(sums, freedom, len(played))
     by_seller = {name: own.fit(1, len(apart)) for name, own in apart.items()} if len(apart) > 1 else {}
     return MoveEffects(
         negotiations=together.negotiations, own=together.fit(0), other=together.fit(1), by_seller=by_seller
     )
+
+
+def _case_sums(rows: Matrix) -> tuple[Matrix, Matrix]:
+    """By side: the products of its centred rows, and their degrees of freedom."""
+    sums, freedom = [], []
+    for side in range(len(Exchange._fields)):
+        own = rows[rows[:, 0] == side]
+        turns, ones = own[:, 1].astype(np.intp), np.ones(len(own))
+        table = centre(own[:, 2:], turns, ones)
+        sums.append(table.T @ table)
+        freedom.append(freedom_of(turns, ones))
+    return np.array(sums), np.array(freedom)
 
 
 class _Clusters:
@@ -60,15 +73,11 @@ class _Clusters:
         self._sums: list[Matrix] = []
         self._freedom, self._cases, self.negotiations = np.zeros(len(Exchange._fields)), 0, 0
 
-    def add(self, rows: Matrix, negotiations: int) -> None:
+    def add(self, sums: Matrix, freedom: Matrix, negotiations: int) -> None:
         if self._cases < MOST_CLUSTERS:
-            self._sums.append(np.zeros((len(self._freedom), self.columns, self.columns)))
-        for side, sums in enumerate(self._sums[self._cases % MOST_CLUSTERS]):
-            own = rows[rows[:, 0] == side]
-            turns, ones = own[:, 1].astype(np.intp), np.ones(len(own))
-            table = centre(own[:, 2:], turns, ones)
-            sums += table.T @ table
-            self._freedom[side] += freedom_of(turns, ones)
+            self._sums.append(np.zeros_like(sums))
+        self._sums[self._cases % MOST_CLUSTERS] += sums
+        self._freedom += freedom
         self._cases, self.negotiations = self._cases + 1, self.negotiations + negotiations
 
     def fit(self, side: int, sellers: int = 1) -> BySide:

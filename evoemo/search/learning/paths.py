@@ -9,7 +9,7 @@ from evoemo.search.breeding.operators import Matrix, log_odds
 from evoemo.search.learning.evidence import cue_table
 from evoemo.search.learning.features import HORIZON, Paths
 
-SAMPLES = 64  # negotiations behind a policy's value
+SAMPLES = 64  # negotiations in which twins are compared
 EMOTIONS_APART = 0.1  # the share of turns in which they may differ
 TEMPERATURES_APART = 0.1  # on average
 CUE_RATE = 0.3  # of the made-up cues that reactive policies are tried on

@@ -167,9 +167,8 @@ def _notes_on(name: str, policy: Policy, experiment: Experiment, scenarios: Iter
 
 def _sampling(experiment: Experiment) -> object:
     """All that decides what the held-out scenarios are, but their number."""
-    return experiment.scenario_settings().model_dump(exclude={"holdout", "holdout_at_least"}), game_of(
-        experiment
-    ).sampling()
+    settings = experiment.scenario_settings().model_dump(exclude={"holdout", "holdout_at_least"})
+    return settings, game_of(experiment).sampling()
 
 
 def _redraw(setup: Setup, experiment: Experiment, moved: bool, embed: Embed) -> tuple[str, tuple[BaseScenario, ...]]:

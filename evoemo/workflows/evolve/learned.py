@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import Any, TypeVar
 
 from evoemo.documents import load
@@ -33,6 +34,7 @@ class Learned:
     def __init__(self, folder: SearchFolder, experiment: Experiment, last: Checkpoint | None) -> None:
         self._folder, self._experiment, self._last = folder, experiment, last
         self._generations = last.summary.generation + 1 if last else 0
+        self._stored_file = folder.path / "evidence.json"
 
     @cached_property
     def _evidence(self) -> Evidence | None:
@@ -59,9 +61,9 @@ class Learned:
     @cached_property
     def _stored(self) -> ChainEvidence | None:
         """An earlier release's, while the run has gone no further."""
-        if not (path := self._folder.path / "evidence.json").exists():
+        if not self._stored_file.exists():
             return None
-        stored = load(path, EvidenceFile, "Delete it. It is rebuilt from the transcripts.")
+        stored = load(self._stored_file, EvidenceFile, "Delete it. It is rebuilt from the transcripts.")
         return stored.sides.get(self._experiment.lead) if stored.generations == self._generations else None
 
     def _by_name(self, found: BySeller) -> BySeller:
@@ -73,11 +75,10 @@ class Learned:
         }
         return found.model_copy(update={"by_seller": named})
 
-    def _unless_damaged(self, work_out: Callable[[], T], name: str) -> T:
+    def _unless_damaged(self, work_out: Callable[[], T], path: Path) -> T:
         try:
             return work_out()
         except (LookupError, TypeError, ValueError, AttributeError):
-            path = self._folder.path / name
             raise InputError(f"{path} is damaged (its evidence is not whole). Restore it from a backup.") from None
 
     @cached_property
@@ -85,9 +86,11 @@ class Learned:
     def effects(self) -> Effects | None:
         """Only a search that keeps evidence has them."""
         if early := self._last and self._last.early_evidence:
-            return self._unless_damaged(lambda: early_effects(early), f"checkpoints/{self._generations - 1:04d}.json")
+            return self._unless_damaged(
+                lambda: early_effects(early), self._folder.checkpoint_path(self._generations - 1)
+            )
         if self._stored:
-            return self._unless_damaged(self._stored.effects, "evidence.json")
+            return self._unless_damaged(self._stored.effects, self._stored_file)
         posterior = self._experiment.search_type.keeps_evidence and self._open_minded
         return self._by_name(estimate_effects(posterior)) if posterior else None
 
@@ -106,7 +109,7 @@ class Learned:
         """One for each generation, or none."""
         search = self._experiment.search
         if self._stored:
-            appraise = self._unless_damaged(self._stored.appraiser, "evidence.json")
+            appraise = self._unless_damaged(self._stored.appraiser, self._stored_file)
         elif self._sceptical and self._open_minded:
             appraise = appraiser(self._sceptical, self._open_minded)
         else:
