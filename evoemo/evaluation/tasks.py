@@ -93,6 +93,7 @@ class LocalExecutor:
         self._waits = bool(models) or any(side.agent for side in experiment.sides().values())
         # With more negotiations open than calls allowed, no worker idles while a stage's last ones end.
         remote = any(not backend_of(model).in_process for model in models)
+        self._shares_prefixes = not remote
         self._threads = workers + min(3 * workers, 256) if remote and workers > 1 else workers
 
     def run(self, tasks: Sequence[Task], started: Callable[[Task], None]) -> Generator[AnyTranscript]:
@@ -103,6 +104,9 @@ class LocalExecutor:
             return
         from joblib import Parallel, delayed
 
+        if self._shares_prefixes:  # the negotiations of one scenario then find its words in the model's cache
+            first = {task.scenario.id: place for place, task in reversed([*enumerate(tasks)])}
+            tasks = sorted(tasks, key=lambda task: first[task.scenario.id])
         parallel = Parallel(self._threads, backend="threading", batch_size=1, return_as="generator_unordered")
         results = parallel(delayed(self._attempt)(task, started) for task in tasks if not self._budget.reason)
         try:

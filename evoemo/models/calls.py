@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Any, Protocol
 
-from evoemo.models.settings import DEFAULT_MAX_TOKENS
+from evoemo.models.settings import DEFAULT_MAX_TOKENS, ModelSettings
 
 Message = tuple[str, str]  # role, content
 Schema = dict[str, Any]  # a JSON schema
@@ -79,6 +79,10 @@ class Model(Protocol):
     def token_range(self) -> tuple[int, int]:
         """Where its token limit starts, and how far that may grow, if the user gave none."""
         return DEFAULT_MAX_TOKENS, DEFAULT_MAX_TOKENS
+
+    def used_with(self, settings: ModelSettings, place: str) -> "Model":
+        """As one side uses it. Sides that share a model in this process may still differ in their settings."""
+        return self
 
     def close(self) -> None:
         return

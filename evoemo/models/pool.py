@@ -33,15 +33,15 @@ class ModelPool:
         # Those in this process last: a missing key shouldn't have to wait for a download.
         for place, settings in sorted(models.items(), key=lambda item: backend_of(item[1]).in_process):
             backend, endpoint = backend_of(settings), (settings.model, settings.api_base)
-            shared = settings.model, settings.precision, settings.structured is False
-            if (key := shared if backend.in_process else place) not in opened:
+            if (key := (settings.model, settings.precision) if backend.in_process else place) not in opened:
                 opened[key] = backend.open(place, timeout)
             # A provider counts per model, whichever side calls it.
             sharers = [other for other in models.values() if (other.model, other.api_base) == endpoint]
             limiter = limiters.setdefault(endpoint, RateLimiter(sharers, processes))
             server = settings.api_base or settings.model
             queue = servers.setdefault(server, ConcurrencyLimiter(server, timeout))
-            self._clients[place] = ModelClient(opened[key], settings, identity_of(settings), (limiter, queue), outage)
+            model = opened[key].used_with(settings, place)
+            self._clients[place] = ModelClient(model, settings, identity_of(settings), (limiter, queue), outage)
 
     def bind(self, budget: CallBudget) -> Models:
         return {place: partial(client.ask, budget) for place, client in self._clients.items()}

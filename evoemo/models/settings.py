@@ -51,6 +51,7 @@ class ModelSettings(Settings):
     max_tokens: Count | None = None
     structured: Annotated[Literal["auto", True, False], BeforeValidator(_flag_or_auto)] = "auto"
     reasoning_effort: str | None = None
+    thinking: bool = False  # for a local model whose template has that switch
     options: dict[str, JsonValue] = {}  # further arguments for litellm.completion
     requests_per_minute: Count | None = None
     tokens_per_minute: Count | None = None

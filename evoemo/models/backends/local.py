@@ -30,7 +30,8 @@ class LocalBackend(Backend):
 
     def identity(self) -> tuple[object, ...]:
         """An adapter is known by its content, and not by its place."""
-        return (adapters.digest(folder), self.settings.precision) if (folder := self.adapter()) else super().identity()
+        own = (adapters.digest(folder), self.settings.precision) if (folder := self.adapter()) else super().identity()
+        return (*own, "thinking") if self.settings.thinking else own
 
     def fastest_precision(self) -> str:
         _require_engine(self.settings.model)
@@ -51,7 +52,7 @@ class LocalBackend(Backend):
             return encoders.Embeddings(name)
         if self.detects_contradiction():
             return encoders.Entailment(name, self.settings.precision)
-        return model.LocalModel(name, self.settings.engine_precision, structured=self.settings.structured is not False)
+        return model.LocalModel(name, self.settings.engine_precision)
 
 
 def _require_engine(model: str, *, embedding: bool = False) -> None:

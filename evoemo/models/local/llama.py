@@ -8,13 +8,12 @@ from torch.nn.functional import rms_norm
 
 from evoemo.models.local.attention import Batch, attend
 
+KINDS = ("llama", "smollm3")
 
-def fuse_layers(model: Any) -> None:
-    """Any other kind of model is left as it is."""
-    if model.config.model_type == "llama":
-        layers = model.base_model.layers
-        for index, layer in enumerate(layers):
-            layers[index] = FusedLayer(layer, model.config.num_attention_heads)
+
+def fuse(layer: Any, config: Any) -> Any:
+    """A layer of any other kind of model is left as it is."""
+    return FusedLayer(layer, config.num_attention_heads) if config.model_type in KINDS else layer
 
 
 def _joined(*parts: nn.Linear) -> nn.Linear:
@@ -33,6 +32,7 @@ class FusedLayer(nn.Module):
         attention, mlp = layer.self_attn, layer.mlp
         self.layer_idx, self._scaling = attention.layer_idx, attention.scaling
         self._size, self._heads = attention.head_dim, heads
+        self._rotates = getattr(attention, "use_rope", True)  # every fourth of SmolLM3's layers does not
         self._key_heads = attention.k_proj.out_features // self._size
         self.qkv, self.out = _joined(attention.q_proj, attention.k_proj, attention.v_proj), attention.o_proj
         self.gate_and_up, self.down, self._activate = (
@@ -47,7 +47,8 @@ class FusedLayer(nn.Module):
         cos, sin = position_embeddings
         heads = self.qkv(_normed(states, self.first_norm)).unflatten(2, (-1, self._size)).transpose(1, 2)
         turned, value = heads[:, : -self._key_heads], heads[:, -self._key_heads :]
-        turned = (turned * cos).addcmul_(turned.roll(self._size // 2, -1), sin * self.signs)
+        if self._rotates:
+            turned = (turned * cos).addcmul_(turned.roll(self._size // 2, -1), sin * self.signs)
         query, key = turned[:, : self._heads], turned[:, self._heads :]
         answer = attend(self, query, key, value, scaling=self._scaling, packed=packed)[0]
         states = self.out(answer.flatten(2)).add_(states)

@@ -1,7 +1,5 @@
 """What makes training several times as fast without a GPU."""
 
-import ctypes
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -13,20 +11,17 @@ import trl.trainer.utils
 from torch import Tensor, nn
 from transformers.modeling_outputs import MoeModelOutputWithPast
 
-from evoemo.models.local.int8 import BLOCK, Int8Linear, RotatedInputs
+from evoemo.models.local.int8 import BLOCK, RotatedInputs, linear_kind
+from evoemo.models.local.memory import reuse_large_blocks
 
 VOCABULARY_CHUNK = 1024  # logits at a time; TRL's own size overflows a processor's cache
 SHORT_TEXT = 224  # tokens
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's options
 
 
 @contextmanager
 def tuned_for_processor(decoder: nn.Module) -> Iterator[None]:
     """None of this changes a gradient."""
-    # glibc otherwise maps every large tensor anew, and the page faults take as long as the arithmetic.
-    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
-        set_option(_MMAP_THRESHOLD, 32 << 20)
-        set_option(_TRIM_THRESHOLD, 1 << 30)
+    reuse_large_blocks()
     # TRL works out logits only where there is a label if it takes the device for a GPU. That works here too.
     with (
         patch.multiple(trl.trainer.utils, _CHUNKED_LOGPROB_CHUNK_SIZE=VOCABULARY_CHUNK, _use_triton=lambda _: True),
@@ -49,13 +44,13 @@ def _without_padding(forward: Callable[..., Any], input_ids: Tensor, attention_m
 
 def quantize_frozen(decoder: nn.Module) -> None:
     """The base model's layers multiply in int8, on the way back too. The adapter stays in float32."""
-    inputs = RotatedInputs()
+    kind, inputs = linear_kind(), RotatedInputs()
     for layer in decoder.modules():
         if not isinstance(layer, nn.Linear) or layer.weight.requires_grad:
             continue
         if layer.in_features % BLOCK == layer.out_features % BLOCK == 0:
-            there = Int8Linear(layer.weight, layer.bias, inputs)
-            back = Int8Linear(layer.weight.T.contiguous(), None, inputs)
+            there = kind(layer.weight, layer.bias, inputs)
+            back = kind(layer.weight.T.contiguous(), None, inputs)
             vars(layer)["forward"] = partial(_FrozenProduct.apply, there.forward, back.forward)
 
 

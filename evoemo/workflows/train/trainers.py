@@ -61,7 +61,7 @@ class Training:
 
         def rollout(*_: Any) -> dict[str, Any]:
             played, rewards = play(step := self.step + 1)
-            end = self.adapter.tokenizer.eos_token_id
+            end = self.adapter.chat.end
             texts = [self._sampled(one) if one else ([end, end], {}) for one in played]
             tokens[step] = sum(len(text[0]) for text in texts)
             earned = [reward if one else None for one, reward in zip(played, rewards, strict=True)]

@@ -193,8 +193,8 @@ def test_an_untrained_model_that_chats_in_json_is_held_to_the_schema(structured)
         message={"type": "string", "maxLength": 40}, action=schemas.choice("offer", "walk"), price=schemas.NUMBER
     )
     asked = [Request((("user", "Name a price for a desk."),), 1.0, seed, 60, schema=schema) for seed in range(4)]
-    with closing(backend_of(BuyerSettings(**buyer)).open("buyer", 60)) as model, ThreadPoolExecutor(4) as pool:
-        replies = [*pool.map(model.complete, asked)]
+    with closing(backend_of(side := BuyerSettings(**buyer)).open("buyer", 60)) as model, ThreadPoolExecutor(4) as pool:
+        replies = [*pool.map(model.used_with(side, "buyer").complete, asked)]
     if structured:
         moves = [json.loads(reply.text) for reply in replies]
         assert all([*one] == ["message", "action", "price"] and one["action"] in ("offer", "walk") for one in moves)
