@@ -69,10 +69,13 @@ class Domain:
         step = self.least_step
         return round(amount if step == 0.01 else round(amount / step) * step, 2)
 
-    def round(self, amount: float, opening: float) -> float:
-        """As a person would round it, when haggling over `opening`."""
+    def usual_step(self, opening: float) -> float:
+        """Between the amounts that a person would name, when haggling over `opening`."""
         usual = 50 if opening >= 5000 else 5 if opening >= 300 else 1 if opening >= 30 else 0.25 * (opening >= 5)
-        step = self.step or max(float(usual), self.least_step)
+        return self.step or max(float(usual), self.least_step)
+
+    def round(self, amount: float, opening: float) -> float:
+        step = self.usual_step(opening)
         return round(max(round(amount / step), 1) * step, 2)
 
     @property

@@ -129,8 +129,8 @@ def values_of(
     nearest = domain.exact(price - domain.sign * domain.least_step)
     for attempt in range(DRAWS if listing.cost_range or not budget else 1):
         draws = uniforms(seed, "cost", f"{name}/{attempt}" if attempt else name)
-        cost = listing.cost or domain.best_for("buyer", domain.exact(_within(costs, draws[0])), nearest)
-        if domain.prefers("seller", drawn := budget or domain.exact(_within(budgets, draws[1])), cost):
+        cost = listing.cost or domain.best_for("buyer", _drawn(costs, draws[0], price, domain), nearest)
+        if domain.prefers("seller", drawn := budget or _drawn(budgets, draws[1], price, domain), cost):
             break
     return Values(cost, drawn, _exact(costs, domain), _exact(budgets, domain))
 
@@ -156,8 +156,12 @@ def _unknown(value: float, price: float) -> Range:
     return 0.0, math.ceil(value / price) * price
 
 
-def _within(ends: Range, draw: float) -> float:
-    return ends[0] + (ends[1] - ends[0]) * draw
+def _drawn(ends: Range, draw: float, price: float, domain: Domain) -> float:
+    """As round as a person's own limit would be, if the range has room for that."""
+    value = ends[0] + (ends[1] - ends[0]) * draw
+    nearest, step = domain.round(value, price), domain.usual_step(price)
+    rounded = (domain.exact(one) for one in (nearest, nearest - step, nearest + step))
+    return next((one for one in rounded if one > 0 and ends[0] <= one <= ends[1]), domain.exact(value))
 
 
 def _exact(ends: Range, domain: Domain) -> Range:
