@@ -12,7 +12,14 @@ from evoemo.policy import Role
 from evoemo.settings import Settings, one_of
 from evoemo.stats.intervals import Interval
 from evoemo.storage.formats import ScenarioType, Tally
-from evoemo.storage.migrations import Migrated, Migrations, hold_no_seller_out, migrate_plan, open_neutral
+from evoemo.storage.migrations import (
+    Migrated,
+    Migrations,
+    hold_no_seller_out,
+    migrate_plan,
+    open_neutral,
+    store_reply_format,
+)
 
 ComparisonKind = Literal["check", "comparison"]  # a run's own, or a full one
 Source = Literal["deals", "prices", "turns"]
@@ -20,8 +27,14 @@ Verdict = Literal["better", "worse", "unclear"]
 
 
 class ComparisonPlan(Migrated, Generic[ScenarioType]):
-    format: Literal[5] = 5
-    migrations: ClassVar[Migrations] = {1: migrate_plan, 2: open_neutral, 3: dict, 4: hold_no_seller_out}
+    format: Literal[6] = 6
+    migrations: ClassVar[Migrations] = {
+        1: migrate_plan,
+        2: open_neutral,
+        3: dict,
+        4: hold_no_seller_out,
+        5: store_reply_format,
+    }
     kind: ComparisonKind
     experiment: Experiment
     source: str

@@ -1,6 +1,6 @@
 """Who negotiates, what an agent is shown, and what it answers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
 from evoemo.domain import MARKETPLACE, Domain
@@ -92,6 +92,11 @@ class View:
     def item(self) -> int:
         """The one that was last spoken of."""
         return self.moves[-1].item or 0
+
+    def before(self, place: int) -> "View":
+        """As this side saw it, when it was to make the move that has this place."""
+        sealed = self.simultaneous and self.role == "seller"
+        return replace(self, moves=self.moves[: place - sealed], turn=(place + 1) // 2)
 
     def standing(self, role: Role, item: int) -> Move | None:
         """A side's latest offer on an item. Until the seller names a price, the listed one stands."""

@@ -22,6 +22,7 @@ from evoemo.storage.migrations import (
     migrate_setup,
     open_neutral,
     renew_prompts,
+    store_reply_format,
 )
 
 Status = Literal["running", "finished", "stopped", "interrupted"]
@@ -39,8 +40,15 @@ class ExperimentFile(Migrated):
 class Setup(Migrated, Generic[ScenarioType]):
     """What a run took from outside its folder when it started."""
 
-    format: Literal[6] = 6
-    migrations: ClassVar[Migrations] = {1: migrate_setup, 2: dict, 3: dict, 4: renew_prompts, 5: drop_prior}
+    format: Literal[7] = 7
+    migrations: ClassVar[Migrations] = {
+        1: migrate_setup,
+        2: dict,
+        3: dict,
+        4: renew_prompts,
+        5: drop_prior,
+        6: store_reply_format,
+    }
     name: str
     source: str
     train: tuple[ScenarioType, ...]

@@ -88,15 +88,15 @@ class CompactAgent:
 
 def compact_chat(view: View, prompt: SystemPrompt) -> tuple[Message, ...]:
     """Without an emotion, each turn's chat goes on from the last. So a whole negotiation is one text to train on."""
-    prices, seen = _prices(view), 1 if view.role == "buyer" or view.simultaneous else 2
+    prices = _prices(view)
     chat: list[Message] = [("system", f"{prompt.text(_in_percent(view, prices), 'compact_')} {FORMAT}")]
     for turn in range(1, view.turn + 1):
-        then = replace(view, moves=view.moves[: 2 * turn - 2 + seen], turn=turn)
+        then = view.before(place := 2 * turn - (view.role == "buyer"))
         lines = [*(_listing(view, prices) if turn == 1 else ()), _heard(then, prices), _position(then, prices)]
         lines += [prompt.last_turn(then, "compact_"), view.instruction * (turn == view.turn)]
         chat.append(("user", "\n".join(filter(None, lines))))
         if turn < view.turn:
-            chat.append(("assistant", write_line(view.moves[2 * turn - (view.role == "buyer")], view)))
+            chat.append(("assistant", write_line(view.moves[place], view)))
     return (*chat,)
 
 

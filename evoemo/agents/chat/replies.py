@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from evoemo.agents.chat.objects import Fields, answer_in, find_object
+from evoemo.agents.chat.wording import contradiction
 from evoemo.market import amounts_in, read_amount
 from evoemo.models import Reply
 from evoemo.models.reasoning import strip_reasoning
@@ -49,7 +50,7 @@ def read_move(reply: Reply, view: View) -> Move | Rejection:
         other, price_noun = view.domain.terms.side(OTHER[view.role]), view.domain.terms.price
         reason = f'accepting takes the {other}\'s {theirs}. Give that as the {price_noun}, or make the action "offer"'
         return Rejection(text, reason, unclear=True)
-    return move
+    return Rejection(text, reason, unclear=True) if (reason := contradiction(move, view)) else move
 
 
 def _action(fields: Fields) -> Action | None:

@@ -157,6 +157,14 @@ class SystemPrompt:
         lines = filter(None, [*text.splitlines(), language_order(view.domain)])
         return (" " if prefix else "\n").join([render_side(self.template, view, self.persona), *lines])
 
+    def turn(self, view: View, *, current: bool) -> str:
+        """What a side is told before a move. Our own prompts also spell out its choice, where that is plain."""
+        is_plain = not (view.items or view.regime == "installment" or view.may_pass_limit)
+        reminds = is_plain and self.strategy != "og-narrator" and self.template in self.parts.values()
+        facts = {name: getattr(view, name) for name in ("turn", "max_turns", "role", "domain", "their_offer")}
+        can_accept = view.their_offer is not None and view.within_limit(view.their_offer, view.item)
+        return render(self.parts["turn"], **facts, reminds=reminds, can_accept=can_accept, current=current).strip()
+
     def last_turn(self, view: View, prefix: str = "") -> str:
         """For the seller's last move under alternating offers, which nobody answers."""
         is_last = view.role == "seller" and view.turn == view.max_turns and not view.simultaneous
