@@ -1,8 +1,8 @@
-"""Paired tests, and their correction for making several."""
+"""Tests of a difference, and their correction for making several."""
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist, fmean, stdev
+from statistics import NormalDist, fmean, stdev, variance
 from typing import Literal
 
 ALPHA = 0.05
@@ -20,6 +20,19 @@ def paired_p(differences: Sequence[float]) -> float:
         return 2.0 ** (1 - len(differences))  # t is undefined, but the sign test still holds
     t = fmean(differences) / spread * math.sqrt(len(differences))
     return 2 * float(stdtr(len(differences) - 1, -abs(t)))
+
+
+def unpaired_p(one: Sequence[float], other: Sequence[float]) -> float:
+    """The two-sided p of Welch's t-test."""
+    from scipy.special import stdtr
+
+    if min(len(one), len(other)) < 2:
+        return 1.0
+    errors = [variance(side) / len(side) for side in (one, other)]
+    if sum(errors) < 1e-24:  # t is undefined, but a test by permutation still holds
+        return 1.0 if one[0] == other[0] else min(1.0, 2 / math.comb(len(one) + len(other), len(one)))
+    freedom = sum(errors) ** 2 / (errors[0] ** 2 / (len(one) - 1) + errors[1] ** 2 / (len(other) - 1))
+    return 2 * float(stdtr(freedom, -abs(fmean(one) - fmean(other)) / math.sqrt(sum(errors))))
 
 
 def adjust_p(p_values: Sequence[float], correction: Correction) -> list[float]:

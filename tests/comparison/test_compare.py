@@ -9,6 +9,7 @@ import evoemo
 from evoemo.comparison.verdicts import Observation, compare_pairs
 from evoemo.policy import baselines
 from evoemo.scoring.objectives import ratio_reward
+from evoemo.stats.significance import unpaired_p
 from evoemo.workflows.evolve.race import race
 from evoemo.workflows.evolve.reader import RunReader
 from tests.loopback import EMOTIONS, LIKED
@@ -89,6 +90,29 @@ def test_a_favoured_finalist_loses_the_race_only_clearly():
         return [race(finalists, 120, play, favoured=favoured)[0].id for favoured in (False, True)]
 
     assert (winner(0.05), winner(3)) == (["fear", "anger"], ["fear", "fear"])
+
+
+def test_finalists_with_different_worst_sellers_are_not_paired_by_position():
+    """Fear trails by a steady 0.1 only if unrelated cases are lined up. The spread among cases is far larger."""
+
+    def play(alive, start, count):
+        cases = range(start, start + count)
+        lowest = {"anger": (0, 0.0), "fear": (1, -0.1)}
+        return {
+            one.id: [lowest[one.id][1] + (-1) ** (n // 2) if n % 2 == lowest[one.id][0] else 9 for n in cases]
+            for one in alive
+        }
+
+    standings = race([baselines()["fear"], baselines()["anger"]], 120, play, favoured=True, sellers=2)
+    assert [(one.id, one.rounds) for one in standings] == [("fear", 3), ("anger", 3)]
+
+
+@pytest.mark.slow
+def test_the_unpaired_test_is_welchs():
+    from scipy.stats import ttest_ind
+
+    one, other = [0.1, 0.4, 0.2, 0.9], [0.8, 0.7, 0.9, 1.0, 0.85]
+    assert unpaired_p(one, other) == pytest.approx(ttest_ind(one, other, equal_var=False).pvalue)
 
 
 def test_looks_are_counted_and_a_repeated_one_is_no_new_look(run):

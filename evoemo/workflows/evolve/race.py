@@ -16,7 +16,7 @@ from evoemo.search.learning.paths import without_twins
 from evoemo.search.methods.pareto import sort_fronts
 from evoemo.search.record import Record, penalise, record_of
 from evoemo.search.settings import FEWEST_EACH
-from evoemo.stats.significance import paired_p
+from evoemo.stats.significance import paired_p, unpaired_p
 from evoemo.storage.formats import Tally
 from evoemo.storage.transcripts import save_transcripts
 from evoemo.workflows.evolve.folder import SearchFolder, generation_stage
@@ -41,8 +41,11 @@ def race(
     rewards: dict[str, Rewards] = {policy.id: [] for policy in alive}
     rounds = dict.fromkeys(rewards, 0)
 
+    def by_seller(name: str) -> list[Rewards]:
+        return [rewards[name][seller::sellers] for seller in range(min(sellers, len(rewards[name])))]
+
     def counted(name: str) -> Rewards:
-        return worst_of(rewards[name][seller::sellers] for seller in range(min(sellers, len(rewards[name]))))
+        return worst_of(by_seller(name))
 
     def standing(name: str) -> tuple[bool, float]:
         mean = fitness(counted(name))
@@ -57,7 +60,7 @@ def race(
             rounds[name] += 1
         budget -= each * len(alive)
         leader = min((policy.id for policy in alive), key=standing)
-        alive = [policy for policy in alive if not _clearly_loses(counted(policy.id), counted(leader))]
+        alive = [policy for policy in alive if not _clearly_loses(by_seller(policy.id), by_seller(leader))]
 
     left = {policy.id: place * favoured for place, policy in enumerate(alive)}
     return [
@@ -66,10 +69,17 @@ def race(
     ]
 
 
-def _clearly_loses(own: Rewards, leader: Rewards) -> bool:
-    if fitness(own) is None:
-        return fitness(leader) is not None
-    gaps = [a - b for a, b in zip(own, leader, strict=False) if a is not None and b is not None]
+def _clearly_loses(own_by_seller: list[Rewards], leader_by_seller: list[Rewards]) -> bool:
+    """Each is judged by its own worst seller. Only if that is the same one did they meet the same cases."""
+    own, leader = worst_of(own_by_seller), worst_of(leader_by_seller)
+    if (mean := fitness(own)) is None or (best := fitness(leader)) is None:
+        return mean is None and fitness(leader) is not None
+    if own_by_seller.index(own) != leader_by_seller.index(leader):
+        return (
+            mean < best
+            and unpaired_p(*([one for one in side if one is not None] for side in (own, leader))) < CLEAR_LOSS
+        )
+    gaps = [a - b for a, b in zip(own, leader, strict=True) if a is not None and b is not None]
     return bool(gaps) and fmean(gaps) < 0 and paired_p(gaps) < CLEAR_LOSS
 
 
