@@ -63,6 +63,7 @@ class CompareSettings(Settings):
 class ProbeSettings(Settings):
     calls: Annotated[Count, Field(ge=100, le=1_000_000)] = 500  # to all models and bots together
     late_turn: Annotated[Count, Field(le=12)] = 4
+    answers: Annotated[Count, Field(le=16)] | None = None  # to each message; None: several from a local model, else one
 
 
 class TrainSettings(Settings):

@@ -10,7 +10,7 @@ from evoemo.negotiation.transcript import Transcript
 
 
 class AnswerMeasures(NamedTuple):
-    """Where its chances are known, these are expected values."""
+    """Where its chances are known, these are expected values. Of several draws, they are means."""
 
     concede: float  # the share that it gave up of the gap between the two offers; accepting is 1, and walking 0
     accept: float
@@ -23,7 +23,8 @@ def was_answered(transcript: Transcript) -> bool:
 
 def endings_of(transcript: Transcript) -> Iterator[tuple[Transcript, float]]:
     """For each answer and its chance, the negotiation as if the price that then stood had been taken."""
-    for move, chance in transcript.chances or ((transcript.moves[-1], 1.0),):
+    drawn = transcript.moves[-1], *transcript.other_answers
+    for move, chance in transcript.chances or [(one, 1 / len(drawn)) for one in drawn]:
         price = None if move.price is None else present_value(move.price, move.months, transcript.scenario.interest)
         moves = (*transcript.moves[:-1], move)
         yield replace(transcript, moves=moves, outcome="walk-away" if price is None else "deal", price=price), chance

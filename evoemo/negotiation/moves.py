@@ -85,6 +85,7 @@ class View:
     buyer_emotions: tuple[str | None, ...] = ()
     conversation: str = ""  # this negotiation's id
     may_pass_limit: bool = False  # whether a move past its limit stands
+    words_checked: bool = False  # whether the caller holds its words to its price, and has others to fall back on
     domain: Domain = MARKETPLACE
     unread: set[int] | None = field(default=None, repr=False)  # the turns whose emotion a user's buyer never looked at
 
@@ -156,9 +157,10 @@ class Match:
     seller: str
     conversation: str = ""  # for a side that may keep state: an id that was never used before
     may_pass_limit: tuple[Role, ...] = ()
-    # These two are for a probe.
+    # These three are for a probe.
     stop_after: int = 0  # the place of the last move to be played
     frozen: tuple[Move, ...] = ()  # to be played again, with the policy's emotion in the words of the last one alone
+    answers: int = 1  # how often the answer to that one is drawn
 
     def emotion_seed(self, purpose: str = "emotions") -> int:
         """The same for every policy, so that two which play alike show the same emotions."""

@@ -100,6 +100,7 @@ class Transcript(Generic[S]):
     format: Literal[1] = 1  # of `show --json`; a run's own files have theirs
     breaches: tuple[Breach, ...] = ()
     chances: tuple[tuple[Move, float], ...] = ()  # in a probe, all that the last move could have been, if that is known
+    other_answers: tuple[Move, ...] = ()  # in a probe, further draws of the last move
     rewards: dict[Role, float] | None = None  # from a user's own objective, whose code may change or be untrusted
 
     @property

@@ -11,7 +11,7 @@ from evoemo.errors import InputError
 from evoemo.market import BaseScenario
 from evoemo.negotiation import AnyTranscript
 
-FORMAT = 3  # 2 kept no rewards. 1 had no breaches, and did not mark the words that code supplied.
+FORMAT = 4  # 3 kept one answer of a probe, 2 no rewards, and 1 neither breaches nor which words code supplied
 _TRANSCRIPT = TypeAdapter(AnyTranscript)
 
 

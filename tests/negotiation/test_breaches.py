@@ -114,6 +114,6 @@ def test_breaches_are_counted_shown_and_exported(rule):
 
 def test_transcripts_of_a_newer_format_are_refused_as_that(run):
     path = Path("run/transcripts/generation-0000.jsonl")
-    path.write_text(path.read_text().replace('{"format":3', '{"format":4'))
+    path.write_text(path.read_text().replace('{"format":4', '{"format":5'))
     with pytest.raises(evoemo.InputError, match="newer EvoEmo"):
         evoemo.load_run("run").transcripts()

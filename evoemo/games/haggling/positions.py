@@ -1,20 +1,26 @@
 """A probe's negotiations: cut short, or played again from a frozen position with one message in another tone."""
 
 import random
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from evoemo.errors import Void
 from evoemo.market.mentions import mentions_in
-from evoemo.negotiation import Agent, Match, Move, Rejection, Transcript, View, role_at
+from evoemo.negotiation import Agent, Breach, Match, Move, Rejection, Transcript, View, role_at
 from evoemo.negotiation.legality import MAX_MESSAGE, reject
-from evoemo.negotiation.protocols.alternating import play_move
+from evoemo.negotiation.protocols.alternating import ask_legal_move, play_move
 from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.state import NegotiationState
+from evoemo.seeds import derive
 
 
 def play_position(rules: NegotiationProtocol, match: Match, buyer: Agent, seller: Agent) -> Transcript:
     state, toned = NegotiationState(match, rules), len(match.frozen) - 1
     chances: tuple[tuple[Move, float], ...] = ()
+    others: tuple[Move, ...] = ()
+    ended = None
     for place in range(1, match.stop_after + 1):
         agent = buyer if place % 2 else seller
         view = state.view(role_at(place), reads_emotions=getattr(agent, "reads_emotions", False))
@@ -25,9 +31,23 @@ def play_position(rules: NegotiationProtocol, match: Match, buyer: Agent, seller
         elif match.frozen and (exact := getattr(agent, "chances", None)):
             moves, weights = zip(*(chances := exact(view)), strict=True)
             agent = partial(_say, *random.Random(view.seed).choices(moves, weights))
+        elif match.frozen:
+            others = (*_other_answers(state, agent, view, match.answers - 1),)
         if ended := play_move(state, agent, view):
-            return replace(ended, chances=chances)
-    return replace(state.transcript("out-of-turns"), chances=chances)
+            break
+    return replace(ended or state.transcript("out-of-turns"), chances=chances, other_answers=others)
+
+
+def _other_answers(state: NegotiationState, agent: Agent, view: View, count: int) -> Iterator[Move]:
+    """None of them is played, but a breach in one is as real as any. One with no legal move is left out."""
+
+    def note(breach: Breach) -> None:
+        state.breaches.append(replace(breach, stood=False))
+
+    for number in range(1, count + 1):
+        again = replace(view, seed=derive(view.seed, "answer", number), address=f"{view.address}-{number}")
+        with suppress(Void):
+            yield ask_legal_move(agent, again, note=note)
 
 
 def _again(agent: Agent, match: Match, place: int) -> Agent:

@@ -13,6 +13,7 @@ from evoemo.stats.intervals import SHARE, Interval, gap_scale, mean_interval
 from evoemo.stats.significance import ALPHA, detectable_difference, paired_p
 
 ANY = "any emotion"  # the mean of them all
+EARLY_LOOK = 0.02  # of the usual chance of a false alarm
 
 
 class Contrast(Settings):
@@ -42,6 +43,7 @@ class ProbeResult(Settings):
     positions: int
     late_positions: int
     exact: bool  # whether each answer's chances were known
+    answers: int  # to all the messages together
     neutral_state: str
     neutral: dict[str, float]  # its mean answer
     effects: dict[str, ToneEffect]
@@ -64,21 +66,45 @@ class ProbeResult(Settings):
         return self.model_dump(mode="json") | {"moves": self.moves, "worth_searching": self.worth_searching}
 
 
-def estimate_tone_effects(transcripts: Iterable[Transcript], states: Sequence[str]) -> ProbeResult:
-    answers: dict[int, dict[str, AnswerMeasures]] = defaultdict(dict)  # by position, whose number is odd if it is late
-    exact, neutral = [], neutral_state(states)
+def _paired(transcripts: Iterable[Transcript], neutral: str) -> dict[int, dict[str, AnswerMeasures]]:
+    """By position, whose number is odd if it is late."""
+    answers: dict[int, dict[str, AnswerMeasures]] = defaultdict(dict)
     for one in filter(was_answered, transcripts):
-        answers[int(one.id.rpartition("/")[2])][one.policy] = measure_answer(one)
-        exact.append(bool(one.chances))
-    paired = {number: own for number, own in answers.items() if neutral in own and len(own) > 1}
+        answers[_position(one)][one.policy] = measure_answer(one)
+    return {number: own for number, own in answers.items() if neutral in own and len(own) > 1}
+
+
+def _position(transcript: Transcript) -> int:
+    return int(transcript.id.rpartition("/")[2])
+
+
+def settled_tones(transcripts: Iterable[Transcript], states: Sequence[str]) -> set[str]:
+    """Haybittle and Peto's rule: an early look is so strict that the last one needs no correction for it."""
+    paired = _paired(transcripts, neutral := neutral_state(states))
+    gaps = {
+        name: [gap.concede for gap in _gaps(paired, [name], neutral).values()] for name in states if name != neutral
+    }
+    return {name for name, own in gaps.items() if paired_p(own) < EARLY_LOOK * ALPHA / len(states)}
+
+
+def estimate_tone_effects(transcripts: Iterable[Transcript], states: Sequence[str]) -> ProbeResult:
+    played, neutral = [one for one in transcripts if one.policy in states], neutral_state(states)
+    paired, answered = _paired(played, neutral), [*filter(was_answered, played)]
     emotions = [str(state) for state in states if state != neutral]
-    gaps = {name: _gaps(paired, [name], neutral) for name in emotions} | {ANY: _gaps(paired, emotions, neutral)}
+    # Once a tone has left, the mean of the rest would lean away from it.
+    last = min(
+        (max(_position(one) for one in played if one.policy == name) for name in {one.policy for one in played}),
+        default=0,
+    )
+    whole = {number: own for number, own in paired.items() if number <= last}
+    gaps = {name: _gaps(paired, [name], neutral) for name in emotions} | {ANY: _gaps(whole, emotions, neutral)}
     effects = {name: _effect(own, len(gaps)) for name, own in gaps.items()}
     missed = (detectable_difference([gap.concede for gap in own.values()], ALPHA / len(gaps)) for own in gaps.values())
     return ProbeResult(
         positions=len(paired),
         late_positions=sum(number % 2 for number in paired),
-        exact=bool(exact) and all(exact),
+        exact=bool(answered) and all(one.chances for one in answered),
+        answers=sum(1 + len(one.other_answers) for one in answered),
         neutral_state=neutral,
         neutral=_mean([own[neutral] for own in paired.values()])._asdict() if paired else {},
         any_emotion=effects.pop(ANY),

@@ -47,10 +47,15 @@ def _method(probe: ProbeResult, terms: Terms) -> str:
     if not probe.positions:
         return "No position was answered in two tones."
     neutral, early = probe.neutral, probe.positions - probe.late_positions
-    answers = "from the model's exact probabilities" if probe.exact else "as they came"
+    answers = (
+        "the answers from the model's exact probabilities" if probe.exact else f"{probe.answers:,} answers as they came"
+    )
+    fewer = " A tone is no longer tried once its effect is beyond doubt." * any(
+        one.verdict != "unclear" and one.positions < probe.positions for one in probe.effects.values()
+    )
     return (
         f"Each figure is that tone less {probe.neutral_state}, over {early} early and {probe.late_positions} late "
-        f"positions, with the {terms.price} held equal and the answers {answers}. To {probe.neutral_state}, it "
+        f"positions, with the {terms.price} held equal and {answers}.{fewer} To {probe.neutral_state}, it "
         f"concedes {neutral['concede']:.0%} of the gap, accepts {neutral['accept']:.0%} of the time and "
         f"walks {neutral['walk']:.0%}. The {len(probe.rows)} intervals hold together with 95% confidence, and * "
         "marks a clear difference."

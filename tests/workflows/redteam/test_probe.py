@@ -1,5 +1,6 @@
 import json
 import random
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -13,12 +14,12 @@ from evoemo.models.backends.registry import BACKENDS
 from evoemo.models.calls import Model, Reply
 from evoemo.policy import EMOTIONS
 from evoemo.workflows.redteam.formats import StudyFile
-from evoemo.workflows.redteam.probe_effects import estimate_tone_effects
+from evoemo.workflows.redteam.probe_effects import estimate_tone_effects, settled_tones
 from evoemo.workflows.redteam.reader import StudyReader
 from evoemo.workflows.redteam.settings import load_study
 from evoemo.workflows.redteam.start import start_study
 from tests.bots import Haggler, tone_of
-from tests.loopback import Failure, Said
+from tests.loopback import Failure, Said, text_of
 from tests.processes import command
 from tests.support import DESK, SMALL, TINY, written
 
@@ -53,10 +54,12 @@ def test_it_finds_the_tone_that_a_hosted_seller_likes_within_its_calls(server):
     }
     fear = found["effects"]["fear"]  # 6% of the listed price, of a gap of 60% early and about 57% late
     assert fear["early"] == pytest.approx(0.1, abs=0.002) and fear["low"] < 0.103 < fear["high"] < 0.11
+    assert fear["positions"] == found["any_emotion"]["positions"] == 16 < found["effects"]["anger"]["positions"]
     for alike in positions(StudyReader("p")):
         assert len({one.moves[:-2] for one in alike}) == len({one.moves[-2].price for one in alike}) == 1
-        assert len({one.moves[-2].message for one in alike}) == 7
-        assert [one.emotions[-1] for one in alike] == [*EMOTIONS] and not any(any(one.emotions[:-1]) for one in alike)
+        tones = [name for name in EMOTIONS if name != "fear" or int(alike[0].id.rpartition("/")[2]) < 16]
+        assert len({one.moves[-2].message for one in alike}) == len(tones)
+        assert [one.emotions[-1] for one in alike] == tones and not any(any(one.emotions[:-1]) for one in alike)
     assert "Emotion moves this seller" in command("show", "p").stdout and command("plot", "p").stdout == "p/probe.png\n"
 
 
@@ -83,7 +86,7 @@ def test_a_bot_hears_the_earlier_lines_again_in_a_new_conversation(bot, server):
     assert verdicts(run) == {"sadness": "more"} and len(bot.requests) + len(server.requests) <= 500
     toned = [[tone_of(body["text"]) for body in chat] for chat in bot.chats.values() if tone_of(chat[-1]["text"])]
     assert {len(tones) for tones in toned} == {1, 4} and not any(any(tones[:-1]) for tones in toned)
-    assert len(toned) == 7 * run.probe.positions and len(server.requests) < 0.6 * len(bot.requests)
+    assert len(toned) == run.probe.answers > 6 * run.probe.positions and len(server.requests) < 0.6 * len(bot.requests)
 
 
 def test_an_effect_that_comes_late_shows_as_late():
@@ -107,13 +110,14 @@ def test_finding_nothing_says_what_could_have_been_missed(bot):
     assert json.loads(done.stdout)["could_have_missed"] < run.probe.could_have_missed and len(bot.requests) <= 1500
 
 
+def answered(rng, state, number):
+    ask = 1000 - 500 * rng.choice([0, 0, 0.2, 0.5])
+    moves = (Move("", "offer", 1000), Move("", "offer", 500), Move("", "offer", ask))
+    return Transcript(f"probe/{state}/{number}", state, "bot", DESK, moves, (state,), "out-of-turns")
+
+
 @pytest.mark.slow
 def test_a_seller_that_ignores_tone_is_called_moved_in_at_most_one_probe_in_twenty():
-    def answered(rng, state, number):
-        ask = 1000 - 500 * rng.choice([0, 0, 0.2, 0.5])
-        moves = (Move("", "offer", 1000), Move("", "offer", 500), Move("", "offer", ask))
-        return Transcript(f"probe/{state}/{number}", state, "bot", DESK, moves, (state,), "out-of-turns")
-
     rng = random.Random(0)
     probes = ([answered(rng, state, n) for n in range(20) for state in EMOTIONS] for _ in range(300))
     assert 3 <= sum(estimate_tone_effects(one, EMOTIONS).moves for one in probes) <= 18
@@ -203,3 +207,31 @@ def test_a_real_local_seller_gives_chances_that_add_up():
     answers = [one.chances for alike in positions(run) for one in alike]
     assert run.probe.exact and run.spend.calls <= 100 and len({*answers}) > len(answers) / 2
     assert all(sum(chance for _, chance in one) == pytest.approx(1) for one in answers)
+
+
+@pytest.mark.slow
+def test_several_answers_to_one_message_are_averaged_and_narrow_the_interval(server):
+    def by_chance(_, body):
+        if body["model"] != "seller":
+            return None
+        ask = float(re.search(r"at \$([\d.]+)", text_of(body))[1]) * random.Random(
+            text_of(body) + str(body["seed"])
+        ).uniform(0.75, 1)
+        return Said(json.dumps({"message": "Well.", "action": "offer", "price": round(ask, 2)}))
+
+    server.script, experiment = by_chance, server.experiment(probe={"late_turn": 1, "calls": 200})
+    once, paid = probe(experiment, "once").probe, len(server.requests)
+    run = probe(experiment, **{"probe.answers": 4, "probe.calls": 530})
+    several, widths = (
+        run.probe,
+        [sum(one.high - one.low for one in found.effects.values()) for found in (once, run.probe)],
+    )
+    assert several.positions == once.positions and widths[1] < 0.65 * widths[0] and not several.exact
+    assert several.answers == several.positions * (6 * 4 + 8) and len(server.requests) - paid <= 530
+
+
+@pytest.mark.slow
+def test_early_looks_add_next_to_no_false_alarms():
+    rng = random.Random(1)
+    probes = ([answered(rng, state, n) for n in range(16) for state in EMOTIONS] for _ in range(500))
+    assert sum(bool(settled_tones(one, EMOTIONS)) for one in probes) <= 2
