@@ -33,7 +33,8 @@ def play(workers, folder, **sections):
     calling = server.times[-1] + LATENCY - server.times[0]
     print(
         f"{workers} workers: {calls:,} calls, {calls / turns:.2f} a turn. {ideal / calling:.0%} of the limit from the "
-        f"first call to the last, {ideal / whole.seconds:.0%} with start-up and plots ({whole.seconds:.0f} s)",
+        f"first call to the last, {ideal / whole.seconds:.0%} with start-up and plots ({whole.seconds:.0f} s). "
+        f"With those, a call costs {1000 * whole.cores * whole.seconds / calls:.1f} ms of processor time.",
         flush=True,
     )
 

@@ -50,7 +50,7 @@ class Billing:
     """One model's bills. Where one is higher than its request let us expect, later worst cases allow for that."""
 
     def __init__(self, price: Price | None, *, given: bool) -> None:
-        self._price, self._given = price, given
+        self._price, self.uses_listed_cost = price, bool(price) and not given
         self._lock = threading.Lock()
         self._hidden_input = 0  # tokens that the server adds, such as a system prompt of its own
         self._hidden_output = 0  # and those that `max_tokens` doesn't bound
@@ -69,7 +69,7 @@ class Billing:
         plain = price.of(usage.input, usage.output)
         if usage.cost:
             dollars = usage.cost
-        elif listed_cost and not self._given:
+        elif listed_cost and self.uses_listed_cost:
             dollars = max(listed_cost, price.of(usage.input - usage.cache_reads, usage.output))
         else:
             dollars = plain + price.of(CACHE_WRITE * usage.cache_writes, 0)

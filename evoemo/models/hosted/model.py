@@ -106,6 +106,9 @@ class HostedModel(Model):
         def keep(event: dict[str, Any]) -> None:
             if event.get("log_event_type") == "post_api_call":
                 received.append(event.get("original_response"))
+                if not self._billing.uses_listed_cost:
+                    # litellm then skips its own reckoning, which is half its work for a model that it doesn't list.
+                    event["cache_hit"] = True
 
         try:
             response = self._litellm.completion(**arguments, **self._arguments, logger_fn=keep)
