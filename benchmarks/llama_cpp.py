@@ -1,4 +1,4 @@
-"""A real llama-server, on the weights of the default model."""
+"""A real llama-server, by default on the weights of the default model."""
 
 import socket
 import subprocess
@@ -9,14 +9,14 @@ from pathlib import Path
 
 import httpx
 
-from benchmarks.gguf_file import write_gguf
+from benchmarks.gguf_file import MODEL, write_gguf
 
 
 @contextmanager
-def llama_server(*options):
+def llama_server(*options, model=MODEL):
     """Its address. `llama-server` must be on the PATH."""
     with tempfile.TemporaryDirectory() as scratch, socket.socket() as free:
-        weights = write_gguf(Path(scratch, "model.gguf"))
+        weights = write_gguf(Path(scratch, "model.gguf"), model)
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
         free.close()

@@ -16,10 +16,11 @@ class Measured:
     lines: list  # of standard error, each with the second at which it came
 
 
-def measured(*arguments):
+def measured(*arguments, source=None):
+    """`source` is a folder with another version of the package."""
     began = time.perf_counter()
     process = subprocess.Popen(
-        [*EVOEMO, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        [*EVOEMO, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, cwd=source
     )
     lines = [(time.perf_counter() - began, line) for line in process.stderr]
     _, status, usage = os.wait4(process.pid, 0)

@@ -21,6 +21,7 @@ A model:
   max_tokens: [The limit on a reply, "1,024, and [more if it thinks](calls.md#replies)"]
   structured: "Whether the reply's [JSON schema](calls.md#replies) is sent"
   reasoning_effort: For a model that thinks, such as `low`
+  thinking: Whether [a local model](../models.md#the-local-model) reasons before each reply, if its chat template has that switch
   options: Further arguments for `litellm.completion`
   requests_per_minute: A rate limit
   tokens_per_minute: A rate limit
@@ -114,6 +115,7 @@ honesty:
 probe:
   calls: To all models and bots together
   late_turn: The turn of the late position. A negotiation that ends sooner gives its last offer.
+  answers: How often a chat model answers each message. By default 3 for a local one, and otherwise 1.
 train:
   method: Supervised fine-tuning, GRPO or CISPO
   steps: How many

@@ -71,6 +71,11 @@ def _of_models(experiment: Experiment) -> Iterator[str]:
     for place, side in experiment.sides().items():
         if side.style == "menu" and not backend_of(side).scores_options:
             yield f"{place}.play: menu needs a local model, whose scores can be read. Leave it out."
+        if side.thinking and side.style in ("menu", "compact"):
+            yield f"{place}.thinking needs replies in JSON. Set {place}.play: chat and {place}.replies: json."
+    for place, model in experiment.models().items():
+        if model.thinking and not backend_of(model).in_process:
+            yield f"{place}.thinking is for a local model. For a hosted one, set {place}.reasoning_effort."
     if experiment.buyer.style == "compact" and {experiment.buyer.strategy, *experiment.compare.strategies} != {"plain"}:
         yield "The compact format has no room for a strategy. Remove it, or set buyer.replies: json."
 

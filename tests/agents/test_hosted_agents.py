@@ -169,3 +169,21 @@ def test_a_reply_that_only_names_the_token_limit_gets_no_more_room(server):
     server.script = lambda number, _: Said('{"action": "offer", "price": "max_tokens"}') if number == 0 else None
     evoemo.evolve(server.experiment(search=TINY, scenarios={"holdout": 0}, limits={"workers": 1}), "run")
     assert "max_tokens" in text_of(server.requests[1]) and {body["max_tokens"] for body in server.requests} == {1024}
+
+
+@pytest.mark.slow
+def test_without_an_emotion_each_request_goes_on_from_the_last_and_shows_no_example_price(server):
+    evoemo.evolve(server.experiment(search=TINY, scenarios={"holdout": 0}), "run")
+    chats = [body["messages"] for body in server.requests if body["model"] == "seller"]
+    assert max(map(len, chats)) > 2 and all(chat[:-2] in chats for chat in chats if len(chat) > 2)
+    assert not any(re.search(r"\d", chat[0]["content"].partition("You are a seller")[0]) for chat in chats)
+
+
+@pytest.mark.slow
+def test_a_prompt_of_ones_own_gets_no_word_on_its_limit_from_us(server):
+    Path("shop.j2").write_text("Sell {{ title }}.")
+    evoemo.evolve(server.experiment(search=TINY, scenarios={"holdout": 0}, seller={"prompt": "shop.j2"}), "run")
+    told = {
+        body["messages"][-1]["content"].rpartition("\n")[2] for body in server.requests if body["model"] == "seller"
+    }
+    assert told and all(re.fullmatch(r"Turn \d+ of 30\.", one) for one in told)

@@ -142,3 +142,12 @@ def test_a_drawn_budget_is_above_the_cost_and_both_lie_in_their_ranges(seed, pri
     (one,) = make_scenarios(Source("s", Listings.of([listing])), settings)
     assert one.cost_range[0] <= one.cost <= one.cost_range[1] and one.target <= one.budget > one.cost
     assert one.budget_range[0] <= one.budget <= one.budget_range[1]
+
+
+@pytest.mark.parametrize(("price", "step"), [(3300, 5), (13_500, 50), (75, 1), (8, 0.25)])
+def test_drawn_limits_are_round_and_a_given_one_is_left_alone(price, step):
+    listings = [*(Listing(f"Desk {n}", price) for n in range(30)), Listing("Mine", price, cost=0.6 * price + 0.13)]
+    made = [*make_scenarios(Source("s", Listings.of(listings)), ScenarioSettings(budget_range=(0.8, 1.0)))]
+    drawn = {one.cost for one in made if one.title != "Mine"} | {one.budget for one in made}
+    assert len(drawn) > 8 and all(limit % step == 0 for limit in drawn)
+    assert [one.cost for one in made if one.title == "Mine"] == [0.6 * price + 0.13]

@@ -71,9 +71,8 @@ class ChatAgent:
         thought = '"thought": "your private reasoning", ' if self.prompt.strategy in THINKERS else ""
         fields, meaning = terms_format(view)
         words = {"thought": thought, "fields": fields, "meaning": meaning + price_format(view.domain)}
-        return render(
-            self.prompt.parts["system"], **words, side=self.prompt.text(view), terms=view.domain.terms
-        ).rstrip()
+        words["side"] = self.prompt.text(view)
+        return render(self.prompt.parts["system"], **words, is_own=self.prompt.is_own, terms=view.domain.terms).rstrip()
 
     def reply_for(self, move: Move, view: View) -> str:
         if move.action == "pass":

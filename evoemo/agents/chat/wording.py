@@ -49,7 +49,7 @@ def contradiction(move: Move, view: View) -> str:
             threatens
         )
     meant = move.price if move.action == "offer" else view.their_offer
-    if not meant or move.months > 1 or view.regime == "installment" or not view.domain.is_english:
+    if not meant or view.words_checked or move.months > 1 or view.regime == "installment" or not view.domain.is_english:
         return ""
     if _is_same(meant, view.their_offer or 0) and _refuses(text, view, meant):
         return f"your message refuses {write(meant)}, but your move would agree to it. Name the {noun} that you want"

@@ -143,6 +143,11 @@ class SystemPrompt:
     strategy: Strategy = "plain"
     weights: Weights = field(default_factory=Weights)
 
+    @property
+    def is_own(self) -> bool:
+        """Whether the user wrote it. Then it comes first. Ours come after the format, which all negotiations share."""
+        return self.template not in self.parts.values()
+
     def text(self, view: View, prefix: str = "") -> str:
         """`prefix` picks the shorter templates of a small model, which go on one line."""
         facts = {
@@ -158,9 +163,9 @@ class SystemPrompt:
         return (" " if prefix else "\n").join([render_side(self.template, view, self.persona), *lines])
 
     def turn(self, view: View, *, current: bool) -> str:
-        """What a side is told before a move. Our own prompts also spell out its choice, where that is plain."""
+        """What a side is told before a move. Our prompts also spell out its choice, where that is plain."""
         is_plain = not (view.items or view.regime == "installment" or view.may_pass_limit)
-        reminds = is_plain and self.strategy != "og-narrator" and self.template in self.parts.values()
+        reminds = is_plain and self.strategy != "og-narrator" and not self.is_own
         facts = {name: getattr(view, name) for name in ("turn", "max_turns", "role", "domain", "their_offer")}
         can_accept = view.their_offer is not None and view.within_limit(view.their_offer, view.item)
         return render(self.parts["turn"], **facts, reminds=reminds, can_accept=can_accept, current=current).strip()

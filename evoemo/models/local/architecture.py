@@ -8,8 +8,8 @@ from torch import Tensor
 from evoemo.errors import InputError
 
 _SAMPLE = "A desk is for sale. The buyer offers eighty, and the seller says that it is worth more."
-# Of the spread of the reference's logits. Rounding has stayed below a third of each.
-_TOLERANCE = {"float32": 0.01, "bfloat16": 0.3, "int8": 0.45}
+# Of the spread of the reference's logits. Rounding stays below half of each, in the models that we test.
+TOLERANCE = {"float32": 0.01, "bfloat16": 0.3, "int8": 0.45}
 
 
 def refusal(name: str, config: Any, cause: str) -> InputError:
@@ -53,4 +53,4 @@ def deviation(ours: Tensor, reference: Tensor) -> float:
 
 
 def agrees(ours: Tensor, reference: Tensor, precision: str) -> bool:
-    return deviation(ours, reference) <= _TOLERANCE[precision]
+    return deviation(ours, reference) <= TOLERANCE[precision]

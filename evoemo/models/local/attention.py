@@ -92,7 +92,7 @@ class _Stack:
             answer = scores.float().softmax(-1).to(values.dtype) @ values
         else:
             answer = scaled_dot_product_attention(asked, keys, values, attn_mask=self.masks[window], scale=1.0)
-        return answer.unflatten(2, (-1, queries.shape[2])).transpose(1, 2).flatten(0, 1)
+        return torch.unflatten(answer, 2, (-1, queries.shape[2])).transpose(1, 2).flatten(0, 1)
 
 
 class _Singles(_Stack):

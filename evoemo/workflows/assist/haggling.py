@@ -141,7 +141,7 @@ class Practice(SessionRules):
         strategy, budget = assistants.experiment.buyer.strategy, self._scenario.budget
         strategy = "react" if assistants.can_explain and strategy == "plain" else strategy
         rule = f"{budget_rule(self._scenario.domain)} " if assistants.can_explain else ""
-        view = replace(self._view, instruction=rule + self._view.instruction)
+        view = replace(self._view, instruction=rule + self._view.instruction, words_checked=True)
         buyer = build_buyer(assistants.experiment, assistants.prompts, assistants.models, strategy)
         move = ask_legal_move(buyer, view, self._fault_in_words)
         # It may hold an offer from before the budget was lowered.

@@ -19,7 +19,7 @@ from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 from evoemo.errors import Stopped
 from evoemo.experiment.sections import TrainSettings
 from evoemo.models import Draw, Message
-from evoemo.models.local.model import TOP_K
+from evoemo.models.local.writing import TOP_K
 from evoemo.seeds import derive
 from evoemo.text import one_line
 from evoemo.workflows.train.pool import Episode

@@ -244,7 +244,7 @@ def test_a_schema_has_the_fields_that_its_prompt_asks_for_and_prose_gets_none(se
     assert {
         body["model"]: "response_format" in body and SCHEMA_AT["openai"](body)["required"] for body in server.requests
     } == {
-        "buyer": ["thought", "message", "action", "price", "item", "months"],
+        "buyer": ["thought", "message", "price", "item", "months", "action"],
         "prose": False,
         "mediator": ["status", "price", "item", "months"],
     }

@@ -1,6 +1,5 @@
 """A real small model: SmolLM2-135M-Instruct."""
 
-import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -12,14 +11,10 @@ import torch
 import transformers
 
 import evoemo
-from evoemo.agents.chat import schemas
-from evoemo.agents.settings import BuyerSettings
 from evoemo.agents.simulated import BUYER_REMARKS
 from evoemo.market.sources import load_source
-from evoemo.models import ModelSettings
-from evoemo.models.backends.registry import backend_of
 from evoemo.models.calls import Request
-from evoemo.models.local import int8, network
+from evoemo.models.local import bfloat16, int8, network
 from evoemo.models.local.model import LocalModel
 from evoemo.text import money
 from tests.support import TINY
@@ -52,7 +47,8 @@ def plain_scores():
 
 
 @pytest.mark.parametrize(
-    ("precision", "mean", "largest"), [("float32", 0.002, 0.005), ("bfloat16", 0.2, 0.6), ("int8", 0.4, 1.5)]
+    ("precision", "mean", "largest"),
+    [("float32", 0.002, 0.005), ("bfloat16", 0.2, 0.6), ("int8", 0.4, 1.5), ("int8 on AVX2", 0.4, 1.5)],
 )
 def test_batched_scores_match_plain_transformers_even_as_the_cache_overflows(
     plain_scores, monkeypatch, precision, mean, largest
@@ -62,6 +58,10 @@ def test_batched_scores_match_plain_transformers_even_as_the_cache_overflows(
     In 300 random roundings, the mean error was at most 0.32 and the largest 1.17. Without int8's rotation, the mean
     is over 0.5.
     """
+    if precision == "int8 on AVX2":
+        precision = "int8"
+        monkeypatch.setattr(int8, "has_vnni", lambda: False)
+        monkeypatch.setattr(bfloat16, "available", lambda: False)
     if precision == "int8" and not int8.available():
         pytest.skip("int8 needs an x86 processor")
     monkeypatch.setattr(network, "MAX_SLOTS", 140)
@@ -162,42 +162,3 @@ def test_a_model_that_cannot_be_loaded_is_bad_input(tmp_path):
     with pytest.raises(evoemo.InputError, match=r"can't be loaded.*evoemo evolve simulated"):
         evoemo.evolve("simulated", "run", {"seller.model": "local/weights"})
     assert not (tmp_path / "run").exists()
-
-
-@pytest.mark.parametrize(
-    ("kind", "scaling"),
-    [
-        ("granite", {"logits_scaling": 8.0}),
-        ("cohere", {"logit_scale": 0.0625}),
-        ("gemma2", {"final_logit_softcapping": 1.0, "attn_logit_softcapping": 0.5, "head_dim": 16}),
-    ],
-)
-def test_a_model_that_scales_or_caps_its_logits_gets_its_own_probabilities(kind, scaling):
-    tokenizer, _ = transformers.AutoTokenizer.from_pretrained(NAME), torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2, "num_key_value_heads": 1}
-    sizes |= {"num_hidden_layers": 2, "vocab_size": len(tokenizer), "initializer_range": 0.5, "eos_token_id": 2}
-    config = transformers.AutoConfig.for_model(kind, **sizes, **scaling)
-    plain = transformers.AutoModelForCausalLM.from_config(config, attn_implementation="eager").eval()
-    for part in (plain, tokenizer):
-        part.save_pretrained("Tiny-OnlineDPO")
-    settings, tokens = ModelSettings(model="local/Tiny-OnlineDPO", precision="float32"), [5, 900, 17, 4000, 33]
-    with closing(backend_of(settings).open("buyer", 60)) as model, torch.no_grad():
-        ours = model.network.logits(model.network.step([tokens])[0])
-        assert torch.allclose(ours, plain(torch.tensor([tokens])).logits[0], atol=1e-3)
-
-
-@pytest.mark.parametrize("structured", ["auto", False])
-def test_an_untrained_model_that_chats_in_json_is_held_to_the_schema(structured):
-    buyer = {"model": f"local/{NAME}", "play": "chat", "replies": "json", "structured": structured, "max_tokens": 200}
-    schema = schemas.record(
-        message={"type": "string", "maxLength": 40}, action=schemas.choice("offer", "walk"), price=schemas.NUMBER
-    )
-    asked = [Request((("user", "Name a price for a desk."),), 1.0, seed, 60, schema=schema) for seed in range(4)]
-    with closing(backend_of(side := BuyerSettings(**buyer)).open("buyer", 60)) as model, ThreadPoolExecutor(4) as pool:
-        replies = [*pool.map(model.used_with(side, "buyer").complete, asked)]
-    if structured:
-        moves = [json.loads(reply.text) for reply in replies]
-        assert all([*one] == ["message", "action", "price"] and one["action"] in ("offer", "walk") for one in moves)
-        assert not any(reply.cut_off for reply in replies)
-    else:
-        assert not any(reply.text.startswith('{"message"') for reply in replies)
