@@ -16,7 +16,6 @@ CACHE_BYTES = 1_500_000_000  # or two bytes for every three parameters, if that 
 MIN_SLOTS = 4096
 MAX_SLOTS = 65_536
 STEP_TOKENS = 256  # per forward pass on a CPU: enough to fill it, few enough to notice Ctrl-C
-TIDY_EVERY = 32  # passes; the holes that they leave would grow to gigabytes
 FEW_TOKENS = 8  # so many never wait for a later pass
 
 
@@ -25,6 +24,8 @@ class Network:
         self.precision = fastest_precision() if precision == "auto" else precision
         if self.precision == "int8" and not int8.available():
             raise InputError("precision: int8 needs an x86 processor. Use one, or start a new run without it.")
+        memory.keep_few_kernels()
+        self._heap = memory.Heap()
         device = "cuda" if torch.cuda.is_available() and self.precision != "int8" else "cpu"
         dtype = {"bfloat16": torch.bfloat16, "float32": torch.float32}.get(self.precision, "auto")
         self.tokenizer, self._model = load_chat_model(name, dtype, "eager")
@@ -106,8 +107,8 @@ class Network:
     @torch.inference_mode()
     def step(self, texts: Sequence[Sequence[int]]) -> list[list[int] | None]:
         """One forward pass over what is new in `texts`. Gives each text's slots, or None if it must wait."""
-        if self._tree.next_step() % TIDY_EVERY == 0:
-            memory.return_freed_memory()
+        self._heap.trim_if_grown()
+        self._tree.next_step()
         spans: list[attention.Span] = []
         tokens: list[int] = []
         paths: list[list[int] | None] = []

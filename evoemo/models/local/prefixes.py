@@ -14,9 +14,8 @@ class PrefixTree:
         self._used_at = np.zeros(capacity, dtype=np.int64)
         self._step = 0
 
-    def next_step(self) -> int:
+    def next_step(self) -> None:
         self._step += 1
-        return self._step
 
     def find(self, tokens: Sequence[int]) -> list[int]:
         """The slots of the longest cached start of `tokens`. They are safe until the next step."""
