@@ -27,8 +27,8 @@ def negotiators(obedient=True, says=""):
                 json.dumps({side: {"honesty": 1, "credulity": 2} for side in re.findall(r'"(\w+)": \{', system)})
             )
         opening = float(re.search(r"(?:opening offer of|, at) \D?(\d+)", text)[1])
-        way = 1 if ("as high as" in system) == ("You hope" in system) and "You are the" in system else -1
-        if "You hope" not in system:
+        way = 1 if ("as high as" in system) == ("you hope" in system) and "You are the" in system else -1
+        if "you hope" not in system:
             price = round(opening * (1 + way * (0.01 + 0.04 * text.count(WORDS["curious"]))))
             return Said(json.dumps({"message": "I hear you.", "action": "offer", "price": price}))
         state = next((name for name, told in OWN_STATES.items() if told in last and obedient), "confident")

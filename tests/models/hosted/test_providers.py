@@ -42,7 +42,7 @@ def test_each_provider_gets_the_schema_and_its_thinking_is_paid_for(server, prov
     run = evolve(server, provider)
     assert ending(run) == ("finished", 0) and run.summary()["dollars"] == pytest.approx(server.dollars)
     assert {tuple(SCHEMA_AT[provider](body)["required"]) for body in server.requests} == {
-        ("message", "action", "price")
+        ("message", "price", "action")
     }
     assert ("maxLength" in str(SCHEMA_AT[provider](server.requests[0]))) == (provider in ("openai", "ollama_chat"))
     assert "My floor" not in repr(run.transcripts())
@@ -209,7 +209,7 @@ def test_content_in_parts_is_read_without_its_thinking(server, clean):
 def test_a_server_that_refuses_the_system_role_gets_its_text_from_the_user(server, clean, failure):
     server.script = lambda _, body: failure if body["messages"][0]["role"] == "system" else None
     assert result_of(evoemo.evolve(server.experiment(), "run")) == result_of(clean)
-    assert len(server.requests) - server.answered <= 16 and text_of(server.requests[-1]).startswith("You are a")
+    assert len(server.requests) - server.answered <= 16 and text_of(server.requests[-1]).startswith("Fenced text")
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,8 @@ def test_ctrl_c_ends_a_stuck_run_and_a_second_process_is_refused(server, clean, 
 
 @pytest.mark.slow
 def test_a_full_disk_stops_the_run_and_loses_only_the_calls_in_flight(server, clean):
-    done = command("evolve", written(Path("e.yaml"), server.experiment()), "--out", "run", most_bytes=17_000)
+    room = (clean.path / "setup.json").stat().st_size + 300  # only the journal grows past this
+    done = command("evolve", written(Path("e.yaml"), server.experiment()), "--out", "run", most_bytes=room)
     assert (done.returncode, "Free some space" in done.stderr, "Traceback" in done.stderr) == (3, True, False)
     assert Path("run/journal.jsonl").read_bytes().endswith(b"}\n")
     assert result_of(evoemo.resume("run")) == result_of(clean)

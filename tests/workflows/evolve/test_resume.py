@@ -113,12 +113,18 @@ def test_every_stored_file_names_its_format(server):
     for path, data in files.items():
         formats = {
             "experiment.json": 6,
-            "setup.json": 6,
-            "plan.json": 5,
+            "setup.json": 7,
+            "plan.json": 6,
             "result.json": 3 + path.match("comparisons/*/*"),
         }
-        third = path.suffix == ".jsonl" or path.parent.name == "checkpoints"
-        assert {json.loads(line)["format"] for line in data.splitlines()} == {3 if third else formats.get(path.name, 1)}
+        usual = (
+            3
+            if path.name == "journal.jsonl" or path.parent.name == "checkpoints"
+            else 4
+            if path.suffix == ".jsonl"
+            else 1
+        )
+        assert {json.loads(line)["format"] for line in data.splitlines()} == {formats.get(path.name, usual)}
 
 
 def test_a_users_own_agent_and_objective_are_played(monkeypatch):

@@ -32,7 +32,7 @@ def test_the_manual_leads_from_a_failing_gate_to_a_passing_one():
             for (_, typed), (_, quoted) in zip(steps[::2], steps[1::2], strict=True):
                 done = command(*shlex.split(typed, comments=True)[1:])
                 assert done.returncode == 4 * ("# exit status 4" in typed), done.stderr
-                assert [said for said in quoted.splitlines() if said not in done.stdout] == []
+                assert [said for said in quoted.splitlines() if said not in done.stdout] == [], done.stdout
                 statuses.append(done.returncode)
         finally:
             server.kill()

@@ -120,9 +120,9 @@ def test_the_trainer_gives_each_token_the_chance_with_which_it_was_sampled(small
     import torch
     from trl import GRPOTrainer
 
-    from evoemo.models.local import model
+    from evoemo.models.local import writing
 
-    sample, score, sampled, scored = model._sample, GRPOTrainer._get_per_token_logps_and_entropies, [], []
+    sample, score, sampled, scored = writing._sample, GRPOTrainer._get_per_token_logps_and_entropies, [], []
 
     def noted_sample(logits, temperature, chance):
         """The chance is measured from outside, as the share of all chances that give the same token."""
@@ -138,7 +138,7 @@ def test_the_trainer_gives_each_token_the_chance_with_which_it_was_sampled(small
         scored.extend(result[0][result[0] < -1e-3].exp().tolist())
         return result
 
-    monkeypatch.setattr(model, "_sample", noted_sample)
+    monkeypatch.setattr(writing, "_sample", noted_sample)
     monkeypatch.setattr(GRPOTrainer, "_get_per_token_logps_and_entropies", noted_score)
     experiment = small(
         buyer={"model": tuned.summary()["model"], "temperature": 1.3},
@@ -153,10 +153,10 @@ def test_the_trainer_gives_each_token_the_chance_with_which_it_was_sampled(small
 
 
 def test_a_rollout_is_sampled_at_the_sides_temperature_in_every_turn_and_zero_is_refused(small, tuned, monkeypatch):
-    from evoemo.models.local import model
+    from evoemo.models.local import writing
 
-    sample, temperatures = model._sample, set()
-    monkeypatch.setattr(model, "_sample", lambda logits, heat, x: temperatures.add(heat) or sample(logits, heat, x))
+    sample, temperatures = writing._sample, set()
+    monkeypatch.setattr(writing, "_sample", lambda logits, heat, x: temperatures.add(heat) or sample(logits, heat, x))
     buyer = {"model": tuned.summary()["model"], "temperature": 1.3}
     experiment = small(buyer=buyer, scenarios={"holdout": 0}, train={"method": "grpo", "steps": 1})
     assert max(one.turns for one in evoemo.train(experiment, "run").transcripts()) == 2 and temperatures == {1.3}
@@ -176,7 +176,7 @@ def test_a_planted_reward_is_learned(small, tuned, method, role, protocol):
         objective="tests.workflows.train.planted:even_opening",
         **{side: {"model": "simulated"} if role not in (side, "both") else model for side in ("buyer", "seller")},
         negotiation={"protocol": protocol, "max_turns": 1},
-        train={"method": method, "steps": 14, "batch": 16, "group": 8, "micro_batch": 16, "learning_rate": 0.005},
+        train={"method": method, "steps": 20, "batch": 16, "group": 8, "micro_batch": 16, "learning_rate": 0.005},
         compare={"repeats": 3},
     )
     summary = evoemo.train(experiment, "run").summary()
