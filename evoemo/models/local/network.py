@@ -11,6 +11,7 @@ from evoemo.errors import InputError
 from evoemo.models.local import architecture, attention, bfloat16, int8, llama, memory
 from evoemo.models.local.prefixes import PrefixTree
 from evoemo.models.local.weights import load_chat_model, revision
+from evoemo.text import one_line
 
 CACHE_BYTES = 1_500_000_000  # or two bytes for every three parameters, if that is more
 MIN_SLOTS = 4096
@@ -40,8 +41,8 @@ class Network:
             self._make_cache(config, device)
             self._convert(config)
             ours = self._logits_in_company(sample)
-        except (TypeError, AttributeError, RuntimeError, ValueError, LookupError):
-            raise architecture.refusal(name, config, "their texts can't share a pass") from None
+        except (TypeError, AttributeError, RuntimeError, ValueError, LookupError) as error:
+            raise architecture.refusal(name, config, f"a trial pass failed: {one_line(str(error), 160)}") from None
         if not architecture.agrees(ours, reference, self.precision):
             raise architecture.refusal(name, config, f"in {self.precision}, its results differ from transformers' own")
 
