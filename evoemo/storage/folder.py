@@ -31,6 +31,7 @@ TRAINING = "training.json"
 STUDY = "study.json"
 SWEEP = "sweep.json"
 _FIRST_FILES = (TRAINING, STUDY, "against", "setup.json", "experiment.json")
+SAME_REQUESTS_FROM = 6  # the format from which a run makes the very requests that its journal holds
 RESTORE = "Restore it from a backup. The run's other files are unharmed."
 
 
@@ -115,7 +116,7 @@ class RunFolder:
 
     def is_from_earlier_release(self, file: str = "experiment.json") -> bool:
         """Then its journal may hold other requests than today's. A resume writes the default `file` anew."""
-        return bool(json.loads((self.path / file).read_bytes())["format"] < Setup.model_fields["format"].default)
+        return bool(json.loads((self.path / file).read_bytes())["format"] < SAME_REQUESTS_FROM)
 
     def experiment(self) -> Experiment:
         return load(self.experiment_file, ExperimentFile, RESTORE).experiment

@@ -106,6 +106,13 @@ def test_search_and_race_end_finished_within_the_negotiation_limit(limit):
 
 
 @pytest.mark.slow
+def test_a_run_of_this_release_is_not_taken_for_an_earlier_ones(server, caplog):
+    evoemo.evolve(server.experiment(), "run")
+    evoemo.resume("run", {"search.generations": 4})
+    assert "earlier release" not in caplog.text
+
+
+@pytest.mark.slow
 def test_every_stored_file_names_its_format(server):
     run = evoemo.evolve(server.experiment(), "run")
     files = files_of(run.path)
@@ -115,15 +122,10 @@ def test_every_stored_file_names_its_format(server):
             "experiment.json": 6,
             "setup.json": 7,
             "plan.json": 6,
+            "journal.jsonl": 3,
             "result.json": 3 + path.match("comparisons/*/*"),
         }
-        usual = (
-            3
-            if path.name == "journal.jsonl" or path.parent.name == "checkpoints"
-            else 4
-            if path.suffix == ".jsonl"
-            else 1
-        )
+        usual = 3 if path.parent.name == "checkpoints" else 4 if path.suffix == ".jsonl" else 1
         assert {json.loads(line)["format"] for line in data.splitlines()} == {formats.get(path.name, usual)}
 
 
