@@ -14,12 +14,12 @@ ON_ANY_MACHINE = "float32"  # for Dask workers, whose processors are unknown her
 _IN_VERSION = re.compile(r"(.*?)(?:@\w+)? \((int8|bfloat16|float32)\)")
 
 
-def fix_precision(experiment: Experiment, *earlier: Experiment) -> Experiment:
+def fix_precision(experiment: Experiment, *earlier: Experiment, training: bool = False) -> Experiment:
     """A model that is also in an `earlier` experiment keeps the precision that it has in the first such."""
     known = {(place, one.model): one.precision for old in earlier[::-1] for place, one in old.models().items()}
     for place, model in automatic_models(experiment).items():
         chosen = known.get((place, model.model)) or (experiment.limits.scheduler and ON_ANY_MACHINE)
-        update = {"precision": chosen or backend_of(model).fastest_precision()}
+        update = {"precision": chosen or backend_of(model).fastest_precision(training)}
         experiment = _change(experiment, place.split("."), partial(ModelSettings.model_copy, update=update))
     return experiment
 

@@ -17,7 +17,7 @@ class Engine(Backend, Model):
     scores_options = in_process = True
     processor = "int8"
 
-    def fastest_precision(self):
+    def fastest_precision(self, training):
         return self.processor
 
     def open(self, *_, **__):
@@ -49,7 +49,7 @@ def test_auto_is_fixed_at_the_start_for_a_run_and_for_a_sweep(experiment, monkey
 
 def test_a_run_that_stored_auto_goes_on_as_its_journal_shows_and_replays_it(experiment, monkeypatch):
     with monkeypatch.context() as earlier_release:
-        earlier_release.setattr(Engine, "fastest_precision", lambda _: "auto")
+        earlier_release.setattr(Engine, "fastest_precision", lambda *_: "auto")
         calls = evoemo.evolve(experiment, "run").summary()["calls"]
     assert json.loads(Path("run/experiment.json").read_text())["experiment"]["buyer"]["precision"] == "auto"
     monkeypatch.setattr(Engine, "processor", "bfloat16")

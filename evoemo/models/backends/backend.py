@@ -32,7 +32,7 @@ class Backend(Protocol):
         settings = self.settings
         return settings.model, settings.reasoning_effort, settings.options, settings.precision
 
-    def fastest_precision(self) -> str:
+    def fastest_precision(self, training: bool) -> str:
         """What `precision: auto` stands for on this machine."""
         return "auto"
 

@@ -33,13 +33,13 @@ class LocalBackend(Backend):
         own = (adapters.digest(folder), self.settings.precision) if (folder := self.adapter()) else super().identity()
         return (*own, "thinking") if self.settings.thinking else own
 
-    def fastest_precision(self) -> str:
+    def fastest_precision(self, training: bool) -> str:
         _require_engine(self.settings.model)
         from evoemo.models.local import int8, network
 
         if self.detects_contradiction():
             return "int8" if int8.available() else "float32"
-        return network.fastest_precision()
+        return network.fastest_precision(training)
 
     def open(self, place: str, timeout: float, *, embedding: bool = False) -> Model:
         name = self.settings.model.removeprefix("local/")

@@ -148,7 +148,9 @@ def _pass_states(*_: Any, inputs_embeds: Tensor, **__: Any) -> Any:
     return transformers.modeling_outputs.MoeModelOutputWithPast(last_hidden_state=inputs_embeds)
 
 
-def fastest_precision() -> str:
+def fastest_precision(training: bool = False) -> str:
     if torch.cuda.is_available():
         return "bfloat16" if torch.cuda.is_bf16_supported() else "float32"
+    if training and bfloat16.available():  # int8 needs a second copy of the weights for the way back
+        return "bfloat16"
     return "int8" if int8.available() else "float32"

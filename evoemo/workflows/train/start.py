@@ -33,7 +33,7 @@ _MAY_CHANGE = ("train.steps", "train.learning_rate", "train.micro_batch")
 def start_training(loaded: NamedExperiment, path: Path, progress: TrainingProgress) -> StatusFile:
     paid: list[Entry] = []
     experiment, setup, plan = prepare_training(loaded, open_embedder(loaded.experiment, (), paid))
-    experiment = fix_precision(experiment)
+    experiment = fix_precision(experiment, training=True)
     log.info("%s", describe_estimate(experiment, setup, plan))
     return start(TrainingJob(TrainingFolder(path), experiment, progress), setup, paid, {TRAINING: plan})
 

@@ -22,7 +22,7 @@ class TrainableAdapter:
     def __init__(self, name: str, precision: str, rank: int, seed: int) -> None:
         """`name` is an adapter to go on with, or a model to give a new one."""
         self.device = "cuda" if torch.cuda.is_available() else "cpu"
-        precision = fastest_precision() if precision == "auto" else precision
+        precision = fastest_precision(training=True) if precision == "auto" else precision
         self.bfloat16 = precision == "bfloat16"
         dtype = torch.bfloat16 if self.bfloat16 else torch.float32
         attention = "eager" if self.device == "cpu" else "sdpa"  # the quicker of the two, for texts this short

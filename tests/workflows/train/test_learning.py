@@ -13,6 +13,10 @@ SMOL = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def test_fine_tuning_lowers_the_loss_and_the_adapter_plays_wherever_a_model_does():
+    import torch
+
+    from evoemo.models.local import bfloat16
+
     experiment = {
         "listings": "sample",
         "scenarios": {"train": 8, "holdout": 0},
@@ -24,6 +28,8 @@ def test_fine_tuning_lowers_the_loss_and_the_adapter_plays_wherever_a_model_does
     summary = evoemo.train(experiment, "run").summary()
     losses = [step["loss"] for step in summary["steps"]]
     assert summary["model"] == "local/run/adapter" and losses[-1] < 0.7 * losses[0]
+    stored = json.loads(Path("run/experiment.json").read_text())["experiment"]["buyer"]["precision"]
+    assert (stored == "bfloat16") == bfloat16.available() or torch.cuda.is_available()
 
     search = {"population": 2, "generations": 1, "scenarios_per_policy": 1, "race": 0}
     run = evoemo.evolve(experiment | {"buyer": {"model": summary["model"]}, "search": search}, "search")
