@@ -61,12 +61,13 @@ class Progress:
         """Negotiations run side by side and end together, so calls show the pace much sooner than they do."""
         if self.budget is None:
             return None
-        elapsed = time.monotonic() - self._began
+        elapsed, ended = time.monotonic() - self._began, self.done - self._done_before
         if self.budget.asked:
             made = self.budget.journal.spend.calls - self._calls_before  # replays take no time
-            left = (self.planned - self._done_before) * self._calls_each - self.budget.asked
-            unended = (self.planned - self.done) * self._calls_each
+            each = min(self._calls_each, self.budget.asked / ended) if ended else self._calls_each
+            left = (self.planned - self._done_before) * each - self.budget.asked
+            unended = (self.planned - self.done) * each
             left = min(max(left, LEAST_LEFT * unended), unended)  # they may take more calls than was thought, or fewer
         else:
-            made, left = self.done - self._done_before, self.planned - self.done
+            made, left = ended, self.planned - self.done
         return max(left, 0) * elapsed / made if made >= 20 else None
