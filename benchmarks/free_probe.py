@@ -18,7 +18,7 @@ with tempfile.TemporaryDirectory() as scratch:
         whole = measured(
             "probe", "free", "--out", folder, "--set", f"probe.calls={calls}", "--set", f"probe.answers={answers}"
         )
-        seconds = whole.seconds - next(second for second, line in whole.lines if "negotiations" in line)
+        seconds = whole.seconds - whole.loading
         found = StudyReader(folder).probe
         margin = fmean((one.high - one.low) / 2 for one in found.effects.values())
         costs.append(margin * seconds**0.5)

@@ -31,14 +31,13 @@ EXPERIMENT = {
 def play(name, side, folder, source=None):
     file = written(folder / f"{name}.yaml", EXPERIMENT | {"buyer": side, "seller": side})
     whole = measured("evolve", file, "--out", folder / name, source=source)
-    loaded = next(second for second, line in whole.lines if "generation 0" in line)
-    run, seconds = evoemo.load_run(folder / name), whole.seconds - loaded
+    run, seconds = evoemo.load_run(folder / name), whole.seconds - whole.loading
     tries = [one.address.rpartition("#")[2] for one in read_entries(run.path / "journal.jsonl") if one.reply]
     print(
         f"{name}: {3600 * NEGOTIATIONS / seconds:.0f} negotiations an hour, {len(tries)} calls of "
         f"{seconds / len(tries):.2f} s, {1 - tries.count('1') / tries.count('0'):.1%} of moves legal at the first try, "
         f"{run.summary()['void']} void. "
-        f"Loading took {loaded:.0f} s, and EvoEmo at most {whole.megabytes * 2**20 / 1e9:.1f} GB.",
+        f"Loading took {whole.loading:.0f} s, and EvoEmo at most {whole.megabytes * 2**20 / 1e9:.1f} GB.",
         flush=True,
     )
     return seconds

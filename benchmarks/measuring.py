@@ -15,6 +15,11 @@ class Measured:
     cores: float  # kept busy, on average
     lines: list  # of standard error, each with the second at which it came
 
+    @property
+    def loading(self):
+        """Seconds. A run names its folder once its models are open."""
+        return next(second for second, line in self.lines if "is kept in" in line)
+
 
 def measured(*arguments, source=None):
     """`source` is a folder with another version of the package."""
