@@ -1,4 +1,4 @@
-# `default`, at the size of docs/results/local-model.md: every listing of the corpus that is not trained on is held out.
+# `default`, at a larger size: every listing of the corpus that is not trained on is held out.
 listings: craigslist
 scenarios: {train: 60, holdout: 231}
 negotiation: {max_turns: 5}

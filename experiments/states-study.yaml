@@ -1,4 +1,4 @@
-# Tactics beside Ekman's emotions, on the local model and on equal budgets. docs/results/local-model.md has the result.
+# Tactics beside Ekman's emotions, on the local model and on equal budgets.
 listings: craigslist
 scenarios: {train: 60, holdout: 150}
 negotiation: {max_turns: 5}
