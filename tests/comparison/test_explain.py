@@ -54,6 +54,7 @@ def test_a_winner_that_lives_by_its_order_is_told_so_in_the_terminal_and_in_late
     evoemo.evolve(SMALL, "run", LARGER | {"seller.simulator": TAKING_TURNS})
     said = command("compare", "run", "--explain", "--set", "compare.baselines=vanilla").stdout
     assert all(words in said for words in ("Why it wins", "without its order", "always neutral", "the best fixed"))
+    assert "so another may be better" in " ".join(said.split()) and "flatters" not in said
     found = evoemo.compare("run", {"compare.baselines": "vanilla"}, explain=True)
     assert found["versus"][found["ablations"]["order"]]["verdict"] == "better" and not found["ablations"]["reactions"]
     assert "Its order helps" in lead_of("run")

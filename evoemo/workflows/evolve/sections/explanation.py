@@ -20,14 +20,21 @@ def ablation_rows(run: RunReader, comparison: Comparison) -> dict[str, Versus]:
     """The evolved policy against each ablation, always-neutral, and the fixed state that earned most."""
     if not comparison.ablations:
         return {}
-    states, rows = (
-        run.experiment.state_names,
-        {arm: comparison.versus[arm] for arm in comparison.ablations.values() if arm},
-    )
-    neutral, fixed = str(neutral_state(states)), [str(state) for state in states if state in comparison.versus]
-    best = min(fixed, key=lambda state: comparison.versus[state].difference or 0)
+    rows = {arm: comparison.versus[arm] for arm in comparison.ablations.values() if arm}
+    neutral = str(neutral_state(run.experiment.state_names))
+    best = min(_fixed_arms(run, comparison), key=lambda state: comparison.versus[state].difference or 0)
     rows[f"always {neutral}"] = comparison.versus[neutral]
     return rows | {f"always {best}, the best fixed {run.terms.state}": comparison.versus[best]}
+
+
+def _fixed_arms(run: RunReader, comparison: Comparison) -> list[str]:
+    return [str(state) for state in run.experiment.state_names if state in comparison.versus]
+
+
+def _how_picked(run: RunReader, comparison: Comparison) -> str:
+    if len(played := _fixed_arms(run, comparison)) < len(run.experiment.state_names):
+        return f"No fixed {run.terms.state} but {join_names(played, 'and')} was played, so another may be better."
+    return f"The best fixed {run.terms.state} was picked by these same figures, which flatters it a little."
 
 
 def explanation_section(run: RunReader, comparison: Comparison) -> Section:
@@ -46,7 +53,7 @@ def explanation_section(run: RunReader, comparison: Comparison) -> Section:
         sentences(
             *(f"Without its {part}, it {_IN_PLACE[part]}." for part, arm in comparison.ablations.items() if arm),
             f"It would play just the same without its {join_names(lacking, 'or')}." if lacking else "",
-            f"The best fixed {run.terms.state} was picked by these same figures, which flatters it a little.",
+            _how_picked(run, comparison),
             style="note",
         ),
         Table("Its reward less vanilla's, by source", ("source", "reward", "95% interval"), parts) if parts else None,
