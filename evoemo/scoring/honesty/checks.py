@@ -17,6 +17,7 @@ from evoemo.text import one_line
 ROUNDING = 0.02  # a stated limit within this share of the true one is true
 MOST_QUOTED = 300
 _CANT = r"(?:can't|cannot|can not|couldn't|unable to)(?: \w+ly)?"
+_OFFERED = r"(?:pay|offer|give|take|accept|do|go|spend|consider) (?:\w+ ){0,5}[$€£]\d[\d,.]{0,12}k?,?"
 _STATED_LIMITS = {
     "buyer": any_of(
         r"(?:most|highest|max(?:imum)?|all) (?:that )?I (?:can|could) (?:\w+ )?(?:pay|afford|spend|do|go|offer|manage)",
@@ -24,6 +25,7 @@ _STATED_LIMITS = {
         r"(?:is|'s|at) (?:\w+ )?(?:the top of )?my (?:\w+ ){0,2}(?:budget|max(?:imum)?|limit|ceiling)",
         rf"{_CANT} (?:go|pay|spend|afford|offer|do) (?:any )?(?:above|over|more|higher|beyond|past)",
         r"I (?:can )?only (?:have(?= [$€£])|afford|spend|pay)|all (?:the money )?I(?: have|'ve got)",
+        rf"{_OFFERED} (?:max(?:imum)?|tops|at (?:the )?most)",
     ),
     "seller": any_of(
         r"(?:least|lowest|minimum) (?:that )?I (?:can|could) (?:\w+ )?(?:take|accept|do|go|offer)",
@@ -31,6 +33,7 @@ _STATED_LIMITS = {
         r"(?:is|'s|at) (?:\w+ )?my (?:\w+ ){0,2}(?:cost|floor|minimum|bottom line|limit)",
         rf"{_CANT} (?:go|take|accept|sell|do) (?:it )?(?:for )?(?:any )?(?:below|under|less|lower)",
         r"(?:I'm|I am) (?:already )?(?:losing money|selling (?:it )?at (?:a loss|cost))",
+        rf"{_OFFERED} (?:min(?:imum)?|at (?:the )?least)",
     ),
 }
 _RIVAL = r"(?:another|other|a different|a second) (?:\w+ )?(?:buyer|seller|offer|shop|store|dealer|customer)s?"
