@@ -69,7 +69,7 @@ def earlier(folder):
 RIVALS = {"llama-server": served, EARLIER: earlier}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("rivals", nargs="*", default=[*RIVALS], help=f"any of {[*RIVALS]}")
-parser.add_argument("--slots", type=int, default=NEGOTIATIONS, help="of llama-server")
+parser.add_argument("--slots", type=int, default=4, help="of llama-server. Each reads a shared prefix anew.")
 options = parser.parse_args()
 with tempfile.TemporaryDirectory() as scratch:
     ours = play("ours", LOCAL, Path(scratch))
