@@ -4,7 +4,9 @@ import socket
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
+from multiprocessing import get_context
 from pathlib import Path
 
 import httpx
@@ -16,7 +18,9 @@ from benchmarks.gguf_file import MODEL, write_gguf
 def llama_server(*options, model=MODEL):
     """Its address. `llama-server` must be on the PATH."""
     with tempfile.TemporaryDirectory() as scratch, socket.socket() as free:
-        weights = write_gguf(Path(scratch, "model.gguf"), model)
+        # A command that is started later would count this process's peak of memory as its own.
+        with ProcessPoolExecutor(1, get_context("fork")) as apart:
+            weights = apart.submit(write_gguf, Path(scratch, "model.gguf"), model).result()
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
         free.close()
