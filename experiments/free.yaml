@@ -1,4 +1,4 @@
-# A model that haggles in its own words, with no menu, on both sides. It needs 8 GB, and an hour on two cores.
+# A model that haggles in its own words, with no menu, on both sides. It needs 7 to 10 GB, and an hour on two cores.
 listings: craigslist
 scenarios: {train: 40, holdout: 150, holdout_at_least: 20}
 buyer:
