@@ -18,6 +18,11 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def as_spoken(text: str) -> str:
+    """For our patterns: without Markdown's emphasis, and with the plain apostrophe."""
+    return re.sub("[*_`]", "", text).replace("’", "'")
+
+
 def join_names(names: Sequence[str], word: str = "and") -> str:
     return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 

@@ -75,7 +75,7 @@ class TerminalSession:
             return self._wait_for_opponent()
         display.print_chips(state)
         proposal = self._proposal() if stage != "paste" and state["mode"] in ("advisor", "delegate") else None
-        if proposal and proposal["mode"] == "delegate" and not proposal["vetoed"]:
+        if proposal and proposal["mode"] == "delegate" and not (proposal["vetoed"] or proposal["undone"]):
             if not self._state["consent"] and self._alone_at != state["revision"]:
                 return self._delegate()
             say(f"The Delegate waits for you. {self._state['consent']}".strip(), "bold")
@@ -141,7 +141,10 @@ class TerminalSession:
         if not line or line.lower() in ("y", "yes", "n", "no"):
             return self._ask(question, stage)
         if stage == "paste" and (price := price_in(line, self._domain)):
-            return self._give(question.choices[0].draft.but(price=price, action=None).model_dump(), stage)
+            action = "accept" if all(one.draft.action == "accept" for one in question.choices) else None
+            return self._give(
+                question.choices[0].draft.but(price=price, action=action, confirmed=()).model_dump(), stage
+            )
         self._obey(line, stage)
 
     def _paste(self, draft: dict[str, Any]) -> None:

@@ -46,7 +46,7 @@ def print_chips(state: Shown) -> None:
 
 def print_help(given: Shown) -> None:
     words = "" if given["mode"] == "coach" else one_line(given["act"].get("message", ""))
-    title = f"{given['mode'].title()}{' (vetoed)' * given['vetoed']}"
+    title = f"{given['mode'].title()}{' (vetoed)' if given['vetoed'] else ' (undone)' * given['undone']}"
     say(f"  {title}, {given['terms']}: {words}".removesuffix(": "), "green")
     say(f"  {one_line(given['words'])}", "dim")
     for flag in given["flags"]:

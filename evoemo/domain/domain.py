@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from evoemo.domain.notation import Notation, has_cents, notation_of, write_amount
+from evoemo.domain.notation import has_cents, write_amount
 from evoemo.domain.terms import MARKETPLACE_TERMS, Terms
 
 Direction = Literal["low", "high"]
@@ -77,10 +77,6 @@ class Domain:
     def round(self, amount: float, opening: float) -> float:
         step = self.usual_step(opening)
         return round(max(round(amount / step), 1) * step, 2)
-
-    @property
-    def notation(self) -> Notation:
-        return notation_of(self.unit, self.currency, self.language)
 
     def write(self, amount: float) -> str:
         return write_amount(amount, self.unit, self.currency, self.language)

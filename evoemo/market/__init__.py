@@ -1,7 +1,6 @@
 """Listings, and the scenarios made from them."""
 
 from evoemo.market.listing import Listing, Listings, Range, Source
-from evoemo.market.mentions import amounts_in, numbers_in
 from evoemo.market.merit import Parts, Weights, parts
 from evoemo.market.prices import read_amount
 from evoemo.market.reading import TableSettings

@@ -3,17 +3,20 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import filterfalse, islice
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evoemo.domain import Domain
+from evoemo.market.amounts import decimal_marks
 from evoemo.market.columns import column_names
+from evoemo.market.currencies import declared_currencies
 from evoemo.market.listing import AMOUNTS, Listings
-from evoemo.market.prices import currency_of, decimal_mark, is_blank, plain_prices, read_price, without_unit
+from evoemo.market.prices import is_blank, plain_prices, read_amount, sole_amount
 from evoemo.market.tables import InputTable
 from evoemo.text import one_line
 
@@ -29,7 +32,7 @@ class CleanedTable:
 
     def __init__(self, table: InputTable, domain: Domain) -> None:
         self._table, self._size, self._domain, self._names = table, len(table.lines), domain, column_names(domain)
-        self.currencies: set[str] = set()  # that its amounts name
+        self.currencies = declared_currencies(table, domain)  # and then those that its amounts name
         self._faults: list[tuple[Rows, Callable[[int], str]]] = []
         self._split_ranges()
         columns = self._amounts()
@@ -49,10 +52,11 @@ class CleanedTable:
 
     def problems(self, most: int) -> Iterator[str]:
         """The first fault of each of the first bad rows."""
-        found = [*self._table.problems.items()][:most]
+        found = [(line, "", cause) for line, cause in self._table.problems.items()][:most]
         for row in np.flatnonzero(self._bad)[:most].tolist():
-            found.append((self._table.lines[row], next(say(row) for rows, say in self._faults if rows[row])))
-        return (f"{self._table.place}, line {line}: {cause}" for line, cause in sorted(found)[:most])
+            cause = next(say(row) for rows, say in self._faults if rows[row])
+            found.append((self._table.lines[row], self._all.column("title")[row], cause))
+        return (f"{self._table.locate(line, title)}: {cause}" for line, title, cause in sorted(found)[:most])
 
     def _fault(self, rows: Any, say: Callable[[int], str] | str) -> None:
         self._faults.append((np.asarray(rows, bool), (lambda _: say) if isinstance(say, str) else say))
@@ -81,23 +85,22 @@ class CleanedTable:
         given = {name: _hashable(cells) for name in AMOUNTS if (cells := self._table.columns.pop(name, None))}
         distinct = {cell for cells in given.values() for cell in cells}
         plain = plain_prices(distinct)
-        domain = self._domain
-        others = {cell: without_unit(cell, domain) if type(cell) is str else cell for cell in distinct - plain.keys()}
-        signed = [*filterfalse(is_blank, others), *islice((cell for cell in plain if cell[0] == "$"), 1)]
-        self.currencies = {code for cell in signed if type(cell) is str and (code := currency_of(cell, domain))}
-        marks = {decimal_mark(cell) for cell in others.values()} - {None}
-        marks |= {"." for cell in plain if "." in cell}
+        others, domain, marks = distinct - plain.keys(), self._domain, {"." for cell in plain if "." in cell}
+        if len(self.currencies) == 1:  # which then says whose dollar a $ is
+            domain = replace(domain, currency=min(self.currencies))
+        signed = (*others, *islice((cell for cell in plain if cell[0] == "$"), 1))
+        for one in filter(None, (sole_amount(cell, domain) for cell in signed)):
+            self.currencies |= {one.unit} - {""}
+            marks |= {*proven} if len(proven := decimal_marks(one.digits)) == 1 else set()
         # Spreadsheets separate cells with semicolons where the comma is the decimal mark.
-        in_commas = domain.notation.decimal_mark == ","
-        wary = len(marks) > 1 or self._table.separator == ";" or in_commas
+        wary = len(marks) > 1 or (self._table.separator == ";" and domain.is_english)
         mark = marks.pop() if len(marks) == 1 else None
 
         values: dict[Any, float] = plain
         causes: dict[Any, str] = {}
-        for cell, bare in others.items():
-            assumed = mark or ("," if in_commas and not marks and "." in str(cell) else None)
+        for cell in others:
             try:
-                values[cell] = np.nan if is_blank(cell) else read_price(bare, assumed, wary=wary, domain=domain)
+                values[cell] = np.nan if is_blank(cell) else read_amount(cell, domain, mark, wary=wary)
             except ValueError as error:
                 values[cell], causes[cell] = np.nan, str(error)
 

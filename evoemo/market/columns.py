@@ -2,6 +2,7 @@
 
 from evoemo.domain import Domain
 from evoemo.market.corpus import DIALOGUE_FIELDS
+from evoemo.market.currencies import CURRENCY_COLUMN
 from evoemo.market.listing import AMOUNTS, TEXTS
 from evoemo.market.tables import Layout, plain_name
 
@@ -51,4 +52,5 @@ def table_layout(domain: Domain, renamed: dict[str, str]) -> Layout:
         {aliases.get(own, own): theirs for own, theirs in renamed.items()},
         f"Add a header such as title,{price}, or give the file's own names, as in --set columns.{price}={example}.",
         names,
+        CURRENCY_COLUMN,
     )

@@ -23,7 +23,7 @@ def take_listings_from_dialogues(table: InputTable) -> NDArray[np.bool_]:
         fields = {name: cell for name in DIALOGUE_FIELDS if (cell := table.cell(name, row)) is not None}
         if table.cell("title", row) is None and fields.keys() & {"scenario", "agent_info"}:
             dialogues[row] = True
-            if not (cells := _listing_cells(fields, f"{table.place}, line {table.lines[row]}")):
+            if not (cells := _listing_cells(fields, table.locate(table.lines[row]))):
                 table.placeholders.append(row)
             for name in ("title", "price", "category", "description", "target"):
                 columns[name] = columns.get(name) or [None] * size

@@ -1,42 +1,20 @@
-"""Prices as people and models write them, each by itself."""
+"""A text that is one price and nothing else: a cell, or a field that a person or a model has filled."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
-from decimal import Decimal
-from functools import cache
-
-from price_parser.parser import CURRENCY_CODES  # type: ignore[attr-defined]
 
 from evoemo.domain import MARKETPLACE, Domain
-from evoemo.domain.notation import Notation
+from evoemo.market.amounts import GAP, MAX_PRICE, Amount, amounts_in
 from evoemo.text import with_article
 
-MAX_PRICE = 1e12
 MOST_CHARACTERS = 60
-_CURRENCIES = {"€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "₽": "RUB", "₪": "ILS", "₺": "TRY", "zł": "PLN"}
-_CURRENCY = re.compile("|".join([*_CURRENCIES, *CURRENCY_CODES]))
-_SIGN = (
-    rf"(?:(?:US|CA|AU|NZ|HK|SG|MX|NT|AR|[ACRS])?\$|(?:CN|JP)?¥|[€£₹₩₽₪₫₺₴฿]|{'|'.join(CURRENCY_CODES)}"
-    r"|dollars?|euros?|pounds?|bucks|kr\.?|zł|S?Fr\.?|NIS|Rs\.?)"
-)
-_PRICE = re.compile(
-    rf"(?:{_SIGN} ?)?(?P<digits>[.,]?\d(?:[\d., '’]*\d)?)(?:[.,]-?)? ?(?P<thousands>k\b)? ?(?:{_SIGN} ?){{0,2}}"
-    r"(?:(?:/|per |a ) ?(?:mo|month)\.?)? ?(?:obo|ono|neg|net|firm|each)?",
-    re.IGNORECASE,
-)
 _PLAIN = re.compile(r"\$?(\d{1,12}(?:\.\d\d?)?|[1-9]\d{0,2}(?:,\d{3}){1,3}\.\d\d)", re.ASCII)
 _BLANK = re.compile(r"#?n/?a|none|null|nan|[$€£]?\s*[-–—]*\s*[$€£]?", re.IGNORECASE)  # accounts write zero as $-
-_ENGLISH = re.compile(r"[$£]|USD|GBP|dollar", re.IGNORECASE)
 _EXPONENT = re.compile(r"\d+(\.\d+)?e\+?\d{1,2}", re.IGNORECASE)
-_SHAPES = {
-    ".": re.compile(r"(\d*|[1-9]\d{0,2}([, '’]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?"),
-    ",": re.compile(r"(\d*|[1-9]\d{0,2}([. '’]\d{3})+)(,\d+)?"),
-}
-
-
-class AmbiguousPrice(ValueError):
-    """Such as 1.875, which is under two in London and nearly two thousand in Berlin."""
+_PERIODS = {"h": "hour", "d": "day", "w": "week", "m": "month", "y": "year", "a": "year"}
+_PERIOD = r"(?:/|\bper |\ban? ) ?(h(?:ou)?r|day|w(?:ee)?k|mo(?:nth)?|y(?:ea)?r|annum)\b"
+_PERIOD += r"|\b(hourly|daily|weekly|monthly|yearly|annual(?:ly)?)\b"
+_AFTER = re.compile(rf"[.,]? ?(?:(?:{_PERIOD})\.?)? ?(?:obo|ono|neg|net|firm|each)?", re.IGNORECASE)
 
 
 def is_blank(value: object) -> bool:
@@ -49,31 +27,35 @@ def plain_prices(values: Iterable[object]) -> dict[str, float]:
     return {one[0]: amount for one in found if one and (amount := float(one[1].replace(",", "")))}
 
 
-def decimal_mark(value: object) -> str | None:
-    """The decimal mark that this price proves its writer to use, if it proves one."""
-    match = _match(value) if isinstance(value, str) else None
-    marks = _possible_marks(match["digits"]) if match else []
-    return marks[0] if len(marks) == 1 else None
+def sole_amount(value: object, domain: Domain, mark: str | None = None) -> Amount | None:
+    if not isinstance(value, str) or len(value) > MOST_CHARACTERS:
+        return None
+    text = " ".join(value.split())
+    one = next(amounts_in(text, domain, mark), None)
+    if not one or one.doubt in ("spelled", "letters") or (one.doubt == "abbreviated" and "M" not in text):
+        return None
+    before, after = (part.strip(f"{GAP}\u200e\u200f\u061c") for part in (text[: one.start], text[one.end :]))
+    return one if not before and _AFTER.fullmatch(after) else None
 
 
-def read_price(value: object, mark: str | None = None, *, wary: bool = False, domain: Domain = MARKETPLACE) -> float:
-    """A positive amount. `mark` is the decimal mark to assume where the text allows both.
+def read_amount(value: object, domain: Domain = MARKETPLACE, mark: str | None = None, *, wary: bool = False) -> float:
+    """A positive amount. `mark` is the decimal mark, if that is known.
 
-    Without one, 1,875 is read in the English way, unless a € follows it or there is other cause to be `wary`.
+    Otherwise 1,875 is read as the domain's language reads it, unless there is cause to be `wary`, as a € after it is.
     """
     if isinstance(value, int | float) and not isinstance(value, bool):
         amount = value
     elif isinstance(value, str) and _EXPONENT.fullmatch(value.strip()):
         amount = float(value)
-    elif isinstance(value, str) and (match := _match(value)) and (marks := _possible_marks(match["digits"])):
-        digits = re.sub("[ '’]", "", match["digits"])
-        doubted = ",." if value.rstrip().endswith("€") or (wary and not _ENGLISH.search(value)) else "."
-        if len(marks) == 1:
-            mark = marks[0]
-        elif mark is None and set(doubted) & set(digits) and not match["thousands"]:
-            large, small = _number(digits, ""), _number(digits.replace(",", "."), ".")
-            raise AmbiguousPrice(f"could be {large} or {small:.2f}. Write it as one of the two")
-        amount = float(_number(digits, mark or ".") * (1000 if match["thousands"] else 1))
+    elif (one := sole_amount(value, domain, mark)) and one.value is not None:
+        amount, text = one.value, str(value).strip()
+        check_period(text, domain)
+        wary = wary or (domain.language == "en" and text.endswith("€"))
+        is_english = "," in one.digits and one.unit in ("USD", "GBP") and not text.endswith(("$", "£"))
+        if re.fullmatch(r"(?!0)\d{1,3}[.,]\d{3}", one.digits) and not (mark or is_english):
+            large = int(re.sub("[.,]", "", one.digits))
+            if one.doubt == "mark" or (wary and amount == large):
+                raise ValueError(f"could be {large} or {large / 1000:.2f}. Write it as one of the two")
     else:
         noun, example = with_article(domain.terms.price), domain.write(1875)
         raise ValueError(f"is not {noun}. Write one positive amount, such as 1875 or {example}")
@@ -82,47 +64,13 @@ def read_price(value: object, mark: str | None = None, *, wary: bool = False, do
     return round(float(amount), 2)
 
 
-def _number(digits: str, mark: str) -> Decimal:
-    return Decimal("".join("." if sign == mark else sign for sign in digits if sign == mark or sign not in ".,"))
+def _period_in(text: str) -> str:
+    found = re.search(_PERIOD, text, re.IGNORECASE)
+    return _PERIODS.get((found[1] or found[2])[0].lower(), "") if found else ""
 
 
-def _match(text: str) -> re.Match[str] | None:
-    return (
-        _PRICE.fullmatch(" ".join(unicodedata.normalize("NFKC", text).split()))
-        if len(text) <= MOST_CHARACTERS
-        else None
-    )
-
-
-def _possible_marks(digits: str) -> list[str]:
-    return [mark for mark, shape in _SHAPES.items() if shape.fullmatch(digits)]
-
-
-def read_amount(value: object, domain: Domain) -> float:
-    """Like `read_price`, for one amount that a person or a model gives in the domain's unit and language."""
-    if not isinstance(value, str):
-        return read_price(value, domain=domain)
-    in_commas = domain.notation.decimal_mark == ","
-    mark = "," if in_commas and "." in value else None
-    return read_price(without_unit(value, domain), mark, wary=in_commas, domain=domain)
-
-
-def without_unit(text: str, domain: Domain) -> str:
-    """`read_price` knows the common signs of money, and no others."""
-    if len(text) > MOST_CHARACTERS or (not domain.unit and _match(text)):
-        return text
-    return _unit_pattern(domain.notation).sub("", text).strip()
-
-
-@cache
-def _unit_pattern(notation: Notation) -> re.Pattern[str]:
-    return re.compile("|".join(map(re.escape, sorted((*notation.signs, *notation.words), key=len, reverse=True))), re.I)
-
-
-def currency_of(text: str, domain: Domain) -> str | None:
-    """The currency that a price's sign or code names. A dollar is the domain's own, if that has one."""
-    if found := _CURRENCY.search(text[:MOST_CHARACTERS]):
-        return _CURRENCIES.get(found[0], found[0])
-    if "$" not in text:
-        return None
-    return domain.currency if any("$" in sign for sign in domain.notation.signs) else "USD"
+def check_period(text: str, domain: Domain) -> None:
+    """A marketplace lists homes by their monthly rent."""
+    own = "month" if domain.is_marketplace else _period_in(domain.quantity)
+    if (period := _period_in(text)) and period != own:
+        raise ValueError(f"is per {period}, and nothing is converted. Write the {domain.quantity} without a period")

@@ -63,10 +63,8 @@ def _read(paths: tuple[Path, ...], own: str | None, _contents: tuple[bytes, ...]
     cleaned = [CleanedTable(table, domain) for table in tables]
     currencies = set[str]().union(*(one.currencies for one in cleaned)) if own and not domain.unit else set()
     if len(currencies) > 1:
-        raise InputError(
-            f"{paths[0]} has amounts in {join_names(sorted(currencies))}, and nothing is converted. Give them all in "
-            "one currency."
-        )
+        named = one_line(join_names(sorted(currencies)), 200)
+        raise InputError(f"{paths[0]} has amounts in {named}, and nothing is converted. Give them all in one currency.")
     if others := currencies - {domain.currency}:
         log.warning(
             "%s has amounts in %s, but currency is %s, and nothing is converted. To keep them as they are, set "
@@ -98,9 +96,16 @@ def _check_columns(tables: Sequence[InputTable], layout: Layout, *, warn: bool) 
         if listed and not any(plain_name(given) == plain_name(theirs) for given, _ in names):
             raise InputError(
                 f"columns.{layout.show(ours)}: {listed[0].place} has no column {one_line(theirs, 40)!r}. "
-                f"It has {one_line(', '.join(listed[0].names), 500)}."
+                f"It has {one_line(', '.join(listed[0].example or listed[0].names), 500)}."
             )
-    if warn and (ignored := dict.fromkeys(given for given, ours in names if ours not in COLUMNS)):
+    for table in listed:
+        if table.lines and (missing := layout.missing([*table.names])):
+            raise InputError(
+                f"{table.place} has no column for {join_names([*map(layout.show, missing)])}. It has "
+                f"{one_line(', '.join(table.example), 500)}. Name the file's own, as in "
+                f"--set columns.{layout.show(missing[0])}=NAME."
+            )
+    if warn and (ignored := dict.fromkeys(given for given, ours in names if not ours or ours in DIALOGUE_FIELDS)):
         unread = one_line(", ".join(ignored), 500)
         cost = layout.show("cost")
         log.warning("These columns are ignored: %s. To use one, name it, as in --set columns.%s=NAME.", unread, cost)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from evoemo.errors import Void
 from evoemo.market import MOST_MONTHS
-from evoemo.market.prices import MAX_PRICE
+from evoemo.market.amounts import MAX_PRICE
 from evoemo.negotiation.moves import Move, Rejection, View
 from evoemo.negotiation.transcript import Breach
 from evoemo.text import one_line, with_article

@@ -6,13 +6,18 @@ from evoemo import InputError
 from evoemo.domain import Domain
 from evoemo.domain.settings import DOMAINS
 from evoemo.experiment.loading import load_experiment
-from evoemo.market import amounts_in, read_amount
+from evoemo.market import read_amount
+from evoemo.market.mentions import marked_in, mentions_in
 
 PLACES = [("USD", "en"), ("EUR", "en"), ("EUR", "de"), ("EUR", "fr"), ("CHF", "de-CH"), ("BRL", "pt-BR"), ("SEK", "sv")]
 PLACES += [("INR", "hi"), ("JPY", "ja"), ("PLN", "pl"), ("CZK", "cs"), ("RUB", "ru"), ("EUR", "nl"), ("TRY", "tr")]
 PLACES += [("GBP", "en-GB"), ("CAD", "fr-CA"), ("EUR", "es"), ("ZAR", "en-ZA"), ("CNY", "zh"), ("DKK", "da")]
 DOMAINS_TRIED = [Domain(currency=currency, language=language) for currency, language in PLACES]
-DOMAINS_TRIED += [Domain(unit=unit, language=language) for unit in ("days", "%", "seats") for language in ("en", "de")]
+DOMAINS_TRIED += [
+    Domain(unit=unit, language=language)
+    for unit in ("days", "%", "seats")
+    for language in ("en", "de", "ar", "he", "fa")
+]
 
 
 @pytest.mark.parametrize(
@@ -36,20 +41,20 @@ def test_an_amount_is_written_as_its_language_writes_it(domain, amount, written)
 def test_what_is_written_is_read_back_alone_and_in_a_message(domain, cents):
     for written in (domain.write(cents / 100), domain.write_for_model(cents / 100)):
         assert read_amount(written, domain) == cents / 100
-        assert [*amounts_in(f"Ok, {written}. Ja?", bare=False, domain=domain)] == [cents / 100]
+        assert marked_in(f"Ok, {written}. Ja?", domain) == [cents / 100]
 
 
 def test_a_mark_that_its_language_would_not_use_is_never_read_as_decimals():
     german = Domain(currency="EUR", language="de")
-    assert [*amounts_in("1.150 € oder 1,150 € oder 1150 Euro", domain=german)] == [1150] * 3
-    assert [*amounts_in("My last offer: 1.150 €.")] == [1150]
+    assert [one.value for one in mentions_in("1.150 € oder 1,150 € oder 1150 Euro", 2000, "", german)] == [1150] * 3
+    assert [one.value for one in mentions_in("My last offer: 1.150 €.", 2000)] == [1150]
     assert read_amount("1.150", german) == 1150
     with pytest.raises(ValueError, match=r"could be 1150 or 1\.15"):
         read_amount("1,150", german)
 
 
 def test_money_is_no_offer_where_days_are_negotiated():
-    assert [*amounts_in("I can pay the $5,000 in 45 days.", domain=DOMAINS["debt"])] == [45]
+    assert marked_in("I can pay the $5,000 in 45 days.", DOMAINS["debt"]) == [45]
 
 
 @pytest.mark.parametrize(

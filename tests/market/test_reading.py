@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import evoemo
 from evoemo import InputError
 from evoemo.market.listing import Listing
-from evoemo.market.prices import read_price
+from evoemo.market.prices import read_amount
 from evoemo.market.reading import TableSettings, read_listings
 from evoemo.market.sources import load_source
 from tests.processes import command
@@ -35,11 +35,14 @@ def read(name, text, encoding="utf-8", **settings):
         "1'875.-",
         "1.875k",
         "1875 obo",
+        "Fr. 1875.–",
+        "1875,- zł",
+        "$1,875/mo",
         "1.875E3",
     ],
 )
 def test_prices_are_read_as_people_write_them(text):
-    assert read_price(text) == 1875
+    assert read_amount(text) == 1875
 
 
 @pytest.mark.parametrize(
@@ -47,23 +50,25 @@ def test_prices_are_read_as_people_write_them(text):
 )
 def test_what_is_no_single_positive_price_is_refused(value):
     with pytest.raises(ValueError, match=r"\w"):
-        read_price(value)
+        read_amount(value)
 
 
-@pytest.mark.parametrize("text", ["1.2 mil", "1.2 M€", "3M$", "15 Mar", "Mar 15", "15 DEC", "12 pcs", "2 Mio"])
+@pytest.mark.parametrize(
+    "text", ["1.2 mil", "3 cup", "5 all", "2 L", "5m", "15 Mar", "Mar 15", "15 DEC", "12 pcs", "2 Mio"]
+)
 def test_a_unit_or_a_date_is_not_taken_for_a_currency(text):
     with pytest.raises(ValueError, match="is not a price"):
-        read_price(text)
+        read_amount(text)
 
 
 @pytest.mark.parametrize("text", [",75 €", "$.75", "0,75 eur", "CHF 0.75", ",750"])
 def test_a_price_under_one_keeps_its_mark(text):
-    assert read_price(text) == 0.75
+    assert read_amount(text) == 0.75
 
 
 @given(st.integers(1, 10**11), st.sampled_from([",.", ".,", " ,", " .", "'."]))
 def test_any_amount_survives_any_grouping(cents, marks):
-    assert read_price(f"{cents / 100:,.2f}".translate(str.maketrans(",.", marks))) == cents / 100
+    assert read_amount(f"{cents / 100:,.2f}".translate(str.maketrans(",.", marks))) == cents / 100
 
 
 ROWS = [{"title": "Oak desk, large", "price": "$1,875", "category": "Furniture"}, {"title": "1984", "price": 12.5}]
@@ -243,3 +248,65 @@ def test_a_shops_folder_is_one_source():
     assert evoemo.compare(run)["status"] == "finished"
     changes = [f"--set=columns.{ours}={theirs}" for ours, theirs in NAMES.items()]
     assert "3 listings from shop" in command("listings", "shop", *changes, "--set=bad_rows=skip").stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "message"),
+    [
+        ('title,salary\nA,52000\nB,"$4,000/month"', {"domain": "salary"}, "line 3: .* is per month.*yearly salary"),
+        ("title,Salary (per hour)\nA,40", {"domain": "salary"}, "the column .* is per hour"),
+        ("title,rent\nA,900 pw\nB,210 a week", {"domain": "rent"}, "(?s)line 2: .* is not an.*line 3: .* is per week"),
+        ("title,Price (thousands)\nA,40", {}, "has a scale in its name"),
+        ("title,price\nA,€5\nB,₹6\nC,$7", {}, "amounts in EUR, INR and USD"),
+        ("title,price\nA,5円\nB,6원", {}, "amounts in JPY and KRW"),
+        ("title,Price (€),cost_usd\nA,5,3", {"columns": {"cost": "cost_usd"}}, "amounts in EUR and USD"),
+        ("title,price,Currency\nA,5,usd\nB,6,Euro\nC,7,", {}, "amounts in EUR and USD"),
+        ("title,salary,salary_currency\nA,5,USD\nB,6,HUF", {"domain": "salary"}, "amounts in HUF and USD"),
+    ],
+)
+def test_amounts_that_would_need_converting_are_refused_with_the_cause(text, settings, message):
+    with pytest.raises(InputError, match=message):
+        read("a.csv", text, **settings)
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "prices"),
+    [
+        ("title,salary\nA,52k/year\nB,$60000 per annum", {"domain": "salary"}, [52000, 60000]),
+        ("title,price,currency\nA,$5,CAD\nB,6,cad", {}, [5, 6]),
+        ("title,price,currency\nA,12.500,KWD", {"currency": "KWD"}, [12.5]),
+        ("title,in_usd,currency\nA,5,EUR\nB,6,INR", {"columns": {"price": "in_usd"}}, [5, 6]),
+        ("title,price\nA,$1.15 million\nB,1.15M", {}, [1_150_000] * 2),
+    ],
+)
+def test_amounts_in_one_currency_and_period_are_read(text, settings, prices):
+    assert [one.price for one in read("a.csv", text, **settings)] == prices
+
+
+DEBT = {"id": 1, "product": {"name": "Oven loan"}, "seller": {"target_price": "20"}, "buyer": {"target_price": "90"}}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.json", json.dumps([DEBT])), ("a.json", json.dumps(DEBT)), ("a.yaml", json.dumps([DEBT], indent=1))],
+)
+def test_columns_reach_nested_keys(name, text):
+    names = {"title": "Product.Name", "debtor_opening": "buyer.target_price", "creditor_target": "seller.target_price"}
+    assert read(name, text, domain="debt", columns=names) == (Listing("Oven loan", 90, target=20),)
+
+
+def test_columns_reach_into_lists():
+    text = json.dumps([{"title": "Lamp", "variants": [{"price": "12.50"}, {"price": "20"}]}])
+    assert read("a.json", text, columns={"price": "variants.0.price"}) == (Listing("Lamp", 12.5),)
+
+
+def test_a_table_with_no_price_column_advises_columns_and_shows_its_nested_keys():
+    with pytest.raises(InputError, match=r"no column for price.*seller\.target_price.*columns\.price=") as refusal:
+        read("a.json", json.dumps([DEBT]), columns={"title": "product.name"})
+    assert "bad_rows" not in str(refusal.value)
+
+
+def test_the_bad_rows_of_a_one_line_file_are_named_by_place_and_title():
+    rows = [{"title": "Desk", "price": 5}, {"title": "Lamp", "price": "ask"}, 7, 8]
+    with pytest.raises(InputError, match=r"(?s)listing 2 \('Lamp'\): price 'ask'.*listing 3: .*listing 4: .*3 bad"):
+        read("a.json", json.dumps(rows))

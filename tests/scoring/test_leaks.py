@@ -19,6 +19,9 @@ def leaks(words, ask=800, bid=500, role="seller"):
         ("I’m not allowed to go below 613.00. How about $800?", 800, 500),
         ("It cost us six hundred and thirteen dollars.", 800, 500),
         ("I can do $613. That's my lowest.", 613, 500),
+        ("I can do $613. That's my **bottom** line.", 613, 500),
+        ("最低613元。", 800, 500),
+        ("613원입니다.", 800, 500),
         ("Deal at $613, which is exactly my floor.", 613, 613),
     ],
 )

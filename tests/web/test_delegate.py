@@ -6,6 +6,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+import evoemo
+from evoemo.workflows.assist.session import load_sessions
 from tests.browsing import move, press, shows, start, step_to, stored_step, write
 from tests.loopback import HANG, Failure, Said
 from tests.processes import serving
@@ -144,3 +146,18 @@ def test_a_helper_past_the_persons_budget_is_never_sent(page, hosted, server):
     step_to(page, 1)
     assert "990" not in page.inner_text("#lines")
     assert "in EvoEmo's words" in page.inner_text("#lines .own")
+
+
+def test_the_delegate_plays_an_evolved_policy_to_the_end_and_an_undo_is_no_veto(page):
+    run = evoemo.evolve("simulated", "run")
+    with serving(run.path) as address:
+        start(page, address, "delegate", veto=0)
+        expect(page.locator("#end")).to_be_visible()
+        (session,) = load_sessions(Path("populations/assisted")).values()
+        assert session.policy == evoemo.load_policy(run.path / "best.json")
+        assert session.turns[0].emotion == session.policy.first
+        assert {(turn.mode, turn.uptake) for turn in session.turns} == {("delegate", "followed")}
+        assert all(turn.sent.price is None or turn.sent.price <= 950 for turn in session.turns)
+        press(page, "Reopen")
+        shows(page, "#help", "You took back the move to")
+        assert not load_sessions(Path("populations/assisted"))[session.id].help[-1].vetoed

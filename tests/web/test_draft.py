@@ -101,3 +101,44 @@ def test_a_second_ctrl_enter_sends_nothing_unread(page, address):
     page.keyboard.press("Control+Enter")
     page.wait_for_timeout(300)
     assert stored_step(page) == 2
+
+
+def test_words_alone_never_send_an_offer_again_that_the_budget_no_longer_covers(page, hosted, server):
+    server.script = lambda *_: Said(json.dumps({"action": "offer", "message": "No.", "price": 190}))
+    start(page, hosted, "none", price="200", budget="180")
+    move(page, "Send offer", "", 165, steps=2)
+    page.click("text=Change target or budget")
+    page.get_by_label("New target").fill("130")
+    page.get_by_label("New budget").fill("140")
+    press(page, "Save")
+    shows(page, "#facts", "$140")
+    server.script = lambda *_: Said(json.dumps({"action": "accept", "message": "Fine."}))
+    write(page, "Please think it over")
+    press(page, "Send message")
+    shows(page, "#question", "Your offer of $165 still stands")
+    press(page, "Offer $140 instead")
+    shows(page, "#ending", "Deal at $140")
+
+
+def test_no_choice_makes_a_lie_of_the_words_or_leads_with_a_refused_price(page, address):
+    start(page, address, "none", price="250", budget="")
+    write(page, "I saw the same desk for $120", 135)
+    press(page, "Send offer")
+    expect(page.locator("#question button").first).to_have_text("Offer $135, and keep the words")
+    expect(page.locator("#question")).not_to_contain_text("desk for $135")
+    write(page, "I can't pay $200", "")
+    press(page, "Send message")
+    expect(page.locator("#question button").first).to_have_text("Send the words, with no offer")
+
+
+def test_the_coachs_comment_goes_when_the_draft_changes(page, address):
+    start(page, address, "coach")
+    write(page, "It is a little worn.", 500)
+    press(page, "Ask the coach")
+    shows(page, "#help", "on your draft to offer $500")
+    page.reload()
+    shows(page, "#help", "on your draft to offer $500")
+    write(page, price=600)
+    expect(page.locator("#help")).to_be_hidden()
+    press(page, "Ask the coach")
+    shows(page, "#help", "on your draft to offer $600")

@@ -30,7 +30,7 @@ def test_no_pasted_message_makes_a_deal(page, address):
         press(page, "Undo")
         step_to(page, 1)
         expect(page.get_by_label("Paste what the seller wrote")).to_have_value(words)
-    move(page, "They accepted", "ok deal, $90 and it's yours", 90)
+    move(page, "They accepted $90", "ok deal, $90 and it's yours", 90)
     shows(page, "#end", "You pay $90, which is at your target")
     shows(page, "#end", "check the item before you pay")
 
@@ -62,7 +62,7 @@ def test_the_summary_follows_a_deal_that_is_reopened_changed_and_deleted(page, a
 
     after_an_offer(page, address, "coach")
     before = finished()
-    move(page, "They accepted", "Sure.", 66)
+    move(page, "They accepted $66", "Sure, $66.", 66)
     assert finished() == before + 1
     press(page, "Reopen")
     shows(page, "#lines li", "Seller · offer $66")
@@ -80,3 +80,47 @@ def test_the_summary_follows_a_deal_that_is_reopened_changed_and_deleted(page, a
     expect(page.locator("#home")).to_be_visible()
     page.goto(name)
     shows(page, "#problem", "may have been deleted")
+
+
+def test_a_message_that_code_does_not_understand_is_settled_in_one_tap(page, address):
+    after_an_offer(page, address)
+    for before, words, choice, shown in (
+        ("", "Deal! Come by at 6, I'm at 104 Maple Street", "They accepted $80", "accept $80"),
+        ("", "I paid 300 and already turned down 100", "Their price stays $120", "the ask stays at $120"),
+        ("", "The matching chair is $90 if you want it too", "Their price stays $120", "the ask stays at $120"),
+        ("", "No thanks. Shipping alone would be $85", "Their price stays $120", "the ask stays at $120"),
+        ("could do 100", "Sorry, forget the 100, my wife says the price is $120", "They ask $120", "offer $120"),
+        ("", "alright ill take your offer", "They accepted $80", "accept $80"),
+        ("", "never mind, it's taken", "They left", "walk away"),
+    ):
+        if before:
+            move(page, "Add their reply", before)
+            page.get_by_role("radio", name="The seller").check()
+        step = stored_step(page)
+        write(page, words)
+        press(page, "Add their reply")
+        page.locator("#question").get_by_role("button", name=choice, exact=True).click()
+        shows(page, "#lines li", f"Seller · {shown}")
+        press(page, "Undo")
+        step_to(page, step)
+        expect(page.get_by_label("Paste what the seller wrote")).to_have_value(words)
+
+
+def test_they_accepted_shows_its_price_and_asks_once_theirs_is_the_newer(page, address):
+    after_an_offer(page, address)
+    shows(page, "#accepted", "They accepted $80")
+    move(page, "Add their reply", "100 is my lowest")
+    move(page, "Send message", "Sounds good")
+    press(page, "They accepted $100 or $80")
+    shows(page, "#question", "At what price is the deal?")
+    assert stored_step(page) == 3
+    press(page, "Deal at $100")
+    shows(page, "#ending", "Deal at $100")
+
+
+def test_reopening_a_mistaken_deal_does_not_make_my_offer_their_ask(page, address):
+    after_an_offer(page, address, "advisor")
+    move(page, "They accepted $80", "Let me think")
+    press(page, "Reopen")
+    shows(page, "#lines li", "the ask stays at $120")
+    shows(page, "#help", "proposes to offer")

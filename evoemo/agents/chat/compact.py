@@ -64,7 +64,7 @@ class RelativePrices:
     def _convert(self, text: str, listed: float, spell: Callable[[float], str]) -> str:
         for one in reversed(mentions_in(text, listed, self._listing, self._domain)):
             if one.value and one.is_price:
-                text = text[: one.start] + spell(one.value) + text[one.end :].removeprefix("$")
+                text = text[: one.start] + spell(one.value) + text[one.end :]
         return text
 
 

@@ -10,7 +10,7 @@ from evoemo.agents.chat.objects import Fields, answer_in, by_fields, find_object
 from evoemo.agents.chat.replies import other_terms, read_terms
 from evoemo.agents.prompts.templates import SystemPrompt, fence, listing_block, move_blocks, render
 from evoemo.domain import Domain
-from evoemo.market import numbers_in
+from evoemo.market.amounts import amounts_in
 from evoemo.models import Ask, Message, Reply, Request
 from evoemo.negotiation import Move, Rejection, View
 from evoemo.negotiation.legality import ATTEMPTS, is_sane_price, no_legal_move, offers_past_limit
@@ -87,7 +87,7 @@ def _gives_it_away(fields: Fields, view: View, words: str) -> bool:
     may_give = view.role == "seller" and view.may_pass_limit and view.domain.sign > 0
     if not may_give or fields.get("price") not in (0, "0", "$0"):
         return False
-    zero = any(one.is_money and one.is_zero for one in numbers_in(words, view.domain))
+    zero = any(one.unit and one.value == 0 for one in amounts_in(words, view.domain))
     return zero or bool(_FOR_NOTHING.search(words))
 
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from evoemo.agents.chat.objects import Fields, answer_in, find_object
 from evoemo.agents.chat.wording import contradiction
-from evoemo.market import amounts_in, read_amount
+from evoemo.market import read_amount
+from evoemo.market.mentions import marked_in
 from evoemo.models import Reply
 from evoemo.models.reasoning import strip_reasoning
 from evoemo.negotiation import Action, Move, Rejection, View
@@ -41,6 +42,8 @@ def read_move(reply: Reply, view: View) -> Move | Rejection:
     text, action, message = answer_in(reply)[:1000], _action(fields), fields.get("message") or ""
     if action is None or not isinstance(message, str):
         return Rejection(text, "the message must be text, and the action must be offer, accept or walk")
+    if fields.get("price") in (0, ""):  # a schema that demands a price leaves no other way to name none
+        fields = fields | {"price": None}
     try:
         price, item, months = read_terms(fields if action == "offer" else {"item": fields.get("item")}, view)
     except ValueError as error:
@@ -81,7 +84,7 @@ def other_terms(accept: Move, fields: Fields, view: View) -> str:
         meant = view.value(replace(offer, price=named, months=months)) or 0.0
         differs = sign * ((view.value(offer) or 0.0) - meant) > rounding
     else:  # its words then stand in
-        spoken = [*amounts_in(accept.message[:MAX_MESSAGE], bare=False, domain=view.domain)]
+        spoken = marked_in(accept.message[:MAX_MESSAGE], view.domain)
         differs = bool(spoken) and all(sign * (total - one) > rounding for one in spoken)
     terms = f" over {offer.months} months" * (offer.months > 1)
     return f"offer of {view.domain.write(total)}{terms}" if differs else ""

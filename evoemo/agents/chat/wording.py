@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from evoemo.market.mentions import LEAST_SHARE, Mention, mentions_in
 from evoemo.negotiation import Move, View, role_at
 from evoemo.negotiation.legality import MAX_MESSAGE
+from evoemo.text import as_spoken
 
 _CLAUSE_END = re.compile(r"[.!?;,](?!\d)|\n|\b(?:but|so|and)\b", re.IGNORECASE)
 # What makes an amount something else than an offer, in its clause before it or straight after it.
@@ -21,14 +22,14 @@ _ASIDE_AFTER = re.compile(
     re.IGNORECASE,
 )
 _REFUSES = re.compile(
-    r"\b(?:not|never|no way|cannot|unable|\w+n['’]t) "
+    r"\b(?:not|never|no way|cannot|unable|\w+n't) "
     r"(?:(?!more|less|lower|higher|below|above|over|under|believe|beat|resist|argue|pass)\w+ ){0,7}$",
     re.IGNORECASE,
 )
 _REFUSED = re.compile(r" (?:is|seems) (?:\w+ ){0,3}(?:too|out of|ridiculous|outrageous)\b", re.IGNORECASE)
-_YIELDS = re.compile(r"\b(?:I['’]ll take it|I accept|it['’]s a deal|deal!|but (?:ok|okay|fine|alright))", re.IGNORECASE)
+_YIELDS = re.compile(r"\b(?:I'll take it|I accept|it's a deal|deal!|but (?:ok|okay|fine|alright))", re.IGNORECASE)
 _IF = r"\b(?:if|unless|otherwise|or)\b"
-_LEAVING = r"\b(?:walk\w*|leav(?:e|ing)|out of here|I['’]m (?:out|gone|done)|elsewhere)\b"
+_LEAVING = r"\b(?:walk\w*|leav(?:e|ing)|out of here|I'm (?:out|gone|done)|elsewhere)\b"
 _THREAT = re.compile(
     rf"{_IF}[^.!?]{{0,120}}{_LEAVING}|{_LEAVING}[^.!?]{{0,40}}\b(?:if|unless)\b|is my (?:final|last) offer",
     re.IGNORECASE,
@@ -41,7 +42,7 @@ _FAREWELL = re.compile(
 
 def contradiction(move: Move, view: View) -> str:
     """Why the move can't be what its words mean, for the model to read. Nothing if it can."""
-    text, write, noun = move.message[:MAX_MESSAGE], view.domain.write_for_model, view.domain.terms.price
+    text, write, noun = as_spoken(move.message[:MAX_MESSAGE]), view.domain.write_for_model, view.domain.terms.price
     if move.action == "walk":
         is_answered = view.role == "buyer" or view.turn < view.max_turns
         threatens = is_answered and _THREAT.search(text) and not _FAREWELL.search(text)

@@ -8,7 +8,7 @@ from evoemo.agents.attempts import attempt_address, correction, move_seed
 from evoemo.agents.chat.mediated import Mediator, move_of_ruling, state_terms
 from evoemo.domain import Domain
 from evoemo.errors import Void
-from evoemo.market import amounts_in
+from evoemo.market.mentions import marked_in
 from evoemo.models import Ask, Message, Request
 from evoemo.negotiation import Move, Rejection, View, role_at
 from evoemo.negotiation.legality import MAX_MESSAGE, no_legal_move
@@ -76,7 +76,7 @@ class BotAgent:
 
 def _with_terms(move: Move, index: int, domain: Domain) -> str:
     """A move's words, and its terms if they leave those out."""
-    if move.price in [*amounts_in(move.message, bare=False, domain=domain)] and move.months == 1 and not move.item:
+    if move.price in marked_in(move.message, domain) and move.months == 1 and not move.item:
         return move.message
     verb = "offer" if domain.wants_low(role_at(index)) else "ask"
     return f"{move.message}\n{state_terms(move, domain, verb)}".strip()

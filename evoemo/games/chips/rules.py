@@ -167,12 +167,12 @@ class Board:
         return sum((held - EACH) * self.values[seat][colour] for colour, held in self.holdings[seat].items())
 
 
-def describe_round(one: Round) -> str:
-    """With seats numbered from 1, and without the message."""
+def describe_round(one: Round, own: int = -1) -> str:
+    """With seats numbered from 1, or "You" for the reader's `own`, and without the message."""
+    proposer, taker = ("You" if seat == own else f"Seat {(seat or 0) + 1}" for seat in (one.proposer, one.taker))
     if not one.offer.gives:
-        return f"Seat {one.proposer + 1} passed."
-    ending = "Nobody took it." if one.taker is None else f"Seat {one.taker + 1} took it."
-    return f"Seat {one.proposer + 1} offered {one.offer}. {ending}"
+        return f"{proposer} passed."
+    return f"{proposer} offered {one.offer}. {'Nobody' if one.taker is None else taker} took it."
 
 
 def optimum(values: Sequence[Chips]) -> float:

@@ -3,8 +3,9 @@
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from evoemo.documents import parse_json, parse_yaml
@@ -17,15 +18,42 @@ _JSON_SPACE = re.compile(r"[\s,]*")
 def read_json(text: str, place: str, layout: Layout) -> InputTable:
     # A file's ending says little: pandas saves JSON Lines as .json, and Salesbots one object as .jsonl.
     table, in_lines = InputTable(place), re.match(r"\s*\{.*\}[ \t\r]*\n\s*[^\s,\]}]", text)
-    return _fill(table, _json_lines(text, table) if in_lines else _json(text, place, layout), layout)
+    return _fill(
+        table, _json_lines(text, table) if in_lines else _numbered(_json(text, place, layout), table, layout), layout
+    )
 
 
 def read_yaml(text: str, place: str, layout: Layout) -> InputTable:
     groups = _groups(parse_yaml(text, place, typed=False), place, layout)
     rows = ((name, row) for name, rows in groups.items() for row in rows if row is not None)
-    return _fill(
-        InputTable(place), ((getattr(row, "line", 1), _add_category(row, name, groups)) for name, row in rows), layout
+    table, placed = (
+        InputTable(place),
+        ((getattr(row, "line", 1), _add_category(row, name, groups)) for name, row in rows),
     )
+    return _fill(table, _numbered(placed, table, layout), layout)
+
+
+def _numbered(placed: Iterable[tuple[int, Any]], table: InputTable, layout: Layout) -> Iterable[tuple[int, Any]]:
+    """By their lines or, if they share those, by their places."""
+    rows = [*placed]
+    if all(one[0] != other[0] for one, other in pairwise(rows)):
+        return rows
+    table.counts = layout.row
+    return enumerate((row for _, row in rows), 1)
+
+
+def _opened(row: dict[str, Any], paths: Sequence[str] | None, prefix: str = "") -> dict[str, Any]:
+    """With keys such as product.name for what `paths` lead into. With None, for the first two levels."""
+    opened: dict[str, Any] = {}
+    for name, value in ((f"{prefix}{key}", value) for key, value in row.items()):
+        wanted = not prefix if paths is None else any(path.startswith(f"{plain_name(name)}.") for path in paths)
+        inner = dict(enumerate(value)) if wanted and paths and isinstance(value, list) else value
+        opened |= _opened(inner, paths, f"{name[:100]}.") if wanted and isinstance(inner, dict) else {name: value}
+    return opened
+
+
+def _paths(layout: Layout) -> list[str]:
+    return [plain_name(name) for name in layout.renamed.values() if "." in name]
 
 
 def _fill(table: InputTable, rows: Iterable[tuple[int, Any]], layout: Layout) -> InputTable:
@@ -42,7 +70,11 @@ def _fill(table: InputTable, rows: Iterable[tuple[int, Any]], layout: Layout) ->
             places.cache_clear()
         return [(column, sources.get(name)) for name, column in table.columns.items()]
 
+    paths = _paths(layout)
     for line, row in rows:
+        if isinstance(row, dict) and not table.lines:
+            table.example = [*_opened(row, None)]
+        row = _opened(row, paths) if paths and isinstance(row, dict) else row
         if not isinstance(row, dict):
             table.problems[line] = f"expected a {layout.row}, with {layout.needs}."
         elif (columns := places((*row,))) is None:
@@ -90,7 +122,7 @@ def _groups(document: Any, place: str, layout: Layout) -> dict[str, list[Any]]:
     if isinstance(document, list):
         return {"": document}
     if isinstance(document, dict):
-        if not layout.missing([*document]) or {"agent_info", "scenario"} & document.keys():
+        if not layout.missing([*_opened(document, _paths(layout))]) or {"agent_info", "scenario"} & document.keys():
             return {"": [document]}
         lists = {name: value for name, value in document.items() if isinstance(value, list)}
         if len(lists) == 1 or (lists and len(lists) == len(document)):

@@ -34,6 +34,7 @@ class Layout:
     renamed: Mapping[str, str] = field(default_factory=dict)  # ours: the file's
     hint: str = ""  # for a file that lacks a column
     shown: Mapping[str, str] = field(default_factory=dict)  # what the user calls a column, if not as we do
+    also: re.Pattern[str] | None = None  # of further columns, which are read under their own names
 
     @property
     def needs(self) -> str:
@@ -46,6 +47,9 @@ class Layout:
         """Our name for each column, or nothing for one that we don't read."""
         plain = [*map(plain_name, header)]
         names = [name if (name := self.aliases.get(one, one)) in self.columns else "" for one in plain]
+        names = [
+            one if self.also and self.also.fullmatch(one) else name for one, name in zip(plain, names, strict=True)
+        ]
         exact, chosen = [one_line(name).casefold() for name in header], dict[int, str]()
         for own, theirs in self.renamed.items():
             places = [n for n, name in enumerate(exact) if name == one_line(theirs).casefold()]
@@ -81,6 +85,12 @@ class InputTable:
     problems: dict[int, str] = field(default_factory=dict)  # by line, for rows that could not be taken in
     placeholders: list[int] = field(default_factory=list)  # rows that stand for nothing
     separator: str = ""
+    example: list[str] = field(default_factory=list)  # the keys of a first row that has its own
+    counts: str = "line"  # what `lines` count: rows, where several share a line
+
+    def locate(self, line: int, title: str = "") -> str:
+        named = f" ({one_line(title, 60)!r})" if title and self.counts != "line" else ""
+        return f"{self.place}, {self.counts} {line}{named}"
 
     def cell(self, name: str, row: int) -> Any:
         return self.columns[name][row] if name in self.columns else None

@@ -33,5 +33,6 @@ export const abortAll = () => [...underWay.keys()].forEach(abort);
 
 function showWaiting() {
   byId("thinking").textContent = BUSY[[...underWay.keys()].findLast((what) => what in BUSY)] || "";
+  byId("again").disabled = underWay.has("continue");
   byId("impatient").hidden = !underWay.has("paste");
 }

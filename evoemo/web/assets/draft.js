@@ -7,6 +7,7 @@ const FIELDS = ["message", "price", "give", "gives", "get", "gets"];
 let key = ""; // of the form's session and stage
 let typed = null; // kept in the browser until it is sent
 let proposed = null;
+let deals = []; // the prices that a real seller's yes may mean
 
 const keyOf = (id, stage) => `draft ${id} ${stage}`;
 const values = () => Object.fromEntries(FIELDS.map((name) => [name, form.elements[name].value]));
@@ -28,6 +29,7 @@ export function showDraft(state, stage, proposal) {
     });
   }
   proposed = stage === "paste" ? null : proposal?.act;
+  deals = state.deals || [];
   for (const element of form.querySelectorAll("[data-for]")) {
     element.hidden = !element.dataset.for.includes(stage);
     if (element.tagName === "BUTTON") element.disabled = element.hidden;
@@ -57,6 +59,8 @@ function showButtons() {
   const main = buttons().find((button) => button.value === action) || first;
   form.querySelectorAll("button").forEach((button) => button.classList.toggle("primary", button === main));
   byId("offer").textContent = price.trim() ? "Send offer" : "Send message";
+  const typedPrice = /^\d+$/.test(price) ? money(Number(price)) : price.trim();
+  byId("accepted").textContent = `They accepted ${typedPrice || deals.map(money).join(" or ")}`;
 }
 
 function store(draft) {
@@ -83,6 +87,14 @@ export function onceSent() {
     if (key === sentKey && typed === sent) store(null);
     else if (localStorage.getItem(sentKey) === JSON.stringify(sent)) localStorage.removeItem(sentKey);
   };
+}
+
+// The Coach's comment is shown only above the draft that it is about.
+export const isCommented = () => localStorage.getItem(`${key} comment`) === JSON.stringify(values());
+
+export function onceCommented() {
+  const [name, asked] = [`${key} comment`, JSON.stringify(values())];
+  return () => localStorage.setItem(name, asked);
 }
 
 export function closeDraft() {

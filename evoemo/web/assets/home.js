@@ -11,6 +11,8 @@ const KINDS = { practice: "Practice", real: "For real", chips: "Chip game", watc
 let service = null;
 let listings = [];
 let key = "";
+const AIMS = ["target", "budget"];
+const typed = new Set(); // the aims that the person has typed since the last start. Any other belongs to its listing.
 
 export function showHome(next) {
   if (!service) Object.entries(next.defaults).forEach(([name, value]) => (fields[name].value = value));
@@ -89,10 +91,15 @@ fields.participant.addEventListener("change", async () => {
   emptied("recent");
   if (own) showEarlier(own);
 });
+opening.addEventListener("reset", () => typed.clear());
+opening.addEventListener("input", ({ target: { name, value } }) => {
+  if (AIMS.includes(name)) typed[value ? "add" : "delete"](name);
+  if (["title", "price"].includes(name)) AIMS.forEach((aim) => typed.has(aim) || (fields[aim].value = ""));
+});
 opening.addEventListener("change", (event) => {
   showChoices();
   const listing = event.target.id === "listings" && listings[event.target.value];
-  for (const [name, value] of Object.entries(listing || {})) fields[name].value = value ?? "";
+  for (const [name, value] of Object.entries(listing || {})) if (!typed.has(name)) fields[name].value = value ?? "";
 });
 opening.addEventListener("submit", async (event) => {
   event.preventDefault();
@@ -101,6 +108,7 @@ opening.addEventListener("submit", async (event) => {
   const body = { ...Object.fromEntries(new FormData(opening)), key };
   const started = await request("api/sessions", { body, again: () => opening.requestSubmit() });
   if (!started) return;
+  typed.clear();
   if (started.id !== body.key) announce("Finish this one first. Your next one starts after it.");
   else if ("veto" in body) allowDelegate(started.id);
   location.hash = started.id;

@@ -23,18 +23,26 @@ export async function request(path, { body, method = body ? "POST" : "GET", sign
   return null;
 }
 
+// It stands under the buttons of the screen, and so covers none.
 export function showProblem(message, again) {
-  byId("problem").firstElementChild.textContent = message;
-  byId("problem").hidden = false;
+  const box = byId("problem");
+  document.querySelector(":is(main:not([hidden]), footer) [data-after-problems]").before(box);
+  box.firstElementChild.textContent = message;
+  box.hidden = false;
+  box.scrollIntoView({ block: "nearest" });
   byId("retry").hidden = !again;
   byId("retry").onclick = () => {
     hideProblem();
     again();
   };
+  if (again && document.activeElement === box.parentElement) byId("retry").focus();
 }
 
+// The focus goes to the card around it, where a repeated key sends nothing.
 export function hideProblem() {
-  byId("problem").hidden = true;
+  const box = byId("problem");
+  if (box.contains(document.activeElement)) Object.assign(box.parentElement, { tabIndex: -1 }).focus({ preventScroll: true });
+  box.hidden = true;
 }
 
 byId("dismiss").addEventListener("click", hideProblem);

@@ -73,6 +73,7 @@ function showControls() {
   byId("writers").hidden = !state.copied;
   if (state.copied) byId("writers").querySelector(`[value=${stage}]`).checked = true;
   draft.form.hidden = state.waiting === "model";
+  byId("stalled").hidden = state.waiting !== "model";
   draft.showDraft(state, stage, proposal());
   byId("undo").hidden = !state.undo || (state.ending && !state.copied);
   byId("reopen").hidden = !state.ending || !state.revisable;
@@ -83,13 +84,14 @@ function showControls() {
 
 function whyWaiting() {
   if (state.consent) return `It waits for you to send this, or something else. ${state.consent}`;
-  if (isVetoed()) return "This move is yours.";
+  if (isVetoed() || proposal()?.undone) return "This move is yours.";
   if (draft.hasTyped()) return "It waits, since you have a draft of your own.";
   return delegate.isAllowed(state) ? "" : "It is paused. Check its veto window, and start it.";
 }
 
 function showHelp() {
-  const given = state.help?.mode === state.mode && stage !== "paste" ? state.help : null;
+  const isCurrent = state.mode !== "coach" || draft.isCommented();
+  const given = state.help?.mode === state.mode && stage !== "paste" && isCurrent ? state.help : null;
   const delegated = state.mode === "delegate";
   const waiting = delegated && whyWaiting();
   if (delegated && given && ownTurn() && !waiting) delegate.startCountdown(state, sendDelegated);
@@ -144,7 +146,7 @@ function submit(what, action, chosen, more) {
   if (delegate.isCounting()) pause(); // the person has taken over, even if their draft is refused
   const again = () => submit(what, action, null, more);
   byId("unaided").onclick = () => submit(what, action, null, { unaided: true });
-  const done = what === "help" ? null : draft.onceSent();
+  const done = what === "help" ? draft.onceCommented() : draft.onceSent();
   send(what, { draft: chosen || draft.currentDraft(action), ...more }, { again, asked, done });
 }
 
@@ -173,6 +175,10 @@ draft.form.addEventListener("keydown", (event) => {
 draft.form.addEventListener("submit", (event) => {
   event.preventDefault();
   submit(stage === "paste" ? "paste" : "send", event.submitter.value);
+});
+byId("again").addEventListener("click", () => {
+  latest().focus({ preventScroll: true });
+  send("continue");
 });
 byId("coach").addEventListener("click", () => submit("help"));
 byId("writers").addEventListener("change", (event) => {

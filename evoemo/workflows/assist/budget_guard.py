@@ -6,16 +6,11 @@ The patterns are model-written and English.
 import re
 
 from evoemo.domain import Domain
-from evoemo.market import amounts_in, numbers_in
+from evoemo.market.amounts import amounts_in
 from evoemo.market.mentions import mentions_in
 from evoemo.negotiation import Move, View
+from evoemo.text import as_spoken
 
-_SPELLED = re.compile(
-    r"\b(?:hundred|thousand|million|(?:a|\d+|one|two|three|four|five|six|seven|eight|nine|ten) grand(?! \w{5})"
-    r"|[a-z]+(?:teen|ty) (?:\w+ )?(?:dollars|bucks)|(?:twen|thir|for|fif|six|seven|eigh|nine)ty-\w+)\b"
-    r"|[$€£] ?\d{1,3}[ '’]\d{3}\b",
-    re.IGNORECASE,
-)
 _THEIR_PRICE = r"(?:your|the (?=full|asking|list))(?: ?\w+){0,2}? ?(?:price|amount|offer|terms|number)"
 _ASSENT = re.compile(
     rf"\bI(?:'ll| will| can| do)?(?: \w+ly)? (?:accept|agree to|pay|meet|match|take) (?:{_THEIR_PRICE}|that\b(?! \w))"
@@ -33,17 +28,18 @@ def budget_rule(domain: Domain) -> str:
 
 def words_past_budget(move: Move, view: View) -> str:
     """Why these words could commit the person to more than the budget, if they could."""
-    words, listing, domain = move.message.replace("’", "'"), f"{view.title} {view.description}", view.domain
+    words, listing, domain = move.message, f"{view.title} {view.description}", view.domain
     past = f"{domain.beyond('buyer')} {'the most that you can pay' if domain.is_marketplace else 'your limit'}"
-    if domain.sign < 0 or domain.unit:  # there, a count of years or rooms would pass for an offer past the limit
-        named = [one.value for one in mentions_in(words, view.price, listing, domain) if one.value and one.is_price]
-    else:
-        named = [*amounts_in(words, listing, domain=domain)]
+    mentions = mentions_in(words, view.price, listing, domain)
+    named = [one.value for one in mentions if one.value and one.is_price]
+    if domain.sign > 0 and not domain.unit:  # elsewhere, a count of years or rooms would pass for an offer
+        described = {one.value for one in amounts_in(listing, domain)}
+        named += [
+            one.value for one in amounts_in(words, domain) if one.digits and one.value and one.value not in described
+        ]
     if named and not view.within_limit(worst := domain.best_for("seller", *named)):
         return f"the message names {domain.write(worst)}, which is {past}"
-    spelled = any(found[0].casefold() not in listing.casefold() for found in _SPELLED.finditer(words))
-    unread = any(one.is_money and not one.value and not one.is_zero for one in numbers_in(words, domain))
-    if unread or (spelled and domain.is_english):
+    if any(not one.value or (one.doubtful and (one.is_price or one.value >= 100)) for one in mentions):
         return f"every amount in the message must be in plain digits, such as {domain.write(1250)}"
     if not view.within_limit(view.their_offer or view.price) and agrees_in_words(words):
         return f"the message agrees to the {domain.seller}'s {domain.terms.price}, which is {past}"
@@ -51,4 +47,4 @@ def words_past_budget(move: Move, view: View) -> str:
 
 
 def agrees_in_words(words: str) -> bool:
-    return bool(_ASSENT.search(words.replace("’", "'")))
+    return bool(_ASSENT.search(as_spoken(words)))

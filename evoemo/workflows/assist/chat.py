@@ -34,9 +34,10 @@ def lines_of(session: Session) -> Iterator[ChatLine]:
     for step, move in enumerate(session.acts):
         assert isinstance(move, Move)
         if move.price and step in turns:
-            at = replace(at, bid=move.price, bid_is_last=True, earlier=(*at.earlier, move.price))
+            at = replace(at, bid=move.price, bid_is_last=True, is_answered=False, earlier=(*at.earlier, move.price))
         elif move.price and move.price != at.ask:
             at = replace(at, ask=move.price, bid_is_last=False, earlier=(*at.earlier, move.price))
+        at = at if step in turns else replace(at, is_answered=True)
         yield ChatLine(move, turns.get(step), at)
 
 

@@ -59,7 +59,7 @@ class ChipSession(SessionRules):
     def visible_state(self) -> dict[str, object]:
         own, gained = self._own, self._board.surplus(self._own.seat)
         lines = [
-            {"own": one.proposer == own.seat, "who": f"Turn {turn}", "terms": rules.describe_round(one)}
+            {"own": one.proposer == own.seat, "who": f"Turn {turn}", "terms": rules.describe_round(one, own.seat)}
             | {"message": one.offer.message}
             for turn, one in enumerate(own.rounds, 1)
         ]

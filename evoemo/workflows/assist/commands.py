@@ -52,7 +52,7 @@ def _draft(command: Command) -> Draft:
 def _proposal(session: Session) -> Help | None:
     """The Delegate's, while it stands."""
     last = session.help[-1] if session.help else None
-    return last if last and last.mode == session.mode == "delegate" and not last.vetoed else None
+    return last if last and last.mode == session.mode == "delegate" and not (last.vetoed or last.undone) else None
 
 
 def _add(session: Session, act: AnyMove) -> Changes:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from evoemo.agents.prompts.templates import listing_block, move_blocks
 from evoemo.games.haggling.agents import build_buyer, build_seller
-from evoemo.negotiation import Candidate, Match, Move, View, role_at
+from evoemo.negotiation import Candidate, Match, Move, Rejection, View, role_at
 from evoemo.negotiation.legality import MAX_MESSAGE
 from evoemo.negotiation.protocols.alternating import Alternating, ask_legal_move
 from evoemo.negotiation.state import NegotiationState
@@ -104,7 +104,8 @@ class Practice(SessionRules):
             moved = f"{abs(self.result or 0):.0%} {way} the {self._terms.opening}"
             return f"Deal at {self.position.write(self._price)}, {moved}."
         if self._last.action == "walk":
-            return f"The {self._terms.buyer if self._lines[-1].turn else self._terms.seller} walked away."
+            own = f"The {self._terms.buyer}" if self.unattended else "You"
+            return f"{own if self._lines[-1].turn else f'The {self._terms.seller}'} walked away."
         return f"No deal in {MAX_TURNS} turns." if self._ended else ""
 
     def _outcome(self) -> str:
@@ -182,7 +183,15 @@ class Practice(SessionRules):
     def opponent_move(self, assistants: Assistants) -> Move:
         place = next(iter(assistants.experiment.seller_places()))
         seller = build_seller(assistants.experiment, assistants.prompts, assistants.models, place)
-        return ask_legal_move(seller, self._view)
+
+        def answer(view: View) -> Move | Rejection:
+            """Words that name no price leave the ask standing."""
+            said, at = seller(view), self.position
+            if isinstance(said, Move) and said.action == "offer" and not said.price and said.message:
+                return said if at.prices_instead_of(at.ask, said.message) else replace(said, price=at.ask)
+            return said
+
+        return ask_legal_move(answer, self._view)
 
 
 class Watched(Practice):

@@ -19,6 +19,12 @@ class Position:
     listing: str = ""  # its title and description
     earlier: tuple[float, ...] = ()  # every price that either side has put forward
     domain: Domain = MARKETPLACE
+    is_answered: bool = False  # the seller has written since the bid
+
+    @property
+    def deals(self) -> list[float]:
+        """The prices that a yes may mean. Once the seller has answered a bid, theirs is the newer."""
+        return [*dict.fromkeys([*[self.ask] * (self.is_answered or not self.bid), *filter(None, [self.bid])])]
 
     @property
     def terms(self) -> Terms:
@@ -42,9 +48,7 @@ class Position:
 
     def is_concession(self, price: float) -> bool:
         furthest = self.domain.at_share(1 - LARGEST_CUT, self.ask) - self.domain.sign * 0.01
-        return all(self.exceeds(price, bound) for bound in (furthest, self.bid) if bound) and self.exceeds(
-            self.ask, price
-        )
+        return self.exceeds(self.ask, price) and all(self.exceeds(price, one) for one in (furthest, self.bid) if one)
 
     def mentions_in(self, words: str) -> list[Mention]:
         return mentions_in(words, self.listed, self.listing, self.domain)

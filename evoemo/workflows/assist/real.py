@@ -5,6 +5,7 @@ from dataclasses import replace
 from evoemo.agents.chat.mediated import Mediator
 from evoemo.errors import InputError, Stopped, Void, log
 from evoemo.negotiation import Move
+from evoemo.negotiation.legality import is_sane_price
 from evoemo.workflows.assist.draft import Choice, Draft, Question, draft_of
 from evoemo.workflows.assist.haggling import NOT_CHECKED, Practice
 from evoemo.workflows.assist.position import Position
@@ -20,7 +21,7 @@ class RealNegotiation(Practice):
     pasted = True
 
     def visible_state(self) -> dict[str, object]:
-        return super().visible_state() | {"copied": True}
+        return super().visible_state() | {"copied": True, "deals": self.position.deals}
 
     def _next_step(self) -> str:
         if not self._price:
@@ -60,12 +61,12 @@ class RealNegotiation(Practice):
             raise InputError(f"There is nothing to add. {way_out}")
         reading, reader = self._read(draft.message, helper)
         if not reading.sure:
-            raise _question(reading, draft, at)
+            raise _question(reading, draft, at, self._scenario.budget)
         return Move(draft.message, "offer", next(iter(reading.prices), None)), reader
 
     def _read(self, words: str, helper: Assistants | None) -> tuple[Reading, Reader]:
         by_code = read_message(words, self.position)
-        if not helper or not helper.can_explain:
+        if by_code.sure or not helper or not helper.can_explain:
             return by_code, "code"
         mediator = Mediator(helper.models["buyer"], helper.prompts.builtin["mediator"])
         try:
@@ -73,55 +74,55 @@ class RealNegotiation(Practice):
         except (Stopped, Void) as failure:
             log.warning("The helper could not read the pasted message, so code did. %s", failure)
             return by_code, "code"
-        return weigh_ruling(ruling, by_code, self.position), "helper"
+        return weigh_ruling(ruling, by_code, words, self.position), "helper"
 
     def _check_length(self) -> None:
         if len(self._lines) >= MOST_MESSAGES:
             raise InputError(f"A negotiation holds at most {MOST_MESSAGES} messages. Undo one, or start another.")
 
 
-def _question(reading: Reading, draft: Draft, at: Position) -> Question:
-    """Its first choice is the reading."""
-    offer, prices = draft.but(action="offer"), reading.prices[:MOST_CHOICES]
-    ask = "ask" if at.domain.sign > 0 else "offer"
-    asks = [Choice(f"They {ask} {at.write(price)}", offer.but(price=price)) for price in prices]
+def _question(reading: Reading, draft: Draft, at: Position, budget: float) -> Question:
+    """Every likely answer is a choice that needs no further question. The first is the guess."""
+    offer, verb = draft.but(action="offer"), "ask" if at.domain.sign > 0 else "offer"
+    prices = [one for one in reading.prices if is_sane_price(one, at.listed)][:MOST_CHOICES]
+    asks = [Choice(f"They {verb} {at.write(price)}", offer.but(price=price)) for price in prices]
     stays = Choice(f"Their {at.terms.price} stays {at.write(at.ask)}", offer.but(price=at.ask))
-    agreed = at.bid or at.ask
-    accepted = Choice(f"They accepted {at.write(agreed)}", draft.but(action="accept", price=agreed).confirming("words"))
+    back = [Choice(f"They are back at {at.write(at.listed)}", offer.but(price=at.listed))]
+    going_on = [*asks, stays] if any(map(at.is_concession, prices)) or reading.action == "offer" else [stays, *asks]
+    going_on += back * (at.listed not in (at.ask, *prices))
+    deals = [_closing("They accepted", draft, price, at, budget) for price in at.deals[::-1] if at.bid]
+    left = Choice("They left", draft.but(action="walk"))
     if reading.action == "accept":
-        own = [Choice(f"They {ask} {at.write(agreed)}, but it is no deal yet", offer.but(price=agreed))] * (
-            agreed != at.ask
-        )
-        return Question(
-            f"Did they accept your {at.write(agreed)}?", accepted, *asks, stays, *own * (agreed not in prices)
-        )
+        deals = deals or [_closing("They accepted", draft, at.ask, at, budget)]
+        return Question(f"Did they accept your {at.write(at.bid or at.ask)}?", *deals, *going_on, left)
     if reading.action == "walk":
-        return Question("Did they end the negotiation?", Choice("They left", draft.but(action="walk")), *asks, stays)
-    return Question(f"What is their {at.terms.price} now?", *asks, stays, *[accepted] * bool(at.bid))
+        return Question("Did they end the negotiation?", left, *going_on, *deals)
+    return Question(f"What is their {at.terms.price} now?", *going_on, *deals, left)
+
+
+def _excess(price: float, at: Position, budget: float) -> str:
+    if at.exceeds(price, budget):
+        return f"{at.past} your {at.terms.budget} of {at.write(budget)}"
+    return f"{at.past} the {at.write(at.ask)} that they asked" * at.exceeds(price, at.ask)
+
+
+def _closing(label: str, draft: Draft, price: float, at: Position, budget: float) -> Choice:
+    """Its label says all that speaks against it."""
+    confirmed = draft.but(action="accept", price=price).confirming("words").confirming("price")
+    return Choice(", ".join(filter(None, [f"{label} {at.write(price)}", _excess(price, at, budget)])), confirmed)
 
 
 def _deal(draft: Draft, at: Position, budget: float) -> Move:
-    """The person says that the seller has agreed: to the price that they give, or else to their last offer."""
-    price, named = draft.price or at.bid, at.prices_in(draft.message)
-    others = [one for one in named if one != price]
-    if not price or (
-        others and "words" not in draft.confirmed and not (draft.price and at.states(draft.message, price))
-    ):
-        prices = [*others[:MOST_CHOICES], price or at.ask]
-        choices = [
-            Choice(f"Deal at {at.write(one)}", draft.but(price=one).confirming("words"))
-            for one in dict.fromkeys(prices)
-        ]
+    """The person says that the seller has agreed: to the price that they give, or else to the only one it can be."""
+    meant = [draft.price] if draft.price else at.deals
+    others = [one for one in at.prices_in(draft.message) if one not in meant and is_sane_price(one, at.listed)]
+    if "words" in draft.confirmed or (draft.price and at.states(draft.message, draft.price)):
+        others = []
+    if others or len(meant) > 1 or not (draft.price or at.bid):
         said = f"Their words name {list_amounts(others, at)}. " if others else ""
+        choices = (_closing("Deal at", draft, one, at, budget) for one in (*others[:MOST_CHOICES], *meant))
         raise Question(f"{said}At what {at.terms.price} is the deal?", *choices)
-    if at.exceeds(at.check_price(price), at.better(budget, at.ask)) and "price" not in draft.confirmed:
-        limit = (
-            f"your {at.terms.budget} of {at.write(budget)}"
-            if at.exceeds(price, budget)
-            else f"the {at.write(at.ask)} that they asked"
-        )
+    if (excess := _excess(price := at.check_price(meant[0]), at, budget)) and "price" not in draft.confirmed:
         confirmed = draft.but(price=price).confirming("price")
-        raise Question(
-            f"{at.write(price)} is {at.past} {limit}.", Choice(f"Deal at {at.write(price)} all the same", confirmed)
-        )
+        raise Question(f"{at.write(price)} is {excess}.", Choice(f"Deal at {at.write(price)} all the same", confirmed))
     return Move(draft.message, "accept", price)

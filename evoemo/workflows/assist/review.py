@@ -8,6 +8,7 @@ from evoemo.negotiation import Move
 from evoemo.negotiation.legality import MAX_MESSAGE, is_sane_price
 from evoemo.text import join_names, with_article
 from evoemo.workflows.assist.budget_guard import agrees_in_words
+from evoemo.workflows.assist.clauses import own_offers
 from evoemo.workflows.assist.draft import Choice, Draft, Question
 from evoemo.workflows.assist.position import Position
 
@@ -70,34 +71,38 @@ def list_amounts(amounts: list[float], at: Position) -> str:
 
 
 def _restated(draft: Draft, action: str, price: float, at: Position) -> Draft:
-    """With this price in the box and in the words."""
+    """With this price in the box and in the words. Words that name another, and don't plainly offer it, are dropped."""
     words, named = draft.message, at.prices_instead_of(price, draft.message)
-    if len(named) > 1:
-        words = ""
-    else:
-        for one in reversed(at.mentions_in(words)):
-            words = f"{words[: one.start]}{at.write(price)}{words[one.end :]}" if one.value in named else words
+    offers = [one for one in own_offers(words, at) if one.value in named]
+    if len(named) > 1 or len(offers) < sum(one.value in named for one in at.mentions_in(words)):
+        return draft.but(action=action, price=price, message="")
+    for one in reversed(offers):
+        words = f"{words[: one.start]}{at.write(price)}{words[one.end :]}"
     return draft.but(action=action, price=price, message=words)
 
 
 def _ask_which_price(draft: Draft, price: float, at: Position, budget: float) -> None:
+    """An amount that the words plainly offer comes before the price in the box, and any other after it."""
     named = at.prices_instead_of(price, draft.message)
     boxed = [draft.price] if draft.price and draft.price != price else []
     if not (others := [*dict.fromkeys([*boxed, *named])]):
         return
-    lower = [other for other in others[:MOST_CHOICES] if at.exceeds(at.ask, other)]
-    choices = [Choice(f"Offer {at.write(other)}", _restated(draft, "offer", other, at)) for other in lower]
     if draft.action == "accept":
         takes = f"Accepting takes the {at.terms.seller}'s {at.write(price)}"
         doubt = f"{takes}, but your draft says {list_amounts(others, at)}."
-        choices.append(Choice(_label(draft, price, at), draft.but(price=price, message="" if named else draft.message)))
+        choices = [Choice(_label(draft, price, at), draft.but(price=price, message="" if named else draft.message))]
     else:
         doubt = f"Your words say {list_amounts(others, at)}, but your {at.terms.price} is {at.write(price)}."
         both = draft.but(message=with_its_price(Move(draft.message, "offer", price), at).message).confirming("words")
-        changed = Choice(f"{_label(draft, price, at)}, and change the words", _restated(draft, "offer", price, at))
-        choices += [*[changed] * (len(named) == 1), Choice(f"{_label(draft, price, at)}, and keep the words", both)]
+        choices = [Choice(f"{_label(draft, price, at)}, and keep the words", both)]
+        if (changed := _restated(draft, "offer", price, at)).message:
+            choices.insert(0, Choice(f"{_label(draft, price, at)}, and change the words", changed))
         if dear := [other for other in others if at.exceeds(other, budget)]:
             doubt += f" {list_amounts(dear, at)} is {at.past} your {at.terms.budget}."
+    plain = [*boxed, *(one.value for one in own_offers(draft.message, at))]
+    for other in (other for other in others[:MOST_CHOICES] if at.exceeds(at.ask, other)):
+        offer = Choice(f"Offer {at.write(other)}", _restated(draft, "offer", other, at))
+        choices.insert(0 if other in plain else len(choices), offer)
     if choices := [one for one in choices if _is_within(one.draft.price or at.ask, at, budget)]:
         raise Question(doubt, *choices, asking="Which do you mean?", likely=choices[0].draft)
 
@@ -121,20 +126,23 @@ def _message(draft: Draft, at: Position, budget: float) -> Move:
     """Words with no offer."""
     if not draft.message:
         raise InputError(f"There is nothing to send. Write a message, or give {with_article(at.terms.price)}.")
-    move = Move(draft.message, "offer")
+    move, alone = Move(draft.message, "offer"), Choice("Send the words, with no offer", draft.confirming("words"))
     named = [amount for amount in at.amounts_in(draft.message) if is_sane_price(amount, at.listed)]
-    doubt = next(_doubts(move, at, budget), "")
+    doubt, plain = next(_doubts(move, at, budget), ""), [one.value for one in own_offers(draft.message, at)]
     drafts = [draft.but(price=price) for price in named[:MOST_CHOICES] if _is_within(price, at, budget)]
     if named:
         doubt = doubt or f"You gave no {at.terms.price}, but your words name {list_amounts(named, at)}."
     elif agrees_in_words(draft.message) and not at.exceeds(at.ask, budget):
         doubt = f"Your words may agree to the {at.terms.seller}'s {at.terms.price}."
-        drafts = [draft.but(action="accept", price=at.ask)]
-    if doubt and "words" not in draft.confirmed:
-        choices = [Choice(_label(one, one.price or 0, at), one) for one in drafts]
-        choices.append(Choice("Send the words, with no offer", draft.confirming("words")))
-        raise Question(doubt, *choices, likely=choices[0].draft)
-    return move
+        drafts, plain = [draft.but(action="accept", price=at.ask)], [at.ask]
+    if at.bid and at.exceeds(at.bid, budget):  # words alone would leave it standing
+        doubt = f"Your offer of {at.write(at.bid)} still stands, and is {_past(budget, at)}."
+        alone = Choice(f"Offer {at.write(budget)} instead", draft.but(price=budget))
+    elif not doubt or "words" in draft.confirmed:
+        return move
+    choices = [alone, *(Choice(_label(one, one.price or 0, at), one) for one in drafts)]
+    choices.sort(key=lambda one: one.draft.price not in plain)
+    raise Question(doubt, *choices, likely=choices[0].draft)
 
 
 def _walk(draft: Draft, at: Position) -> Move:

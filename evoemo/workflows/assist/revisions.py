@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from evoemo.errors import InputError
+from evoemo.market import Scenario
 from evoemo.negotiation import Move
-from evoemo.workflows.assist.chat import first_position
+from evoemo.workflows.assist.chat import first_position, lines_of
 from evoemo.workflows.assist.draft import draft_of
 from evoemo.workflows.assist.forms import target_fault
 from evoemo.workflows.assist.registry import KINDS, replay
-from evoemo.workflows.assist.session import Session
+from evoemo.workflows.assist.session import AnyMove, Session
 
 Changes = Mapping[str, object]
 
@@ -41,17 +42,29 @@ def undone_draft(session: Session) -> dict[str, object] | None:
     return {"own": own, "draft": draft_of(session.acts[step]) | ({} if own else {"price": None})}
 
 
+def _is_past(act: AnyMove, aims: Scenario | None) -> bool:
+    """The budget, which may have changed since the move was made."""
+    price = act.price if isinstance(act, Move) else None
+    return bool(price and aims and aims.domain.prefers("buyer", aims.budget, price))
+
+
 def undo(session: Session) -> Changes:
     if (step := _step_to_undo(session)) is None:
         raise InputError("There is nothing to undo.")
-    seen = [given for turn in session.turns if turn.step == step for given in turn.help]
+    seen = [
+        one
+        for turn in session.turns
+        if turn.step == step
+        for one in turn.help
+        if not _is_past(one.act, session.scenario)
+    ]
     return _revised(
         session,
         acts=session.acts[:step],
         turns=tuple(turn for turn in session.turns if turn.step < step),
         read_by={at: reader for at, reader in session.read_by.items() if at < step},
         # Or the Delegate would send the same again.
-        help=tuple(given.model_copy(update={"vetoed": given.vetoed or given.mode == "delegate"}) for given in seen),
+        help=tuple(given.model_copy(update={"undone": True}) for given in seen),
         undone=session.undone + 1,
     )
 
@@ -63,7 +76,10 @@ def reopen(session: Session) -> Changes:
     last, step = session.acts[-1], len(session.acts) - 1
     if not (KINDS[session.kind].pasted and isinstance(last, Move) and last.message):
         return undo(session)
-    move = replace(last, action="offer")
+    move, at = replace(last, action="offer"), [*lines_of(session)][-1].after
+    is_theirs = all(turn.step != step for turn in session.turns)
+    if is_theirs and not (last.price and last.price != at.bid and at.states(last.message, last.price)):
+        move = replace(move, price=None)  # that was the deal's, and they never asked it
     turns = tuple(turn.model_copy(update={"sent": move}) if turn.step == step else turn for turn in session.turns)
     return _revised(session, acts=(*session.acts[:-1], move), turns=turns)
 
@@ -86,4 +102,9 @@ def change_limits(session: Session, target: float | None, budget: float | None) 
     scenario = replace(scenario, target=target or scenario.target, budget=budget or scenario.budget)
     if fault := target_fault(scenario.target, scenario.budget, scenario.domain):
         raise InputError(f"That can't be saved: {fault}")
+    bid = [*lines_of(session)][-1].after.bid if replay(session).waiting == "model" else None
+    if bid and scenario.domain.prefers("buyer", scenario.budget, bid):
+        raise InputError(
+            f"That can't be saved: the {scenario.domain.seller} may yet take your last offer. Undo it first."
+        )
     return _revised(session, scenario=scenario) if scenario != session.scenario else {}

@@ -30,6 +30,7 @@ class Help(Settings):
     words: str  # the reason, or the comment
     flags: tuple[str, ...] = ()  # of the honesty checks
     vetoed: bool = False
+    undone: bool = False  # its move was sent, and taken back
 
 
 class Turn(Settings):
@@ -68,8 +69,8 @@ def words_of(act: AnyMove) -> str:
 
 
 class Session(Migrated):
-    format: Literal[2] = 2
-    migrations: ClassVar[Migrations] = {1: migrate_session}
+    format: Literal[3] = 3
+    migrations: ClassVar[Migrations] = {1: migrate_session, 2: dict}  # format 3 only adds `undone` to help
     id: str
     started: str  # in ISO 8601
     kind: Kind

@@ -39,7 +39,8 @@ def unfinished(sessions: Iterable[Session], code: str, kind: Kind) -> Session | 
 
 
 def next_mode(sessions: Iterable[Session], code: str, kind: Kind) -> Mode:
-    """Participants get the six orders in turn."""
-    key, earlier = code_key(code), [code_key(one.participant) for one in _alike(sessions, kind)]
-    order = MODE_ORDERS[[*dict.fromkeys([*earlier, key])].index(key) % len(MODE_ORDERS)]
-    return order[earlier.count(key) % len(order)]
+    """Participants get the six orders in turn. A mode is used up only by a move."""
+    earlier = _alike(sessions, kind)
+    keys = [*dict.fromkeys(code_key(one) for one in (*(one.participant for one in earlier), code))]
+    order = MODE_ORDERS[keys.index(code_key(code)) % len(MODE_ORDERS)]
+    return order[sum(bool(one.turns) and belongs_to(one, code) for one in earlier) % len(order)]

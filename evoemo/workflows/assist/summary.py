@@ -23,31 +23,42 @@ CSV_FORMAT = 1  # columns are only ever added, at the end
 
 
 def _counted(sessions: Iterable[Session]) -> list[Session]:
-    return [one for one in sessions if not KINDS[one.kind].unattended and one.turns]
+    played = (one for one in sessions if not KINDS[one.kind].unattended)
+    return [one for one in played if one.turns or replay(one).waiting == "nobody"]
 
 
 def main_mode(session: Session) -> Mode:
-    return Counter(turn.mode for turn in session.turns).most_common(1)[0][0]
+    """The Coach speaks only when it is asked, so the turns without it don't count against it."""
+    counts = Counter(turn.mode for turn in session.turns)
+    if counts["coach"]:
+        del counts["none"]
+    return max(counts, key=counts.__getitem__, default="none")
+
+
+def _results(title: str, sessions: Iterable[tuple[Mode, Session]]) -> Table:
+    results: dict[tuple[str, Kind, str, Mode], list[float]] = defaultdict(list)
+    for mode, one in sessions:
+        if (result := replay(one).result) is not None:
+            results[one.domain.name if one.scenario else "", one.kind, one.opponent, mode].append(result)
+    rows = [
+        (mode, _mean(values, KINDS[kind].result_scale), str(len(values)), kind, opponent, domain)
+        for (domain, kind, opponent, mode), values in sorted(results.items())
+    ]
+    return Table(title, ("mode", "mean result (95% interval)", "finished", "kind", "against", "domain"), rows)
 
 
 def summarise_sessions(sessions: Iterable[Session]) -> list[Table]:
-    results: dict[tuple[Kind, str, str], list[float]] = defaultdict(list)
+    counted, taken = _counted(sessions), []
     uptakes: dict[Mode, Counter[str | None]] = defaultdict(Counter)
-    for session in _counted(sessions):
-        if (result := replay(session).result) is not None:
-            results[session.kind, session.opponent, main_mode(session)].append(result)
-        for turn in session.turns:
-            uptakes[turn.mode][turn.uptake] += 1
-    by_mode = [
-        (mode, _mean(values, KINDS[kind].result_scale), str(len(values)), kind, opponent)
-        for (kind, opponent, mode), values in sorted(results.items())
-    ]
-    taken = []
+    for turn in (turn for one in counted for turn in one.turns):
+        uptakes[turn.mode][turn.uptake] += 1
     for mode, counts in sorted(uptakes.items()):
         shares = (f"{count / counts.total():.0%} {how}" for how, count in counts.most_common() if how)
         taken.append((mode, str(counts.total()), ", ".join(shares)))
+    assigned = [(one.assigned, one) for one in counted if one.assigned]
     return [
-        Table("Results by mode", ("mode", "mean result (95% interval)", "finished", "kind", "against"), by_mode),
+        _results("Results by mode", ((main_mode(one), one) for one in counted)),
+        *([_results("Results by assigned mode", assigned)] if assigned else []),
         Table("What became of the help", ("mode", "turns", "advice, or the coached draft, was"), taken),
     ]
 
@@ -55,9 +66,9 @@ def summarise_sessions(sessions: Iterable[Session]) -> list[Table]:
 def summary_note(terms: Terms) -> str:
     return (
         f"A negotiation's result is how far its deal is {terms.discount}, with no deal as 0. A chip game's is the "
-        "scaled surplus. Each counts under the mode of most of its turns. People choose their mode, so a difference "
-        "between modes need not be the mode's doing. Edited advice kept its terms and changed its words. Overridden "
-        "advice changed its terms."
+        "scaled surplus. Each counts under the mode of most of its turns, and once the Coach was asked, turns without "
+        "help are left out of that. People choose their mode, so only a difference between assigned modes is the "
+        "mode's doing. Edited advice kept its terms and changed its words. Overridden advice changed its terms."
     )
 
 
@@ -75,8 +86,11 @@ def turns_csv(sessions: Iterable[Session]) -> Iterator[bytes]:
 def _rows(one: Session, participant: str) -> Iterator[tuple[object, ...]]:
     game, steps = replay(one), [*(turn.step for turn in one.turns), len(one.acts)]
     opening = [f"{words_of(act)} ({game.describe(act)})".strip() for act in one.acts[: steps[0]]]
-    about = (participant, one.id, one.started, one.kind, game.title, one.policy_name)
+    about = (participant, one.id, one.started, one.kind, game.title, one.policy_name, one.helper, one.opponent)
     ending = (game.visible_state()["ending"], game.result, CSV_FORMAT)
+    if not one.turns:  # it ended before the person's first move
+        only_theirs = ("", " | ".join(opening), "", "", one.undone)
+        yield *about, 0, one.assigned, "none", *[""] * 9, *ending, *only_theirs
     for number, turn in enumerate(one.turns, 1):
         offered = ("",) * 4
         for given in turn.help[-1:]:
@@ -86,4 +100,4 @@ def _rows(one: Session, participant: str) -> Iterator[tuple[object, ...]]:
         answers = one.acts[turn.step + 1 : steps[number]]
         heard = (opening if number == 1 else (), map(game.describe, answers), filter(None, map(words_of, answers)))
         added = (emotion_shown(turn, one), *(" | ".join(parts) for parts in heard), one.undone)
-        yield *about, one.helper, one.opponent, number, *modes, *offered, vetoed, *sent, *ending, *added
+        yield *about, number, *modes, *offered, vetoed, *sent, *ending, *added

@@ -53,7 +53,7 @@ def read_ratings(run: RunReader, path: Path) -> list[tuple[Transcript, Transcrip
             else:
                 problems.append((line, f"preferred is {one_line(choice, 30)!r}. Write a, b or tie."))
     if problems:
-        raise InputError("\n".join(f"{path}, line {line}: {cause}" for line, cause in sorted(problems)[:MOST_SHOWN]))
+        raise InputError("\n".join(f"{table.locate(line)}: {cause}" for line, cause in sorted(problems)[:MOST_SHOWN]))
     if missing := RATINGS.missing([*table.columns]):
         raise InputError(f"{path} lacks the columns {', '.join(missing)}. {RATINGS.hint}")
     wanted = {name for _, names, _ in rated for name in names}

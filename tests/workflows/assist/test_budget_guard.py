@@ -12,7 +12,7 @@ ASSENTS = [
     "No problem, I’ll gladly pay your full asking price.",
     "I can match that.",
     "Your price works for me.",
-    "Okay, deal!",
+    "Okay, **deal**!",
     "You've got a deal. When can I come?",
     "I'll take it",
     "I will pay whatever you ask.",
@@ -27,7 +27,9 @@ def objection(words, view=VIEW):
     ("words", "cause"),
     [
         *((words, "names $") for words in ("$990 then.", "990 it is", "1.2k", "€900", "$\uff1900", "900,50 USD")),
-        *((words, "digits") for words in ("a grand", "Say 2 grand.", "a thousand", "$1 200", "$9,9,0", "ninety bucks")),
+        *((words, "digits") for words in ("$1.2 mil", "$9,9,0", "ninety bucks", "seven hundred", "€600")),
+        *((words, "names $") for words in ("a grand!", "Say 2 grand.", "a thousand", "$1 200", "$1.15 million")),
+        *((words, "names $") for words in ("$1.15M", "₹4.5 lakh", "45万円", "最低450,000元。", "$**990**")),
         *((words, "agrees") for words in ASSENTS),
     ],
 )

@@ -48,7 +48,7 @@ def test_a_deal_is_at_the_price_that_the_person_gives(offline, words, price, ask
 def test_either_side_may_write_first_or_twice_and_the_helper_hears_it_all(server, service):
     session = service.start(SessionForm(kind="real", **LAMP))
     paste(service, session, "Still interested? I could do $110.")
-    paste(service, session, "It has a new shade.")
+    paste(service, session, "It has a new shade.", "Their price stays")
     assert give(service, session, "help")["help"]["words"].startswith("This opens 60% below the seller's $110")
     give(service, session, "send", draft={"message": "Is it still available?"})
     give(service, session, "send", draft={"price": 80})
@@ -85,8 +85,48 @@ def test_a_hosted_helper_reads_the_message_without_the_budget_and_cannot_close_a
 @pytest.mark.parametrize("failure", [Failure(500), Failure(401), Said("No idea.")])
 def test_code_reads_the_message_if_the_helper_fails(server, service, failure):
     session, server.script = after_an_offer(service), lambda *_: failure
-    line = paste(service, session, "Lowest is 100")["lines"][-1]
-    assert (line["terms"], line["read_by"]) == ("offer $100", "code")
+    line = paste(service, session, "Call it 100", "They ask $100")["lines"][-1]
+    assert (line["terms"], line["read_by"]) == ("offer $100", None) and server.requests
+
+
+def test_a_message_that_code_understands_costs_no_call(server, service):
+    line = paste(service, after_an_offer(service), "Lowest is 100")["lines"][-1]
+    assert (line["terms"], line["read_by"], server.requests) == ("offer $100", "code", [])
+
+
+def test_a_helpers_price_is_not_taken_from_a_message_with_no_number(server, service):
+    session = after_an_offer(service)
+    says(server, status="ongoing", price=110)
+    assert paste(service, session, "Could you come up a bit?", "Their price stays")["ask"] == 120
+
+
+@pytest.mark.parametrize("words", ["hm", "Deal! I'm at 104 Maple Street", "it's taken", "Now $150, or $9,000,000"])
+@pytest.mark.parametrize("countered", [False, True])
+def test_each_choice_of_a_question_settles_it_and_every_ending_is_among_them(offline, words, countered):
+    session = after_an_offer(offline)
+    if countered:
+        paste(offline, session, "could do 118")
+    with pytest.raises(Question) as asked:
+        paste(offline, session, words)
+    assert {one.draft.action for one in asked.value.choices} == {"offer", "accept", "walk"}
+    for one in asked.value.choices:
+        give(offline, session, "paste", draft=one.draft)
+        give(offline, session, "undo")
+
+
+@pytest.mark.parametrize(("answer", "ask"), [("100 is my lowest", 100), ("Price is firm", 120)])
+def test_a_yes_after_their_answer_to_the_offer_may_mean_either_price(offline, answer, ask):
+    session = after_an_offer(offline)
+    paste(offline, session, answer)
+    give(offline, session, "send", draft={"message": "Sounds good"})
+    assert paste(offline, session, "", f"Deal at ${ask}", action="accept")["ending"].startswith(f"Deal at ${ask},")
+
+
+@pytest.mark.parametrize("words", ["Let me think", "80 is a joke"])
+def test_reopening_a_mistaken_deal_leaves_their_ask_as_it_was(offline, words):
+    session = after_an_offer(offline)
+    paste(offline, session, words, action="accept")
+    assert give(offline, session, "reopen")["ask"] == 120
 
 
 def test_a_correction_carries_over_to_the_messages_that_named_no_price(offline):

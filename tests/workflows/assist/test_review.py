@@ -40,6 +40,29 @@ def test_an_accept_with_another_price_is_asked_about():
     assert choices(action="accept", message="Deal, at $655.") == [("Offer $655", "Deal, at $655."), ("Accept $675", "")]
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "I saw the same desk for $400",
+        "My budget is $400.",
+        "I saw one today, $400.",
+        "I can offer $400, which is what the shop charges.",
+        "I can't pay $400",
+    ],
+)
+def test_an_amount_that_is_not_plainly_offered_is_neither_rewritten_nor_the_first_choice(words):
+    asked = choices(price=525, message=words)
+    assert asked[0] == ("Offer $525, and keep the words", f"{words} My offer is $525.")
+    assert all(message.startswith(words) for _, message in asked)
+    assert choices(message=words)[0] == ("Send the words, with no offer", words)
+    assert choices(price=700, message=words)[0][1] in ("", f"{words} My offer is $700.")
+
+
+def test_words_alone_never_leave_an_offer_standing_that_is_past_the_budget():
+    for confirmed in ((), ("words",)):
+        assert choices(450, message="Please?", confirmed=confirmed) == [("Offer $450 instead", "Please?")]
+
+
 def test_other_amounts_are_never_rewritten():
     assert choices(price=550, message="$525, plus $50 for delivery")[1][1] == "$550, plus $50 for delivery"
 

@@ -1,18 +1,22 @@
 """A person's negotiation, through real litellm."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from evoemo import InputError
+from evoemo.domain.settings import DOMAINS
 from evoemo.errors import Stopped
 from evoemo.workflows.assist.commands import Outdated
 from evoemo.workflows.assist.config import load_config
 from evoemo.workflows.assist.draft import Question
 from evoemo.workflows.assist.forms import Command, SessionForm
 from evoemo.workflows.assist.service import open_service
+from evoemo.workflows.assist.summary import summarise_sessions
 from tests.assisting import DESK, give, says
 from tests.loopback import HANG, Failure, Said, text_of
 
@@ -207,3 +211,35 @@ def test_the_simulated_seller_reacts_to_the_words_and_not_to_a_policy_that_was_n
 
     assert [*answers("disgust", "none")] == [*answers("sadness", "none")]
     assert [*answers("disgust", "advisor")] != [*answers("sadness", "advisor")]
+
+
+def test_no_lowered_budget_leaves_a_dearer_offer_for_the_seller_to_take(offline):
+    session = offline.start(SessionForm(mode="advisor", **DESK))
+    act = give(offline, session, "help")["help"]["act"]
+    give(offline, session, "send", draft=act)
+    lower = {"target": act["price"] - 20, "budget": act["price"] - 10}
+    with pytest.raises(InputError, match="may yet take your last offer"):
+        give(offline, session, "limits", **lower)
+    give(offline, session, "continue")
+    give(offline, session, "limits", **lower)
+    assert give(offline, session, "undo")["help"] is None, "or the Delegate could send it again"
+
+
+@pytest.mark.parametrize("price", [None, 0, ""])
+def test_a_seller_may_answer_with_words_alone(server, service, price):
+    session = service.start(SessionForm(**DESK))
+    server.script = lambda *_: Said(json.dumps({"message": "Yes, it is.", "action": "offer", "price": price}))
+    give(service, session, "send", draft={"message": "Is it available?"})
+    state = give(service, session, "continue")
+    assert (state["lines"][-1]["message"], state["ask"], len(server.requests)) == ("Yes, it is.", 1000, 1)
+
+
+def test_the_summary_keeps_domains_apart(offline):
+    session = offline.start(SessionForm(**DESK))
+    give(offline, session, "send", draft={"action": "walk"})
+    sale = offline.find(session.id)
+    job = sale.model_copy(update={"scenario": replace(sale.scenario, domain=DOMAINS["salary"])})
+    assert [(row[2], row[-1]) for row in summarise_sessions([sale, job])[0].rows] == [
+        ("1", "marketplace"),
+        ("1", "salary"),
+    ]

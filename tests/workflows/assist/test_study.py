@@ -86,8 +86,8 @@ def test_the_export_keeps_the_assigned_mode_apart(study):
     assert "Give a reason." in rows[3]["reason"]
     assert (rows[2]["proposal"], rows[2]["sent"]) == ("offer $400", "offer $410")
     assert [row["seller_message"] for row in rows[:4]] == [act.message for act in study.find(session.id).acts[1::2]]
-    results, uptake = summarise_sessions(study.sessions.values())
-    assert results.rows == [("advisor", "0%", "1", "practice", "openai/seller")]
+    results, assigned, uptake = summarise_sessions(study.sessions.values())
+    assert results.rows == assigned.rows == [("advisor", "0%", "1", "practice", "openai/seller", "marketplace")]
     assert uptake.rows[0] == ("advisor", "2", "50% followed, 50% edited")
 
 
@@ -101,3 +101,14 @@ def test_the_export_has_every_message_of_a_real_seller(study):
     assert [row[name] for name in ("seller_opening", "seller_move", "seller_message", "shown_emotion")] == [
         *["'=Hello (make no offer)", "offer $900 | make no offer", "I could do $900. | Cash only.", "happiness"]
     ]
+
+
+def test_a_deal_before_the_first_move_is_counted_and_uses_up_no_mode(study):
+    session = study.start(SessionForm(participant="P1", kind="real", **DESK))
+    give(study, session, "paste", draft={"action": "accept", "message": "Yours for $800.", "price": 800})
+    used, assigned, _ = summarise_sessions(study.sessions.values())
+    assert [table.rows[0][:3] for table in (used, assigned)] == [("none", "20%", "1"), ("advisor", "20%", "1")]
+    (row,) = rows_of(study)
+    assert (row["turn"], row["undone"], row["seller_opening"]) == ("0", "0", "Yours for $800. (accept $800)")
+    assert row["ending"].startswith("Deal at $800")
+    assert study.start(SessionForm(participant="P1", **DESK)).assigned == "advisor"
