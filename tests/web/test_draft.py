@@ -108,6 +108,7 @@ def test_words_alone_never_send_an_offer_again_that_the_budget_no_longer_covers(
     start(page, hosted, "none", price="200", budget="180")
     move(page, "Send offer", "", 165, steps=2)
     page.click("text=Change target or budget")
+    expect(page.get_by_label("New budget")).to_have_value("180")
     page.get_by_label("New target").fill("130")
     page.get_by_label("New budget").fill("140")
     press(page, "Save")

@@ -68,6 +68,7 @@ def test_the_summary_follows_a_deal_that_is_reopened_changed_and_deleted(page, a
     shows(page, "#lines li", "Seller · offer $66")
     assert finished() == before
     page.click("text=Change target or budget")
+    expect(page.get_by_label("New budget")).to_have_value("120")
     page.get_by_label("New target").fill("50")
     page.get_by_label("New budget").fill("60")
     press(page, "Save")

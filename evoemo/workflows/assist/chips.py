@@ -56,18 +56,22 @@ class ChipSession(SessionRules):
     def result(self) -> float | None:
         return rules.scaled_surplus(self._board)[self._own.seat] if self.waiting == "nobody" else None
 
+    @property
+    def ending(self) -> str:
+        if (result := self.result) is None:
+            return ""
+        gained = self._board.surplus(self._own.seat)
+        verb = "lost" if gained < 0 else "gained"
+        return f"You {verb} {_dollars(gained)}: {result:.0%} of an even share of the optimum."
+
     def visible_state(self) -> dict[str, object]:
-        own, gained = self._own, self._board.surplus(self._own.seat)
+        own, gained, ending = self._own, self._board.surplus(self._own.seat), self.ending
         lines = [
             {"own": one.proposer == own.seat, "who": f"Turn {turn}", "terms": rules.describe_round(one, own.seat)}
             | {"message": one.offer.message}
             for turn, one in enumerate(own.rounds, 1)
         ]
         offer = own.offer and asdict(own.offer) | {"from": own.proposer + 1, "gain": own.gain(Answer(True))}
-        ending = ""
-        if (result := self.result) is not None:
-            verb = "lost" if gained < 0 else "gained"
-            ending = f"You {verb} {_dollars(gained)}: {result:.0%} of an even share of the optimum."
         return {
             **{"title": f"Chip game, seat {own.seat + 1}", "lines": lines, "ending": ending, "gained": gained},
             **{"seat": own.seat, "values": own.values, "holdings": own.holdings, "turn": min(own.turn, rules.TURNS)},

@@ -45,7 +45,8 @@ def clauses_of(message: str, at: Position) -> Iterator[Clause]:
     parts, left = _END.split(re.sub("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[a-z])", " ", masked)), iter(amounts)
     for before, text, after in zip(["", *parts[1::2]], parts[::2], [*parts[1::2], "."], strict=True):
         kind = _kind(words := " ".join(_form("filler").sub("", text.strip()).split()), nouns)
-        if kind == "closing" and before != "and" and after != "?":  # only then is it a condition, and no yes
+        # Either may be a yes, as in "120, but it's yours" and "Too low, but oh well".
+        if (kind == "closing" and before != "and" and after != "?") or (kind, before) == ("greeting", "but"):
             kind = ""
         yield Clause(words, kind, [next(left) for _ in _form("number").finditer(words)], after in ".!?;\n")
 
@@ -62,7 +63,9 @@ def _kind(words: str, nouns: set[str]) -> str:
     """A word of the listing is known too, where it names a thing."""
     if kind := next((kind for kind in _KINDS if _form(kind).fullmatch(words)), ""):
         return kind
-    unnamed = re.sub(r"\b(?:the|a|an|my|this) ([a-z]+)", lambda found: "" if found[1] in nouns else found[0], words)
+    unnamed = re.sub(
+        r"\b(?:the|a|an|my|this)(?: nice| great)? ([a-z]+)", lambda found: "" if found[1] in nouns else found[0], words
+    )
     if not _form("of the item", r"\b").sub("", unnamed if re.match(r"its?\b|they", words) else words).strip():
         return "fact"
     return "" if _form("small talk", r"\b").sub("", unnamed).strip() or _form("denial").search(words) else "talk"

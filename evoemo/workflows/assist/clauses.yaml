@@ -18,7 +18,7 @@ first word: ["((ok|okay|alright|yes|yeah|sure|no|nah|for you) )?"]
 last words: ["( (obo|firm|cash|even|for (it|this|you)|(a|per) month|<condition>))*"]
 asking:
   - <i can>( only)? (do( it for)?|take|accept|offer( you| it for)?|counter( at| with)?|settle (for|on)|meet you at|like)
-  - <i can>( only)? ((go|come)( down)?( to| for| as low as)?|(drop|lower|reduce|bring) (it|the price)( down)? to)
+  - <i can>( only)? (go( for)?|(go|come)( down)? (to|as low as)|(drop|lower|reduce|bring) (it|the price)( down)? to)
   - <i can> ((sell|give) (it|them)( to you)?|let (it|them) go|part with it) (for|at)
   - <i cant> (go|take|do|accept|let it go for|sell it for)( any)? (below|under|(less|lower) than)
   - (how|what) (about|bout)|how do you feel about|make it|meet me at|lets (say|do|meet at)|<lowest>( is| would be)?
@@ -65,8 +65,8 @@ opener: ["|ok|okay|deal|fine|alright"]
 
 # These are left out of a clause before it is read.
 filler:
-  - \b(really|just|honestly|actually|probably|maybe|simply|still|unfortunately|though|absolutely|absolute|very|please)\b
-  - \b(then|definitely|i think|i guess)\b|^(well|hmm+|oh|hey|hi|hello|sorry)\b
+  - \b(really|just|honestly|actually|probably|maybe|simply|still|unfortunately|though|absolute|very|please)\b
+  - \b(then|i think)\b|^(well|hmm+|oh|hey|hi|hello|sorry)\b
 
 # A clause that has only these words describes the item.
 of the item:

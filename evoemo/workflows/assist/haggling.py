@@ -74,11 +74,12 @@ class Practice(SessionRules):
         listing = Alternating.opening_move(scenario)
         lines = [ChatLine(listing, None, first_position(self._session)), *self._lines]
         facts = {name: getattr(scenario, name) for name in ("title", "description", "price", "target", "budget")}
+        has_left = self._last.action == "walk" and lines[-1].turn and not self.unattended
         return facts | {
             "stage": "paste" if self.waiting == "paste" else "buy",
             "lines": [self._show(step, line) for step, line in enumerate(lines, -1)],
             "ask": self.position.ask,
-            "ending": self._ending(),
+            "ending": "You walked away." if has_left else self.ending,
             "outcome": self._outcome() if self._ended else "",
             "next": self._next_step() if self._ended else "",
         }
@@ -98,14 +99,14 @@ class Practice(SessionRules):
             "correctable": self.pasted and step >= 0 and not turn and move.action != "walk",
         }
 
-    def _ending(self) -> str:
+    @property
+    def ending(self) -> str:
         if self._price:
             way = "above" if self._price > self._scenario.price else "below"
             moved = f"{abs(self.result or 0):.0%} {way} the {self._terms.opening}"
             return f"Deal at {self.position.write(self._price)}, {moved}."
         if self._last.action == "walk":
-            own = f"The {self._terms.buyer}" if self.unattended else "You"
-            return f"{own if self._lines[-1].turn else f'The {self._terms.seller}'} walked away."
+            return f"The {self._terms.buyer if self._lines[-1].turn else self._terms.seller} walked away."
         return f"No deal in {MAX_TURNS} turns." if self._ended else ""
 
     def _outcome(self) -> str:

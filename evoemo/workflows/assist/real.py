@@ -66,7 +66,7 @@ class RealNegotiation(Practice):
 
     def _read(self, words: str, helper: Assistants | None) -> tuple[Reading, Reader]:
         by_code = read_message(words, self.position)
-        if by_code.sure or not helper or not helper.can_explain:
+        if not helper or not helper.can_explain:
             return by_code, "code"
         mediator = Mediator(helper.models["buyer"], helper.prompts.builtin["mediator"])
         try:

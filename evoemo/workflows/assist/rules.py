@@ -57,6 +57,10 @@ class SessionRules(Protocol):
     def result(self) -> float | None:
         """Once it has ended: the share saved off the listed price, or the scaled surplus."""
 
+    @property
+    def ending(self) -> str:
+        """For the record. Nothing until it has ended."""
+
     def visible_state(self) -> dict[str, object]:
         """All that the person may know."""
 

@@ -36,15 +36,16 @@ def main_mode(session: Session) -> Mode:
 
 
 def _results(title: str, sessions: Iterable[tuple[Mode, Session]]) -> Table:
-    results: dict[tuple[str, Kind, str, Mode], list[float]] = defaultdict(list)
+    results: dict[tuple[Kind, str, str, Mode], list[float]] = defaultdict(list)
     for mode, one in sessions:
         if (result := replay(one).result) is not None:
-            results[one.domain.name if one.scenario else "", one.kind, one.opponent, mode].append(result)
+            domain = "" if one.domain.is_marketplace else f" ({one.domain.name})"
+            results[one.kind, domain, one.opponent, mode].append(result)
     rows = [
-        (mode, _mean(values, KINDS[kind].result_scale), str(len(values)), kind, opponent, domain)
-        for (domain, kind, opponent, mode), values in sorted(results.items())
+        (mode, _mean(values, KINDS[kind].result_scale), str(len(values)), kind + domain, opponent)
+        for (kind, domain, opponent, mode), values in sorted(results.items())
     ]
-    return Table(title, ("mode", "mean result (95% interval)", "finished", "kind", "against", "domain"), rows)
+    return Table(title, ("mode", "mean result (95% interval)", "finished", "kind", "against"), rows)
 
 
 def summarise_sessions(sessions: Iterable[Session]) -> list[Table]:
@@ -87,7 +88,7 @@ def _rows(one: Session, participant: str) -> Iterator[tuple[object, ...]]:
     game, steps = replay(one), [*(turn.step for turn in one.turns), len(one.acts)]
     opening = [f"{words_of(act)} ({game.describe(act)})".strip() for act in one.acts[: steps[0]]]
     about = (participant, one.id, one.started, one.kind, game.title, one.policy_name, one.helper, one.opponent)
-    ending = (game.visible_state()["ending"], game.result, CSV_FORMAT)
+    ending = (game.ending, game.result, CSV_FORMAT)
     if not one.turns:  # it ended before the person's first move
         only_theirs = ("", " | ".join(opening), "", "", one.undone)
         yield *about, 0, one.assigned, "none", *[""] * 9, *ending, *only_theirs

@@ -50,6 +50,8 @@ def test_a_plain_message_is_read(words, prices):
         ("90? No way", "offer", (90,)),
         ("I want 120 but it's yours", "offer", ()),
         ("Ok but no lower", "accept", ()),
+        ("Too low, but oh well", "offer", ()),
+        ("I can come down 90", "offer", (90,)),
         ("I could do €100", "offer", (100,)),
         ("Now it's $150", "offer", (150,)),
         ("Fine, $70.", "offer", (70,)),

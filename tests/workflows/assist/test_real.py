@@ -48,7 +48,7 @@ def test_a_deal_is_at_the_price_that_the_person_gives(offline, words, price, ask
 def test_either_side_may_write_first_or_twice_and_the_helper_hears_it_all(server, service):
     session = service.start(SessionForm(kind="real", **LAMP))
     paste(service, session, "Still interested? I could do $110.")
-    paste(service, session, "It has a new shade.", "Their price stays")
+    paste(service, session, "It has a new shade.")
     assert give(service, session, "help")["help"]["words"].startswith("This opens 60% below the seller's $110")
     give(service, session, "send", draft={"message": "Is it still available?"})
     give(service, session, "send", draft={"price": 80})
@@ -85,13 +85,8 @@ def test_a_hosted_helper_reads_the_message_without_the_budget_and_cannot_close_a
 @pytest.mark.parametrize("failure", [Failure(500), Failure(401), Said("No idea.")])
 def test_code_reads_the_message_if_the_helper_fails(server, service, failure):
     session, server.script = after_an_offer(service), lambda *_: failure
-    line = paste(service, session, "Call it 100", "They ask $100")["lines"][-1]
-    assert (line["terms"], line["read_by"]) == ("offer $100", None) and server.requests
-
-
-def test_a_message_that_code_understands_costs_no_call(server, service):
-    line = paste(service, after_an_offer(service), "Lowest is 100")["lines"][-1]
-    assert (line["terms"], line["read_by"], server.requests) == ("offer $100", "code", [])
+    line = paste(service, session, "Lowest is 100")["lines"][-1]
+    assert (line["terms"], line["read_by"]) == ("offer $100", "code")
 
 
 def test_a_helpers_price_is_not_taken_from_a_message_with_no_number(server, service):

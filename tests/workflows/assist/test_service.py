@@ -239,7 +239,7 @@ def test_the_summary_keeps_domains_apart(offline):
     give(offline, session, "send", draft={"action": "walk"})
     sale = offline.find(session.id)
     job = sale.model_copy(update={"scenario": replace(sale.scenario, domain=DOMAINS["salary"])})
-    assert [(row[2], row[-1]) for row in summarise_sessions([sale, job])[0].rows] == [
-        ("1", "marketplace"),
-        ("1", "salary"),
+    assert [row[2:4] for row in summarise_sessions([sale, job])[0].rows] == [
+        ("1", "practice"),
+        ("1", "practice (salary)"),
     ]

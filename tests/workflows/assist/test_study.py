@@ -87,7 +87,7 @@ def test_the_export_keeps_the_assigned_mode_apart(study):
     assert (rows[2]["proposal"], rows[2]["sent"]) == ("offer $400", "offer $410")
     assert [row["seller_message"] for row in rows[:4]] == [act.message for act in study.find(session.id).acts[1::2]]
     results, assigned, uptake = summarise_sessions(study.sessions.values())
-    assert results.rows == assigned.rows == [("advisor", "0%", "1", "practice", "openai/seller", "marketplace")]
+    assert results.rows == assigned.rows == [("advisor", "0%", "1", "practice", "openai/seller")]
     assert uptake.rows[0] == ("advisor", "2", "50% followed, 50% edited")
 
 
