@@ -76,7 +76,7 @@ of the item:
   - it|its|this|they|theyre|them|the|a|an|my|all|both|is|are|was|has|been|comes|with|in|on|of|as|at|from|to|or|only|any|some
   - few|little|bit|pretty|barely|hardly|lightly|gently|almost|like|brand|new|used|clean|old|original|box|condition|shape
   - quality|scratch(es)?|damage|dents|cracks|rips|tears?|stains|wear|issues|problems|accidents?|pets|kids|smoking|smoke
-  - include[ds]|unlocked|working|warranty|recently|well|maintained|ago|about|around|tires|battery|paint|miles|mileage|size
+  - include[ds]|unlocked|working|warranty|recently|well(?= \w)|maintained|ago|about|around|tires|battery|paint|miles|mileage|size
   - utilities|parking|allowed|location|area|neighborhood|close|comfortable|sturdy|solid|wood|leather|beautiful|spacious
   - renovated|updated|nothing wrong|everything|always|stored|major|cosmetic|such|newly|fully|walking distance|within|near
 denial: ['\b(no|not|never)\b']
