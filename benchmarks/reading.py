@@ -4,6 +4,9 @@
 prices that stood before each, and its label, are model-labelled. A label is the ask after the message, or accept, walk
 or unclear. The reader was tuned on `validation`, and never on `test`. With `--list`, misread `validation` messages are
 printed.
+
+`hard_messages.csv` has 200 model-written and model-labelled messages, on which the reader was never tuned either. Do not
+add a clause for one of them: write new messages after any such change.
 """
 
 import csv
@@ -17,6 +20,7 @@ from scipy.stats import binomtest
 from evoemo.market.sources import corpus_files
 from evoemo.workflows.assist.position import Position
 from evoemo.workflows.assist.reading import read_message
+from evoemo.workflows.assist.review import MOST_CHOICES
 
 OUTCOMES = ("right", "asks", "silently wrong")
 
@@ -34,6 +38,13 @@ def labelled(part):
             yield dialogue["events"][int(row["event"])]["data"], at, row["label"]
 
 
+def hard():
+    with Path(__file__).with_name("hard_messages.csv").open(newline="", encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            prices = (float(row[name]) if row[name] else None for name in ("listed", "ask", "bid"))
+            yield row["message"], Position(*prices, row["bid_is_last"] == "1", row["title"]), row["label"]
+
+
 def outcome(message, at, label):
     reading = read_message(message, at)
     if not reading.sure:
@@ -46,6 +57,12 @@ def first_choice_is_right(message, at, label):
     return label == (f"{(*reading.prices, at.ask)[0]:g}" if reading.action == "offer" else reading.action)
 
 
+def is_one_tap(message, at, label):
+    """Whether the right answer is among the question's choices."""
+    prices = (*read_message(message, at).prices[:MOST_CHOICES], at.ask, at.listed)
+    return label in ("accept", "walk", *(f"{price:g}" for price in prices))
+
+
 def report(name, cases):
     counts = Counter(outcome(*case) for case in cases)
     interval = binomtest(counts["silently wrong"], len(cases)).proportion_ci(method="wilson")
@@ -55,6 +72,10 @@ def report(name, cases):
     endings = sum(label in ("accept", "walk") for *_, label in asked)
     print(f"  Of the questions, {endings} were about a real ending.", end=" ")
     print(f"The first choice was right in {sum(first_choice_is_right(*case) for case in asked)}.")
+    clear = [case for case in asked if case[2] != "unclear"]
+    print(
+        f"  The right answer was a choice in {sum(is_one_tap(*case) for case in clear)} of the {len(clear)} with one."
+    )
 
 
 if __name__ == "__main__":
@@ -62,6 +83,7 @@ if __name__ == "__main__":
         cases = [*labelled(part)]
         report(part, cases)
         report(f"{part}, after an offer", [case for case in cases if case[1].bid_is_last])
+    report("hard", [*hard()])
     for message, at, label in labelled("validation") if "--list" in sys.argv else ():
         if outcome(message, at, label) != "right" and label not in ("accept", "walk"):
             print(f"{outcome(message, at, label)}: {message!r}, ask {at.ask:g}, bid {at.bid}, label {label}")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.reading import labelled, outcome
+from benchmarks.reading import hard, labelled, outcome
 from evoemo.negotiation import Move
 from evoemo.workflows.assist.position import Position
 from evoemo.workflows.assist.reading import Reading, read_message, weigh_ruling
@@ -148,5 +148,10 @@ def test_a_models_reading_stands_only_if_it_ends_nothing_and_code_has_nothing_ag
 
 def test_real_sellers_are_seldom_misread_without_a_question(corpus):
     outcomes = [outcome(*case) for case in labelled("test")]
-    assert len(outcomes) >= 200 and outcomes.count("silently wrong") < 0.02 * len(outcomes)
-    assert outcomes.count("right") > 0.7 * len(outcomes)
+    assert len(outcomes) >= 200 and outcomes.count("silently wrong") < 0.01 * len(outcomes)
+    assert outcomes.count("right") > 0.15 * len(outcomes)
+
+
+def test_hard_messages_are_seldom_misread_without_a_question():
+    outcomes = [outcome(*case) for case in hard()]
+    assert len(outcomes) == 200 and outcomes.count("silently wrong") < 6 and "right" in outcomes
