@@ -68,7 +68,7 @@ def _patterns(domain: Domain) -> tuple[re.Pattern[str], re.Pattern[str]]:
     small = rf"\b{_one_of(_SPELLED if domain.is_english else ())}\b"
     spelled, scale, leading = rf"{small}(?:[ -]{small}){{0,2}}", _one_of(words.scales), _one_of(words.leading_scales)
     # The b of "$80 b/c" is no billion.
-    scales = rf"(?:(?! [^k][-/'&]){_GAP}{scale}(?:(?!{LETTER})|(?<!{LETTER}))){{1,3}}"
+    scales = rf"(?:(?! [a-jl-z](?:[-/'&\d]|\.\w)){_GAP}{scale}(?:(?!{LETTER})|(?<!{LETTER}))){{1,3}}"
     start = r"|\ba(?= (?:hundred|thousand|grand|[mb]illion))|\b(?=(?:hundred|thousand|million)\b)" * domain.is_english
     more = rf"(?:(?: ?(?:{digits})|(?: and)? {spelled}){scales}){{0,3}}"
     rest = rf"(?<=[a-z]{{4}})(?: and)? {spelled}|(?<=[\u2e80-\ud7ff])(?: (?=[\d,]{{4}}))?(?:{digits})"

@@ -24,6 +24,7 @@ MAX_TITLE, MAX_DESCRIPTION, MAX_PERSONA = 300, 20_000, 5000
 LIMITS = {"title": MAX_TITLE, "category": MAX_TITLE, "description": MAX_DESCRIPTION}
 LIMITS |= {"buyer_persona": MAX_PERSONA, "seller_persona": MAX_PERSONA}
 _TOTAL = re.compile(r"(sum|(grand |sub-?)?totals?):?", re.IGNORECASE)  # a spreadsheet's last row
+_ONES = str.maketrans("23456789", "1" * 8)
 Rows = NDArray[np.bool_]
 
 
@@ -89,7 +90,8 @@ class CleanedTable:
         if len(self.currencies) == 1:  # which then says whose dollar a $ is
             domain = replace(domain, currency=min(self.currencies))
         signed = (*others, *islice((cell for cell in plain if cell[0] == "$"), 1))
-        for one in filter(None, (sole_amount(cell, domain) for cell in signed)):
+        shapes = {cell.translate(_ONES) for cell in signed if isinstance(cell, str)}  # far fewer than the cells
+        for one in filter(None, (sole_amount(shape, domain) for shape in shapes)):
             self.currencies |= {one.unit} - {""}
             marks |= {*proven} if len(proven := decimal_marks(one.digits)) == 1 else set()
         # Spreadsheets separate cells with semicolons where the comma is the decimal mark.

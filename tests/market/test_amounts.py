@@ -35,7 +35,10 @@ def read(text, listed=1000, **domain):
             for text in ("450,000원입니다.", "最低450\uff0c000\uff0c3天", "45만원", "\u0664\u0665\u0660 ألف")
         ),
         *((text, 45_000) for text in ("4万5000円", "4万5千円", "4만 5000원", "forty-five thousand", "45 grand", "45K")),
-        *((text, 900) for text in ("Fr. 900.–", "$**900**", "$9\u200b00", "$900 b/c it is new", "$900 M-F", "$900obo")),
+        *(
+            (text, 900)
+            for text in ("Fr. 900.–", "$**900**", "$9\u200b00", "$900 b/c it is new", "$900 M-F", "$900 m8", "$900obo")
+        ),
         ("KWD 12.500", 12.5),
         ("KWD 12,500", 12_500),
         ("£2bn", 2e9),

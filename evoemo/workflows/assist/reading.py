@@ -55,8 +55,9 @@ def _understand(message: str, at: Position) -> Reading | None:
 
 def _guess(text: str, at: Position) -> Reading:
     prices: list[float] = []
+    cuts = _CUT.search(text)
     for one in reversed(at.mentions_in(text)):
-        if one.value and one.value < at.ask / 4 and _CUT.search(text):
+        if one.value and one.value < at.ask / 4 and cuts:
             prices.append(round(at.ask - at.domain.sign * one.value, 2))
         elif one.value:  # as in "I'd do 7.9", of a car
             scaled = (one.value * scale for scale in (1, 100, 1000))
