@@ -113,7 +113,7 @@ class TerminalSession:
             self._alone_at = self._state["revision"] if command["do"] == "undo" else None
             return display.print_limits(self._state, self._domain) if command["do"] == "limits" else None
         try:
-            draft = draft_in(line, stage, self._terms, live=self._keyboard.is_live)
+            draft = draft_in(line, stage, self._domain, live=self._keyboard.is_live)
         except Question as question:
             return self._ask(question, stage)
         self._give(draft, stage, coached=stage != "paste" and self._state["mode"] == "coach")

@@ -7,6 +7,7 @@ from typing import Any, get_args
 from evoemo.domain import Domain, Terms
 from evoemo.errors import InputError
 from evoemo.market import read_amount
+from evoemo.market.amounts import amounts_in
 from evoemo.text import with_article
 from evoemo.workflows.assist.draft import Choice, Draft, Question
 from evoemo.workflows.assist.session import Mode, Stage
@@ -60,7 +61,7 @@ def command_in(line: str, last_seller_line: int, terms: Terms) -> dict[str, Any]
     raise InputError(list_commands(terms))
 
 
-def draft_in(line: str, stage: Stage, terms: Terms, *, live: bool) -> dict[str, Any]:
+def draft_in(line: str, stage: Stage, domain: Domain, *, live: bool) -> dict[str, Any]:
     first, rest = _split(line)
     word = {"y": "yes", "n": "no"}.get(first.lower(), first.lower())
     if stage == "paste" and line:
@@ -78,11 +79,13 @@ def draft_in(line: str, stage: Stage, terms: Terms, *, live: bool) -> dict[str, 
             )
         return {"action": word, "message": rest}
     if stage == "buy" and line and word not in _ENDINGS:
+        if (one := next(amounts_in(line, domain), None)) and not (one.start or one.doubt) and one.end > len(first):
+            first, rest = line[: one.end], line[one.end :].lstrip(",:. ")  # as in 1.2 million
         priced = re.search(r"\d", first) and not first.endswith("?")
         return {"action": "offer", **({"price": first.rstrip(",:"), "message": rest} if priced else {"message": line})}
     if stage == "trade" and (trade := _TRADE.fullmatch(line)):
         return {"action": "trade", **trade.groupdict(), "give": trade["give"].lower(), "get": trade["get"].lower()}
-    raise InputError(how_to_type(stage, terms))
+    raise InputError(how_to_type(stage, domain.terms))
 
 
 def price_in(line: str, domain: Domain) -> float | None:

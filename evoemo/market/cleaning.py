@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoemo.domain import Domain
-from evoemo.market.amounts import decimal_marks
+from evoemo.market.amounts import decimal_marks, vocabulary
 from evoemo.market.columns import column_names
 from evoemo.market.currencies import declared_currencies
 from evoemo.market.listing import AMOUNTS, Listings
@@ -87,7 +87,7 @@ class CleanedTable:
         distinct = {cell for cells in given.values() for cell in cells}
         plain = plain_prices(distinct)
         others, domain, marks = distinct - plain.keys(), self._domain, {"." for cell in plain if "." in cell}
-        if len(self.currencies) == 1:  # which then says whose dollar a $ is
+        if len(self.currencies) == 1 and self.currencies <= vocabulary(domain).signs.keys():  # it says whose $ that is
             domain = replace(domain, currency=min(self.currencies))
         signed = (*others, *islice((cell for cell in plain if cell[0] == "$"), 1))
         shapes = {cell.translate(_ONES) for cell in signed if isinstance(cell, str)}  # far fewer than the cells

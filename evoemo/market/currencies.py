@@ -5,7 +5,7 @@ import re
 from evoemo.domain import Domain
 from evoemo.errors import InputError
 from evoemo.market.listing import AMOUNTS
-from evoemo.market.prices import check_period, is_blank, sole_amount
+from evoemo.market.prices import is_blank, period_in, sole_amount
 from evoemo.market.tables import InputTable
 from evoemo.text import one_line
 
@@ -16,10 +16,12 @@ def declared_currencies(table: InputTable, domain: Domain) -> set[str]:
     """A header such as salary_in_usd overrules that column, which then tells of some other amount."""
     named: dict[str, set[str]] = {}
     for header, ours in ((one_line(header, 100), ours) for header, ours in table.names.items() if ours in AMOUNTS):
-        try:
-            check_period(header.replace("_", " ").replace("(", " ("), domain)
-        except ValueError as error:
-            raise InputError(f"{table.place}: the column {header!r} {error}.") from None
+        periods = period_in(header.replace("_", " ")), period_in(domain.quantity)
+        if all(periods) and periods[0] != periods[1]:
+            raise InputError(
+                f"{table.place}: the column {header!r} is per {periods[0]}, and nothing is converted. Give the "
+                f"{domain.quantity}."
+            )
         notes = [sole_amount(f"1 {word}", domain) for word in re.split(r"[\s_()\[\]]+", header)[1:] if word]
         if any(one and one.value != 1 for one in notes):
             raise InputError(f"{table.place}: the column {header!r} has a scale in its name. Write amounts in full.")

@@ -49,7 +49,7 @@ def read_amount(value: object, domain: Domain = MARKETPLACE, mark: str | None = 
         amount = float(value)
     elif (one := sole_amount(value, domain, mark)) and one.value is not None:
         amount, text = one.value, str(value).strip()
-        check_period(text, domain)
+        _check_period(text, domain)
         wary = wary or (domain.language == "en" and text.endswith("€"))
         is_english = "," in one.digits and one.unit in ("USD", "GBP") and not text.endswith(("$", "£"))
         if re.fullmatch(r"(?!0)\d{1,3}[.,]\d{3}", one.digits) and not (mark or is_english):
@@ -64,13 +64,13 @@ def read_amount(value: object, domain: Domain = MARKETPLACE, mark: str | None = 
     return round(float(amount), 2)
 
 
-def _period_in(text: str) -> str:
+def period_in(text: str) -> str:
     found = re.search(_PERIOD, text, re.IGNORECASE)
     return _PERIODS.get((found[1] or found[2])[0].lower(), "") if found else ""
 
 
-def check_period(text: str, domain: Domain) -> None:
+def _check_period(text: str, domain: Domain) -> None:
     """A marketplace lists homes by their monthly rent."""
-    own = "month" if domain.is_marketplace else _period_in(domain.quantity)
-    if (period := _period_in(text)) and period != own:
+    own = "month" if domain.is_marketplace else period_in(domain.quantity)
+    if (period := period_in(text)) and period != own:
         raise ValueError(f"is per {period}, and nothing is converted. Write the {domain.quantity} without a period")

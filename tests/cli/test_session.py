@@ -107,3 +107,8 @@ def test_at_a_terminal_the_person_moves_while_the_helper_hangs(server):
 def test_a_word_typed_to_veto_is_not_sent_as_a_message():
     said = command(*REAL, "--mode", "delegate", "--veto", 60, input="stop\n").stdout
     assert "Delegate (vetoed)" in said and not stored().acts
+
+
+def test_a_typed_price_may_have_several_words():
+    command("negotiate", "simulated", "--kind=real", "--title=House", "--price=$1.4M", input="1.15 million, in cash\n")
+    assert (stored().acts[0].price, stored().acts[0].message) == (1_150_000, "in cash My offer is $1,150,000.")

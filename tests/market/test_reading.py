@@ -273,6 +273,7 @@ def test_amounts_that_would_need_converting_are_refused_with_the_cause(text, set
     ("text", "settings", "prices"),
     [
         ("title,salary\nA,52k/year\nB,$60000 per annum", {"domain": "salary"}, [52000, 60000]),
+        ("title,daily_rate\nA,5", {"columns": {"price": "daily_rate"}}, [5]),
         ("title,price,currency\nA,$5,CAD\nB,6,cad", {}, [5, 6]),
         ("title,price,currency\nA,12.500,KWD", {"currency": "KWD"}, [12.5]),
         ("title,in_usd,currency\nA,5,EUR\nB,6,INR", {"columns": {"price": "in_usd"}}, [5, 6]),
