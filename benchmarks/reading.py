@@ -5,8 +5,8 @@ prices that stood before each, and its label, are model-labelled. A label is the
 or unclear. The reader was tuned on `validation`, and never on `test`. With `--list`, misread `validation` messages are
 printed.
 
-`hard_messages.csv` has 200 model-written and model-labelled messages, on which the reader was never tuned either. Do not
-add a clause for one of them: write new messages after any such change.
+`hard_messages.csv` has 200 model-written and model-labelled messages, on which the reader was never tuned either.
+Whoever adds a clause for one of them must write new ones.
 """
 
 import csv
