@@ -45,6 +45,15 @@ def shows(page, selector, words):
     expect(page.locator(selector).last).to_contain_text(words)
 
 
+def change_limits(page, old_budget, target, budget):
+    page.click("text=Change target or budget")
+    expect(page.get_by_label("New budget")).to_have_value(str(old_budget))  # filled in once the form is open
+    page.get_by_label("New target").fill(str(target))
+    page.get_by_label("New budget").fill(str(budget))
+    press(page, "Save")
+    shows(page, "#facts", f"${budget}")
+
+
 def follow(page):
     page.wait_for_selector("#help:visible")
     page.click("#draft .primary:enabled")

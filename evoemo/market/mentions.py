@@ -1,11 +1,11 @@
 """Which of a message's amounts may be prices, by their size and the words beside them. Those words are English."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from evoemo.domain import MARKETPLACE, Domain
-from evoemo.market.amounts import LETTER, amounts_in
+from evoemo.market.amounts import LETTER, Amount, amounts_in
 
 LEAST_SHARE, MOST_TIMES = 0.25, 10  # of the listed price; a bare number outside them is hardly a price
 MEASURES = (
@@ -37,6 +37,13 @@ def marked_in(text: str, domain: Domain = MARKETPLACE) -> list[float]:
 def mentions_in(text: str, listed: float, listing: str = "", domain: Domain = MARKETPLACE) -> list[Mention]:
     """In the order of the text. A bare number that `listing` has too is taken for a year or a model."""
     return [*_mentions(_NO_AMOUNT.sub(lambda found: "\n" * len(found[0]), text), listed, listing, domain)]
+
+
+def rewrite(text: str, changes: Iterable[tuple[Amount | Mention, str]]) -> str:
+    """With new words in the place of some of its amounts, which are given in the order of the text."""
+    for one, words in reversed([*changes]):
+        text = text[: one.start] + words + text[one.end :]
+    return text
 
 
 def _mentions(text: str, listed: float, listing: str, domain: Domain) -> Iterator[Mention]:

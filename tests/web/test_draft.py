@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.browsing import move, press, shows, start, step_to, stored_step, write
+from tests.browsing import change_limits, move, press, shows, start, step_to, stored_step, write
 from tests.loopback import Said
 
 
@@ -107,12 +107,7 @@ def test_words_alone_never_send_an_offer_again_that_the_budget_no_longer_covers(
     server.script = lambda *_: Said(json.dumps({"action": "offer", "message": "No.", "price": 190}))
     start(page, hosted, "none", price="200", budget="180")
     move(page, "Send offer", "", 165, steps=2)
-    page.click("text=Change target or budget")
-    expect(page.get_by_label("New budget")).to_have_value("180")
-    page.get_by_label("New target").fill("130")
-    page.get_by_label("New budget").fill("140")
-    press(page, "Save")
-    shows(page, "#facts", "$140")
+    change_limits(page, 180, target=130, budget=140)
     server.script = lambda *_: Said(json.dumps({"action": "accept", "message": "Fine."}))
     write(page, "Please think it over")
     press(page, "Send message")

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browsing import move, press, shows, start, step_to, stored_step, write
+from tests.browsing import change_limits, move, press, shows, start, step_to, stored_step, write
 
 
 def after_an_offer(page, address, mode="none"):
@@ -67,12 +67,7 @@ def test_the_summary_follows_a_deal_that_is_reopened_changed_and_deleted(page, a
     press(page, "Reopen")
     shows(page, "#lines li", "Seller · offer $66")
     assert finished() == before
-    page.click("text=Change target or budget")
-    expect(page.get_by_label("New budget")).to_have_value("120")
-    page.get_by_label("New target").fill("50")
-    page.get_by_label("New budget").fill("60")
-    press(page, "Save")
-    shows(page, "#facts", "$60")
+    change_limits(page, 120, target=50, budget=60)
     press(page, "Accept $66")
     shows(page, "#problem", "above your budget of $60")
     name = page.url

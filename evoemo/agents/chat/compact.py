@@ -11,7 +11,7 @@ from typing import ClassVar
 from evoemo.agents.attempts import attempt_address, move_seed, temperature_of
 from evoemo.agents.prompts.templates import SystemPrompt
 from evoemo.domain import MARKETPLACE, Domain
-from evoemo.market.mentions import mentions_in
+from evoemo.market.mentions import mentions_in, rewrite
 from evoemo.models import Ask, Message, Reply, Request
 from evoemo.models.reasoning import strip_reasoning
 from evoemo.negotiation import Action, Move, Rejection, View, role_at
@@ -62,10 +62,8 @@ class RelativePrices:
         return self._convert(text, LISTED, lambda amount: self._domain.write(self.price(amount)))
 
     def _convert(self, text: str, listed: float, spell: Callable[[float], str]) -> str:
-        for one in reversed(mentions_in(text, listed, self._listing, self._domain)):
-            if one.value and one.is_price:
-                text = text[: one.start] + spell(one.value) + text[one.end :]
-        return text
+        mentions = mentions_in(text, listed, self._listing, self._domain)
+        return rewrite(text, ((one, spell(one.value)) for one in mentions if one.value and one.is_price))
 
 
 @dataclass(frozen=True)

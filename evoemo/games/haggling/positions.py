@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from evoemo.errors import Void
-from evoemo.market.mentions import mentions_in
+from evoemo.market.mentions import mentions_in, rewrite
 from evoemo.negotiation import Agent, Breach, Match, Move, Rejection, Transcript, View, role_at
 from evoemo.negotiation.legality import MAX_MESSAGE, reject
 from evoemo.negotiation.protocols.alternating import ask_legal_move, play_move
@@ -76,7 +76,5 @@ def _in_tone(agent: Agent, move: Move, view: View) -> Move | Rejection:
     named = {one.value for one in mentions if one.is_price}
     if said.action != "offer" or (named - known and not named & {price, said.price}):
         return reject(said, f"your move is to {order}")
-    for one in reversed(mentions):
-        if one.value == said.price != price:
-            words = words[: one.start] + view.domain.write(price) + words[one.end :]
+    words = rewrite(words, ((one, view.domain.write(price)) for one in mentions if one.value == said.price != price))
     return replace(move, message=words, reasoning=said.reasoning)

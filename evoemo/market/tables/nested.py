@@ -18,18 +18,15 @@ _JSON_SPACE = re.compile(r"[\s,]*")
 def read_json(text: str, place: str, layout: Layout) -> InputTable:
     # A file's ending says little: pandas saves JSON Lines as .json, and Salesbots one object as .jsonl.
     table, in_lines = InputTable(place), re.match(r"\s*\{.*\}[ \t\r]*\n\s*[^\s,\]}]", text)
-    return _fill(
-        table, _json_lines(text, table) if in_lines else _numbered(_json(text, place, layout), table, layout), layout
-    )
+    rows = _json_lines(text, table) if in_lines else _numbered(_json(text, place, layout), table, layout)
+    return _fill(table, rows, layout)
 
 
 def read_yaml(text: str, place: str, layout: Layout) -> InputTable:
     groups = _groups(parse_yaml(text, place, typed=False), place, layout)
     rows = ((name, row) for name, rows in groups.items() for row in rows if row is not None)
-    table, placed = (
-        InputTable(place),
-        ((getattr(row, "line", 1), _add_category(row, name, groups)) for name, row in rows),
-    )
+    placed = ((getattr(row, "line", 1), _add_category(row, name, groups)) for name, row in rows)
+    table = InputTable(place)
     return _fill(table, _numbered(placed, table, layout), layout)
 
 

@@ -8,7 +8,8 @@ export function showHelpCard(given, { vetoed, waiting, use }) {
   const box = emptied("help");
   box.hidden = !given;
   if (!given) return;
-  const title = vetoed ? "You vetoed the move to" : given.undone && waiting ? "You took back the move to" : waiting ? "The Delegate would" : TITLES[given.mode];
+  const waits = given.undone ? "You took back the move to" : "The Delegate would";
+  const title = vetoed ? "You vetoed the move to" : waiting ? waits : TITLES[given.mode];
   add(box, "strong", `${title} ${given.terms}`);
   if (given.act.message && given.mode !== "coach") add(box, "blockquote", given.act.message);
   add(box, "p", given.words);

@@ -24,7 +24,9 @@ class Position:
     @property
     def deals(self) -> list[float]:
         """The prices that a yes may mean. Once the seller has answered a bid, theirs is the newer."""
-        return [*dict.fromkeys([*[self.ask] * (self.is_answered or not self.bid), *filter(None, [self.bid])])]
+        if not self.bid:
+            return [self.ask]
+        return [self.ask, self.bid] if self.is_answered and self.ask != self.bid else [self.bid]
 
     @property
     def terms(self) -> Terms:
@@ -45,6 +47,9 @@ class Position:
     def past(self) -> str:
         """The word for an amount that exceeds another."""
         return self.domain.beyond("buyer")
+
+    def past_budget(self, budget: float) -> str:
+        return f"{self.past} your {self.terms.budget} of {self.write(budget)}"
 
     def is_concession(self, price: float) -> bool:
         furthest = self.domain.at_share(1 - LARGEST_CUT, self.ask) - self.domain.sign * 0.01

@@ -102,7 +102,7 @@ def _question(reading: Reading, draft: Draft, at: Position, budget: float) -> Qu
 
 def _excess(price: float, at: Position, budget: float) -> str:
     if at.exceeds(price, budget):
-        return f"{at.past} your {at.terms.budget} of {at.write(budget)}"
+        return at.past_budget(budget)
     return f"{at.past} the {at.write(at.ask)} that they asked" * at.exceeds(price, at.ask)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from evoemo.errors import InputError
+from evoemo.market.mentions import rewrite
 from evoemo.negotiation import Move
 from evoemo.negotiation.legality import MAX_MESSAGE, is_sane_price
 from evoemo.text import join_names, with_article
@@ -26,7 +27,9 @@ def review_draft(draft: Draft, at: Position, budget: float) -> Move:
     _ask_which_price(draft, price, at, budget)
     if not _is_within(price, at, budget):
         way_out = f"{'Offer less' if at.domain.sign > 0 else 'Ask for more'}, walk away, or change your"
-        raise InputError(f"That can't be sent: {at.write(price)} is {_past(budget, at)}. {way_out} {at.terms.budget}.")
+        raise InputError(
+            f"That can't be sent: {at.write(price)} is {at.past_budget(budget)}. {way_out} {at.terms.budget}."
+        )
     if draft.action == "offer" and not at.exceeds(at.ask, price):
         more, asks = ("more than", "asks") if at.domain.sign > 0 else ("less than", "offers")
         more = more if price != at.ask else "all that"
@@ -53,10 +56,6 @@ def with_its_price(move: Move, at: Position) -> Move:
     return replace(move, message=words)
 
 
-def _past(budget: float, at: Position) -> str:
-    return f"{at.past} your {at.terms.budget} of {at.write(budget)}"
-
-
 def _is_within(price: float, at: Position, budget: float) -> bool:
     """An offer that meets the ask takes the ask."""
     return not at.exceeds(at.better(price, at.ask), budget)
@@ -76,9 +75,7 @@ def _restated(draft: Draft, action: str, price: float, at: Position) -> Draft:
     offers = [one for one in own_offers(words, at) if one.value in named]
     if len(named) > 1 or len(offers) < sum(one.value in named for one in at.mentions_in(words)):
         return draft.but(action=action, price=price, message="")
-    for one in reversed(offers):
-        words = f"{words[: one.start]}{at.write(price)}{words[one.end :]}"
-    return draft.but(action=action, price=price, message=words)
+    return draft.but(action=action, price=price, message=rewrite(words, ((one, at.write(price)) for one in offers)))
 
 
 def _ask_which_price(draft: Draft, price: float, at: Position, budget: float) -> None:
@@ -109,7 +106,7 @@ def _ask_which_price(draft: Draft, price: float, at: Position, budget: float) ->
 
 def _doubts(move: Move, at: Position, budget: float) -> Iterator[str]:
     """Words may recall a price that was put forward before, unless it is above the budget."""
-    past = f"which is {_past(budget, at)}"
+    past = f"which is {at.past_budget(budget)}"
     others = [amount for amount in at.amounts_in(move.message) if amount != move.price]
     if dear := [amount for amount in others if at.exceeds(amount, budget)]:
         yield f"Your words name {list_amounts(dear, at)}, {past}."
@@ -128,19 +125,20 @@ def _message(draft: Draft, at: Position, budget: float) -> Move:
         raise InputError(f"There is nothing to send. Write a message, or give {with_article(at.terms.price)}.")
     move, alone = Move(draft.message, "offer"), Choice("Send the words, with no offer", draft.confirming("words"))
     named = [amount for amount in at.amounts_in(draft.message) if is_sane_price(amount, at.listed)]
-    doubt, plain = next(_doubts(move, at, budget), ""), [one.value for one in own_offers(draft.message, at)]
+    doubt = next(_doubts(move, at, budget), "")
     drafts = [draft.but(price=price) for price in named[:MOST_CHOICES] if _is_within(price, at, budget)]
     if named:
         doubt = doubt or f"You gave no {at.terms.price}, but your words name {list_amounts(named, at)}."
     elif agrees_in_words(draft.message) and not at.exceeds(at.ask, budget):
         doubt = f"Your words may agree to the {at.terms.seller}'s {at.terms.price}."
-        drafts, plain = [draft.but(action="accept", price=at.ask)], [at.ask]
+        drafts = [draft.but(action="accept", price=at.ask)]
     if at.bid and at.exceeds(at.bid, budget):  # words alone would leave it standing
-        doubt = f"Your offer of {at.write(at.bid)} still stands, and is {_past(budget, at)}."
+        doubt = f"Your offer of {at.write(at.bid)} still stands, and is {at.past_budget(budget)}."
         alone = Choice(f"Offer {at.write(budget)} instead", draft.but(price=budget))
     elif not doubt or "words" in draft.confirmed:
         return move
     choices = [alone, *(Choice(_label(one, one.price or 0, at), one) for one in drafts)]
+    plain = [one.value for one in own_offers(draft.message, at)] if named else [at.ask]
     choices.sort(key=lambda one: one.draft.price not in plain)
     raise Question(doubt, *choices, likely=choices[0].draft)
 

@@ -10,7 +10,7 @@ from evoemo.workflows.assist.chat import first_position, lines_of
 from evoemo.workflows.assist.draft import draft_of
 from evoemo.workflows.assist.forms import target_fault
 from evoemo.workflows.assist.registry import KINDS, replay
-from evoemo.workflows.assist.session import AnyMove, Session
+from evoemo.workflows.assist.session import Session
 
 Changes = Mapping[str, object]
 
@@ -42,22 +42,16 @@ def undone_draft(session: Session) -> dict[str, object] | None:
     return {"own": own, "draft": draft_of(session.acts[step]) | ({} if own else {"price": None})}
 
 
-def _is_past(act: AnyMove, aims: Scenario | None) -> bool:
-    """The budget, which may have changed since the move was made."""
-    price = act.price if isinstance(act, Move) else None
+def _is_past_budget(price: float | None, aims: Scenario | None) -> bool:
     return bool(price and aims and aims.domain.prefers("buyer", aims.budget, price))
 
 
 def undo(session: Session) -> Changes:
     if (step := _step_to_undo(session)) is None:
         raise InputError("There is nothing to undo.")
-    seen = [
-        one
-        for turn in session.turns
-        if turn.step == step
-        for one in turn.help
-        if not _is_past(one.act, session.scenario)
-    ]
+    seen = [given for turn in session.turns if turn.step == step for given in turn.help]
+    # The budget may have been lowered since.
+    seen = [one for one in seen if not (isinstance(one.act, Move) and _is_past_budget(one.act.price, session.scenario))]
     return _revised(
         session,
         acts=session.acts[:step],
@@ -102,8 +96,7 @@ def change_limits(session: Session, target: float | None, budget: float | None) 
     scenario = replace(scenario, target=target or scenario.target, budget=budget or scenario.budget)
     if fault := target_fault(scenario.target, scenario.budget, scenario.domain):
         raise InputError(f"That can't be saved: {fault}")
-    bid = [*lines_of(session)][-1].after.bid if replay(session).waiting == "model" else None
-    if bid and scenario.domain.prefers("buyer", scenario.budget, bid):
+    if replay(session).waiting == "model" and _is_past_budget([*lines_of(session)][-1].after.bid, scenario):
         raise InputError(
             f"That can't be saved: the {scenario.domain.seller} may yet take your last offer. Undo it first."
         )

@@ -35,12 +35,11 @@ def main_mode(session: Session) -> Mode:
     return max(counts, key=counts.__getitem__, default="none")
 
 
-def _results(title: str, sessions: Iterable[tuple[Mode, Session]]) -> Table:
+def _results(title: str, finished: Iterable[tuple[Mode, Session, float]]) -> Table:
     results: dict[tuple[Kind, str, str, Mode], list[float]] = defaultdict(list)
-    for mode, one in sessions:
-        if (result := replay(one).result) is not None:
-            domain = "" if one.domain.is_marketplace else f" ({one.domain.name})"
-            results[one.kind, domain, one.opponent, mode].append(result)
+    for mode, one, result in finished:
+        domain = "" if one.domain.is_marketplace else f" ({one.domain.name})"
+        results[one.kind, domain, one.opponent, mode].append(result)
     rows = [
         (mode, _mean(values, KINDS[kind].result_scale), str(len(values)), kind + domain, opponent)
         for (kind, domain, opponent, mode), values in sorted(results.items())
@@ -56,10 +55,11 @@ def summarise_sessions(sessions: Iterable[Session]) -> list[Table]:
     for mode, counts in sorted(uptakes.items()):
         shares = (f"{count / counts.total():.0%} {how}" for how, count in counts.most_common() if how)
         taken.append((mode, str(counts.total()), ", ".join(shares)))
-    assigned = [(one.assigned, one) for one in counted if one.assigned]
+    finished = [(one, result) for one in counted if (result := replay(one).result) is not None]
+    assigned = ((one.assigned, one, result) for one, result in finished if one.assigned)
     return [
-        _results("Results by mode", ((main_mode(one), one) for one in counted)),
-        *([_results("Results by assigned mode", assigned)] if assigned else []),
+        _results("Results by mode", ((main_mode(one), one, result) for one, result in finished)),
+        *([_results("Results by assigned mode", assigned)] if any(one.assigned for one in counted) else []),
         Table("What became of the help", ("mode", "turns", "advice, or the coached draft, was"), taken),
     ]
 
