@@ -18,9 +18,10 @@ from pathlib import Path
 from scipy.stats import binomtest
 
 from evoemo.market.sources import corpus_files
+from evoemo.workflows.assist.draft import Draft
 from evoemo.workflows.assist.position import Position
 from evoemo.workflows.assist.reading import read_message
-from evoemo.workflows.assist.review import MOST_CHOICES
+from evoemo.workflows.assist.real import question_about
 
 OUTCOMES = ("right", "asks", "silently wrong")
 
@@ -52,15 +53,10 @@ def outcome(message, at, label):
     return "right" if label == f"{(*reading.prices, at.ask)[0]:g}" else "silently wrong"
 
 
-def first_choice_is_right(message, at, label):
-    reading = read_message(message, at)
-    return label == (f"{(*reading.prices, at.ask)[0]:g}" if reading.action == "offer" else reading.action)
-
-
-def is_one_tap(message, at, label):
-    """Whether the right answer is among the question's choices."""
-    prices = (*read_message(message, at).prices[:MOST_CHOICES], at.ask, at.listed)
-    return label in ("accept", "walk", *(f"{price:g}" for price in prices))
+def choices(message, at):
+    """Those of the page's own question, as labels."""
+    question = question_about(read_message(message, at), Draft(), at, at.listed)
+    return [f"{draft.price:g}" if draft.action == "offer" else draft.action for _, draft in question.choices]
 
 
 def report(name, cases):
@@ -68,14 +64,12 @@ def report(name, cases):
     interval = binomtest(counts["silently wrong"], len(cases)).proportion_ci(method="wilson")
     shares = ", ".join(f"{one} {counts[one]} ({counts[one] / len(cases):.1%})" for one in OUTCOMES)
     print(f"{name}, {len(cases)} messages: {shares} [{interval.low:.1%}, {interval.high:.1%}]")
-    asked = [case for case in cases if outcome(*case) == "asks"]
-    endings = sum(label in ("accept", "walk") for *_, label in asked)
+    asked = [(label, choices(message, at)) for message, at, label in cases if outcome(message, at, label) == "asks"]
+    endings = sum(label in ("accept", "walk") for label, _ in asked)
     print(f"  Of the questions, {endings} were about a real ending.", end=" ")
-    print(f"The first choice was right in {sum(first_choice_is_right(*case) for case in asked)}.")
-    clear = [case for case in asked if case[2] != "unclear"]
-    print(
-        f"  The right answer was a choice in {sum(is_one_tap(*case) for case in clear)} of the {len(clear)} with one."
-    )
+    print(f"The first choice was right in {sum(label == offered[0] for label, offered in asked)}.")
+    among = [label in offered for label, offered in asked if label != "unclear"]
+    print(f"  The right answer was a choice in {sum(among)} of the {len(among)} with one.")
 
 
 if __name__ == "__main__":

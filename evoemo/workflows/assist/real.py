@@ -61,7 +61,7 @@ class RealNegotiation(Practice):
             raise InputError(f"There is nothing to add. {way_out}")
         reading, reader = self._read(draft.message, helper)
         if not reading.sure:
-            raise _question(reading, draft, at, self._scenario.budget)
+            raise question_about(reading, draft, at, self._scenario.budget)
         return Move(draft.message, "offer", next(iter(reading.prices), None)), reader
 
     def _read(self, words: str, helper: Assistants | None) -> tuple[Reading, Reader]:
@@ -81,7 +81,7 @@ class RealNegotiation(Practice):
             raise InputError(f"A negotiation holds at most {MOST_MESSAGES} messages. Undo one, or start another.")
 
 
-def _question(reading: Reading, draft: Draft, at: Position, budget: float) -> Question:
+def question_about(reading: Reading, draft: Draft, at: Position, budget: float) -> Question:
     """Every likely answer is a choice that needs no further question. The first is the guess."""
     offer, verb = draft.but(action="offer"), "ask" if at.domain.sign > 0 else "offer"
     prices = [one for one in reading.prices if is_sane_price(one, at.listed)][:MOST_CHOICES]
