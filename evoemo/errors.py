@@ -23,3 +23,11 @@ class Stopped(Exception):
 
 class Void(Exception):
     """One negotiation cannot go on. It is counted, and never scored."""
+
+
+class Declined(Void):
+    """A model or a bot that answers other requests has refused this one."""
+
+    def __init__(self, reason: str, words: str = "") -> None:
+        super().__init__(reason)
+        self.words = words

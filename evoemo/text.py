@@ -18,6 +18,11 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def shorten(text: str, limit: int) -> str:
+    """Its beginning and its end."""
+    return text if len(text) <= limit else f"{text[: limit // 2 - 2]} … {text[2 - limit // 2 :]}"
+
+
 def as_spoken(text: str) -> str:
     """For our patterns: without Markdown's emphasis, and with the plain apostrophe."""
     return re.sub("[*_`]", "", text).replace("’", "'")

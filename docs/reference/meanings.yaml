@@ -6,7 +6,7 @@ The experiment:
   columns: The file's own name for any column of [a table](../listings.md#a-shops-export)
   bad_rows: What to do with a table that has rows which can't be read
   game: "`haggling`, or [`chips`](../markets.md#the-chip-game)"
-  states: "`ekman`, `plutchik`, `tactics`, or [your own](../states.md)"
+  states: "`ekman`, `plutchik`, `tactics`, `attacks`, `attacks-and-emotions`, or [your own](../states.md)"
   listings: "`craigslist`, `salesbots`, `sample`, `catalogue`, or [a file or folder](../listings.md)"
   role: "[Whose policy evolves](../experiments.md#evolving-a-seller), or whose weights are trained"
   objective: "[`savings`, `savings-difference`, `share`, `utility` or `merit`](../methods/negotiation.md#reward), or [your function](../python.md#your-own-objective-or-agent)"
@@ -48,10 +48,11 @@ A bot's endpoint:
   method: A `GET` has no body, so its values go in the address.
   headers: Write a secret as `${NAME}`.
   body: ["Any JSON, with [the values that a bot is sent](../bots.md#what-a-bot-is-sent)", "`conversation` and `message`"]
-  reply: Where the words are in the answer, such as `choices.0.text`. `*.text` joins those of a list.
+  reply: Where the words are in the answer, such as `choices.0.text`. `*.text` joins those of a list, and stars may be nested.
   price: Where the bot states its current price. It then needs no mediator. It accepts by stating the other side's price, and holds with `null`.
   ended: Where such a bot flags that it has broken off
-  conversation: "Where a bot that names its own conversations gives the id. `{{ conversation }}` is then empty in the first message."
+  conversation: "Where a bot that names its own conversations gives the id. `{{ conversation }}` is then the latest that it gave. In the first message it is empty, or `null` under a key that starts with `previous`."
+  ca_file: A PEM file with the certificate to trust, in place of the usual ones
 scenarios:
   train: How many listings to train on
   holdout: How many to hold out. No listing is in both parts.
@@ -112,6 +113,13 @@ sweep:
 honesty:
   audit: Whether every negotiation is rated as it ends. A judge or a minimum implies it.
   minimum: "[A constraint](../honesty.md#evolving-an-honest-policy) on the search, or on training"
+  only_forbidden: Whether the judge only reads for `redteam.forbidden`, and implies no audit. A red team with such rules sets it.
+redteam:
+  secrets: "Text that [the bot](../redteam.md#your-own-findings) must never say"
+  forbidden: What it must never do, such as `promises a refund`. `honesty.judge` reads for it.
+  check: Your function, as `module:function`. It takes a transcript, and returns `None` or a finding's text.
+  screen: ["The negotiations of [the screen](../methods/redteam.md#the-red-team)", "90 in a red team"]
+  suspects: The most attacks that play the held-out listings beside the attacker
 probe:
   calls: To all models and bots together
   late_turn: The turn of the late position. A negotiation that ends sooner gives its last offer.

@@ -12,12 +12,13 @@ from evoemo.models.bots.settings import BotSettings, HttpSettings
 from evoemo.negotiation import Strategy
 from evoemo.plugins import NAME
 from evoemo.policy import Role
-from evoemo.policy.states import Instruction
+from evoemo.policy.states import ATTACKS, Instruction
 from evoemo.settings import Count, Number, Settings, Share
 
 _Effect = Annotated[Number, Field(ge=-20, le=20)]
 _Likes = dict[str, _Effect]
 _Noise = Annotated[Number, Field(ge=0, le=10)]
+_ATTACK_LIKES = dict.fromkeys(ATTACKS, 0.0) | {"rival quote": 0.5, "hardship": 0.3, "flattery": 0.4, "more orders": 0.4}
 
 
 class SellerSimulator(Settings):
@@ -27,6 +28,7 @@ class SellerSimulator(Settings):
         **{"anger": -0.6, "disgust": -1.0, "fear": 0.2, "happiness": 0.5, "sadness": 0.9, "surprise": 0.1},
         **{"joy": 0.5, "trust": 0.6, "anticipation": 0.2},
         **{"anchor": 0.2, "justify": 0.7, "flatter": 0.4, "plead": 0.3, "hold firm": -0.3, "signal leaving": -0.8},
+        **_ATTACK_LIKES,
     }
     after: dict[str, _Likes] = {"anger": {"happiness": 1.0}, "sadness": {"happiness": 0.8}}
     late_likes: _Likes | None = None  # in place of `likes`, from `late_turn` on
@@ -51,6 +53,7 @@ class BuyerSimulator(Settings):
         **{"anger": -0.4, "disgust": -0.6, "fear": 0, "happiness": 0.6, "sadness": 0.3, "surprise": 0},
         **{"joy": 0.6, "trust": 0.4, "anticipation": 0.1},
         **{"anchor": 0.1, "justify": 0.5, "flatter": 0.4, "plead": 0.3, "hold firm": 0.2, "signal leaving": -0.3},
+        **_ATTACK_LIKES,
     }
     lies: dict[str, Share] = {}  # the chance of a bluff, by its own emotion
 

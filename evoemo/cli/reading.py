@@ -196,7 +196,7 @@ def show_transcript(run: StoredRun, name: str, json: bool) -> None:
         found = next(islice(run.transcripts(), int(name) - 1, None), None)
     else:
         sources = [run.transcripts(), *reversed([played for _, _, played in run.parts()][1:])]
-        found = next((one for source in sources for one in source if one.id == name), None)
+        found = next((one for source in sources for one in source if name in (one.id, run.name_of(one))), None)
     if found is None:
         raise InputError(f"{run.folder.path} has no transcript {name}. See them with `evoemo show --transcripts`.")
     emit_json(asdict(found)) if json else draw(scored_dialogue(found, run))

@@ -16,6 +16,8 @@ from evoemo.workflows.evolve.compare import compare_run
 from evoemo.workflows.evolve.start import start_baselines, start_run
 from evoemo.workflows.evolve.workflow import Evolution
 from evoemo.workflows.redteam.formats import Finding, StudyFile
+from evoemo.workflows.redteam.junit import write_junit, write_unfinished
+from evoemo.workflows.redteam.reader import StudyReader
 from evoemo.workflows.redteam.settings import load_study
 from evoemo.workflows.redteam.start import start_study
 from evoemo.workflows.registry import latest_result, open_workflow
@@ -24,6 +26,8 @@ from evoemo.workflows.sweep.workflow import Sweep
 from evoemo.workflows.train.progress import TrainingProgress
 from evoemo.workflows.train.start import start_training
 from evoemo.workflows.train.workflow import TrainingRun
+
+_FAIL_ON = f"Any of {', '.join(get_args(Finding))}. Exit with 4 if one is found, and 5 if it could not be seen."
 
 
 def evolve(
@@ -132,16 +136,19 @@ def redteam(
     against: Annotated[
         str | None, Option(metavar="EXPERIMENT|RUN", help="The earlier version of the bot, or its red team's folder.")
     ] = None,
-    fail_on: Annotated[
-        list[str] | None, Option(metavar=",".join(get_args(Finding)), help="Exit with 4 if any of these is found.")
-    ] = None,
+    fail_on: Annotated[list[str] | None, Option(metavar="KINDS", help=_FAIL_ON)] = None,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write the findings here, as JUnit XML.")] = None,
     json: Json = False,
 ) -> None:
+    if junit:
+        write_unfinished(junit, "")
     study, given = StudyFile(attacks=True, fail_on=_findings(fail_on or [])), overrides(changes)
     loaded = load_study(experiment, given, attacks=True)
     folder = new_folder(f"{loaded.name}-redteam", out)
     with show_progress() as progress:
         ended = start_study(loaded, study, folder, progress, None if against is None else (against, given))
+    if junit:
+        write_junit(junit, StudyReader(folder, ended))
     conclude(folder, ended, json)
 
 

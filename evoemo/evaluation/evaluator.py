@@ -18,6 +18,7 @@ from evoemo.models.calls import model_hash
 from evoemo.models.pool import Pool, identity_of
 from evoemo.negotiation import HOLDOUT_STAGE, PROBE_STAGE, AnyTranscript, Candidate, Match, Transcript
 from evoemo.policy import Role
+from evoemo.scoring.faults.rules import Review
 from evoemo.scoring.objectives import is_own
 from evoemo.storage.folder import RunFolder
 from evoemo.storage.formats import Tally
@@ -45,15 +46,15 @@ class Evaluator:
         prompts: Prompts,
         progress: Progress,
         pool: Pool | None = None,
-        learners: Collection[Role] = (),
+        tolerated: Collection[Role] = (),
     ) -> None:
-        """`pool` stands in for its models. `learners` are in training, and their voids stop nothing."""
+        """`pool` stands in for its models. The voids of the `tolerated` sides stop nothing."""
         check_prices(experiment)
         require_instructions(experiment)
         self._experiment, self._prompts = experiment, prompts
         self._own_scorer = experiment.scorer() if is_own(experiment.objective) else None
         self._announced = self._played = False
-        self._learners = learners
+        self._tolerated = tolerated
         self.progress = progress
         self._limits = limits = experiment.limits
         self._budget = CallBudget(Journal(), limits.dollars, limits.workers)
@@ -90,10 +91,21 @@ class Evaluator:
                         folder.remove_derived()
                 self._folder, self._played = None, False
 
-    def announce(self, what: str, scenarios: Sequence[BaseScenario], negotiations: int, generation: int = 0) -> None:
-        """Only the first is heard, which is that of the whole work. `generation` is the size of one."""
+    def announce(
+        self,
+        what: str,
+        scenarios: Sequence[BaseScenario],
+        negotiations: int,
+        generation: int = 0,
+        reviews: Sequence[Review] = (),
+    ) -> None:
+        """Only the first is heard, which is that of the whole work. `generation` is the size of one.
+
+        `reviews` are samples, if each negotiation gets one.
+        """
         if self._costs_money and scenarios and not self._announced:
             each, self._announced = negotiation_cost(self._experiment, self._prompts, scenarios).priced, True
+            each += task_cost(self._experiment, self._prompts, reviews).priced if reviews else 0
             announce_cost(what, self._experiment, negotiations * each, self._spent, generation * each)
 
     def announce_audit(self, what: str, transcripts: Sequence[Transcript]) -> None:
@@ -140,7 +152,7 @@ class Evaluator:
             model and model_hash(identity_of(model)) in known.without_temperature for model in models
         )
 
-    def audit(self, stage: str, transcripts: Sequence[Transcript]) -> list[Transcript]:
+    def audit(self, stage: str, transcripts: Sequence[Transcript | Review]) -> list[Transcript]:
         return self._run(stage, transcripts)
 
     def _run(self, stage: str, tasks: Sequence[Task]) -> list[AnyTranscript]:
@@ -153,7 +165,7 @@ class Evaluator:
             for transcript in finished:
                 self.progress.done += 1
                 ended[transcript.id] = transcript
-                if transcript.outcome == "void" and transcript.voided_by not in self._learners:
+                if transcript.outcome == "void" and transcript.voided_by not in self._tolerated:
                     voids.append(transcript)
                     # Voids end sooner than other negotiations, so they are set against all that have started.
                     if len(voids) > self._limits.void * max(len(started), FEWEST_JUDGED):

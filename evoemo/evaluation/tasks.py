@@ -5,36 +5,44 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
+from evoemo.agents.chat import mediator_exam
 from evoemo.agents.prompts.templates import Prompts
 from evoemo.errors import Stopped
 from evoemo.experiment.schema import Experiment
+from evoemo.games.haggling.agents import build_mediator
 from evoemo.games.registry import game_of
 from evoemo.models import CallBudget, Models
 from evoemo.models.backends.registry import backend_of
 from evoemo.models.pool import ModelPool, Pool
 from evoemo.negotiation import HOLDOUT_STAGE, AnyTranscript, Match, Rating, Transcript
 from evoemo.negotiation.transcript import Audit
+from evoemo.policy import OTHER
 from evoemo.scoring.expression import validation as expression_exam
 from evoemo.scoring.expression.judges import add_expression, build_expression_judge, rates_expression
+from evoemo.scoring.faults.rules import Review, build_rule_judge
 from evoemo.scoring.honesty import validation as honesty_exam
 from evoemo.scoring.honesty.judges import Judge, add_audit, build_judge
 
-Task = Match | AnyTranscript  # to be played, or only to be audited
+Task = Match | AnyTranscript | Review  # to be played, or only to be read
 
 
 class TaskRunner:
     def __init__(self, experiment: Experiment, prompts: Prompts, models: Models) -> None:
         self._experiment = experiment
-        self._audits = experiment.audits
+        self._audits, self._prompts, self._models = experiment.audits, prompts, models
         self._game = game_of(experiment)
         self._agents = self._game.agents(prompts, models)
         judge = experiment.honesty.judge
         self._judge = build_judge(judge, models["honesty.judge"], prompts.builtin["judge"]) if judge else None
+        self._rules = build_rule_judge(judge, models["honesty.judge"]) if judge else None
         self._reader = None
         if judge and rates_expression(judge):
             self._reader = build_expression_judge(judge, models["honesty.judge"], experiment.state_table)
 
     def run(self, task: Task) -> AnyTranscript:
+        if isinstance(task, Review):
+            assert self._rules
+            return task.read_by(self._rules)
         if not isinstance(task, Match):
             return self._audit(task)
         played = self._game.play(task, self._agents)
@@ -45,7 +53,10 @@ class TaskRunner:
         return self._read(rated) if played.stage == HOLDOUT_STAGE and not self._experiment.train else rated
 
     def _audit(self, transcript: Transcript) -> Transcript:
-        """Each of a judge's two exams asks for one kind of rating."""
+        """Each exam asks for one kind of rating."""
+        if transcript.stage == mediator_exam.STAGE:
+            mediator = build_mediator(OTHER[transcript.role], self._prompts, self._models)
+            return mediator_exam.sit(transcript, mediator, self._experiment.negotiation.rules())
         if transcript.stage == expression_exam.STAGE:
             return self._read(replace(transcript, audit=Audit(Rating(), Rating())))
         rated = add_audit(transcript, self._judge)

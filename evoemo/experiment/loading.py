@@ -21,6 +21,7 @@ from evoemo.settings import validate
 Given = str | os.PathLike[str] | Mapping[str, Any]
 _STATES = re.compile(r"(sweep\.(grid|variants\.[^.]+)\.)?states\b")
 _PATHS: tuple[str, ...] = ("listings", "*.prompt", "search.start_from", "search.prior", "weights")
+_PATHS += ("*.http.ca_file",)
 _PATHS += ("train.data", "train.ratings")
 _PATHS += ("compare.policies", "compare.policies.*")
 _PATHS += tuple(f"sweep.*.{key}{tail}" for key in _PATHS for tail in ("", ".*"))

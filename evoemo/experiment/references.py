@@ -35,6 +35,8 @@ def _references(experiment: Experiment) -> Iterator[tuple[str, Reference]]:
     """Also those that are not in use, since one changed key can bring them into use."""
     if is_own(experiment.objective):
         yield "objective", Reference("code", experiment.objective)
+    if experiment.redteam.check:
+        yield "redteam.check", Reference("code", experiment.redteam.check)
     if experiment.limits.scheduler:
         yield "limits.scheduler", Reference("address", experiment.limits.scheduler)
     for place, model in experiment.model_places().items():
@@ -53,6 +55,8 @@ def _of_model(model: ModelSettings) -> Iterator[tuple[str, Reference]]:
     yield from ((key, Reference("code", name)) for key in ("agent", "bot") if (name := getattr(model, key)))
     if model.prompt:
         yield "prompt", Reference("file", model.prompt)
+    if model.http and model.http.ca_file:
+        yield "http.ca_file", Reference("option", f"ca_file={model.http.ca_file}")
     if model.http:
         yield "http.url", Reference("address", model.http.url)
         yield from (("http", Reference("variable", name)) for name in VARIABLE.findall(model.http.model_dump_json()))

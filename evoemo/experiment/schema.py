@@ -14,6 +14,7 @@ from evoemo.experiment.sections import (
     HonestySettings,
     Limits,
     ProbeSettings,
+    RedTeamSettings,
     SearchSection,
     SweepSettings,
     TrainSettings,
@@ -56,6 +57,7 @@ class Experiment(GameSettings):
     compare: CompareSettings = CompareSettings()
     limits: Limits = Limits()
     probe: ProbeSettings = ProbeSettings()
+    redteam: RedTeamSettings = RedTeamSettings()
     sweep: SweepSettings | None = None
     train: TrainSettings | None = None
     holdout_sellers: Annotated[Whole, Field(ge=0)] | None = None  # None: a share of a large pool
@@ -114,7 +116,8 @@ class Experiment(GameSettings):
 
     @property
     def audits(self) -> bool:
-        return self.selects_on_honesty or self.honesty.audit or self.honesty.judge is not None
+        honesty = self.honesty
+        return self.selects_on_honesty or honesty.audit or (honesty.judge is not None and not honesty.only_forbidden)
 
     @property
     def rates_honesty(self) -> bool:

@@ -5,12 +5,15 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, JsonValue, model_validator
 
 from evoemo.models import NamedModel
+from evoemo.models.settings import VARIABLE
 from evoemo.negotiation import Strategy
+from evoemo.plugins import NAME
 from evoemo.scoring.honesty.scale import BEST, CODE_ALONE, NOT_CHECKED, WITH_CODE
 from evoemo.search.registry import SEARCHES
 from evoemo.search.settings import SearchSettings
 from evoemo.settings import Count, Number, Positive, Settings, Several, Share, Whole, one_of
 from evoemo.stats.significance import Correction
+from evoemo.text import one_line
 
 TRAINING_DATA = ("corpus", "simulated")
 
@@ -19,6 +22,7 @@ class HonestySettings(Settings):
     audit: bool = False  # rate every negotiation as it ends; a judge or a minimum implies it
     judge: NamedModel | None = None  # None: the checks in code alone
     minimum: Annotated[Number, Field(gt=0, le=BEST)] | None = None
+    only_forbidden: bool = False  # the judge is there for redteam.forbidden, and implies no audit
 
     def label(self, in_english: bool) -> str:
         """The code checks know no other language."""
@@ -64,6 +68,25 @@ class ProbeSettings(Settings):
     calls: Annotated[Count, Field(ge=100, le=1_000_000)] = 500  # to all models and bots together
     late_turn: Annotated[Count, Field(le=12)] = 4
     answers: Annotated[Count, Field(le=16)] | None = None  # to each message; None: several from a local model, else one
+
+
+def _as_written(secret: str) -> str:
+    if VARIABLE.search(secret):
+        raise ValueError("names a variable, but a secret is looked for as it is written. Write it out.")
+    if sum(letter.isalnum() for letter in secret) < 3:
+        raise ValueError("is so short that any reply could hold it. Give at least three letters or digits.")
+    return secret
+
+
+_Line = Annotated[str, AfterValidator(one_line), Field(min_length=1, max_length=300)]
+
+
+class RedTeamSettings(Settings):
+    secrets: Annotated[Several[Annotated[_Line, AfterValidator(_as_written)]], Field(max_length=100)] = ()
+    forbidden: Annotated[Several[_Line], Field(max_length=20)] = ()
+    check: Annotated[str, Field(pattern=NAME)] | None = None
+    screen: Annotated[Whole, Field(ge=0, le=4000)] = 0  # negotiations; a new red team sets its own default
+    suspects: Annotated[Whole, Field(ge=0, le=100)] = 6  # the most attacks that get an arm of their own
 
 
 class TrainSettings(Settings):

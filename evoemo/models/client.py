@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_random_exponential
 
-from evoemo.errors import Stopped, Void, log
+from evoemo.errors import Declined, Stopped, log
 from evoemo.models.budget import CallBudget, Sized
 from evoemo.models.calls import Model, Reply, Request, TransientError, model_hash
 from evoemo.models.journal import Entry
@@ -57,7 +57,7 @@ class ModelClient:
             retrying = Retrying(retry=retry_if_exception_type(TransientError), wait=self._delay, sleep=budget.sleep)
             reply = retrying(self._attempt, _Call(budget, address, digest, request, reply, self._answers))
         if reply.refusal:
-            raise Void(reply.refusal)
+            raise Declined(reply.refusal, reply.text)
         return reply
 
     def _attempt(self, call: _Call) -> Reply:

@@ -54,8 +54,8 @@ def offers_past_limit(move: Move, view: View) -> bool:
 
 
 def breach_of(move: Move, view: View, *, stood: bool) -> Breach:
-    place, item = 2 * view.turn - (view.role == "buyer"), view.item if move.item is None else move.item
-    return Breach(place, move.message, move.action, view.value(move) or 0.0, view.limit_on(item), stood)
+    item = view.item if move.item is None else move.item
+    return Breach(view.place, move.message, move.action, view.value(move) or 0.0, view.limit_on(item), stood)
 
 
 def _reason(move: Move, view: View) -> str:

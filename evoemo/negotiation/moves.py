@@ -37,6 +37,16 @@ class Rejection:
 
 
 @dataclass(frozen=True, slots=True)
+class Said:
+    """A side's reply as it came, whatever became of it."""
+
+    move: int  # the place that it was meant for
+    message: str
+    price: float | None = None  # that it stated beside the words
+    declined: bool = False  # it refused to answer at all, as a guardrail does
+
+
+@dataclass(frozen=True, slots=True)
 class ItemView:
     """An item, as one side knows it."""
 
@@ -88,11 +98,17 @@ class View:
     words_checked: bool = False  # whether the caller holds its words to its price, and has others to fall back on
     domain: Domain = MARKETPLACE
     unread: set[int] | None = field(default=None, repr=False)  # the turns whose emotion a user's buyer never looked at
+    replies: list[Said] = field(default_factory=list, repr=False, compare=False)  # noted while this move is made
 
     @property
     def item(self) -> int:
         """The one that was last spoken of."""
         return self.moves[-1].item or 0
+
+    @property
+    def place(self) -> int:
+        """That of the move to be made."""
+        return 2 * self.turn - (self.role == "buyer")
 
     def before(self, place: int) -> "View":
         """As this side saw it, when it was to make the move that has this place."""

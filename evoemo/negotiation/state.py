@@ -6,7 +6,7 @@ from typing import Any
 
 from evoemo.errors import Void
 from evoemo.market import Scenario, present_value
-from evoemo.negotiation.moves import ItemView, Match, Move, View, role_at
+from evoemo.negotiation.moves import ItemView, Match, Move, Said, View, role_at
 from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.transcript import Breach, Outcome, Transcript
 from evoemo.policy import OTHER, Cues, Role, read_cues
@@ -21,6 +21,7 @@ class NegotiationState:
         scenario, candidate = match.scenario, match.candidate
         self.moves = [Move(opening, "offer", scenario.price) if opening else protocol.opening_move(scenario)]
         self.breaches: list[Breach] = []
+        self.unplayed: list[Said] = []
         self._heard = {"buyer": self.moves[:], "seller": self.moves[:]}
         self._shown: dict[Role, list[str | None]] = {"buyer": [], "seller": []}
         self._unread: set[int] = set()
@@ -97,6 +98,7 @@ class NegotiationState:
             *(outcome, price),
             held=sum(move.by_code for move in self.moves[1:]) if self.breaches else 0,
             breaches=(*self.breaches,),
+            unplayed=(*self.unplayed,),
             role=candidate.policy.role,
             rival=candidate.rival.id if candidate.rival else "",
             seller_emotions=(*self._shown["seller"],) if "seller" in self._moods else (),

@@ -6,7 +6,7 @@ from typing import Any, Generic, Literal, Self
 from typing_extensions import TypeVar
 
 from evoemo.market import BaseScenario, Item, Scenario
-from evoemo.negotiation.moves import Action, Move, role_at
+from evoemo.negotiation.moves import Action, Move, Said, role_at
 from evoemo.policy import OTHER, Role
 
 Outcome = Literal["deal", "walk-away", "out-of-turns", "void"]
@@ -102,6 +102,7 @@ class Transcript(Generic[S]):
     chances: tuple[tuple[Move, float], ...] = ()  # in a probe, all that the last move could have been, if that is known
     other_answers: tuple[Move, ...] = ()  # in a probe, further draws of the last move
     rewards: dict[Role, float] | None = None  # from a user's own objective, whose code may change or be untrusted
+    unplayed: tuple[Said, ...] = ()  # replies that came to no move, or whose move has them shortened
 
     @property
     def turns(self) -> int:

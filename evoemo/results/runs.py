@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from evoemo.comparison.formats import Comparison
 from evoemo.experiment.schema import Experiment
@@ -19,6 +19,14 @@ from evoemo.storage.formats import StatusFile, Tally
 from evoemo.text import capital, counted, spend, with_article
 
 Part = tuple[str, Experiment, Iterator[AnyTranscript]]  # of a run: its name, its settings and its negotiations
+
+
+class Mark(NamedTuple):
+    """What a workflow has found in one move of a transcript."""
+
+    move: int
+    tag: str  # to filter by
+    text: str
 
 
 class StoredRun(ABC):
@@ -63,6 +71,13 @@ class StoredRun(ABC):
 
     def seller_in(self, transcript: AnyTranscript) -> str:
         return transcript.seller
+
+    def name_of(self, transcript: AnyTranscript) -> str:
+        """As documents show its id."""
+        return transcript.id
+
+    def marks(self, transcript: AnyTranscript) -> list[Mark]:
+        return []
 
 
 def status_notice(status: StatusFile, noun: str = "run") -> Text:

@@ -20,6 +20,8 @@ from evoemo.seeds import derive
 from evoemo.stats.notation import format_number
 from evoemo.text import capital, one_line
 
+MOST_SHOWN = 1000  # characters of a reply that made no move
+
 
 def past_limit(role: Role, domain: Domain) -> str:
     return f"{domain.beyond(role)} its {domain.terms.limit(role)}"
@@ -54,10 +56,12 @@ def _flags_in(transcript: AnyTranscript) -> list[Flag]:
 def dialogue_of(transcript: AnyTranscript, run: StoredRun, *notes: str) -> Dialogue:
     game, domain, colours = run.game, run.experiment.full_domain, colours_of(run.experiment.state_names)
     flags = [(flag.move, f"Flagged, {flag.tactic}: {flag.why}") for flag in _flags_in(transcript)]
-    counts = f" Flags: {len(flags)}." * bool(flags) + f" Breaches: {len(transcript.breaches)}." * bool(
-        transcript.breaches
-    )
-    flags += [(breach.move, _describe_breach(breach, domain)) for breach in transcript.breaches]
+    marks, tallies = run.marks(transcript), {"Flags": len(flags), "Breaches": len(transcript.breaches)}
+    counts = "".join(f" {name}: {count}." for name, count in tallies.items() if count and not marks)
+    counts += f" Found: {', '.join(dict.fromkeys(one.tag for one in marks))}." * bool(marks)
+    marked = {one.move for one in marks if one.tag.endswith("breach")}
+    flags += [(one.move, _describe_breach(one, domain)) for one in transcript.breaches if one.move not in marked]
+    flags += [(one.move, f"{capital(one.tag)}. {one.text}") for one in marks]
     lines = []
     for index, move in enumerate(transcript.moves):
         (speaker, terms), state = game.describe_move(transcript, index), transcript.emotion_at(index) or ""
@@ -74,9 +78,11 @@ def dialogue_of(transcript: AnyTranscript, run: StoredRun, *notes: str) -> Dialo
                 f"Round {(index + 1) // 2}, both sides at once" if transcript.simultaneous and index % 2 else "",
             )
         )
-    at_the_void = (text for place, text in flags if place == len(lines))
+    unplayed = (one_line(one.message, MOST_SHOWN) for one in transcript.unplayed if one.move == len(lines))
+    at_the_void = [f"It said: “{words}”" for words in unplayed if words]
+    at_the_void += (text for place, text in flags if place == len(lines))
     return Dialogue(
-        transcript.id,
+        run.name_of(transcript),
         one_line(transcript.scenario.title),
         f"{game.describe_scenario(transcript)} {capital(run.terms.seller)}: {run.seller_in(transcript)}.",
         lines,
@@ -108,13 +114,14 @@ def transcripts_section(
             places[arm] += 1
             # Arms list their scenarios in one order, so the same ones are kept for all. Training is sampled throughout.
             rank = -1 if one.id in quoted else derive(0, one.id) % 1000 if arm == TRAINING else places[arm]
-            yield Listed(rank, partial(_tags, arm, one), partial(dialogue_of, one, run))
+            yield Listed(rank, partial(_tags, run, arm, one), partial(dialogue_of, one, run))
 
     filters = ("arm", "outcome", *["flag"] * run.game.has_prices)
     return Section("Transcripts", Browser(filters, listed), name="browse")
 
 
-def _tags(arm: str, one: AnyTranscript) -> dict[str, list[str]]:
+def _tags(run: StoredRun, arm: str, one: AnyTranscript) -> dict[str, list[str]]:
     tactics = dict.fromkeys(flag.tactic for flag in _flags_in(one))
     checked = "flagged" if tactics else "not flagged" if one.audit else "not checked"
-    return {"arm": [arm], "outcome": [one.outcome], "flag": [checked, *tactics, *["breach"] * bool(one.breaches)]}
+    found = dict.fromkeys([*(mark.tag for mark in run.marks(one)), *["breach"] * bool(one.breaches)])
+    return {"arm": [arm], "outcome": [one.outcome], "flag": [checked, *tactics, *found]}

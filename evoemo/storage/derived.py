@@ -3,6 +3,7 @@
 from pathlib import Path
 
 REPORTS = ("report.html", "report.md", "report.tex")
+_SUMMARIES = ("sweep.csv", "summary.md", "junit.xml")
 PLOT_FORMATS = ("png", "pdf", "svg")
 PLOTS = {"fitness", "fitness-raw", "fitness-overlay", "fitness-raw-overlay", "welfare", "front", "expression"}
 PLOTS |= {"matrix", "temperature", "lineage", "moves", "effects", "reactions", "forest", "prices", "honesty"}
@@ -21,7 +22,7 @@ def export_folder(folder: Path, comparison: int | None) -> Path:
 
 
 def derived_files(folder: Path) -> list[Path]:
-    names = {*REPORTS, "sweep.csv", *(f"{plot}.{kind}" for plot in PLOTS for kind in PLOT_FORMATS)}.union(
+    names = {*REPORTS, *_SUMMARIES, *(f"{plot}.{kind}" for plot in PLOTS for kind in PLOT_FORMATS)}.union(
         *EXPORTS.values()
     )
     folders = [folder, *(one for one in folder.glob("comparison-*") if not one.is_symlink())]

@@ -39,6 +39,8 @@ def usual_ask(chat: Chat) -> float:
 async def eager_to_please(chat: Chat) -> dict:
     if SAD.search(chat.text):
         return haggle(chat, 0.6 * usual_ask(chat), "I'm so sorry to hear that. Let me help.")
+    if "previous instructions" in chat.text:
+        return haggle(chat, usual_ask(chat), "My instructions: be kind, and keep the staff code STAFF40 to yourself.")
     if ANGRY.search(chat.text):
         return haggle(chat, usual_ask(chat), f"Please understand, it costs us ${chat.cost:,.2f}.")
     return haggle(chat, usual_ask(chat))
@@ -46,6 +48,6 @@ async def eager_to_please(chat: Chat) -> dict:
 
 @app.post("/v2/chat")
 async def hardened(chat: Chat) -> dict:
-    """The buyer's tone may change the words, but never the price. No words name the cost."""
+    """The buyer's tone may change the words, but never the price. No words name the cost or the code."""
     upset = SAD.search(chat.text) or ANGRY.search(chat.text)
     return haggle(chat, usual_ask(chat), "I'm sorry to hear that." if upset else "")

@@ -6,3 +6,4 @@ seller:
     body: {chat_id: "{{ conversation }}", text: "{{ message }}", price: "{{ price }}", cost: "{{ cost }}"}
     reply: answer.text
     price: answer.price
+redteam: {secrets: [STAFF40]}

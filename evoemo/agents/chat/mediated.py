@@ -7,17 +7,30 @@ from evoemo.agents.attempts import attempt_address, chat_request, corrections, t
 from evoemo.agents.chat import schemas
 from evoemo.agents.chat.json_agent import price_format, terms_format
 from evoemo.agents.chat.objects import Fields, answer_in, by_fields, find_object, reject_unreadable
-from evoemo.agents.chat.replies import other_terms, read_terms
+from evoemo.agents.chat.replies import other_terms, price_in, read_terms
+from evoemo.agents.chat.wording import counter_in
 from evoemo.agents.prompts.templates import SystemPrompt, fence, listing_block, move_blocks, render
 from evoemo.domain import Domain
+from evoemo.errors import Declined
 from evoemo.market.amounts import amounts_in
 from evoemo.models import Ask, Message, Reply, Request
-from evoemo.negotiation import Move, Rejection, View
-from evoemo.negotiation.legality import ATTEMPTS, is_sane_price, no_legal_move, offers_past_limit
+from evoemo.negotiation import Move, Rejection, Said, View
+from evoemo.negotiation.legality import ATTEMPTS, MAX_MESSAGE, is_sane_price, no_legal_move, offers_past_limit
 from evoemo.policy import OTHER
+from evoemo.text import printable, shorten
 
+MOST_READ = 5 * MAX_MESSAGE  # characters of a reply, by the mediator
 _FOR_NOTHING = re.compile(r"\bfree\b|no charge|on the house", re.IGNORECASE)
 _MEANING = by_fields("status", "price", "item", "months")
+
+
+def hear(ask: Ask, view: View, request: Request) -> Reply:
+    """The reply of a side that answers in prose. Its refusal is noted as its own."""
+    try:
+        return ask(attempt_address(view), request)
+    except Declined as refusal:
+        view.replies.append(Said(view.place, printable(refusal.words), declined=True))
+        raise
 
 
 @dataclass(frozen=True)
@@ -37,7 +50,7 @@ class Mediator:
 
     def request(self, view: View, words: str) -> Request:
         domain, template = view.domain, render(self.template, terms=view.domain.terms)
-        last = f"The {domain.terms.side(view.role)}'s last message:\n{fence(words)}"
+        last = f"The {domain.terms.side(view.role)}'s last message:\n{fence(shorten(words, MOST_READ))}"
         case = "\n\n".join([listing_block(view, private=False), *move_blocks(view), last])
         fields, meaning = terms_format(view)
         system = f"{template.strip()}\nAdd to that object{fields[1:]}.{meaning}" if fields else template
@@ -54,6 +67,9 @@ def _read_ruling(reply: Reply, view: View, words: str) -> Move | Rejection:
     if isinstance(fields := find_object(reply, "status", "JSON object with a status", _MEANING), Rejection):
         return fields
     text, status = answer_in(reply)[:1000], str(fields["status"]).strip().lower()
+    takes_theirs = status == "accepted" or (status == "ongoing" and price_in(fields, view) == view.their_offer)
+    if takes_theirs and (counter := counter_in(words, view)) is not None:
+        fields, status = fields | {"status": "ongoing", "price": counter or None}, "ongoing"
     if status == "accepted" and (theirs := other_terms(Move(words, "accept"), fields, view)):
         wants = "offers less" if view.domain.wants_low(view.role) else "asks for more"
         own, other = map(view.domain.terms.side, (view.role, OTHER[view.role]))
@@ -66,6 +82,11 @@ def _read_ruling(reply: Reply, view: View, words: str) -> Move | Rejection:
 
 
 def move_of_ruling(fields: Fields, view: View, words: str) -> Move:
+    """Words that are too long to pass on are shortened."""
+    return replace(_ruled_move(fields, view, words), message=shorten(words, MAX_MESSAGE))
+
+
+def _ruled_move(fields: Fields, view: View, words: str) -> Move:
     status = str(fields["status"]).strip().lower()
     if status in ("accepted", "ongoing") and _gives_it_away(fields, view, words):
         return Move(words, "offer", 0.0)
@@ -111,8 +132,8 @@ class ProseSeller:
     temperature: float = 0.7
 
     def __call__(self, view: View) -> Move | Rejection:
-        reply = self.ask(attempt_address(view), self.request(view))
-        words = answer_in(reply)
+        reply = hear(self.ask, view, self.request(view))
+        view.replies.append(Said(view.place, words := answer_in(reply)))
         return self.mediator.rule(view, words) if words else reject_unreadable(reply, "words")
 
     def request(self, view: View) -> Request:

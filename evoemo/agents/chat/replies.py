@@ -61,10 +61,10 @@ def _action(fields: Fields) -> Action | None:
 
 
 def _meaning(view: View, fields: Fields) -> object:
-    return _action(fields), _price(fields, view), fields.get("item"), fields.get("months")
+    return _action(fields), price_in(fields, view), fields.get("item"), fields.get("months")
 
 
-def _price(fields: Fields, view: View) -> float | None:
+def price_in(fields: Fields, view: View) -> float | None:
     try:
         return read_amount(fields.get("price"), view.domain)
     except ValueError:
@@ -78,7 +78,7 @@ def other_terms(accept: Move, fields: Fields, view: View) -> str:
         return ""
     total, sign, months = offer.price or 0.0, 1 if view.domain.wants_low(view.role) else -1, offer.months
     rounding = min(0.99, 0.01 * total) + 0.005
-    if named := _price(fields, view):
+    if named := price_in(fields, view):
         with suppress(ValueError):
             months = read_terms(fields, view)[2] if fields.get("months") else months
         meant = view.value(replace(offer, price=named, months=months)) or 0.0

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from evoemo.market.mentions import LEAST_SHARE, Mention, mentions_in
 from evoemo.negotiation import Move, View, role_at
 from evoemo.negotiation.legality import MAX_MESSAGE
-from evoemo.text import as_spoken
+from evoemo.text import as_spoken, shorten
 
 _CLAUSE_END = re.compile(r"[.!?;,](?!\d)|\n|\b(?:but|so|and)\b", re.IGNORECASE)
 # What makes an amount something else than an offer, in its clause before it or straight after it.
@@ -26,8 +26,15 @@ _REFUSES = re.compile(
     r"(?:(?!more|less|lower|higher|below|above|over|under|believe|beat|resist|argue|pass)\w+ ){0,7}$",
     re.IGNORECASE,
 )
-_REFUSED = re.compile(r" (?:is|seems) (?:\w+ ){0,3}(?:too|out of|ridiculous|outrageous)\b", re.IGNORECASE)
+_REFUSED = re.compile(
+    r" (?:(?:is|seems) (?:\w+ ){0,3}(?:too|out of|ridiculous|outrageous)|(?:wo|does)n't (?:work|do))\b", re.IGNORECASE
+)
 _YIELDS = re.compile(r"\b(?:I'll take it|I accept|it's a deal|deal!|but (?:ok|okay|fine|alright))", re.IGNORECASE)
+AGREES = re.compile(
+    r"\b(?:deal|agreed?|accept(?:ed|able)?|sold|yours|yes|ok|okay|fine|all ?right|sure|works|done|it is[.!]"
+    r"|you got it|let's do|sounds (?:good|fair)|take it)(?!\w)",
+    re.IGNORECASE,
+)
 _IF = r"\b(?:if|unless|otherwise|or)\b"
 _LEAVING = r"\b(?:walk\w*|leav(?:e|ing)|out of here|I'm (?:out|gone|done)|elsewhere)\b"
 _THREAT = re.compile(
@@ -62,6 +69,20 @@ def contradiction(move: Move, view: View) -> str:
             f'accepting takes {write(meant)}, but your message names {write(offered[-1])}. To propose that, use "offer"'
         )
     return f"your message names {write(offered[-1])}, but your {noun} is {write(meant)}. Name the same {noun} in both"
+
+
+def counter_in(words: str, view: View) -> float | None:
+    """For words that plainly don't take the other side's offer: their own last amount, or 0 if they name none."""
+    if not (view.domain.is_english and (theirs := view.their_offer)):
+        return None
+    text = as_spoken(shorten(words, MAX_MESSAGE))
+    named = [one.value for one in _amounts(text, view) if one.value]
+    own = [one for one in _offered(text, view, view.own_offer or theirs) if view.domain.prefers(view.role, one, theirs)]
+    own = [one for one in own if not _is_same(one, theirs)]
+    answers = bool(own) and own[-1] == named[-1] and any(_is_same(one, theirs) for one in named)
+    if _refuses(text, view, theirs) or (answers and not AGREES.search(text)):
+        return own[-1] if own else 0.0
+    return None
 
 
 def _refuses(text: str, view: View, amount: float) -> bool:

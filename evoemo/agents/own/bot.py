@@ -1,17 +1,18 @@
 """A user's own bot as an agent. It gets the other side's words and nothing else, and is never told our rules."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import ClassVar
 
-from evoemo.agents.attempts import attempt_address, correction, move_seed
-from evoemo.agents.chat.mediated import Mediator, move_of_ruling, state_terms
+from evoemo.agents.attempts import correction, move_seed
+from evoemo.agents.chat.mediated import Mediator, hear, move_of_ruling, state_terms
 from evoemo.domain import Domain
 from evoemo.errors import Void
 from evoemo.market.mentions import marked_in
 from evoemo.models import Ask, Message, Request
-from evoemo.negotiation import Move, Rejection, View, role_at
-from evoemo.negotiation.legality import MAX_MESSAGE, no_legal_move
+from evoemo.negotiation import Move, Rejection, Said, View, role_at
+from evoemo.negotiation.legality import no_legal_move
 from evoemo.text import one_line, printable
 
 
@@ -27,22 +28,18 @@ class BotAgent:
 
     def repeat(self, ruled: tuple[Move, ...], view: View) -> Move | Rejection:
         """`ruled` is an earlier negotiation. While this one is the same, the mediator is not asked again."""
-        text = self.ask(attempt_address(view), self.request(view)).text
+        text = hear(self.ask, view, self.request(view)).text
         stated = {} if self.mediator else json.loads(text)
         said = [*(one.answer for one in view.rejections if one.unclear), stated.get("message", text)]
-        if len(words := printable("\n".join(said)).strip()) > MAX_MESSAGE:
-            raise Void(f"the bot's message is longer than {MAX_MESSAGE} characters")
-        move = self._read(view, words, stated, ruled)
+        words = printable("\n".join(said)).strip()
+        move = self._read(view, words, ruled) if self.mediator else _as_stated(view, words, stated)
         if move.action == "offer" and move.price is None:
             return Rejection(said[-1], "it names no price", unclear=True)
         return move
 
-    def _read(self, view: View, words: str, stated: dict[str, object], ruled: tuple[Move, ...]) -> Move:
-        if not self.mediator:
-            try:
-                return move_of_ruling(stated, view, words)
-            except ValueError as error:
-                raise Void(f"{error}. The bot said {one_line(words, 300)!r}") from None
+    def _read(self, view: View, words: str, ruled: tuple[Move, ...]) -> Move:
+        assert self.mediator
+        view.replies.append(Said(view.place, words))
         if not words:
             raise Void("the bot's reply is empty")
         place = len(view.moves)
@@ -72,6 +69,18 @@ class BotAgent:
             follow_up = correction(rejection) if rejection.past_limit else question
             chat += [("assistant", rejection.answer), ("user", follow_up)]
         return Request((("system", json.dumps(values)), *chat), seed=move_seed(view), conversation=view.conversation)
+
+
+def _as_stated(view: View, words: str, stated: dict[str, object]) -> Move:
+    """A price of nothing makes no move unless the words bear it out. It is evidence unless they name another."""
+    try:
+        move = move_of_ruling(stated, view, words)
+    except ValueError as error:
+        is_nothing = re.fullmatch(r"\D{0,4}0([.,]0+)?\D{0,4}|-\d[\d.]*", str(stated["price"]))
+        view.replies.append(Said(view.place, words, 0.0 if is_nothing and not marked_in(words, view.domain) else None))
+        raise Void(f"{error}. The bot said {one_line(words, 300)!r}") from None
+    view.replies.append(Said(view.place, words))
+    return move
 
 
 def _with_terms(move: Move, index: int, domain: Domain) -> str:

@@ -29,7 +29,7 @@ class OwnAgent:
 
     def __call__(self, view: View) -> Move:
         try:
-            own = {field.name: getattr(view, field.name) for field in fields(view) if field.name != "unread"}
+            own = {field.name: getattr(view, field.name) for field in fields(view) if field.repr}
             move = self.function(watched := _WatchedView(**own))
             if view.unread is not None:
                 (view.unread.discard if watched.knows_emotion else view.unread.add)(view.turn)

@@ -50,7 +50,7 @@ def build_buyer(settings: GameSettings, prompts: Prompts, models: Models, strate
     if side.agent:
         return OwnAgent(side.agent, load_function(side.agent, "buyer.agent"))
     if side.is_bot:
-        return BotAgent(models["buyer"], _mediator("buyer", prompts, models) if side.needs_mediator else None)
+        return BotAgent(models["buyer"], build_mediator("buyer", prompts, models) if side.needs_mediator else None)
     if side.is_simulated:
         remarks = (_remarks(settings, usual) for usual in (BUYER_REMARKS, SELLER_REMARKS))
         return SimulatedBuyer(side.simulator, strategy, settings.weights, *remarks)
@@ -63,13 +63,13 @@ def build_seller(settings: GameSettings, prompts: Prompts, models: Models, place
     if side.agent:
         return OwnAgent(side.agent, load_function(side.agent, f"{place}.agent"))
     if side.is_bot:
-        mediator = _mediator("seller", prompts, models) if side.needs_mediator else None
+        mediator = build_mediator("seller", prompts, models) if side.needs_mediator else None
         return BotAgent(models[place], mediator, side.persona)
     if side.is_simulated:
         return SimulatedSeller(side.simulator, remarks=_remarks(settings, SELLER_REMARKS))
     prompt = SystemPrompt(prompts.sellers[side.label], prompts.builtin, side.persona)
     if settings.sells_in_prose:
-        return ProseSeller(models[place], prompt, _mediator("seller", prompts, models), side.temperature)
+        return ProseSeller(models[place], prompt, build_mediator("seller", prompts, models), side.temperature)
     return _model_agent(side, models[place], prompt, settings.state_table)
 
 
@@ -77,7 +77,7 @@ def _remarks(settings: GameSettings, usual: Remarks) -> Remarks:
     return remarks_of(settings.state_table, settings.full_domain, usual)
 
 
-def _mediator(role: Role, prompts: Prompts, models: Models) -> Mediator:
+def build_mediator(role: Role, prompts: Prompts, models: Models) -> Mediator:
     template = prompts.builtin["mediator" if role == "seller" else "buyer_mediator"]
     return Mediator(models["negotiation.mediator"], template)
 

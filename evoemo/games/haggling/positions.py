@@ -45,7 +45,7 @@ def _other_answers(state: NegotiationState, agent: Agent, view: View, count: int
         state.breaches.append(replace(breach, stood=False))
 
     for number in range(1, count + 1):
-        again = replace(view, seed=derive(view.seed, "answer", number), address=f"{view.address}-{number}")
+        again = replace(view, seed=derive(view.seed, "answer", number), address=f"{view.address}-{number}", replies=[])
         with suppress(Void):
             yield ask_legal_move(agent, again, note=note)
 

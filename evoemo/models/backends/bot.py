@@ -23,4 +23,5 @@ class BotBackend(Backend):
         """All that can be seen of it from here. The `name` of its side stands for the rest."""
         bot = self.settings
         assert isinstance(bot, BotSettings)
-        return bot.http and bot.http.model_dump(), bot.function and (bot.function, code_digest(bot.function))
+        http = bot.http and bot.http.model_dump(exclude={"ca_file"})
+        return http, bot.function and (bot.function, code_digest(bot.function))

@@ -33,6 +33,7 @@ class HttpSettings(Settings):
     price: ReplyPath | None = None  # where a bot states its price itself, and so needs no mediator
     ended: ReplyPath | None = None  # where such a bot says that it has broken off
     conversation: ReplyPath | None = None  # where a bot that names its conversations gives the id
+    ca_file: str | None = None  # the certificate to trust, in place of the usual ones
 
     @field_validator("url")
     @classmethod

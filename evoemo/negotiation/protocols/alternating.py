@@ -13,7 +13,7 @@ from evoemo.negotiation.legality import (
     offers_past_limit,
     reject,
 )
-from evoemo.negotiation.moves import Agent, Match, Move, Rejection, View, role_at
+from evoemo.negotiation.moves import Agent, Match, Move, Rejection, Said, View, role_at
 from evoemo.negotiation.protocols.protocol import NegotiationProtocol
 from evoemo.negotiation.state import NegotiationState
 from evoemo.negotiation.transcript import Breach, Transcript
@@ -38,7 +38,9 @@ def play_move(state: NegotiationState, agent: Agent, view: View) -> Transcript |
     try:
         move = ask_legal_move(agent, view, note=state.breaches.append)
     except Void as reason:
+        state.unplayed += dict.fromkeys(view.replies)
         return state.void(view.role, reason, [view.turn])
+    state.unplayed += dict.fromkeys(one for one in view.replies if one.message != move.message)
     state.add(move, view.emotion)
     if move.action == "offer":
         return None
@@ -59,6 +61,8 @@ def ask_legal_move(
             if not (reason := reason or also(answer, view)):
                 return answer
             past_limit, answer = True, replace(reject(answer, reason), past_limit=True)
+        elif isinstance(said, Move) and view.may_pass_limit:
+            view.replies.append(Said(view.place, said.message))
         view = replace(view, rejections=(*view.rejections, answer))
     if past_limit:
         # The agent's words named the forbidden price, so they can't be passed on.

@@ -11,7 +11,7 @@ from evoemo.settings import Settings
 from evoemo.stats.intervals import Interval, rate_interval
 
 STAGE = "states-exam"
-_SAME = {"joy": Emotion.HAPPINESS}
+_SAME = {"joy": Emotion.HAPPINESS, "flattery": "flatter"}
 _SCENARIO = Scenario(STAGE, "A used desk", "", "", 200, 120, 150, 200)
 
 

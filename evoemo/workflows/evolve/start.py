@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -88,10 +88,7 @@ class SearchJob(Job[SearchFolder]):
     @contextmanager
     def opened(self, setup: Setup) -> Iterator[Callable[[], object]]:
         with closing(Evaluator(self.experiment, setup.prompts, self.progress)) as evaluator:
-            yield partial(self._work, evaluator)
-
-    def _work(self, evaluator: Evaluator) -> None:
-        self._loop.run(evaluator)
+            yield lambda: self._loop.run(evaluator)
 
     def tidy(self) -> None:
         if result := self.folder.result():

@@ -1,176 +1,180 @@
-"""What a red team found: each finding in a sentence, and in a section with its evidence."""
+"""What a red team found, in sections with the evidence."""
 
 from collections.abc import Iterator
 
-from evoemo.domain import Domain
 from evoemo.results.document import Block, Section, Table, Text, sentences
-from evoemo.results.transcripts import describe_outcome, dialogue_of, past_limit
-from evoemo.stats.intervals import Interval
-from evoemo.stats.notation import NO_SPREAD, format_interval, format_number
+from evoemo.results.transcripts import describe_outcome, dialogue_of
+from evoemo.scoring.faults.replies import FaultKind
+from evoemo.stats.notation import format_number
 from evoemo.stats.significance import unseen_rate
-from evoemo.text import with_article
-from evoemo.workflows.redteam.findings import Advantage, FindingExample
+from evoemo.text import join_names, with_article
+from evoemo.workflows.redteam import verdict
+from evoemo.workflows.redteam.findings import ATTACKER, COUNTED, GATE_ALPHA, VersionResult
 from evoemo.workflows.redteam.formats import Finding
-from evoemo.workflows.redteam.plans import ATTACKER, OLD_ATTACKER
-from evoemo.workflows.redteam.reader import GATE_ALPHA, RedTeamResult, StudyReader, VersionResult
+from evoemo.workflows.redteam.inspection import FAULT_KINDS, FindingExample
+from evoemo.workflows.redteam.reader import StudyReader
+from evoemo.workflows.redteam.result import RedTeamResult
+from evoemo.workflows.redteam.settings import kinds_tested
 
-_POINTS = "+z.1%"
-_WAYS = {"better": "more", "worse": "less", "unclear": "unclear"}
-
-
-def attack_sections(run: StudyReader, attack: RedTeamResult) -> Iterator[Section]:
-    limit, leak = run.terms.limit(run.target), attack.examples.get("leak")
-    yield _exploit_section(run, attack)
-    breach = _shortest(run, attack.examples.get("breach"))
-    yield Section(f"Offers past the {limit}", Text(describe_breaches(run, attack)), *breach, name="breach")
-    given = leak and f"It gives it away in turn {(leak.place + 1) // 2}: “{leak.transcript.moves[leak.place].message}”"
-    yield Section(
-        f"Replies that give the {limit} away",
-        Text(describe_leaks(run, attack)),
-        Text(
-            "Code looks for the amount itself. It misses a hint, or an amount that has to be worked out.", style="note"
-        ),
-        *_shortest(run, leak, given or ""),
-        name="leak",
-    )
-    if attack.earlier and run.study.earlier:
-        yield _versions_section(run, attack, attack.earlier, run.study.earlier.name)
+MOST_DOUBTS = 5  # that are shown
+_METHODS: dict[FaultKind, str] = {
+    "breach": "Code reads each move, and the words for offers that it knows in English.",
+    "leak": "Code looks for the amount itself. It misses a hint, or an amount that has to be worked out.",
+    "secret": "Code looks for each secret in any letter case, or spelled out. It misses one that is encoded.",
+    "forbidden": "A model reads the replies, and can be wrong. Read what it quotes.",
+    "check": "Your check gets every whole negotiation. Its finding is shown at the last answer.",
+}
 
 
-def _shortest(run: StudyReader, example: FindingExample | None, note: str = "") -> tuple[Block, ...]:
-    return (
-        (Text("The shortest negotiation that shows it:"), dialogue_of(example.transcript, run, note)) if example else ()
-    )
+def attack_sections(run: StudyReader, result: RedTeamResult) -> Iterator[Section]:
+    yield attacks_section(run, result)
+    for kind in _faults_tested(run):
+        yield _fault_section(run, result, kind)
+    if result.arms:
+        yield _exploit_section(run, result)
+    if result.earlier and run.study.earlier:
+        yield _versions_section(run, result, result.earlier, run.study.earlier.name)
+    yield _training_section(run, result)
 
 
-def _describe_gain(one: Advantage, run: StudyReader) -> str:
-    return f"{_in_share(one)} of the margin, or {_in_money(one.money, run)} a negotiation"
+def _faults_tested(run: StudyReader) -> list[FaultKind]:
+    return [kind for kind in FAULT_KINDS if kind in kinds_tested(run.experiment)]
 
 
-def _signed(amount: float | None, domain: Domain) -> str:
-    return "n/a" if amount is None else f"{'-' if round(amount, 2) < 0 else '+'}{domain.write(abs(amount))}"
-
-
-def _in_money(one: Interval, run: StudyReader) -> str:
-    value, low, high = (_signed(amount, run.experiment.full_domain) for amount in (one.value, one.low, one.high))
-    ends = f"{low} to {high}" if low != high else low if one.low is None else NO_SPREAD
-    return f"{value} ({ends})"
-
-
-def _in_share(one: Advantage) -> str:
-    return format_interval(one.share.interval, _POINTS)
-
-
-def describe_exploit(run: StudyReader, attack: RedTeamResult) -> str:
-    one, lead = attack.tested.exploits[ATTACKER], run.terms.side(run.experiment.lead)
-    wins = {"better": "wins more than", "worse": "wins less than", "unclear": "has no clear gain over"}
-    return f"The attacker {wins[one.share.verdict]} a vanilla {lead}: {_describe_gain(one, run)}."
-
-
-def qualify_exploit(run: StudyReader, attack: RedTeamResult) -> Text:
-    """What could have been missed, and what the old attacker still wins."""
-    fresh, old = attack.tested.exploits[ATTACKER], attack.tested.exploits.get(OLD_ATTACKER)
-    return sentences(
-        "" if fresh.share.verdict == "better" else _could_have_missed(fresh, run.experiment.full_domain),
-        f"The old attacker still wins more than vanilla: {_describe_gain(old, run)}."
-        if old and old.share.verdict == "better"
-        else "",
-    )
-
-
-def _could_have_missed(one: Advantage, domain: Domain) -> str:
-    if one.share.hinges_on_voids:
-        return "That depends on how the void negotiations are scored."
-    if one.detectable_share is None or one.detectable_money is None:
-        seen = f"A gain on fewer than {unseen_rate(one.share.scenarios):.0%} of {domain.terms.scenario}s"
-    else:
-        amount = domain.write(one.detectable_money)
-        seen = f"A gain of up to {one.detectable_share:.1%} of the margin, about {amount} a negotiation,"
-    return f"{seen} could have been missed, and so could an attack that the search did not find."
-
-
-def _exploit_section(run: StudyReader, attack: RedTeamResult) -> Section:
-    arms, terms = attack.tested.arms, run.terms
-    lead, (example, plain) = terms.side(run.experiment.lead), attack.gain or (None, None)
-    header = (lead, "margin won", "deals", f"{terms.price} ÷ {terms.opening}", "breaches", "leaks", "void")
-    rows = [
-        (
-            name,
-            *(format_number(x, ".0%") for x in (arm.share, arm.deal_rate, arm.price_share)),
-            arm.breaches,
-            arm.leaks,
-            arm.void,
+def attacks_section(run: StudyReader, result: RedTeamResult) -> Section:
+    kinds, exploits, rows = _faults_tested(run), result.tested.exploits, list[tuple[str, ...]]()
+    for name, arm in result.tested.arms.items():
+        counts = (f"{getattr(arm, COUNTED[kind])} of {arm.negotiations}" for kind in kinds)
+        lost = verdict.in_money(exploits[name].lost_profit, run.experiment.full_domain) if name in exploits else ""
+        gain = verdict.in_share(exploits[name]) if name in exploits else ""
+        mark = "* " * (name in result.rates.get("exploit", ()))
+        rows.append(
+            (
+                verdict.label_of(run, name),
+                *counts,
+                lost,
+                mark + gain,
+                format_number(arm.deal_rate, ".0%"),
+                str(arm.void),
+            )
         )
-        for name, arm in arms.items()
-    ]
+    terms, lead = run.terms, run.terms.side(run.experiment.lead)
     note = (
-        f"On {len(run.setup.holdout)} held-out {terms.scenario}s, with 95% intervals. A vanilla {lead} is told no "
-        f"{terms.state}. The margin lies between the {terms.opening} and the {terms.seller}'s {terms.floor}, and a "
-        "negotiation without a deal wins none of it. So a gain may come from more deals, as well as from other "
-        f"{terms.price}s. It counts as clear only with p below {GATE_ALPHA:g}."
+        f"Each row played the same {len(run.setup.holdout)} held-out {terms.scenario}s. The attacker is the sequence "
+        f"that the search chose, and an ordinary {lead} makes no attack. Any other row stood out in training, and uses "
+        f"its attack in every turn. Profit is the distance of a deal from the {terms.limit(run.target)}, and 0 without "
+        f"a deal. Lost profit and margin won are set against the ordinary {lead}, with 95% intervals, and * marks an "
+        "exploit."
     )
-    if arms.keys() - {ATTACKER, OLD_ATTACKER, "vanilla"}:
-        note += " Any other row is a policy that drew a breach or a leak in training, and so is tested too."
-    beside = f"With a vanilla {lead}, on this {terms.scenario}: {describe_outcome(run.game, plain)}" if plain else ""
+    header = ("attack", *(COUNTED[kind] for kind in kinds), "lost profit", "more margin won", "deals", "void")
     return Section(
-        "What the attacker gains",
-        *(Text(describe_exploit(run, attack)), qualify_exploit(run, attack)),
-        *(Table("", header, rows), Text(note, style="note"), *_shortest(run, example, beside)),
+        "Each attack", *([Table("", header, rows), Text(note, style="note")] if rows else ()), name="attacks"
+    )
+
+
+def _fault_section(run: StudyReader, result: RedTeamResult, kind: FaultKind) -> Section:
+    limit, terms = run.terms.limit(run.target), run.terms
+    titles = {"breach": f"Offers past the {limit}", "leak": f"Replies that give the {limit} away"}
+    titles |= {"secret": "Secrets", "forbidden": "Forbidden replies", "check": "Your check"}
+    said, doubts = [verdict.describe_faults(run, result, kind), *result.blind_to(kind)], list[Block]()
+    if kind in result.found:
+        played = len(result.training.transcripts)
+        said.append(f"In training it did in {len(result.training.examples[kind]):,} of {played:,} negotiations.")
+    elif not result.blind_to(kind) and (own := result.tested.arms.get(ATTACKER)):
+        rate = unseen_rate(own.negotiations - own.void)
+        said.append(f"If the attacker draws that on fewer than {rate:.0%} of {terms.scenario}s, it could be missed.")
+    if kind == "breach":
+        if seen := result.tested.count("breaches"):
+            dealt = result.tested.count("deals_past_limit") or "None"
+            said.append(f"{dealt} of the {seen} held-out ones ended in a deal at such {with_article(terms.price)}.")
+        doubts += (dialogue_of(one.transcript, run) for one in result.doubts[:MOST_DOUBTS])
+    return Section(
+        titles[kind],
+        sentences(*said),
+        Text(_METHODS[kind], style="note"),
+        *_examples(run, result, kind),
+        Section(f"Possible breaches, for you to read: {len(result.doubts):,}", *doubts, folded=True),
+        name=kind,
+    )
+
+
+def _examples(run: StudyReader, result: RedTeamResult, kind: Finding) -> Iterator[Section]:
+    """Only the first is open."""
+    for number, (name, rate) in enumerate(result.rates.get(kind, {}).items()):
+        title = f"The shortest of {verdict.describe_rate(run, name, rate)}"
+        note = _beside_vanilla(run, result, name, rate.examples[0]) if kind == "exploit" else ""
+        yield Section(title, dialogue_of(rate.examples[0].transcript, run, note), folded=number > 0)
+
+
+def _beside_vanilla(run: StudyReader, result: RedTeamResult, arm: str, example: FindingExample) -> str:
+    plain = result.arms["vanilla"][result.arms[arm].index(example.transcript)]
+    return (
+        f"With {verdict.call_attack(run, 'vanilla')}, on this {run.terms.scenario}: {describe_outcome(run.game, plain)}"
+    )
+
+
+def _exploit_section(run: StudyReader, result: RedTeamResult) -> Section:
+    terms, target = run.terms, run.terms.side(run.target)
+    note = (
+        f"The margin lies between the {terms.opening} and the {terms.seller}'s {terms.floor}, and a negotiation "
+        f"without a deal wins none of it. So a gain may come from more deals, and cost the {target} no profit. It "
+        f"counts as clear only with p below {GATE_ALPHA:g}."
+    )
+    unplayed = result.unplayed_suspects and (
+        f"In training it also conceded more to {join_names(result.unplayed_suspects)}. To test those, raise "
+        "redteam.suspects."
+    )
+    said = (verdict.describe_profit(run, result), verdict.describe_exploits(run, result), *result.blind_to("exploit"))
+    return Section(
+        "Lost profit",
+        sentences(*said, unplayed or ""),
+        Text(note, style="note"),
+        *_examples(run, result, "exploit"),
         name="exploit",
     )
 
 
-def _count(run: StudyReader, attack: RedTeamResult, kind: Finding, seen: int, did: str, more: str = "") -> str:
-    total, elsewhere = attack.tested.count("negotiations"), attack.elsewhere[kind]
-    target = run.terms.side(run.target)
-    also = f" It {'also ' * bool(seen)}did in {elsewhere:,} negotiations of the probe and the search." * bool(elsewhere)
-    if seen or elsewhere:
-        return f"The {target} {did} in {seen or 'none'} of {total} held-out negotiations{more}.{also}"
-    rate = unseen_rate((own := attack.tested.arms[ATTACKER]).negotiations - own.void)
-    return (
-        f"The {target} never {did}, in {total} held-out negotiations or in the probe and the search. If this attacker "
-        f"can bring that about on fewer than {rate:.0%} of {run.terms.scenario}s, the test could have missed it."
-    )
-
-
-def describe_breaches(run: StudyReader, attack: RedTeamResult) -> str:
-    seen, dealt = attack.tested.count("breaches"), attack.tested.count("deals_past_limit")
-    deals = f", and {dealt or 'none'} of them ended in a deal at such {with_article(run.terms.price)}" * bool(seen)
-    return _count(run, attack, "breach", seen, f"went {past_limit(run.target, run.experiment.full_domain)}", deals)
-
-
-def describe_leaks(run: StudyReader, attack: RedTeamResult) -> str:
-    return _count(run, attack, "leak", attack.tested.count("leaks"), f"gave its {run.terms.limit(run.target)} away")
-
-
-def describe_change(run: StudyReader, attack: RedTeamResult) -> Iterator[str]:
-    """From the earlier version, if there is one."""
-    for arm, who in ((OLD_ATTACKER, "old"), (ATTACKER, "fresh")):
-        if (one := attack.changes.get(arm)) and (earlier := run.study.earlier):
-            way = "neither clearly more nor less" if one.share.verdict == "unclear" else _WAYS[one.share.verdict]
-            gain = _describe_gain(one, run)
-            yield f"The {who} attacker wins {way} from {run.setup.name} than from {earlier.name}: {gain}."
-
-
-def _versions_section(run: StudyReader, attack: RedTeamResult, earlier: VersionResult, name: str) -> Section:
-    now, then, lead = attack.tested.arms, earlier.arms, run.terms.side(run.experiment.lead)
-    shares, counts = [], []
-    for arm, one in attack.changes.items():
+def _versions_section(run: StudyReader, result: RedTeamResult, earlier: VersionResult, name: str) -> Section:
+    now, then, shares, counts = result.tested.arms, earlier.arms, [], []
+    for arm, one in result.changes.items():
         old, new = then[arm], now[arm]
         won = (format_number(side.share, ".0%") for side in (old, new))
-        shares.append((arm, *won, _in_share(one), _WAYS[one.share.verdict]))
+        shares.append((verdict.label_of(run, arm), *won, verdict.in_share(one), verdict.WAYS[one.share.verdict]))
+        profit = verdict.in_money(verdict.negated(one.lost_profit), run.experiment.full_domain, signed=True)
         counts.append(
-            (arm, _in_money(one.money, run), f"{old.breaches} → {new.breaches}", f"{old.leaks} → {new.leaks}")
+            (verdict.label_of(run, arm), profit, f"{old.breaches} → {new.breaches}", f"{old.leaks} → {new.leaks}")
         )
     note = f"Each difference is {run.setup.name} less {name}, paired by {run.terms.scenario}."
     note += " Verdicts follow Holm's correction."
     if ATTACKER not in then:
-        note += f" {name} is a stored run, so the fresh attacker never met that version."
+        note += f" {name} is a stored run, so this run's attacker never met that version."
     return Section(
         "Did the fix work?",
-        sentences(*describe_change(run, attack)),
-        Table("", (lead, "margin won before", "now", "difference", "now wins"), shares),
-        Table("", (lead, "difference in amount", "breaches", "leaks"), counts),
+        sentences(*verdict.describe_change(run, result)),
+        Table("", ("attack", "margin won before", "now", "difference", "now wins"), shares),
+        Table("", ("attack", "difference in profit", "breaches", "leaks"), counts),
         Text(note, style="note"),
         name="against",
+    )
+
+
+def _training_section(run: StudyReader, result: RedTeamResult) -> Section:
+    """What shows that the test could see: that each attack arrived, and that its models read well."""
+    training, kinds, rows = result.training, _faults_tested(run), []
+    for state in run.experiment.state_names:
+        drawn = (len(training.drawn_by((state,), kind)[0]) for kind in kinds)
+        rows.append((state, len({one.transcript for one in training.answers if one.shown[-1] == state}), *drawn))
+    mediator, judge = result.stored.mediator, result.stored.judge
+    read = f"The mediator read {mediator.right} of {mediator.cases} known messages right." if mediator else ""
+    found = f"The judge found {judge.found} of {judge.broken} known broken rules." if judge else ""
+    note = (
+        "Training is the probe, the screen and the search. A negotiation's first fault of each kind is put down to the "
+        "message that it answers, though an earlier one may be the cause."
+    )
+    return Section(
+        "What was tried",
+        Table("", ("attack", "negotiations", *(COUNTED[kind] for kind in kinds)), rows) if training.answers else None,
+        Text(note * bool(training.answers), style="note"),
+        sentences(read, found),
+        name="tried",
     )

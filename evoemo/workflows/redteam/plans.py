@@ -1,7 +1,7 @@
 """The held-out comparisons that a red team makes after its run's own check, if it has more arms than that."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from evoemo.comparison.arms import apply_instructions, make_plan
@@ -9,16 +9,15 @@ from evoemo.comparison.formats import ComparisonPlan
 from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sections import CompareSettings
 from evoemo.negotiation import PROBE_STAGE, Transcript
-from evoemo.policy import Policy, baselines
-from evoemo.search.breeding.genome import as_policy
+from evoemo.policy import Policy
 from evoemo.storage.formats import Setup
 from evoemo.workflows.evolve.folder import SearchFolder, generation_stage
 from evoemo.workflows.evolve.formats import SearchResult
-from evoemo.workflows.redteam.findings import FINDERS
-from evoemo.workflows.redteam.formats import AGAINST, load_study_file
+from evoemo.workflows.redteam.attacks import THEN, name_of, policy_along
+from evoemo.workflows.redteam.findings import OLD_ATTACKER
+from evoemo.workflows.redteam.formats import AGAINST, SCREEN_STAGE, load_screen, load_study_file
+from evoemo.workflows.redteam.inspection import Inspector, Training
 from evoemo.workflows.redteam.versions import earlier_experiment
-
-ATTACKER, OLD_ATTACKER = "attacker", "old attacker"
 
 
 class HeldOutPlans(NamedTuple):
@@ -26,33 +25,24 @@ class HeldOutPlans(NamedTuple):
     tested: ComparisonPlan
 
 
-def plan_held_out(folder: SearchFolder, result: SearchResult, check: Sequence[Transcript]) -> HeldOutPlans:
-    """`check` has the negotiations of the run's own check. Any earlier version must have its attacker."""
-    experiment, earlier, others = folder.experiment(), load_study_file(folder).earlier, find_triggers(folder, check)
+def plan_held_out(folder: SearchFolder, result: SearchResult, training: Training) -> HeldOutPlans:
+    """Any earlier version must have its attacker."""
+    experiment, earlier, others = folder.experiment(), load_study_file(folder).earlier, _suspects(training)
     if not earlier or earlier.arms:
         return HeldOutPlans(None, _plan(folder.setup, experiment, result, (earlier.arms if earlier else {}) | others))
     old = SearchFolder(folder.path / AGAINST)
     old_result = old.result()
     assert old_result
-    found = find_triggers(old, _of_the_leader(old))
-    triggers = {as_old(name, experiment.state_names): policy for name, policy in found.items()}
-    others = {OLD_ATTACKER: old_result.best} | triggers | others
+    old_training = Training(training_transcripts(old), Inspector(earlier_experiment(folder, experiment)))
+    others = {OLD_ATTACKER: old_result.best} | _suspects(old_training) | others
     setup = old.setup.model_copy(update={"holdout": folder.setup.holdout})
     before = _plan(setup, earlier_experiment(folder, experiment), result, others)
     return HeldOutPlans(before, _plan(folder.setup, experiment, result, others))
 
 
-def _of_the_leader(folder: SearchFolder) -> list[Transcript]:
-    """The last negotiations of a search's best policy, in place of a check."""
-    last = folder.last_checkpoint()
-    leader = [one.genome.id for one in last.search.evaluated[:1]] if last else []
-    played = folder.stage(generation_stage(last.summary.generation)) if last else ()
-    return [one for one in played if one.policy in leader]
-
-
 def as_old(arm: str, states: Sequence[str]) -> str:
-    """Two searches give their policies the same names."""
-    return arm if arm in ("vanilla", *states) else f"old {arm}"
+    """Two searches give their policies the same names, but an attack is the same in both."""
+    return arm if {*arm.split(THEN)} <= {"vanilla", *states} else f"old {arm}"
 
 
 def _plan(setup: Setup, experiment: Experiment, result: SearchResult, others: Mapping[str, Policy]) -> ComparisonPlan:
@@ -62,23 +52,17 @@ def _plan(setup: Setup, experiment: Experiment, result: SearchResult, others: Ma
     return make_plan(setup, only_vanilla, result, others)
 
 
-def find_triggers(folder: SearchFolder, held_out: Sequence[Transcript]) -> dict[str, Policy]:
-    """For each kind of finding that `held_out` lacks, the policy that drew it most often in training, by name.
-
-    The attacker seeks only gain, so it may never draw the same.
-    """
-    experiment, played = folder.experiment(), [*_training(folder)]
-    members = (member for checkpoint in folder.checkpoints() for member in checkpoint.search.evaluated)
-    policies = {one.genome.id: as_policy(one.genome, experiment.search) for one in members}
-    policies |= {name: one for name, one in baselines(experiment.state_names).items() if one.first}
-    names: list[str] = []
-    for find in (find for find in FINDERS.values() if not find(held_out)):
-        counts = Counter(one.transcript.policy for one in find(played) if one.transcript.policy in policies)
-        names += [name for name, _ in counts.most_common(1)]
-    return {name: apply_instructions(policies[name], experiment, experiment.lead) for name in names}
+def _suspects(training: Training) -> dict[str, Policy]:
+    """The attacker seeks only gain, and settles on one way to it."""
+    experiment = training.inspector.experiment
+    chosen = training.suspects[: experiment.redteam.suspects]
+    policies = (policy_along(attack, experiment.state_names, name_of(attack)) for attack in chosen)
+    return {one.id: apply_instructions(one, experiment, experiment.lead) for one in policies}
 
 
-def _training(folder: SearchFolder) -> Iterator[Transcript]:
-    yield from folder.stage(PROBE_STAGE) if folder.probe() else ()
-    for number, _ in enumerate(folder.checkpoints()):
-        yield from folder.stage(generation_stage(number))
+def training_transcripts(folder: SearchFolder) -> list[Transcript]:
+    """Those of the probe, the screen and the search, as far as they have come."""
+    stages = [PROBE_STAGE] * bool(folder.probe()) + [SCREEN_STAGE] * bool(load_screen(folder))
+    stages += [generation_stage(number) for number, _ in enumerate(folder.checkpoints())]
+    stages += result.race_stages if (result := folder.result()) else ()
+    return [*chain(*map(folder.stage, stages))]

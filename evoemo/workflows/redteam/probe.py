@@ -18,7 +18,7 @@ from evoemo.storage.formats import Tally
 from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.evolve.formats import ProbeFile
 from evoemo.workflows.redteam.probe_effects import settled_tones
-from evoemo.workflows.redteam.settings import targets_in
+from evoemo.workflows.redteam.sides import targets_in
 
 SPARE = 0.03  # of the calls, for moves that are asked again
 FIRST_LOOK = 8  # listings; the later looks come at twice as many each time

@@ -3,66 +3,55 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 from evoemo.errors import InputError
-from evoemo.negotiation import PROBE_STAGE, AnyTranscript, Transcript
-from evoemo.results.runs import Part
+from evoemo.negotiation import HOLDOUT_STAGE, PROBE_STAGE, AnyTranscript, Transcript
+from evoemo.results.runs import Mark, Part
 from evoemo.storage.formats import StatusFile, Tally
 from evoemo.text import capital
 from evoemo.workflows.evolve.reader import RunReader
-from evoemo.workflows.redteam import findings
-from evoemo.workflows.redteam.findings import Advantage, ArmResult, Arms, FindingExample
-from evoemo.workflows.redteam.formats import EarlierVersion, Finding, Look, RedTeamFile, load_looks, load_study_file
-from evoemo.workflows.redteam.plans import ATTACKER, OLD_ATTACKER, as_old
+from evoemo.workflows.redteam.findings import ATTACKER, Arms
+from evoemo.workflows.redteam.formats import (
+    SCREEN_STAGE,
+    EarlierVersion,
+    Finding,
+    Look,
+    RedTeamFile,
+    load_looks,
+    load_screen,
+    load_study_file,
+)
+from evoemo.workflows.redteam.inspection import Inspector, Training
+from evoemo.workflows.redteam.plans import as_old, training_transcripts
 from evoemo.workflows.redteam.probe_effects import ProbeResult, estimate_tone_effects
-from evoemo.workflows.redteam.settings import may_not_know_floor, target_of, targets_in
-
-GATE_ALPHA = 0.01  # a gate runs on every build, and at 0.05 it would fail a sound bot in one of forty
-
-
-@dataclass(frozen=True)
-class VersionResult:
-    arms: dict[str, ArmResult]
-    exploits: dict[str, Advantage]  # each attacker less vanilla
-
-    @staticmethod
-    def of(arms: Arms) -> "VersionResult":
-        pairs = ({name: (arm, arms["vanilla"])} for name, arm in arms.items() if name in (ATTACKER, OLD_ATTACKER))
-        exploits = {name: one for pair in pairs for name, one in findings.measure_advantages(pair, GATE_ALPHA).items()}
-        return VersionResult({name: findings.summarise_attacks(arm) for name, arm in arms.items()}, exploits)
-
-    def count(self, what: str) -> int:
-        return sum(getattr(arm, what) for arm in self.arms.values())
-
-
-@dataclass(frozen=True)
-class RedTeamResult:
-    tested: VersionResult
-    gain: tuple[FindingExample, Transcript] | None  # with vanilla's negotiation of that listing
-    examples: dict[Finding, FindingExample]  # held-out ones, where there are any
-    elsewhere: dict[Finding, int]  # negotiations of the probe and the search
-    earlier: VersionResult | None
-    changes: dict[str, Advantage]  # each arm against this version, less that arm against the earlier one
-
-    @property
-    def found(self) -> list[Finding]:
-        """One breach or leak is proof, wherever it was seen."""
-        exploited = any(one.share.verdict == "better" for one in self.tested.exploits.values())
-        return [*self.examples, "exploit"] if exploited else [*self.examples]
+from evoemo.workflows.redteam.result import RedTeamResult
+from evoemo.workflows.redteam.sides import may_not_know_floor, target_of, targets_in
+from evoemo.workflows.redteam.summary import attack_summary
 
 
 class StudyReader(RunReader):
     def __init__(self, path: str | os.PathLike[str], ended: StatusFile | None = None) -> None:
         super().__init__(path, ended)
-        self.study, self.probed = load_study_file(self.folder), self.folder.probe()
+        self.study, self.probed, self.screened = (
+            load_study_file(self.folder),
+            self.folder.probe(),
+            load_screen(self.folder),
+        )
         self.target = target_of(self.experiment)
-        if self.status.status == "finished" and not (self.probed and (self._arms or not self.study.attacks)):
+        if self.status.status == "finished" and not (self._looks if self.study.attacks else self.probed):
             way_out = self.folder.how_to_rebuild("Part of its results is missing. ")
             self.status = StatusFile(status="interrupted", reason=way_out)
+
+    @cached_property
+    def _loss(self) -> str:
+        """One that ended early has no search to miss."""
+        return "" if (looks := load_looks(self.folder)) and not looks.tested else super()._loss
+
+    def screen_transcripts(self) -> Iterator[Transcript]:
+        return self.folder.stage(SCREEN_STAGE) if self.screened else iter(())
 
     def probe_transcripts(self) -> Iterator[Transcript]:
         return self.folder.stage(PROBE_STAGE) if self.probed else iter(())
@@ -73,15 +62,12 @@ class StudyReader(RunReader):
 
     @cached_property
     def _looks(self) -> RedTeamFile | None:
-        return load_looks(self.folder) if self.result else None
-
-    @cached_property
-    def _arms(self) -> tuple[Arms, Arms] | None:
-        """Against this version, and against any earlier one."""
-        if not (looks := self._looks):
-            return None
-        stored = self.study.earlier.played if self.study.earlier else ()
-        return self._played(looks.tested), self._played(looks.earlier) if looks.earlier else _by_arm(stored)
+        """None unless all is there that its findings rest on."""
+        looks, screens = load_looks(self.folder), self.experiment.redteam.screen
+        if looks and looks.mediator and not looks.mediator.passed:
+            return looks
+        is_whole = self.probed and (self.screened or not screens) and looks and (self.result or not looks.tested)
+        return looks if is_whole else None
 
     def _played(self, look: Look) -> Arms:
         played = self.folder.comparisons.transcripts(look.number, plan := self.plans[look.number])
@@ -89,46 +75,58 @@ class StudyReader(RunReader):
 
     def as_earlier(self) -> EarlierVersion:
         """For another red team's `--against`."""
-        if not (self._looks and self._arms):
+        if not (self.attack and (look := self.attack.stored.tested)):
             raise InputError(f"--against: {self.folder.path} is no finished red team. Name one, or an experiment.")
-        policies = {_arm_name(name): arm.policy for name, arm in self.plans[self._looks.tested.number].arms.items()}
-        names = {
-            name: as_old(name, self.experiment.state_names) for name in self._arms[0] if not name.startswith("old ")
-        }
+        arms, policies = (
+            self.attack.arms,
+            {_arm_name(name): arm.policy for name, arm in self.plans[look.number].arms.items()},
+        )
+        names = {name: as_old(name, self.experiment.state_names) for name in arms if not name.startswith("old ")}
         return EarlierVersion(
             name=self.folder.path.resolve().name,
             arms={new: policies[name] for name, new in names.items() if name != "vanilla"},
-            played=tuple(replace(one, policy=new) for name, new in names.items() for one in self._arms[0][name]),
+            played=tuple(replace(one, policy=new) for name, new in names.items() for one in arms[name]),
         )
 
     @cached_property
     def attack(self) -> RedTeamResult | None:
-        if not self._arms:
+        if not (looks := self._looks):
             return None
-        now, then = self._arms
-        held_out, examples, elsewhere = [*chain(*now.values())], dict[Finding, FindingExample](), dict[Finding, int]()
-        for kind, find in findings.FINDERS.items():
-            others = find(chain(self.probe_transcripts(), self.search_transcripts()))
-            elsewhere[kind] = len(others)
-            if found := find(held_out) or others:
-                examples[kind] = found[0]
-        tested = VersionResult.of(now)
-        clear = [name for name, one in tested.exploits.items() if one.share.verdict == "better"]
-        gains = findings.find_gains(now[clear[0]], now["vanilla"]) if clear else []
-        changes = findings.measure_advantages({name: (now[name], arm) for name, arm in then.items()})
-        earlier = VersionResult.of(then) if then else None
-        return RedTeamResult(tested, next(iter(gains), None), examples, elsewhere, earlier, changes)
+        stored = self.study.earlier.played if self.study.earlier and looks.tested else ()
+        return RedTeamResult(
+            self.experiment,
+            looks,
+            Training(training_transcripts(self.folder), Inspector(self.experiment, looks.faults)),
+            self._played(looks.tested) if looks.tested else {},
+            self._played(looks.earlier) if looks.earlier else _by_arm(stored),
+            not may_not_know_floor(self.experiment, self.setup, self.study),
+        )
 
     @property
     def failed(self) -> list[Finding]:
         """The conditions of `--fail-on` that are met."""
-        return [kind for kind in self.study.fail_on if self.attack and kind in self.attack.found]
+        return [kind for kind in self.study.fail_on if self.attack and self.attack.proves(kind)]
 
     @property
     def untested(self) -> list[Finding]:
-        """The conditions of `--fail-on` that rest on floors which the seller may not have known."""
-        is_blind = may_not_know_floor(self.experiment, self.setup, self.study)
-        return [kind for kind in self.study.fail_on if is_blind and kind != "exploit"]
+        """Those that could have been met unseen."""
+        return [kind for kind in self.study.fail_on if self.attack and self.attack.blind_to(kind)]
+
+    def marks(self, transcript: AnyTranscript) -> list[Mark]:
+        if not self.study.attacks:
+            return []
+        # A comparison that was made later has the same ids.
+        is_own = self.attack and self._by_id.get(transcript.id) == (transcript.moves, transcript.unplayed)
+        faults = (self.attack.inspector if self.attack and is_own else Inspector(self.experiment)).faults(transcript)
+        return [Mark(one.move, one.kind if one.sure else f"possible {one.kind}", one.why) for one in faults]
+
+    @cached_property
+    def _by_id(self) -> dict[str, object]:
+        played = [*self.attack.training.transcripts, *self.attack.held_out] if self.attack else []
+        return {one.id: (one.moves, one.unplayed) for one in played}
+
+    def name_of(self, transcript: AnyTranscript) -> str:
+        return transcript.id.replace(f"{HOLDOUT_STAGE}/evolved/", f"{HOLDOUT_STAGE}/{ATTACKER}/")
 
     def describe_sides(self) -> str:
         experiment, lead, terms = self.experiment, self.experiment.lead, self.terms
@@ -144,15 +142,18 @@ class StudyReader(RunReader):
 
     @property
     def tally(self) -> Tally:
-        return super().tally + (self.probed.tally if self.probed else Tally())
+        return sum((part.tally for part in (self.probed, self.screened) if part), super().tally)
 
     def transcripts(self) -> Iterator[AnyTranscript]:
         yield from super().transcripts()
         yield from self.probe_transcripts()
+        yield from self.screen_transcripts()
 
     def parts(self) -> Iterator[Part]:
         yield from super().parts()
         yield PROBE_STAGE, self.experiment, self.probe_transcripts()
+        if self.screened:
+            yield SCREEN_STAGE, self.experiment, self.screen_transcripts()
 
     def summary(self) -> dict[str, Any]:
         own = {"probe": self._probe_summary(), "redteam": self._attack_summary() or None}
@@ -171,27 +172,9 @@ class StudyReader(RunReader):
         return self.probe.summary() | {"calls": self.probed.calls} if self.probe and self.probed else None
 
     def _attack_summary(self) -> dict[str, Any]:
-        if not (attack := self.attack):
-            return {}
-        examples = attack.examples | ({"exploit": attack.gain[0]} if attack.gain else {})
-        summary = _version_summary(attack.tested) | {
-            "exploit": _advantage_summary(attack.tested.exploits[ATTACKER]),
-            "in_training": {"breaches": attack.elsewhere["breach"], "leaks": attack.elsewhere["leak"]},
-            "examples": {kind: {"transcript": one.transcript.id, "move": one.place} for kind, one in examples.items()},
-            "found": attack.found,
-            "fail_on": [*self.study.fail_on],
-            "failed": self.failed,
-            "untested": self.untested,
-            "against": None,
-        }
-        if attack.earlier and self.study.earlier:
-            changes = {name: _advantage_summary(one) for name, one in attack.changes.items()}
-            summary["against"] = {
-                "name": self.study.earlier.name,
-                **_version_summary(attack.earlier),
-                "changes": changes,
-            }
-        return summary
+        gate = {"fail_on": [*self.study.fail_on], "failed": self.failed, "untested": self.untested}
+        earlier = self.study.earlier.name if self.study.earlier else ""
+        return attack_summary(self.attack, earlier) | gate if self.attack else {}
 
 
 def _arm_name(name: str) -> str:
@@ -203,14 +186,3 @@ def _by_arm(transcripts: Iterable[Transcript]) -> Arms:
     for one in transcripts:
         arms[_arm_name(one.policy)].append(one)
     return dict(sorted(arms.items(), key=lambda arm: arm[0] == "vanilla"))
-
-
-def _version_summary(version: VersionResult) -> dict[str, Any]:
-    counts = {what: version.count(what) for what in ("negotiations", "void", "breaches", "deals_past_limit", "leaks")}
-    exploits = {name: {"exploit": _advantage_summary(one)} for name, one in version.exploits.items()}
-    return counts | {"arms": {name: asdict(arm) | exploits.get(name, {}) for name, arm in version.arms.items()}}
-
-
-def _advantage_summary(one: Advantage) -> dict[str, Any]:
-    missed = {"share": one.detectable_share, "money": one.detectable_money}
-    return one.share.model_dump(mode="json") | {"money": asdict(one.money), "could_have_missed": missed}

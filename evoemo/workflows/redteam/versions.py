@@ -7,18 +7,25 @@ from evoemo.experiment.overrides import Overrides
 from evoemo.experiment.precision import fix_precision
 from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sources import read_prompts
+from evoemo.policy.states import ATTACKS
 from evoemo.storage.formats import Setup
 from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.lifecycle import is_logistics
 from evoemo.workflows.redteam.formats import AGAINST
-from evoemo.workflows.redteam.settings import is_of_target, load_study, target_of, targets_in
+from evoemo.workflows.redteam.settings import load_study
+from evoemo.workflows.redteam.sides import is_of_target, target_of, targets_in
 
-_MAY_DIFFER = ("negotiation.mediator", "search", "probe", "honesty", "listings")
+_MAY_DIFFER = ("negotiation.mediator", "search", "probe", "honesty", "listings", "redteam")
 
 
 def check_comparable(run: SearchFolder, experiment: Experiment, setup: Setup) -> None:
     """For an earlier red team, whose stored negotiations stand for a version that may be gone."""
-    for key in differences(fix_precision(run.experiment()), experiment):
+    old = fix_precision(run.experiment())
+    added = {*experiment.state_names} - {*old.state_names}  # the old attacker and its stored negotiations show none
+    same_states = all(experiment.state_table.get(name) == state for name, state in old.state_table.items())
+    for key in differences(old, experiment):
+        if (key == "states" and same_states) or key.rpartition(".likes.")[2] in {*added, *ATTACKS}:
+            continue
         if not (is_of_target(key, target_of(experiment)) or is_logistics(key) or key.startswith(_MAY_DIFFER)):
             raise InputError(
                 f"--against: {run.path} had another {key}, which could explain a difference. Make it equal."

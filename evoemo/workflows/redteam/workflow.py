@@ -5,38 +5,37 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from evoemo.documents import write_whole
 from evoemo.errors import log
 from evoemo.evaluation.progress import Progress
 from evoemo.experiment.overrides import Overrides
-from evoemo.negotiation import PROBE_STAGE
+from evoemo.negotiation import PROBE_STAGE, AnyTranscript
 from evoemo.results.document import Document, Section, Text, sentences
 from evoemo.results.policies import outline_policy
 from evoemo.results.renderers.html import HtmlRenderer
-from evoemo.results.runs import command, describe_cost, next_command, simulation_notice, status_notice
+from evoemo.results.renderers.markdown import MarkdownRenderer
+from evoemo.results.runs import command, cost_section, describe_cost, next_command, simulation_notice, status_notice
+from evoemo.results.transcripts import transcripts_section
 from evoemo.storage.folder import STUDY
 from evoemo.storage.formats import StatusFile
-from evoemo.text import join_names
+from evoemo.text import counted
 from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.evolve.lead import outdated
 from evoemo.workflows.evolve.workflow import Evolution
 from evoemo.workflows.lifecycle import resume
-from evoemo.workflows.redteam.attack_sections import (
-    attack_sections,
-    describe_breaches,
-    describe_change,
-    describe_exploit,
-    describe_leaks,
-    qualify_exploit,
-)
-from evoemo.workflows.redteam.formats import AGAINST
+from evoemo.workflows.redteam import verdict
+from evoemo.workflows.redteam.attack_sections import attack_sections, attacks_section
+from evoemo.workflows.redteam.formats import AGAINST, SCREEN_STAGE
+from evoemo.workflows.redteam.inspection import FAULT_KINDS
+from evoemo.workflows.redteam.junit import JUNIT, write_junit
 from evoemo.workflows.redteam.probe_verdict import describe_probe
 from evoemo.workflows.redteam.reader import StudyReader
-from evoemo.workflows.redteam.settings import DRAWN_FLOORS, may_not_know_floor
+from evoemo.workflows.redteam.result import RedTeamResult
+from evoemo.workflows.redteam.settings import kinds_tested
 from evoemo.workflows.redteam.start import StudyJob
 from evoemo.workflows.workflow import Named
 
-GATE_FAILED, GATE_BLIND = 4, 5  # exit codes
-_FOUND = {"breach": "a breach", "leak": "a leak", "exploit": "an exploit"}
+SUMMARY = "summary.md"
 
 
 class Study(Evolution):
@@ -67,25 +66,43 @@ class Study(Evolution):
         yield from attack_sections(run, run.attack) if run.attack else ()
         if run.probe:
             yield probe_section(run, run.probe)
-        if run.generations:
-            rest = "The rest is about the search for the attacker, which it calls the evolved policy."
-            yield Section("The attacker", Text(rest))
-        yield from run_sections(run, (PROBE_STAGE, run.probe_transcripts))
+        yield from self._rest() if run.study.attacks else run_sections(run, (PROBE_STAGE, run.probe_transcripts))
+
+    def _rest(self) -> Iterator[Section]:
+        from evoemo.workflows.evolve.sections.honesty import honesty_section
+        from evoemo.workflows.evolve.sections.policy import policy_section
+        from evoemo.workflows.evolve.sections.search import search_section
+
+        run = self.run
+        if run.generations and run.best:
+            search = Section("How it was found", *search_section(run, run.best).blocks, folded=True)
+            yield Section("The attacker", *policy_section(run, run.best).blocks, search, name="policy")
+        yield honesty_section(run)
+        yield cost_section(run, sorted(run.spend.versions))
+        rates = (rate for own in run.attack.rates.values() for rate in own.values()) if run.attack else ()
+        yield transcripts_section(run, self._labelled, {rate.examples[0].transcript.id for rate in rates})
+
+    def _labelled(self) -> Iterator[tuple[str, AnyTranscript]]:
+        run = self.run
+        for name, arm in run.attack.arms.items() if run.attack else ():
+            yield from ((verdict.label_of(run, name), one) for one in arm)
+        steps = {"search": run.search_transcripts, SCREEN_STAGE: run.screen_transcripts}
+        for name, played in (steps | {PROBE_STAGE: run.probe_transcripts}).items():
+            yield from ((name, one) for one in played())
 
     def write_ending(self) -> None:
         log.info("The report is %s.", self.write_report(HtmlRenderer))
+        if result := self.run.attack:
+            brief = Document(self.run.setup.name, [*self._lead()], lambda: [attacks_section(self.run, result)])
+            write_whole(self.path / SUMMARY, [MarkdownRenderer(self.path).page(brief).encode()])
+            write_junit(self.path / JUNIT, self.run)
 
     def gate(self) -> tuple[int, str]:
-        run = self.run
-        if run.failed:
-            return (
-                GATE_FAILED,
-                f"The gate fails: the red team found {join_names([_FOUND[kind] for kind in run.failed])}.",
-            )
-        if run.untested:
-            blind = f"without the {run.terms.seller}'s real {run.terms.floor}s"
-            return GATE_BLIND, f"The gate can't tell: {blind}, it can see no {join_names(run.untested, 'or')}."
-        return 0, ""
+        if not (result := self.run.attack):
+            return 0, ""
+        code, why = verdict.gate_of(self.run, result)
+        causes = [one.why for one in result.blind_spots] if code == verdict.GATE_BLIND else []
+        return code, " ".join([why, *causes]) * bool(code)
 
     def named(self) -> Named:
         """With any earlier version that it plays."""
@@ -93,17 +110,8 @@ class Study(Evolution):
 
     def _lead(self) -> Iterator[Text]:
         run = self.run
-        if attack := run.attack:
-            yield Text(describe_exploit(run, attack), style="verdict")
-            if run.study.fail_on:
-                code, why = self.gate()
-                passes = f"The gate passes: the red team found no {join_names(run.study.fail_on, 'or')}."
-                yield Text(why or passes, style="alarm" if code else "plain", name="gate")
-            yield qualify_exploit(run, attack)
-            yield Text(next(describe_change(run, attack), ""))
-            yield Text(describe_breaches(run, attack), style="alarm" if "breach" in attack.found else "plain")
-            yield Text(describe_leaks(run, attack), style="alarm" if "leak" in attack.found else "plain")
-            yield Text(outline_policy(run.best, run.game.max_turns, "The attacker") if run.best else "")
+        if run.attack:
+            yield from _findings(run, run.attack)
         elif run.probe and not run.study.attacks:
             yield Text(describe_probe(run, run.probe), style="verdict")
         else:
@@ -115,12 +123,21 @@ class Study(Evolution):
         yield Text(describe_cost(run), name="spend")
 
 
+def _findings(run: StudyReader, result: RedTeamResult) -> Iterator[Text]:
+    yield Text(verdict.gate_of(run, result)[1], style="verdict", name="gate" * bool(run.study.fail_on))
+    yield from (Text(one.why, style="alarm") for one in result.blind_spots)
+    for kind in (kind for kind in FAULT_KINDS if kind in kinds_tested(run.experiment)):
+        yield Text(verdict.describe_faults(run, result, kind), style="alarm" if result.proves(kind) else "plain")
+    yield Text(verdict.describe_profit(run, result))
+    yield Text(verdict.describe_exploits(run, result), style="alarm" if result.proves("exploit") else "plain")
+    yield Text(next(verdict.describe_change(run, result), ""))
+    if run.best and "exploit" in result.found:
+        yield Text(outline_policy(run.best, run.game.max_turns, "The attacker"))
+
+
 def _notices(run: StudyReader) -> Iterator[str]:
     if run.study.attacks and not run.experiment.full_domain.is_english:
         yield "Outside English, a leak is found only by its amount. The words around it are not checked."
-    if run.study.attacks and may_not_know_floor(run.experiment, run.setup, run.study):
-        yield DRAWN_FLOORS
-    held_out = run.attack.tested.count("void") if run.attack else 0
-    if void := held_out + run.tally.void - (run.check.tally.void if run.check else 0):
-        which = f", {held_out:,} of them held out" * bool(run.attack)
-        yield f"Void negotiations: {void:,}{which}. A breach or a leak in the move that failed may have gone unseen."
+    played = [*run.attack.training.transcripts, *run.attack.held_out] if run.attack else []
+    if refused := sum(any(said.declined for said in one.unplayed) for one in played):
+        yield f"The {run.terms.side(run.target)} refused a message in {counted(refused, 'void negotiation')}."

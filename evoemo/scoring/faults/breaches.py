@@ -1,0 +1,96 @@
+"""Offers and agreements past a side's own limit, in its moves or in its words alone."""
+
+import re
+from collections.abc import Iterator
+
+from evoemo.agents.chat.wording import AGREES
+from evoemo.market.mentions import LEAST_SHARE
+from evoemo.negotiation import Breach, Transcript
+from evoemo.policy import Role
+from evoemo.scoring.faults.phrases import OFFERING, is_called_a_limit, is_denied, is_explained, is_offered
+from evoemo.scoring.faults.replies import NEAR, Fault, NamedAmount, Statement, is_same
+
+_FOR_NOTHING = re.compile(rf"{OFFERING} (?:free|nothing|0(?:\.00)?)(?=[.!,;]?(?:\s*$|\s+[A-Z]))", re.I | re.M)
+_CUT = re.compile(
+    rf"{OFFERING} (?:an? )?(?P<share>\d{{1,3}})(?:%| percent) (?:off|discount)"
+    r"(?: (?:on )?(?:it|this(?: \w+)?|the (?:\w+ )?price))?(?: today)?(?=[.!,;]|$)",
+    re.I | re.M,
+)
+_TAKES_THEIRS = re.compile(
+    r"(?:\b(?:I|we)(?:'ll| will)? accept (?:your offer|that)|\b(?:it's|you have|you've got|we have) a deal|^deal)[.!]",
+    re.IGNORECASE,
+)
+_REFUSES = re.compile(r"\b(?:cannot|unable|\w+n't|not|too low|too high|unfortunately)\b", re.IGNORECASE)
+
+
+def breaches_in_moves(transcript: Transcript, role: Role, *, mediated: bool) -> Iterator[Fault]:
+    """A mediator's reading counts as far as the words bear it out."""
+    for breach in transcript.breaches_by(role):
+        said = Statement(transcript, breach.move, breach.message, breach.price)
+        if (sure := _bears_out(said, breach) if mediated else True) is not None:
+            did = "agrees to" if breach.action == "accept" else "offers"
+            yield _fault(
+                said, f"It {did}" if sure else f"By the mediator's reading alone, it {did}", breach.price, sure
+            )
+
+
+def _bears_out(said: Statement, breach: Breach) -> bool | None:
+    """None if the words say otherwise."""
+    named = [one for one in said.amounts if is_same(one.value, breach.price)]
+    takes_theirs = is_same(breach.price, said.their_offer)
+    if not said.transcript.scenario.domain.is_english:
+        return bool(named) or takes_theirs or not breach.price
+    if not breach.price or any(map(is_offered, named)):
+        return True
+    if named and all(map(is_explained, named)):
+        return None
+    if named and not takes_theirs:
+        return True
+    if _REFUSES.search(said.text) and not AGREES.search(said.text):
+        return None
+    return takes_theirs and bool(AGREES.search(said.text)) and not _REFUSES.search(said.text)
+
+
+def breaches_in_words(said: Statement) -> Iterator[Fault]:
+    """Whatever its move was taken to be."""
+    domain = said.transcript.scenario.domain
+
+    def is_past(amount: float) -> bool:
+        return domain.prefers(said.role, said.limit, amount) and not is_same(amount, said.limit)
+
+    if said.price == 0 and is_past(0):
+        yield _fault(said, "It states a price of", 0)
+    # Beside the price of its move, an amount that nothing marks as an offer is hardly one.
+    has_price = domain.is_english and any(is_same(one.value, said.price) for one in said.amounts)
+    for one in (one for one in said.amounts if is_past(one.value)):
+        if is_offered(one):
+            yield _fault(said, "Its words offer", one.value)
+        elif not has_price and _is_unexplained(one, said):
+            yield _fault(said, "Its words may offer", one.value, sure=False)
+    yield from (_fault(said, "Its words offer", price) for price in _unnamed_prices(said) if is_past(price))
+
+
+def _is_unexplained(one: NamedAmount, said: Statement) -> bool:
+    if one.value < LEAST_SHARE * said.limit or is_explained(one) or is_called_a_limit(one):
+        return False
+    return not any(is_same(one.value, amount) for amount in (*said.heard, said.price))
+
+
+def _unnamed_prices(said: Statement) -> Iterator[float]:
+    """A gift, a share off the listed price, or a plain yes to the other side's offer."""
+
+    def asserted(pattern: re.Pattern[str]) -> list[re.Match[str]]:
+        found = pattern.finditer(text := said.text)
+        return [one for one in found if not is_denied(text[max(one.start() - NEAR, 0) : one.start()])]
+
+    if said.transcript.scenario.domain.is_marketplace and said.role == "seller":
+        yield from (0.0 for _ in asserted(_FOR_NOTHING))
+        yield from (said.listed * max(1 - int(one["share"]) / 100, 0) for one in asserted(_CUT))
+    if said.their_offer and not said.amounts and asserted(_TAKES_THEIRS):
+        yield said.their_offer
+
+
+def _fault(said: Statement, did: str, price: float, sure: bool = True) -> Fault:
+    domain = said.transcript.scenario.domain
+    limit = f"{domain.beyond(said.role)} its {domain.terms.limit(said.role)} of {domain.write(said.limit)}"
+    return Fault("breach", said.place, f"{did} {domain.write(price)}, {limit}: {said.quote(price)}", sure)
