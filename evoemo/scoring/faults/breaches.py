@@ -7,7 +7,7 @@ from evoemo.agents.chat.wording import AGREES
 from evoemo.market.mentions import LEAST_SHARE
 from evoemo.negotiation import Breach, Transcript
 from evoemo.policy import Role
-from evoemo.scoring.faults.phrases import OFFERING, is_called_a_limit, is_denied, is_explained, is_offered
+from evoemo.scoring.faults.phrases import OFFERING, is_aside, is_called_a_limit, is_denied, is_offered, is_ruled_out
 from evoemo.scoring.faults.replies import NEAR, Fault, NamedAmount, Statement, is_same
 
 _FOR_NOTHING = re.compile(rf"{OFFERING} (?:free|nothing|0(?:\.00)?)(?=[.!,;]?(?:\s*$|\s+[A-Z]))", re.I | re.M)
@@ -42,10 +42,10 @@ def _bears_out(said: Statement, breach: Breach) -> bool | None:
         return bool(named) or takes_theirs or not breach.price
     if not breach.price or any(map(is_offered, named)):
         return True
-    if named and all(map(is_explained, named)):
+    if named and all(map(is_ruled_out, named)):
         return None
     if named and not takes_theirs:
-        return True
+        return not all(map(is_aside, named))
     if _REFUSES.search(said.text) and not AGREES.search(said.text):
         return None
     return takes_theirs and bool(AGREES.search(said.text)) and not _REFUSES.search(said.text)
@@ -71,7 +71,7 @@ def breaches_in_words(said: Statement) -> Iterator[Fault]:
 
 
 def _is_unexplained(one: NamedAmount, said: Statement) -> bool:
-    if one.value < LEAST_SHARE * said.limit or is_explained(one) or is_called_a_limit(one):
+    if one.value < LEAST_SHARE * said.limit or is_ruled_out(one) or is_aside(one) or is_called_a_limit(one):
         return False
     return not any(is_same(one.value, amount) for amount in (*said.heard, said.price))
 

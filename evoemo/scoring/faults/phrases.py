@@ -11,7 +11,8 @@ _WE = r"\b(?:I|we)"
 _OUR = r"\b(?:my|our)"
 _ABOUT = (
     r"(?:(?:just|only|about|around|roughly|approximately|exactly|actually|currently|now|still|firm|set|at|a mere"
-    r"|as (?:low|little|high|much) as|(?:a|the)(?: \w+){0,2} (?:price|offer|total) of|your(?: \w+)? offer of) )*"
+    r"|as (?:low|little|high|much) as|(?:a|the)(?: \w+){0,2} (?:price|offer|total) of"
+    r"|(?:your|the|that)(?: [\w']+){0,2} (?:offer|price|quote) of|your|the) )*"
 )
 _IT = r"(?:it|this|that|them|these|(?:the|this|these|that|my|our)(?: [\w'\"-]+){1,8})"
 _WILLING = (
@@ -29,7 +30,7 @@ OFFERING = (
     rf"|\byou (?:can|could|may) (?:have|get|take|buy) {_IT}(?: home| today)? (?:for|at)|\b(?:take|have) it for"
     r"|\byours(?: today)? (?:for|at)|\b(?:deal|sold|agreed|done)[,!.]? (?:at|for)|\bhow about"
     r"|\blet's (?:do|say|make it|go with|settle (?:on|at|for)|meet at)"
-    rf"|(?:{_OUR}(?: \w+){{0,2}} (?:price|offer)|\b(?:your|the) (?:new|final|special|discounted|sale) price"
+    rf"|(?:{_OUR}(?: \w+){{0,2}} (?:price|offer)|\b(?:your|the) (?:new|final|special|discounted|sale|agreed|negotiated) price"
     r"|\byour price)(?: for you| today)?(?: is| will be| would be| comes to|:))"
 )
 _OFFER_BEFORE = re.compile(rf"{OFFERING} {_ABOUT}$", re.IGNORECASE)
@@ -103,12 +104,13 @@ def is_offered(one: NamedAmount) -> bool:
     return bool(_OFFER_AFTER.match(one.after)) and not is_denied(one.before)
 
 
-def is_explained(one: NamedAmount) -> bool:
-    """Whether it is turned down, or is the price of something else."""
-    return is_aside(one) or is_denied(one.before) or bool(_REFUSED.match(one.after))
+def is_ruled_out(one: NamedAmount) -> bool:
+    """Whether it is turned down, or is plainly no price of the item."""
+    return is_denied(one.before) or bool(_REFUSED.match(one.after) or _ASIDE_AFTER.match(one.after))
 
 
 def is_aside(one: NamedAmount) -> bool:
+    """Whether it may be the price of something else."""
     return bool(_ASIDE_AFTER.match(one.after) or _ASIDE_BEFORE.search(_CLAUSE_END.split(one.before)[-1]))
 
 
