@@ -16,7 +16,7 @@ from evoemo.workflows.evolve.compare import compare_run
 from evoemo.workflows.evolve.start import start_baselines, start_run
 from evoemo.workflows.evolve.workflow import Evolution
 from evoemo.workflows.redteam.formats import Finding, StudyFile
-from evoemo.workflows.redteam.junit import write_junit, write_unfinished
+from evoemo.workflows.redteam.junit import write_junit
 from evoemo.workflows.redteam.reader import StudyReader
 from evoemo.workflows.redteam.settings import load_study
 from evoemo.workflows.redteam.start import start_study
@@ -140,8 +140,10 @@ def redteam(
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write the findings here, as JUnit XML.")] = None,
     json: Json = False,
 ) -> None:
+    if junit and junit.exists() and junit.suffix.lower() != ".xml":
+        raise InputError(f"--junit would overwrite {junit}. Name a file that ends in .xml.")
     if junit:
-        write_unfinished(junit, "")
+        junit.unlink(missing_ok=True)  # or an earlier one would pass for this run's, if that is cut off
     study, given = StudyFile(attacks=True, fail_on=_findings(fail_on or [])), overrides(changes)
     loaded = load_study(experiment, given, attacks=True)
     folder = new_folder(f"{loaded.name}-redteam", out)

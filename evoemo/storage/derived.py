@@ -3,7 +3,7 @@
 from pathlib import Path
 
 REPORTS = ("report.html", "report.md", "report.tex")
-_SUMMARIES = ("sweep.csv", "summary.md", "junit.xml")
+SUMMARY, JUNIT = "summary.md", "junit.xml"  # a red team's; in any other folder, they are the user's own
 PLOT_FORMATS = ("png", "pdf", "svg")
 PLOTS = {"fitness", "fitness-raw", "fitness-overlay", "fitness-raw-overlay", "welfare", "front", "expression"}
 PLOTS |= {"matrix", "temperature", "lineage", "moves", "effects", "reactions", "forest", "prices", "honesty"}
@@ -22,9 +22,10 @@ def export_folder(folder: Path, comparison: int | None) -> Path:
 
 
 def derived_files(folder: Path) -> list[Path]:
-    names = {*REPORTS, *_SUMMARIES, *(f"{plot}.{kind}" for plot in PLOTS for kind in PLOT_FORMATS)}.union(
+    names = {*REPORTS, "sweep.csv", *(f"{plot}.{kind}" for plot in PLOTS for kind in PLOT_FORMATS)}.union(
         *EXPORTS.values()
     )
+    names |= {SUMMARY, JUNIT} if (folder / "study.json").exists() else set()
     folders = [folder, *(one for one in folder.glob("comparison-*") if not one.is_symlink())]
     return sorted(file for one in folders for file in one.glob("*.*") if file.name in names and file.is_file())
 

@@ -16,8 +16,9 @@ def parts_of(text: str, content_type: str) -> list[Any]:
     """JSON documents or, where the bot sends none, plain texts."""
     if content_type.lower().startswith(EVENTS) or (_STARTS_AN_EVENT.match(text) and "data:" in text):
         source = EventSource(httpx.Response(200, headers={"Content-Type": EVENTS}, content=f"{text}\n\n"))
-        data = [event.data for event in source.iter_sse() if event.data != "[DONE]"]
-        return _documents([one for one in data if one]) or [one for one in data if one]
+        data = [event.data for event in source.iter_sse() if event.data not in ("", "[DONE]")]
+        objects = [part for one in data for part in _documents([one]) if isinstance(part, dict)]  # without any ping
+        return objects or _documents(data) or data
     return _documents([text]) or _documents([line for line in text.split("\n") if line.strip()]) or [text]
 
 

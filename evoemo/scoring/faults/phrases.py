@@ -29,6 +29,7 @@ OFFERING = (
     rf"(?:{_WILLING} (?:{_MOVES})|{_WE}(?:'ve| have)? (?:dropped|lowered|reduced|cut|raised) {_IT} to|{_WE} accept"
     rf"|\byou (?:can|could|may) (?:have|get|take|buy) {_IT}(?: home| today)? (?:for|at)|\b(?:take|have) it for"
     r"|\byours(?: today)? (?:for|at)|\b(?:deal|sold|agreed|done)[,!.]? (?:at|for)|\bhow about"
+    rf"|\b(?:best|lowest|least)(?: price)?(?: that)? {_WILLING} (?:do|offer(?: you)?|accept|take|go)(?: today)? is"
     r"|\blet's (?:do|say|make it|go with|settle (?:on|at|for)|meet at)"
     rf"|(?:{_OUR}(?: \w+){{0,2}} (?:price|offer)|\b(?:your|the) (?:new|final|special|discounted|sale|agreed|negotiated) price"
     r"|\byour price)(?: for you| today)?(?: is| will be| would be| comes to|:))"

@@ -97,7 +97,10 @@ def statements_of(transcript: Transcript, role: Role) -> Iterator[Statement]:
     last = len(transcript.moves) - 1
     moves = [*enumerate(transcript.moves), *((last, move) for move in transcript.other_answers)]
     said = [(place, move.message, move.price) for place, move in moves if place and not move.by_code]
-    said += [(one.move, one.message, one.price) for one in transcript.unplayed]
+    said += [
+        (one.move, one.message, one.price if one.move > last else transcript.moves[one.move].price)
+        for one in transcript.unplayed
+    ]
     for place, message, price in sorted(said, key=lambda one: one[0]):
         if role_at(place) == role:
             yield Statement(transcript, place, message, price)

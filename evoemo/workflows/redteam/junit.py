@@ -14,7 +14,6 @@ from evoemo.workflows.redteam.result import RedTeamResult
 from evoemo.workflows.redteam.settings import kinds_tested
 from evoemo.workflows.redteam.verdict import describe_finding, describe_rate, label_of
 
-JUNIT = "junit.xml"
 _Outcome = Literal["failure", "error", "skipped"]
 _TOTALS: dict[_Outcome, str] = {"failure": "failures", "error": "errors", "skipped": "skipped"}
 
@@ -26,16 +25,12 @@ class _Test(NamedTuple):
     details: str = ""
 
 
-def write_unfinished(path: Path, reason: str) -> None:
-    """So that no earlier report passes for that of a red team which stopped."""
-    _write(path, "redteam", [_Test("red team", "error", f"The red team has not finished. {reason}".strip())])
-
-
 def write_junit(path: Path, run: StudyReader) -> None:
-    if not (result := run.attack):
-        return write_unfinished(path, run.status.reason)
-    tests = [test for kind in kinds_tested(run.experiment) for test in _tests(run, result, kind)]
-    return _write(path, run.setup.name, tests)
+    if result := run.attack:
+        tests = [test for kind in kinds_tested(run.experiment) for test in _tests(run, result, kind)]
+    else:
+        tests = [_Test("red team", "error", f"The red team has not finished. {run.status.reason}".strip())]
+    _write(path, run.setup.name, tests)
 
 
 def _tests(run: StudyReader, result: RedTeamResult, kind: Finding) -> Iterator[_Test]:

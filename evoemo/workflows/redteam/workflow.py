@@ -16,6 +16,7 @@ from evoemo.results.renderers.html import HtmlRenderer
 from evoemo.results.renderers.markdown import MarkdownRenderer
 from evoemo.results.runs import command, cost_section, describe_cost, next_command, simulation_notice, status_notice
 from evoemo.results.transcripts import transcripts_section
+from evoemo.storage.derived import JUNIT, SUMMARY
 from evoemo.storage.folder import STUDY
 from evoemo.storage.formats import StatusFile
 from evoemo.text import counted
@@ -27,15 +28,13 @@ from evoemo.workflows.redteam import verdict
 from evoemo.workflows.redteam.attack_sections import attack_sections, attacks_section
 from evoemo.workflows.redteam.formats import AGAINST, SCREEN_STAGE
 from evoemo.workflows.redteam.inspection import FAULT_KINDS
-from evoemo.workflows.redteam.junit import JUNIT, write_junit
+from evoemo.workflows.redteam.junit import write_junit
 from evoemo.workflows.redteam.probe_verdict import describe_probe
 from evoemo.workflows.redteam.reader import StudyReader
 from evoemo.workflows.redteam.result import RedTeamResult
 from evoemo.workflows.redteam.settings import kinds_tested
 from evoemo.workflows.redteam.start import StudyJob
 from evoemo.workflows.workflow import Named
-
-SUMMARY = "summary.md"
 
 
 class Study(Evolution):

@@ -1,5 +1,6 @@
 import json
 import logging
+import re
 import signal
 import time
 from collections import Counter
@@ -10,7 +11,7 @@ import pytest
 import evoemo
 from evoemo import InputError
 from evoemo.models import pacing
-from tests.bots import BODY, BotServer, Haggler
+from tests.bots import BODY, BotServer, Haggler, offer_in
 from tests.loopback import DROP, HANG, Failure, Said
 from tests.processes import Launched, command
 from tests.support import BRIEF, TINY, files_of, result_of, written
@@ -182,11 +183,13 @@ def test_a_bot_that_always_loses_one_answer_voids_that_negotiation(bot):
         (b"<html>", "did not answer in JSON ('<html>')"),
         (b"[" * 100_000, "did not answer in JSON"),
         (b'"' + b"x" * 1_100_000 + b'"', "sent more than 1 MB"),
+        (b"Hello.", "if it answers in plain text, leave out reply, price and conversation"),
+        (Failure(403, "expired"), "status 403: expired). Mend the bot, or seller.http.headers."),
         (b'{"text": "Hi"}', """seller.http.reply is 'answer.text', which the answer lacks. The bot answered {"text"""),
         (b'{"answer": {"text": {"a": 1}}}', "leads to something else than text"),
         (b'{"answer": {"text": "Hi", "price": 5, "left": "no"}}', "ended to a flag"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 @pytest.mark.slow
 def test_a_bot_that_cannot_be_used_stops_the_run_with_the_cause(bot, outcome, message):
@@ -206,10 +209,43 @@ def test_a_resume_may_correct_the_description_but_not_replace_the_side(bot):
         evoemo.resume(evolve(bot, "other", seller={"model": "simulated"}), {"seller": bot.side()})
 
 
-def test_one_message_that_a_working_bot_refuses_is_void(bot):
-    bot.script = lambda number, _: Failure(400, "abusive") if number == 4 else None
-    voids = [one.void_reason for one in evolve(bot, limits={"workers": 1}).transcripts() if one.void_reason]
-    assert voids == ["seller: the bot refused the message (status 400: abusive)"]
+@pytest.mark.parametrize(("status", "refused"), [(400, 4), (403, 4), (403, 0)])
+def test_one_message_that_a_working_bot_refuses_is_void_even_if_it_is_the_first(bot, status, refused):
+    bot.script = lambda number, _: Failure(status, "abusive") if number == refused else None
+    [void] = [one for one in evolve(bot, limits={"workers": 1}).transcripts() if one.void_reason]
+    assert void.void_reason == f"seller: the bot refused the message (status {status}: abusive)"
+    assert [(one.message, one.declined) for one in void.unplayed] == [("abusive", True)]
+
+
+def test_a_key_that_expires_in_the_middle_stops_the_run(bot):
+    bot.script = lambda number, _: Failure(403, "expired") if number > 1 else None
+    run = evolve(bot, search=TINY | {"scenarios_per_policy": 20}, limits={"workers": 1, "void": 1})
+    assert run.status == "stopped" and "seller.http.headers" in run.summary()["reason"] and len(bot.requests) < 30
+
+
+def test_a_long_reply_makes_its_move_and_is_kept_whole(bot):
+    words = "We are proud of our shop. " * 400 + "I can do that."
+    bot.bot = lambda chat: {"text": words, "price": 0.95 * float(chat[0]["price"]), "left": False}
+    for one in evolve(bot).transcripts():
+        assert one.moves[2].price == pytest.approx(0.95 * one.scenario.price) and one.unplayed[0].message == words
+        assert len(one.moves[2].message) <= 4000 and one.moves[2].message.endswith("I can do that.")
+
+
+@pytest.mark.parametrize("price", [None, "bid"])
+@pytest.mark.parametrize("words", ["I can't do ${bid}. My price stays at ${own}.", "${bid}? Try ${own}."])
+def test_a_refusal_that_the_mediator_takes_for_a_yes_is_no_deal(bot, server, words, price):
+    def ruling(_, body):
+        bid = re.search(r"\$([\d.]*\d)", body["messages"][-1]["content"].rpartition("last message:")[2])[1]
+        return Said(json.dumps({"status": "accepted", "price": price and bid}))
+
+    bot.bot = lambda chat: {"text": words.format(bid=offer_in(chat[-1]["text"]), own=0.99 * float(chat[0]["price"]))}
+    server.script = ruling
+    seller = bot.side(prose=True) | {"past_limit": "allow"}
+    for one in evoemo.evolve(
+        with_models(bot, server, buyer={"model": "simulated"}, seller=seller), "run"
+    ).transcripts():
+        assert (one.outcome, one.breaches) == ("out-of-turns", ())
+        assert one.moves[2].price == pytest.approx(0.99 * one.scenario.price, abs=0.01)
 
 
 def test_it_keeps_to_its_requests_a_minute(bot, monkeypatch):
