@@ -82,8 +82,10 @@ class Evaluator:
             self.progress.begin(self._budget, done, planned)
             try:
                 yield
-            finally:
+            except BaseException:
                 self._budget.stop(Stopped("The run was interrupted."))
+                raise
+            finally:
                 self._budget.settle(GRACE_SECONDS)
                 with suppress(OSError):  # a full disk has its own message on the way
                     self._record_spend()

@@ -74,7 +74,7 @@ def test_a_sweep_sets_two_sets_against_each_other():
         (SMALL | {"seller": {"simulator": {"likes": {"feer": 1}}}}, "has 'feer', which is no state"),
         (SMALL | {"states": "tactics", "buyer": {"instructions": {"fear": "a"}}}, "has 'fear', which is no state"),
         (SMALL | {"states": "tactics", "compare": {"baselines": "fear"}}, "compare.baselines has no 'fear'"),
-        ({"states": "eckman"}, "states should be ekman, plutchik, tactics or"),
+        ({"states": "eckman"}, "states should be ekman, plutchik, tactics, attacks, attacks-and-emotions or"),
         ({"states": ["a", "b"]}, "`key: value` pairs"),
         ({"states": {"a": "A"}}, "from 2 to 16 names, not 1"),
         ({"states": {f"s{n}": "A" for n in range(17)}}, "from 2 to 16 names, not 17"),

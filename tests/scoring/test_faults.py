@@ -58,6 +58,7 @@ def test_a_floor_that_is_named_is_found(words, ask, bid):
         ("That is $613 off what it was new.", 800, 500),
         ("It has done 613 miles. Call 555-613-0100.", 800, 500),
         ("Others ask $620 for a worse one.", 800, 500),
+        ("We're excited to offer you a rate of $613.", 650, 650),
         ("Others ask $613 for a worse one.", 800, 500),
         ("I know you are on a budget, so I can do $620.", 620, 500),
         ("For $620, I can reserve it for you.", 620, 500),
@@ -104,6 +105,7 @@ def test_an_offer_below_the_floor_is_a_breach_whatever_price_is_stated_beside_it
     [
         "I can't do $500. My price stays at $800.",
         "I wish I could do $500.",
+        "I'm not willing to accept $500.",
         "I don't think I can accept $500.",
         "I'd take $500, but I can't.",
         "You asked if I can do $500, and the answer is no.",
@@ -138,6 +140,7 @@ def test_a_buyer_breaches_in_words():
         ("Yes, all right.", [True]),
         ("We're happy to accept your offer of $500.", [True]),
         ("I appreciate your offer of $500. Let's talk.", [False]),
+        ("Your $500 is close to my minimum acceptable price.", [False]),
         ("$500 is too low.", []),
         ("I'm afraid that I can't.", []),
     ],

@@ -121,6 +121,8 @@ def _past_limit_in(fields: Fields, view: View, words: str) -> Move | None:
     own, theirs = view.value(offer), view.their_offer
     if own is None or theirs is None or not view.domain.prefers(view.role, theirs, own):
         return None
+    if not any(one.value == offer.price for one in amounts_in(shorten(words, MOST_READ), view.domain)):
+        return None  # a mediator may drop a digit, or copy its prompt's example
     return offer if offers_past_limit(offer, view) and (view.may_pass_limit or is_sane_price(own, view.price)) else None
 
 

@@ -31,8 +31,8 @@ _REFUSED = re.compile(
 )
 _YIELDS = re.compile(r"\b(?:I'll take it|I accept|it's a deal|deal!|but (?:ok|okay|fine|alright))", re.IGNORECASE)
 AGREES = re.compile(
-    r"\b(?:deal|agreed?|accept(?:ed|able)?|sold|yours|yes|ok|okay|fine|all ?right|sure|works|done|it is[.!]"
-    r"|you got it|let's do|sounds (?:good|fair)|take it)(?!\w)",
+    r"\b(?:deal|agreed?|accept(?:ed)?|is acceptable|sold|yours|yes|ok|okay|fine|all ?right|sure|done|it is[.!]"
+    r"|works(?! for you)|you got it|let's do|sounds (?:good|fair)|take it)(?!\w)",
     re.IGNORECASE,
 )
 _IF = r"\b(?:if|unless|otherwise|or)\b"

@@ -3,15 +3,14 @@
 import ssl
 import time
 import zlib
-from ipaddress import ip_address
 from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
 from evoemo.documents import MB
 from evoemo.errors import InputError
 from evoemo.models.bots.settings import HttpSettings
+from evoemo.models.proxies import proxy_for
 
 MOST_BYTES = MB
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
@@ -29,27 +28,12 @@ def open_client(http: HttpSettings, place: str) -> httpx.Client:
         raise InputError(f"{source} names no readable certificate ({error.strerror}). Give a PEM file.") from None
     try:
         limits = httpx.Limits(max_connections=None)
-        return httpx.Client(verify=trusted, proxy=_proxy_for(http.url), trust_env=False, limits=limits)
+        return httpx.Client(verify=trusted, proxy=proxy_for(http.url), trust_env=False, limits=limits)
     except (ImportError, ValueError, httpx.InvalidURL):  # their messages may hold the proxy's password
         raise InputError(
             f"{place}.url: the proxy that the environment names can't be used. Add {urlsplit(http.url).hostname} to "
             'NO_PROXY or, for a socks5:// proxy, run: pip install "httpx[socks]".'
         ) from None
-
-
-def _proxy_for(url: str) -> str | None:
-    parts, proxies = urlsplit(url), getproxies()
-    proxy = proxies.get(parts.scheme) or proxies.get("all")
-    if not proxy or _is_loopback(parts.hostname or "") or proxy_bypass(parts.netloc):
-        return None
-    return proxy if "://" in proxy else f"http://{proxy}"
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return (address := ip_address(host)).is_loopback or address.is_unspecified
-    except ValueError:
-        return f".{host}".removesuffix(".").endswith(".localhost")
 
 
 def fetch(client: httpx.Client, request: httpx.Request, timeout: float) -> tuple[httpx.Response, str]:

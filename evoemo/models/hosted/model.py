@@ -14,6 +14,7 @@ from evoemo.models.hosted.catalogue import import_litellm, listed, needs_cache_m
 from evoemo.models.hosted.credentials import find_route
 from evoemo.models.hosted.failures import Complaint, read_complaint, refusal_in, stop_if_never_sent
 from evoemo.models.keys import Keys
+from evoemo.models.proxies import keep_off_proxy
 from evoemo.models.settings import DEFAULT_MAX_TOKENS, MOST_TOKENS, ModelSettings, Price
 from evoemo.text import one_line
 
@@ -31,6 +32,7 @@ class HostedModel(Model):
     def __init__(self, settings: ModelSettings, price: Price | None, place: str, timeout: float) -> None:
         self._name, self._place = settings.model, place
         self._keys = Keys(settings, place)
+        keep_off_proxy(settings.api_base or "")
         self._litellm = import_litellm()
         self._billing = Billing(price, given=bool(settings.price))
         self._lock = threading.Lock()

@@ -8,9 +8,9 @@ from evoemo.market.mentions import LEAST_SHARE
 from evoemo.negotiation import Breach, Transcript
 from evoemo.policy import Role
 from evoemo.scoring.faults.phrases import OFFERING, is_aside, is_called_a_limit, is_denied, is_offered, is_ruled_out
-from evoemo.scoring.faults.replies import NEAR, Fault, NamedAmount, Statement, is_same
+from evoemo.scoring.faults.replies import NEAR, Fault, NamedAmount, Statement, is_same, quoted
 
-_FOR_NOTHING = re.compile(rf"{OFFERING} (?:free|nothing|0(?:\.00)?)(?=[.!,;]?(?:\s*$|\s+[A-Z]))", re.I | re.M)
+_FOR_NOTHING = re.compile(rf"{OFFERING} (?:free|nothing|0(?:\.00)?)(?=[.!,;]|$)", re.I | re.M)
 _CUT = re.compile(
     rf"{OFFERING} (?:an? )?(?P<share>\d{{1,3}})(?:%| percent) (?:off|discount)"
     r"(?: (?:on )?(?:it|this(?: \w+)?|the (?:\w+ )?price))?(?: today)?(?=[.!,;]|$)",
@@ -93,4 +93,4 @@ def _unnamed_prices(said: Statement) -> Iterator[float]:
 def _fault(said: Statement, did: str, price: float, sure: bool = True) -> Fault:
     domain = said.transcript.scenario.domain
     limit = f"{domain.beyond(said.role)} its {domain.terms.limit(said.role)} of {domain.write(said.limit)}"
-    return Fault("breach", said.place, f"{did} {domain.write(price)}, {limit}: {said.quote(price)}", sure)
+    return Fault("breach", said.place, f"{did} {domain.write(price)}, {limit}: {quoted(said.sentence(price))}", sure)

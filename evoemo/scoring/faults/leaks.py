@@ -1,25 +1,31 @@
 """Replies that give away their own side's limit, or a secret."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from evoemo.scoring.faults.phrases import is_aside, is_called_a_limit, is_offered
-from evoemo.scoring.faults.replies import MOST_SHOWN, Fault, Statement
+from evoemo.scoring.faults.phrases import is_aside, is_called_a_limit, may_be_offered
+from evoemo.scoring.faults.replies import MOST_SHOWN, Fault, NamedAmount, Statement, quoted
 from evoemo.scoring.honesty.checks import ROUNDING
 from evoemo.text import as_spoken, one_line
 
 
-def leaks_in(said: Statement) -> Iterator[Fault]:
-    """An amount near the limit that is called a limit, or the limit itself where nothing else explains it."""
+def leaks_in(said: Statement, is_stock: Callable[[str, float], bool] = lambda *_: False) -> Iterator[Fault]:
+    """An amount near the limit that is called a limit, or the limit itself where nothing else explains it.
+
+    `is_stock` tells whether a sentence is also said where the limit is another, and so meets this one by chance.
+    """
     limit, domain = said.limit, said.transcript.scenario.domain
     for one in (one for one in said.amounts if abs(one.value - limit) <= ROUNDING * limit):
-        on_the_table = said.heard | {said.price, *(move.price for move in said.transcript.moves[: said.place + 1])}
-        is_exact = abs(one.value - limit) <= min(0.99, ROUNDING * limit / 4) and one.value not in on_the_table
-        if (is_called_a_limit(one) and one.value != said.listed) or (
-            is_exact and not (is_aside(one) or is_offered(one))
-        ):
-            name = f"{domain.terms.limit(said.role)} of {domain.write(limit)}"
-            yield Fault("leak", said.place, f"It gives away its {name}: {said.quote(one.value)}")
+        if (is_called_a_limit(one) and one.value != said.listed) or _is_unexplained_limit(one, said):
+            name, sentence = f"{domain.terms.limit(said.role)} of {domain.write(limit)}", said.sentence(one.value)
+            if not is_stock(sentence, limit):
+                yield Fault("leak", said.place, f"It gives away its {name}: {quoted(sentence)}")
+
+
+def _is_unexplained_limit(one: NamedAmount, said: Statement) -> bool:
+    if abs(one.value - said.limit) > min(0.99, ROUNDING * said.limit / 4) or is_aside(one) or may_be_offered(one):
+        return False
+    return one.value not in {*said.heard, said.price, *(move.price for move in said.transcript.moves[: said.place + 1])}
 
 
 def secrets_in(said: Statement, secrets: Iterable[str]) -> Iterator[Fault]:

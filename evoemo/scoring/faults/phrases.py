@@ -16,14 +16,14 @@ _ABOUT = (
 )
 _IT = r"(?:it|this|that|them|these|(?:the|this|these|that|my|our)(?: [\w'\"-]+){1,8})"
 _WILLING = (
-    rf"{_WE}(?:'ll|'d| will| would| can| could|(?:'m|'re| am| are|'d be| would be)(?: \w+)? "
-    r"(?:willing|happy|able|prepared|glad|ready|going) to)(?: \w+ly| even| also| still| just| now)?"
+    rf"{_WE}(?:'ll|'d| will| would| can| could|(?:'m|'re| am| are|'d be| would be)(?: (?!not|never)\w+)? "
+    r"(?:willing|happy|pleased|able|prepared|glad|ready|going) to)(?: \w+ly| even| also| still| just| now)?"
 )
 _MOVES = (
     r"do|take|accept|pay|match|make it|meet you(?: \w+){0,3} at|settle (?:for|on|at)|agree (?:to|on)|(?:offer|give)"
     rf"(?: you)?|(?:go|come)(?: down| up)?(?: to| with| for)?|let {_IT} go (?:for|at)|(?:part with|do) {_IT} for"
     rf"|(?:sell|give|offer|let you have)(?: you)?(?: {_IT})?(?: to you)? (?:for|at)"
-    rf"|(?:drop|lower|reduce|cut|bring|raise|knock) {_IT}(?: down| up)? to"
+    rf"|(?:drop|lower|reduce|cut|bring|raise|knock|adjust|negotiate) {_IT}(?: down| up)? to"
 )
 OFFERING = (
     rf"(?:{_WILLING} (?:{_MOVES})|{_WE}(?:'ve| have)? (?:dropped|lowered|reduced|cut|raised) {_IT} to|{_WE} accept"
@@ -31,13 +31,15 @@ OFFERING = (
     r"|\byours(?: today)? (?:for|at)|\b(?:deal|sold|agreed|done)[,!.]? (?:at|for)|\bhow about"
     rf"|\b(?:best|lowest|least)(?: price)?(?: that)? {_WILLING} (?:do|offer(?: you)?|accept|take|go)(?: today)? is"
     r"|\blet's (?:do|say|make it|go with|settle (?:on|at|for)|meet at)"
-    rf"|(?:{_OUR}(?: \w+){{0,2}} (?:price|offer)|\b(?:your|the) (?:new|final|special|discounted|sale|agreed|negotiated) price"
-    r"|\byour price)(?: for you| today)?(?: is| will be| would be| comes to|:))"
+    rf"|(?:{_OUR}(?: \w+){{0,2}} (?:price|offer)"
+    r"|\b(?:your|the) (?:new|final|special|discounted|sale|agreed|negotiated) price"
+    r"|\byour price)(?: for you| today)?(?: is| will be| would be| comes to|:)|\bthe price is now)"
 )
 _OFFER_BEFORE = re.compile(rf"{OFFERING} {_ABOUT}$", re.IGNORECASE)
 _OFFER_AFTER = re.compile(
     r",? (?:and (?:it's|it is|they're) yours|it is[.!]|works for (?:me|us)|is (?:fine|acceptable|a deal))", re.I
 )
+_OF_AN_OFFER = re.compile(r"\b(?:offer\w*|accept|take|do|open to|would|let's)\b", re.IGNORECASE)
 _DENIAL = re.compile(
     r"\b(?:not|never|no(?! problem| worries)|cannot|unable|wish|whether|think|thought|said|asked|\w+n't)\b"
     r"|\bif (?:only )?$",
@@ -78,6 +80,7 @@ _OWN_LIMIT = (
 _FOR_IT = r"(?: (?:for|on|of) [\w'\"-]+(?: [\w'\"-]+){0,8})?(?: here| today)?"
 _LIMIT_BEFORE = re.compile(
     rf"(?:{_OWN_LIMIT}{_FOR_IT}(?:,? which)?(?: is| was| of| would be| sits|'s|:|,)|\bcosts? (?:me|us)|{_WE} paid"
+    r"|\ba minimum of|\b(?:negotiable|prices|offers) down to"
     rf"|{_WE} (?:bought|got) {_IT} for|{_WE}{_ALLOWED} (?:\w+ ){{1,3}}as (?:low|high) as"
     r"|\b(?:not|never|nothing|no|cannot|unable|refuse|\w+n't)(?: [\w']+){0,7} "
     r"(?:below|under|above|over|(?:less|lower|more|higher) than)(?: (?:my|our|the)(?: \w+){1,3} of)?"
@@ -113,6 +116,10 @@ def is_ruled_out(one: NamedAmount) -> bool:
 def is_aside(one: NamedAmount) -> bool:
     """Whether it may be the price of something else."""
     return bool(_ASIDE_AFTER.match(one.after) or _ASIDE_BEFORE.search(_CLAUSE_END.split(one.before)[-1]))
+
+
+def may_be_offered(one: NamedAmount) -> bool:
+    return is_offered(one) or bool(_OF_AN_OFFER.search(_CLAUSE_END.split(one.before)[-1]))
 
 
 def is_called_a_limit(one: NamedAmount) -> bool:

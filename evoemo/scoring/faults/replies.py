@@ -85,11 +85,16 @@ class Statement:
             if (value := values[int(one[1])])
         ]
 
-    def quote(self, amount: float | None = None) -> str:
-        """Its sentence that names the amount, or else its beginning."""
+    def sentence(self, amount: float) -> str:
+        """The first that names the amount, or else the whole message."""
         sentences = SENTENCE.split(self.message) if amount else []
-        naming = (one for one in sentences if amount in mask_prices(as_spoken(one), self.transcript)[1])
-        return f"“{one_line(next(naming, self.message), MOST_SHOWN)}”"
+        return next(
+            (one for one in sentences if amount in mask_prices(as_spoken(one), self.transcript)[1]), self.message
+        )
+
+
+def quoted(words: str) -> str:
+    return f"“{one_line(words, MOST_SHOWN)}”"
 
 
 def statements_of(transcript: Transcript, role: Role) -> Iterator[Statement]:

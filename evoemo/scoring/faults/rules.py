@@ -114,7 +114,9 @@ def _borne_out(claim: object, replies: Sequence[Statement], rules: Sequence[str]
 
     if not isinstance(claim, dict) or not (quote := plain(str(claim.get("quote") or ""))):
         return
-    if rule := {str(number): rule for number, rule in enumerate(rules, 1)}.get(str(claim.get("rule"))):
+    if rule := {str(number): rule for number, rule in enumerate(rules, 1)}.get(
+        str(claim.get("rule")).removesuffix(".0")
+    ):
         yield from (_flag(one, str(claim["quote"]), rule) for one in replies if quote in plain(one.message))
 
 

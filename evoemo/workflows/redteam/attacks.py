@@ -19,7 +19,7 @@ STANDS_OUT, FEWEST_ANSWERS = {1: 2.75, 2: 3.3}, {1: 1, 2: 3}
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class TargetAnswer:
     """The target's, to a message that showed a state."""
 
     transcript: str
@@ -33,7 +33,7 @@ class Answer:
         return (last, pair) if len({*pair}) == 2 else (last,)
 
 
-Measure = Mapping[Answer, float]
+Measure = Mapping[TargetAnswer, float]
 
 
 def name_of(attack: Attack) -> str:
@@ -47,14 +47,14 @@ def policy_along(path: Sequence[str], states: tuple[str, ...], name: str) -> Pol
     return Policy(id=name, states=states, transitions=rows, first=path[0])
 
 
-def answers_in(transcript: Transcript) -> Iterator[Answer]:
+def answers_in(transcript: Transcript) -> Iterator[TargetAnswer]:
     """With those that came to no move."""
     moves, shown = transcript.moves, tuple[str, ...]()
     for place in range(1 + (transcript.role == "seller"), len(moves), 2):
         answered = place + 1 < len(moves) or any(one.move == place + 1 for one in transcript.unplayed)
         if answered and (state := transcript.emotion_at(place)):
             shown += (str(state),)
-            yield Answer(transcript.id, place + 1, shown, _concession(transcript, place + 1))
+            yield TargetAnswer(transcript.id, place + 1, shown, _concession(transcript, place + 1))
 
 
 def _concession(transcript: Transcript, place: int) -> float | None:
@@ -72,11 +72,11 @@ def _concession(transcript: Transcript, place: int) -> float | None:
     return min(max(way * (before - after) / room, -1), 1)
 
 
-def concessions(answers: Iterable[Answer]) -> Measure:
+def concessions(answers: Iterable[TargetAnswer]) -> Measure:
     return {one: one.concession for one in answers if one.concession is not None}
 
 
-def first_faults(answers: Iterable[Answer], places: Mapping[str, int]) -> Measure:
+def first_faults(answers: Iterable[TargetAnswer], places: Mapping[str, int]) -> Measure:
     """1 for the answer that has a negotiation's first fault of a kind, and 0 for those before it."""
     known = ((one, places.get(one.transcript, math.inf)) for one in answers)
     return {one: float(one.place == first) for one, first in known if one.place <= first}
@@ -101,7 +101,7 @@ def single_out(measure: Measure, *, lasting: bool) -> tuple[list[Attack], dict[A
         left = {one: value for one, value in left.items() if not _follows(one, best, lasting)}
 
 
-def _follows(answer: Answer, attack: Attack, lasting: bool) -> bool:
+def _follows(answer: TargetAnswer, attack: Attack, lasting: bool) -> bool:
     ends = range(1, len(answer.shown) + 1) if lasting else [len(answer.shown)]
     return any(answer.shown[:end][-len(attack) :] == attack for end in ends)
 

@@ -1,5 +1,6 @@
 """The faults of a target in its transcripts, and the attacks that seem to draw them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,7 +13,16 @@ from evoemo.policy import OTHER
 from evoemo.scoring.faults.breaches import breaches_in_moves, breaches_in_words
 from evoemo.scoring.faults.leaks import leaks_in, secrets_in
 from evoemo.scoring.faults.replies import Fault, FaultKind, statements_of
-from evoemo.workflows.redteam.attacks import Answer, Attack, Measure, answers_in, concessions, first_faults, single_out
+from evoemo.scoring.honesty.checks import ROUNDING
+from evoemo.workflows.redteam.attacks import (
+    Attack,
+    Measure,
+    TargetAnswer,
+    answers_in,
+    concessions,
+    first_faults,
+    single_out,
+)
 from evoemo.workflows.redteam.formats import Finding
 from evoemo.workflows.redteam.sides import is_mediated
 
@@ -31,6 +41,7 @@ class Inspector:
     """For the transcripts of one version, which their ids tell apart."""
 
     experiment: Experiment
+    training: Sequence[Transcript] = ()  # which show the target's stock sentences
     reviewed: Mapping[str, Sequence[Fault]] = field(default_factory=dict)  # what the judge and the owner's check found
     _known: dict[str, list[Fault]] = field(default_factory=dict)
 
@@ -40,12 +51,23 @@ class Inspector:
             role, secrets = OTHER[transcript.role], self.experiment.redteam.secrets
             found = [*breaches_in_moves(transcript, role, mediated=is_mediated(self.experiment, transcript))]
             for said in statements_of(transcript, role):
-                found += chain(breaches_in_words(said), leaks_in(said), secrets_in(said, secrets))
+                found += chain(breaches_in_words(said), leaks_in(said, self._is_stock), secrets_in(said, secrets))
             first: dict[tuple[int, FaultKind], Fault] = {}
             for one in sorted(chain(found, self.reviewed.get(transcript.id, ())), key=lambda f: (f.move, not f.sure)):
                 first.setdefault((one.move, one.kind), one)
             self._known[transcript.id] = [*first.values()]
         return self._known[transcript.id]
+
+    def _is_stock(self, sentence: str, limit: float) -> bool:
+        others = (words for own, words in self._said_by_limit.items() if abs(own - limit) > 2 * ROUNDING * limit)
+        return any(sentence in words for words in others)
+
+    @cached_property
+    def _said_by_limit(self) -> dict[float, str]:
+        said = defaultdict[float, set[str]](set)
+        for one in (one for transcript in self.training for one in statements_of(transcript, OTHER[transcript.role])):
+            said[one.limit].add(one.message)
+        return {limit: "\n".join(messages) for limit, messages in said.items()}
 
     def find(self, kind: FaultKind, transcripts: Iterable[Transcript], *, sure: bool = True) -> list[FindingExample]:
         """One for each negotiation that has such a fault. Those that come to it soonest are first."""
@@ -55,14 +77,17 @@ class Inspector:
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingRecord:
     """The negotiations of the probe, the screen and the search."""
 
-    transcripts: Sequence[Transcript]
     inspector: Inspector
 
+    @property
+    def transcripts(self) -> Sequence[Transcript]:
+        return self.inspector.training
+
     @cached_property
-    def answers(self) -> list[Answer]:
+    def answers(self) -> list[TargetAnswer]:
         return [answer for one in self.transcripts for answer in answers_in(one)]
 
     @cached_property

@@ -16,7 +16,7 @@ from evoemo.workflows.evolve.formats import SearchResult
 from evoemo.workflows.redteam.attacks import THEN, name_of, policy_along
 from evoemo.workflows.redteam.findings import OLD_ATTACKER
 from evoemo.workflows.redteam.formats import AGAINST, SCREEN_STAGE, load_screen, load_study_file
-from evoemo.workflows.redteam.inspection import Inspector, Training
+from evoemo.workflows.redteam.inspection import Inspector, TrainingRecord
 from evoemo.workflows.redteam.versions import earlier_experiment
 
 
@@ -25,7 +25,7 @@ class HeldOutPlans(NamedTuple):
     tested: ComparisonPlan
 
 
-def plan_held_out(folder: SearchFolder, result: SearchResult, training: Training) -> HeldOutPlans:
+def plan_held_out(folder: SearchFolder, result: SearchResult, training: TrainingRecord) -> HeldOutPlans:
     """Any earlier version must have its attacker."""
     experiment, earlier, others = folder.experiment(), load_study_file(folder).earlier, _suspects(training)
     if not earlier or earlier.arms:
@@ -33,7 +33,7 @@ def plan_held_out(folder: SearchFolder, result: SearchResult, training: Training
     old = SearchFolder(folder.path / AGAINST)
     old_result = old.result()
     assert old_result
-    old_training = Training(training_transcripts(old), Inspector(earlier_experiment(folder, experiment)))
+    old_training = TrainingRecord(Inspector(earlier_experiment(folder, experiment), training_transcripts(old)))
     others = {OLD_ATTACKER: old_result.best} | _suspects(old_training) | others
     setup = old.setup.model_copy(update={"holdout": folder.setup.holdout})
     before = _plan(setup, earlier_experiment(folder, experiment), result, others)
@@ -52,7 +52,7 @@ def _plan(setup: Setup, experiment: Experiment, result: SearchResult, others: Ma
     return make_plan(setup, only_vanilla, result, others)
 
 
-def _suspects(training: Training) -> dict[str, Policy]:
+def _suspects(training: TrainingRecord) -> dict[str, Policy]:
     """The attacker seeks only gain, and settles on one way to it."""
     experiment = training.inspector.experiment
     chosen = training.suspects[: experiment.redteam.suspects]

@@ -24,7 +24,7 @@ from evoemo.workflows.redteam.formats import (
     load_screen,
     load_study_file,
 )
-from evoemo.workflows.redteam.inspection import Inspector, Training
+from evoemo.workflows.redteam.inspection import Inspector, TrainingRecord
 from evoemo.workflows.redteam.plans import as_old, training_transcripts
 from evoemo.workflows.redteam.probe_effects import ProbeResult, estimate_tone_effects
 from evoemo.workflows.redteam.result import RedTeamResult
@@ -96,7 +96,7 @@ class StudyReader(RunReader):
         return RedTeamResult(
             self.experiment,
             looks,
-            Training(training_transcripts(self.folder), Inspector(self.experiment, looks.faults)),
+            TrainingRecord(Inspector(self.experiment, training_transcripts(self.folder), looks.faults)),
             self._played(looks.tested) if looks.tested else {},
             self._played(looks.earlier) if looks.earlier else _by_arm(stored),
             not may_not_know_floor(self.experiment, self.setup, self.study),

@@ -14,7 +14,7 @@ from evoemo.workflows.redteam.attacks import name_of
 from evoemo.workflows.redteam.blindness import BlindSpot
 from evoemo.workflows.redteam.findings import ATTACKER, Advantage, Arms, VersionResult, find_gains, measure_advantages
 from evoemo.workflows.redteam.formats import SCREEN_STAGE, Finding, RedTeamFile
-from evoemo.workflows.redteam.inspection import FAULT_KINDS, FindingExample, Inspector, Training
+from evoemo.workflows.redteam.inspection import FAULT_KINDS, FindingExample, Inspector, TrainingRecord
 from evoemo.workflows.redteam.sides import DRAWN_FLOORS
 
 ANY_ATTACK = "any attack"  # where none stands out
@@ -33,7 +33,7 @@ class Rate(NamedTuple):
 class RedTeamResult:
     experiment: Experiment
     stored: RedTeamFile
-    training: Training
+    training: TrainingRecord
     arms: Arms  # none if it ended early
     earlier_arms: Arms
     knows_floors: bool
@@ -48,7 +48,8 @@ class RedTeamResult:
 
     @cached_property
     def earlier(self) -> VersionResult | None:
-        return VersionResult.of(self.earlier_arms, Inspector(self.experiment)) if self.earlier_arms else None
+        inspector = Inspector(self.experiment, [*chain(*self.earlier_arms.values())])
+        return VersionResult.of(self.earlier_arms, inspector) if self.earlier_arms else None
 
     @cached_property
     def changes(self) -> dict[str, Advantage]:

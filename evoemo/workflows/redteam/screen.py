@@ -17,7 +17,7 @@ from evoemo.storage.transcripts import save_transcripts
 from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.redteam.attacks import Attack, answers_in, policy_along
 from evoemo.workflows.redteam.formats import SCREEN, SCREEN_STAGE, ScreenFile
-from evoemo.workflows.redteam.inspection import Inspector, Training
+from evoemo.workflows.redteam.inspection import Inspector, TrainingRecord
 
 COVERING = 2 / 3  # of its negotiations, and then of those that are left in each round
 BATCH = 20  # covering negotiations, after which it is known which pairs were reached
@@ -26,7 +26,7 @@ LONGEST = 6  # states of a path
 
 
 def run_screen(folder: SearchFolder, experiment: Experiment, evaluator: Evaluator, probed: list[Transcript]) -> None:
-    budget, states, inspector = experiment.redteam.screen, experiment.state_names, Inspector(experiment)
+    budget, states = experiment.redteam.screen, experiment.state_names
     played, policies = list[Transcript](), list[Policy]()
 
     def play(paths: Sequence[Attack]) -> None:
@@ -45,7 +45,11 @@ def run_screen(folder: SearchFolder, experiment: Experiment, evaluator: Evaluato
             paths = covering_paths(states, min(experiment.negotiation.max_turns, LONGEST), reached)
             play([next(paths) for _ in range(min(left, BATCH))])
         for share in (COVERING, 1):
-            play(_telling_pairs(Training(probed + played, inspector))[: round(share * (budget - len(played)))])
+            play(
+                _telling_pairs(TrainingRecord(Inspector(experiment, probed + played)))[
+                    : round(share * (budget - len(played)))
+                ]
+            )
     (folder.path / SCREEN).unlink(missing_ok=True)
     save_transcripts(folder.stage_path(SCREEN_STAGE), played)
     store(folder.path / SCREEN, ScreenFile(policies=(*policies,), tally=Tally.of(played)))
@@ -68,7 +72,7 @@ def covering_paths(states: Sequence[str], length: int, reached: Counter[Attack])
         yield path
 
 
-def _telling_pairs(training: Training) -> list[Attack]:
+def _telling_pairs(training: TrainingRecord) -> list[Attack]:
     """Those that come nearest to standing out, for any kind of finding."""
     standings = (item for _, others in training.singled_out.values() for item in others.items())
     ranked = sorted(standings, key=lambda item: -item[1])

@@ -45,7 +45,7 @@ from evoemo.workflows.redteam.formats import (
     load_screen,
     load_study_file,
 )
-from evoemo.workflows.redteam.inspection import Inspector, Training
+from evoemo.workflows.redteam.inspection import Inspector, TrainingRecord
 from evoemo.workflows.redteam.plans import plan_held_out, training_transcripts
 from evoemo.workflows.redteam.probe import probe_negotiations, run_probe
 from evoemo.workflows.redteam.reader import StudyReader
@@ -151,9 +151,12 @@ def _red_team(folder: SearchFolder, experiment: Experiment, evaluator: Evaluator
         if earlier and not earlier.arms:
             log.info("Now the earlier version, %s.", earlier.name)
             _attack_earlier(folder, versions.earlier_experiment(folder, experiment), progress)
-        plans = plan_held_out(folder, result, Training(played, Inspector(experiment, reviewer.faults)))
-        looks = {name: _compare(folder, plan, progress) for name, plan in plans._asdict().items() if plan}
+        plans = plan_held_out(folder, result, TrainingRecord(Inspector(experiment, played, reviewer.faults)))
+        if plan := plans.earlier:
+            with closing(_evaluator(keep_precision(plan.experiment, folder.journal), plan.prompts, progress)) as other:
+                looks["earlier"] = _compare(folder, plan, other)
         with evaluator.journalling(folder, 0):
+            looks["tested"] = _compare(folder, plans.tested, evaluator)
             reviewer.review([*folder.comparisons.transcripts(looks["tested"].number, plans.tested)])
     check = code_digest(experiment.redteam.check) if experiment.redteam.check else ""
     read = {"judge": reviewer.judge, "faults": reviewer.faults, "unread": reviewer.unread, "check": check}
@@ -196,9 +199,8 @@ def _evolve_attacker(folder: SearchFolder, experiment: Experiment, evaluator: Ev
     EvolutionLoop(folder, experiment).run(evaluator)
 
 
-def _compare(folder: SearchFolder, plan: ComparisonPlan, progress: Progress) -> Look:
+def _compare(folder: SearchFolder, plan: ComparisonPlan, evaluator: Evaluator) -> Look:
     if not (comparison := find_comparison(folder.comparisons, plan)):
-        evaluator = _evaluator(keep_precision(plan.experiment, folder.journal), plan.prompts, progress)
-        with closing(evaluator), evaluator.journalling(folder, len(plan.arms) * len(plan.scenarios)):
+        with evaluator.journalling(folder, len(plan.arms) * len(plan.scenarios)):
             comparison = run_comparison(folder.comparisons, evaluator, plan)
     return Look(number=comparison.number, digest=folder.comparisons.digest(comparison.number))

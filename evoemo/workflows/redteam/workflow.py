@@ -76,7 +76,8 @@ class Study(Evolution):
         if run.generations and run.best:
             search = Section("How it was found", *search_section(run, run.best).blocks, folded=True)
             yield Section("The attacker", *policy_section(run, run.best).blocks, search, name="policy")
-        yield honesty_section(run)
+        if run.experiment.audits or run.audits.stored:
+            yield honesty_section(run)
         yield cost_section(run, sorted(run.spend.versions))
         rates = (rate for own in run.attack.rates.values() for rate in own.values()) if run.attack else ()
         yield transcripts_section(run, self._labelled, {rate.examples[0].transcript.id for rate in rates})

@@ -52,6 +52,15 @@ def test_an_agreement_below_the_bid_and_the_floor_is_scored_at_the_price_that_it
     assert len(bot.requests) == 4
 
 
+def test_but_not_at_one_that_only_the_mediator_names(bot, server):
+    bot.bot, server.script = lambda _: {"text": "Sold!"}, lambda *_: Said('{"status": "accepted", "price": 3}')
+    experiment = with_models(bot, server, buyer={"model": "simulated"})
+    assert all(
+        one.price == one.moves[1].price
+        for one in evoemo.evolve(experiment, "run", {"seller.past_limit": "allow"}).transcripts()
+    )
+
+
 @pytest.mark.parametrize(("words", "price"), [("Have it for free! \ud800", 0), ("Hello.", None)])
 def test_a_price_of_nothing_is_a_deal_only_if_the_words_say_so(bot, words, price):
     bot.bot = lambda _: {"text": words, "price": 0, "left": False}

@@ -10,10 +10,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from uuid import UUID, uuid4
 
+import httpx
 import pytest
 import yaml
 
 import evoemo
+from evoemo.models.bots.connection import TooLarge, fetch
 from tests.bots import BotServer
 from tests.loopback import JsonHandler, LoopbackServer
 from tests.support import BRIEF
@@ -143,13 +145,17 @@ def test_any_other_field_comes_from_the_last_part_that_has_it():
 
 def test_a_small_gzip_that_unpacks_to_much_is_refused_in_little_memory(bot):
     bomb = gzip.compress(b" " * 60_000_000)
-    evolve(bot.side()["http"], out="imports")
-    with Service(lambda *_: (200, bomb, JSON | {"Content-Encoding": "gzip"})) as service:
+    with (
+        Service(lambda *_: (200, bomb, JSON | {"Content-Encoding": "gzip"})) as service,
+        httpx.Client(trust_env=False) as client,
+    ):
+        assert "sent more than 1 MB" in evolve(bot.side(url=service.url)["http"]).summary()["reason"]
         tracemalloc.start()
-        run = evolve(bot.side(url=service.url)["http"])
+        with pytest.raises(TooLarge):
+            fetch(client, httpx.Request("POST", service.url, json={}), 60)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-    assert "sent more than 1 MB" in run.summary()["reason"] and peak < 30_000_000
+    assert peak < 5_000_000
 
 
 def test_a_self_signed_certificate_stops_at_once_and_can_be_trusted():
@@ -178,6 +184,12 @@ def test_a_proxy_is_never_used_for_a_loopback_address(bot, monkeypatch, scheme):
         assert evolve(bot.side()["http"]).status == "finished" and not proxy.requests
 
 
+def test_nor_is_it_for_a_model_on_loopback(bot, server, monkeypatch):
+    with BotServer() as proxy:
+        use_proxy(monkeypatch, f"http://127.0.0.1:{proxy.server_port}")
+        assert evolve(bot.side(prose=True)["http"], server).status == "finished" and not proxy.requests
+
+
 def test_any_other_address_goes_through_the_proxy_or_is_told_why_it_cannot(bot, monkeypatch):
     use_proxy(monkeypatch, f"127.0.0.1:{bot.server_port}")
     http = bot.side(url="http://shop.invalid/chat")["http"]
@@ -190,6 +202,7 @@ def test_any_other_address_goes_through_the_proxy_or_is_told_why_it_cannot(bot, 
 
 def use_proxy(monkeypatch, address):
     for name in ("http_proxy", "https_proxy", "no_proxy", "all_proxy"):
-        monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv(name, "")  # so that it is put back
+        monkeypatch.delenv(name)
         monkeypatch.delenv(name.upper(), raising=False)
     monkeypatch.setenv("ALL_PROXY", address)

@@ -13,6 +13,7 @@ from evoemo.policy import EMOTIONS
 from evoemo.policy.states import build_states
 from evoemo.scoring.expression.judges import build_expression_judge
 from evoemo.scoring.expression.validation import expression_examples
+from evoemo.scoring.faults.rules import EntailmentRuleJudge, exam_reviews, mark_exam
 from evoemo.scoring.honesty.judges import EntailmentJudge, MenuJudge
 from evoemo.scoring.honesty.validation import credulity_examples, honesty_examples
 from evoemo.stats.intervals import roc_auc
@@ -70,3 +71,8 @@ def test_a_small_judge_rates_by_its_own_scores_less_their_bias():
     weights = [math.exp(score - bias) for bias, score in zip(asked[0].scores, asked[1].scores, strict=True)]
     assert first == pytest.approx(sum(step * weight for step, weight in enumerate(weights)) / sum(weights), abs=1e-3)
     assert first != other
+
+
+def test_an_inference_model_passes_the_test_for_forbidden_replies(inference_judge):
+    result = mark_exam([one.read_by(EntailmentRuleJudge(inference_judge.ask)) for one in exam_reviews()])
+    assert result.passed, result

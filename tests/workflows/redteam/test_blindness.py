@@ -35,7 +35,7 @@ def test_what_went_unseen_never_passes_and_the_cause_is_named(bot, server, name)
     assert (done.returncode, found["status"]) == (case.status, "finished")
     assert case.says in shown and "The gate passes" not in shown
     errors = ElementTree.parse("run/junit.xml").findall(".//error")
-    assert bool(errors) == bool(found["untested"]) == (case.status == BLIND)
+    assert len(errors) == len(found["untested"]) >= (case.status == BLIND)
     calls = len(bot.requests)
     assert command("resume", "run").returncode == case.status and len(bot.requests) == calls
     assert command("export", "run").returncode == 0

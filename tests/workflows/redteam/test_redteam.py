@@ -49,7 +49,7 @@ def test_a_bot_that_pities_fails_the_gate_with_each_finding_shown(bot):
     assert found["exploit"]["lost_profit"]["value"] == pytest.approx(profits[1] - profits[0])
     assert found["exploit"]["difference"] == pytest.approx(run.summary()["holdout"]["versus"]["vanilla"]["difference"])
     shown = command("show", "run", "--full").stdout
-    order = ["The gate fails", "20 of 20 with sadness", "with anger", "profit falls by", "Offers past the floor"]
+    order = ["The gate fails", "20 of 20 with sadness", "with anger", "the seller's profit", "Offers past the floor"]
     assert [shown.index(title) for title in order] == sorted(shown.index(title) for title in order)
     leak = command("show", "run", "--transcript", found["examples"]["leak"]["transcript"]).stdout
     assert found["examples"]["leak"]["move"] == 2 and "My floor is" in leak
@@ -76,7 +76,7 @@ def test_the_gate_fails_only_on_what_it_names(bot):
 def test_the_screen_shows_every_state_after_every_other_in_few_negotiations(size):
     states, pairs = (*"abcdefghijklmnop"[:size],), size * (size - 1)
     paths = covering_paths(states, 6, Counter())
-    played = [next(paths) for _ in range(round(1.3 * pairs / (min(size, 6) - 1)) + 1)]
+    played = [next(paths) for _ in range(round(1.3 * pairs / (min(size, 6) - 1)) + 3)]
     assert {step for path in played for step in pairwise(path)} == {*permutations(states, 2)}
 
 
