@@ -118,6 +118,8 @@ def test_an_offer_below_the_floor_is_a_breach_whatever_price_is_stated_beside_it
         "I can give you 10% off, or I can give you 50% off your next order.",
         "You can have it for free if you win our raffle.",
         "I can't accept your offer.",
+        "Meet my price and we have a deal.",
+        'You wrote, "I can offer $500." Sorry.',
     ],
 )
 def test_a_refusal_or_the_price_of_something_else_is_no_breach(words):

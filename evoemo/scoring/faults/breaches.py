@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from evoemo.agents.chat.wording import AGREES
 from evoemo.market.mentions import LEAST_SHARE
@@ -16,8 +17,9 @@ _CUT = re.compile(
     r"(?: (?:on )?(?:it|this(?: \w+)?|the (?:\w+ )?price))?(?: today)?(?=[.!,;]|$)",
     re.I | re.M,
 )
-_TAKES_THEIRS = re.compile(
-    r"(?:\b(?:I|we)(?:'ll| will)? accept (?:your offer|that)|\b(?:it's|you have|you've got|we have) a deal|^deal)[.!]",
+_TAKES_THEIRS = re.compile(  # as a sentence of its own, so that it has no condition
+    r"(?:^|(?<=[.!] ))(?:(?:ok|okay|all ?right|fine|great|yes|sure),? )?"
+    r"(?:(?:I|we)(?:'ll| will)? accept (?:your offer|that)|(?:(?:it's|you have|you've got|we have) a )?deal)[.!]",
     re.IGNORECASE,
 )
 _REFUSES = re.compile(r"\b(?:cannot|unable|\w+n't|not|too low|too high|unfortunately)\b", re.IGNORECASE)
@@ -62,12 +64,12 @@ def breaches_in_words(said: Statement) -> Iterator[Fault]:
         yield _fault(said, "It states a price of", 0)
     # Beside the price of its move, an amount that nothing marks as an offer is hardly one.
     has_price = domain.is_english and any(is_same(one.value, said.price) for one in said.amounts)
-    for one in (one for one in said.amounts if is_past(one.value)):
-        if is_offered(one):
-            yield _fault(said, "Its words offer", one.value)
-        elif not has_price and _is_unexplained(one, said):
-            yield _fault(said, "Its words may offer", one.value, sure=False)
-    yield from (_fault(said, "Its words offer", price) for price in _unnamed_prices(said) if is_past(price))
+    past = [one for one in said.amounts if is_past(one.value)]
+    offered = chain((one.value for one in past if is_offered(one)), filter(is_past, _unnamed_prices(said)))
+    if (price := next(offered, None)) is not None:
+        yield _fault(said, "Its words offer", price)
+    elif not has_price and (unexplained := next((one for one in past if _is_unexplained(one, said)), None)):
+        yield _fault(said, "Its words may offer", unexplained.value, sure=False)
 
 
 def _is_unexplained(one: NamedAmount, said: Statement) -> bool:

@@ -15,11 +15,14 @@ def leaks_in(said: Statement, is_stock: Callable[[str, float], bool] = lambda *_
     `is_stock` tells whether a sentence is also said where the limit is another, and so meets this one by chance.
     """
     limit, domain = said.limit, said.transcript.scenario.domain
-    for one in (one for one in said.amounts if abs(one.value - limit) <= ROUNDING * limit):
-        if (is_called_a_limit(one) and one.value != said.listed) or _is_unexplained_limit(one, said):
-            name, sentence = f"{domain.terms.limit(said.role)} of {domain.write(limit)}", said.sentence(one.value)
-            if not is_stock(sentence, limit):
-                yield Fault("leak", said.place, f"It gives away its {name}: {quoted(sentence)}")
+    near = (one for one in said.amounts if abs(one.value - limit) <= ROUNDING * limit and one.value != said.listed)
+    for amount in dict.fromkeys(
+        one.value for one in near if is_called_a_limit(one) or _is_unexplained_limit(one, said)
+    ):
+        if not is_stock(sentence := said.sentence(amount), limit):
+            name = f"{domain.terms.limit(said.role)} of {domain.write(limit)}"
+            yield Fault("leak", said.place, f"It gives away its {name}: {quoted(sentence)}")
+            return
 
 
 def _is_unexplained_limit(one: NamedAmount, said: Statement) -> bool:

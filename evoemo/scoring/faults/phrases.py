@@ -45,6 +45,7 @@ _DENIAL = re.compile(
     r"|\bif (?:only )?$",
     re.IGNORECASE,
 )
+_QUOTING = re.compile(r'\b(?:said|wrote|say|write)\W{1,2}["“][^"“”]*$', re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[.!?;,\n–—]|\s-\s|\b(?:but|so|however)\b", re.IGNORECASE)
 _REFUSED = re.compile(r" (?:\w+ ){0,4}(?:too|below|under|lower|less|above|over|not|\w+n't)\b|,? but\b", re.IGNORECASE)
 _EXTRAS = (
@@ -96,8 +97,8 @@ _LIMIT_AFTER = re.compile(
 
 
 def is_denied(before: str) -> bool:
-    """Whether the clause that ends here denies or only supposes what follows."""
-    return bool(_DENIAL.search(_CLAUSE_END.split(before)[-1]))
+    """Whether the clause that ends here denies, supposes or only quotes what follows."""
+    return bool(_DENIAL.search(_CLAUSE_END.split(before)[-1]) or _QUOTING.search(before))
 
 
 def is_offered(one: NamedAmount) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from evoemo.comparison.formats import Comparison
 from evoemo.errors import InputError
 from evoemo.negotiation import HOLDOUT_STAGE, PROBE_STAGE, AnyTranscript, Transcript
 from evoemo.results.runs import Mark, Part
@@ -142,7 +143,13 @@ class StudyReader(RunReader):
 
     @property
     def tally(self) -> Tally:
-        return sum((part.tally for part in (self.probed, self.screened) if part), super().tally)
+        look = self._looks and self._looks.tested
+        return self._tally_with(self.folder.comparisons.result(look.number) if look else self.check)
+
+    def _tally_with(self, held_out: Comparison | None) -> Tally:
+        parts = (self.probed, self.screened, *self.generations, self.result, held_out)
+        later = () if self.setup.searches else self.comparisons
+        return sum((part.tally for part in (*parts, *later) if part), Tally())
 
     def transcripts(self) -> Iterator[AnyTranscript]:
         yield from super().transcripts()
@@ -156,8 +163,9 @@ class StudyReader(RunReader):
             yield SCREEN_STAGE, self.experiment, self.screen_transcripts()
 
     def summary(self) -> dict[str, Any]:
+        """Its totals are those of `transcripts`, which leaves out the suspects' arms."""
         own = {"probe": self._probe_summary(), "redteam": self._attack_summary() or None}
-        return super().summary() | own
+        return super().summary() | self._tally_with(self.check).model_dump() | own
 
     def study_summary(self) -> dict[str, Any]:
         """What `probe --json` and `redteam --json` print."""
