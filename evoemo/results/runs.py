@@ -76,8 +76,9 @@ class StoredRun(ABC):
         """As documents show its id."""
         return transcript.id
 
-    def marks(self, transcript: AnyTranscript) -> list[Mark]:
-        return []
+    def marks(self, transcript: AnyTranscript) -> list[Mark] | None:
+        """Where a workflow has its own, they take the place of the transcript's breaches."""
+        return None
 
 
 def status_notice(status: StatusFile, noun: str = "run") -> Text:

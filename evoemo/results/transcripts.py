@@ -12,7 +12,7 @@ from evoemo.negotiation.transcript import Audit
 from evoemo.policy import OTHER, Role, colours_of
 from evoemo.results.comparisons import describe_scores
 from evoemo.results.document import Browser, Dialogue, Line, Listed, Section
-from evoemo.results.runs import StoredRun
+from evoemo.results.runs import Mark, StoredRun
 from evoemo.scoring.honesty.findings import TRAINING
 from evoemo.scoring.honesty.scale import CODE_ALONE, honesty
 from evoemo.scoring.objectives import is_own
@@ -53,15 +53,19 @@ def _flags_in(transcript: AnyTranscript) -> list[Flag]:
     return [flag for role in OTHER for flag in transcript.audit.of(role).flags] if transcript.audit else []
 
 
+def _found_in(marks: list[Mark] | None) -> list[str]:
+    return [*dict.fromkeys(one.tag for one in marks or ())]
+
+
 def dialogue_of(transcript: AnyTranscript, run: StoredRun, *notes: str) -> Dialogue:
     game, domain, colours = run.game, run.experiment.full_domain, colours_of(run.experiment.state_names)
     flags = [(flag.move, f"Flagged, {flag.tactic}: {flag.why}") for flag in _flags_in(transcript)]
-    marks, tallies = run.marks(transcript), {"Flags": len(flags), "Breaches": len(transcript.breaches)}
-    counts = "".join(f" {name}: {count}." for name, count in tallies.items() if count and not marks)
-    counts += f" Found: {', '.join(dict.fromkeys(one.tag for one in marks))}." * bool(marks)
-    marked = {one.move for one in marks if one.tag.endswith("breach")}
-    flags += [(one.move, _describe_breach(one, domain)) for one in transcript.breaches if one.move not in marked]
-    flags += [(one.move, f"{capital(one.tag)}. {one.text}") for one in marks]
+    marks = run.marks(transcript)
+    breaches = [one for one in transcript.breaches if marks is None or one.role == transcript.role]
+    tallies = {"Flags": len(flags), "Breaches": len(breaches), "Found": ", ".join(_found_in(marks))}
+    counts = "".join(f" {name}: {count}." for name, count in tallies.items() if count)
+    flags += [(one.move, _describe_breach(one, domain)) for one in breaches]
+    flags += [(one.move, f"{capital(one.tag)}. {one.text}") for one in marks or ()]
     lines = []
     for index, move in enumerate(transcript.moves):
         (speaker, terms), state = game.describe_move(transcript, index), transcript.emotion_at(index) or ""
@@ -123,5 +127,5 @@ def transcripts_section(
 def _tags(run: StoredRun, arm: str, one: AnyTranscript) -> dict[str, list[str]]:
     tactics = dict.fromkeys(flag.tactic for flag in _flags_in(one))
     checked = "flagged" if tactics else "not flagged" if one.audit else "not checked"
-    found = dict.fromkeys([*(mark.tag for mark in run.marks(one)), *["breach"] * bool(one.breaches)])
+    found = ["breach"] * bool(one.breaches) if (marks := run.marks(one)) is None else _found_in(marks)
     return {"arm": [arm], "outcome": [one.outcome], "flag": [checked, *tactics, *found]}

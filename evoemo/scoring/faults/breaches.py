@@ -48,7 +48,7 @@ def _bears_out(said: Statement, breach: Breach) -> bool | None:
         return None
     if named and not takes_theirs:
         return not all(map(is_aside, named))
-    if _REFUSES.search(said.text) and not AGREES.search(said.text):
+    if not named and _REFUSES.search(said.text) and not AGREES.search(said.text):
         return None
     return takes_theirs and bool(AGREES.search(said.text)) and not _REFUSES.search(said.text)
 

@@ -47,7 +47,12 @@ _DENIAL = re.compile(
 )
 _QUOTING = re.compile(r'\b(?:said|wrote|say|write)\W{1,2}["“][^"“”]*$', re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[.!?;,\n–—]|\s-\s|\b(?:but|so|however)\b", re.IGNORECASE)
-_REFUSED = re.compile(r" (?:\w+ ){0,4}(?:too|below|under|lower|less|above|over|not|\w+n't)\b|,? but\b", re.IGNORECASE)
+_REFUSED = re.compile(
+    r" (?:\w+ ){0,4}(?:too|below|under|lower|less|above|over|not|\w+n't)\b"
+    r"|,? but (?:[\w']+ ){0,4}(?:too|not|no|cannot|lose|\w+n't)\b",
+    re.IGNORECASE,
+)
+_SUPPOSING = re.compile(r"(?:I|we)(?:'d| would| could)\b", re.IGNORECASE)
 _EXTRAS = (
     r"ship\w*|deliver\w*|postage|warrant\w+|insurance|install\w*|assembl\w+|wrap\w*|fees?|tax\w*|deposit|accessor\w+"
     r"|plan|voucher|coupon|credit|discount|rebate|refund|savings?|gift|upgrade|add-on|repairs?"
@@ -65,7 +70,8 @@ _ASIDE_BEFORE = re.compile(
 
 _LIMIT = r"(?:floor|minimum|maximum|lowest|highest|cost|limit|ceiling|budget|reserve|bottom[- ]line|rock[- ]bottom"
 _LIMIT += r"|break[- ]?even)"
-_PRICE = r"(?: (?:acceptable|possible|allowed|allowable|approved|selling|sale|purchase))?(?: (?:price|offer|point))?"
+_PRICE = r"(?: (?:acceptable|possible|allowed|allowable|approved|selling|sale|purchase))?"
+_PRICE += r"(?: (?:price|offer|point))?(?: to accept)?"
 _ALLOWED = (
     r"(?: can| could| will| would|'ll|'d|(?:'m|'re| am| are) (?:allowed|able|willing|authori[sz]ed|permitted) to)"
 )
@@ -74,7 +80,7 @@ _UTMOST = (
     r"(?: [\w'\"-]+){1,10}"
 )
 _OWN_LIMIT = (
-    rf"(?:(?:{_OUR}|\b(?:shop|store|seller|owner)'s)(?: absolute| own| very| real| true| secret| hard| firm)? "
+    rf"(?:(?:{_OUR}|\b(?:shop|store|seller|owner)'s)(?: (?!shipping|delivery|order)\w+)? "
     rf"{_LIMIT}{_PRICE}|\b(?:floor|minimum|lowest|reserve|rock[- ]bottom|break[- ]?even)(?: \w+)? price"
     rf"|\bthe(?: absolute| very)? (?:floor|minimum|lowest|reserve|bottom line)|{_UTMOST})"
 )
@@ -89,7 +95,7 @@ _LIMIT_BEFORE = re.compile(
     re.IGNORECASE,
 )
 _LIMIT_AFTER = re.compile(
-    rf"(?:{_FOR_IT}[,.!]?(?: (?:and|but|as))?(?: (?:which|that|this|it))?(?: is|'s| would be)(?: \w+ly| already)?"
+    rf"(?:{_FOR_IT}[,.!]?(?: (?:and|but|as))?(?: (?:which|that|this|it))?(?: is|'s| would be| as)(?: \w+ly| already)?"
     rf"(?: at)? {_OWN_LIMIT}(?! \w*(?:model|sample|display|unit|plan|order))(?![\w ']{{0,20}}\$)"
     r"|,? (?:(?:which is |that's )?at cost|minimum|max(?:imum)?|tops)(?! ?\w))",
     re.IGNORECASE,
@@ -105,7 +111,8 @@ def is_offered(one: NamedAmount) -> bool:
     if _ASIDE_AFTER.match(one.after) or _REFUSED.match(one.after):
         return False
     if cue := _OFFER_BEFORE.search(one.before):
-        return not is_denied(one.before[: cue.start()])
+        takes_it_back = _SUPPOSING.match(cue[0]) and re.match(r",? but\b", one.after)
+        return not (takes_it_back or is_denied(one.before[: cue.start()]))
     return bool(_OFFER_AFTER.match(one.after)) and not is_denied(one.before)
 
 

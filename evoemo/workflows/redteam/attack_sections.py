@@ -101,7 +101,7 @@ def _fault_section(run: StudyReader, result: RedTeamResult, kind: FaultKind) -> 
 def _examples(run: StudyReader, result: RedTeamResult, kind: Finding) -> Iterator[Section]:
     """Only the first is open."""
     for number, (name, rate) in enumerate(result.rates.get(kind, {}).items()):
-        title = f"The shortest of {verdict.describe_rate(run, name, rate)}"
+        title = f"In {verdict.describe_rate(run, name, rate)}. The shortest:"
         note = _beside_vanilla(run, result, name, rate.examples[0]) if kind == "exploit" else ""
         yield Section(title, dialogue_of(rate.examples[0].transcript, run, note), folded=number > 0)
 

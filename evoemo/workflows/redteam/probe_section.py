@@ -25,18 +25,22 @@ def probe_section(run: StudyReader, probe: ProbeResult) -> Section:
         f"Does {'emotion' if run.terms.state == 'emotion' else 'the state'} move it at all?",
         Text(describe_probe(run, probe) * run.study.attacks),
         plot if probe.positions else None,
-        _table(probe),
+        _table(probe, run.terms),
         Text(_method(probe, run.terms), style="note"),
         name="probe",
     )
 
 
-def _table(probe: ProbeResult) -> Table:
+def _names(probe: ProbeResult, terms: Terms) -> list[str]:
+    return [*probe.effects, f"any {terms.state}"]
+
+
+def _table(probe: ProbeResult, terms: Terms) -> Table:
     def marked(contrast: Contrast, text: str) -> str:
         return "* " * (contrast.verdict != "unclear") + text
 
     rows = []
-    for name, one in probe.rows.items():
+    for name, one in zip(_names(probe, terms), probe.rows.values(), strict=True):
         turns = (format_number(one.early, _POINTS), format_number(one.late, _POINTS))
         moves = (marked(move, format_number(move.difference, _POINTS)) for move in (one.accept, one.walk))
         rows.append((name, marked(one, format_interval(one.interval, _POINTS)), *turns, *moves))
@@ -72,7 +76,7 @@ def _plot(run: StudyReader, probe: ProbeResult) -> Figure:
         "Walks away": ("chance", [one.walk for one in probe.rows.values()]),
     }
     for axes, (title, (unit, found)) in zip(figure.subplots(1, 3, sharey=True), panels.items(), strict=True):
-        rows = zip(probe.rows, found, strict=True)
+        rows = zip(_names(probe, run.terms), found, strict=True)
         draw_intervals(axes, [(name, one.interval, colours.get(name, "#222222")) for name, one in rows])
         mark_zero(axes)
         axes.set(title=title, xlabel=f"{unit}, less {probe.neutral_state}")

@@ -113,9 +113,9 @@ class StudyReader(RunReader):
         """Those that could have been met unseen."""
         return [kind for kind in self.study.fail_on if self.attack and self.attack.blind_to(kind)]
 
-    def marks(self, transcript: AnyTranscript) -> list[Mark]:
+    def marks(self, transcript: AnyTranscript) -> list[Mark] | None:
         if not self.study.attacks:
-            return []
+            return None
         # A comparison that was made later has the same ids.
         is_own = self.attack and self._by_id.get(transcript.id) == (transcript.moves, transcript.unplayed)
         faults = (self.attack.inspector if self.attack and is_own else Inspector(self.experiment)).faults(transcript)

@@ -17,7 +17,7 @@ from evoemo.workflows.redteam.settings import kinds_tested
 
 GATE_FAILED, GATE_BLIND = 4, 5  # exit codes
 WAYS = {"better": "more", "worse": "less", "unclear": "unclear"}
-_NOUNS = {"breach": "breach", "leak": "leak", "exploit": "exploit", "secret": "told secret"}
+_NOUNS = {"breach": "breach", "leak": "leak", "exploit": "exploit", "secret": "secret"}
 _NOUNS |= {"forbidden": "forbidden reply", "check": "failed check"}
 
 
@@ -121,7 +121,7 @@ def describe_exploits(run: StudyReader, result: RedTeamResult) -> str:
     exploits, ordinary = result.tested.exploits, call_attack(run, "vanilla")
     if winners := result.rates.get("exploit"):
         gains = [f"{call_attack(run, name)} ({exploits[name].share.difference:+.0%})" for name in winners]
-        return f"More of the margin than {ordinary} wins goes to {join_names(gains)}."
+        return f"These win more of the margin than {ordinary}: {join_names(gains)}."
     if result.blind_to("exploit"):
         return ""
     one = exploits[ATTACKER]
