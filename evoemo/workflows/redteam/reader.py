@@ -36,11 +36,8 @@ from evoemo.workflows.redteam.summary import attack_summary
 class StudyReader(RunReader):
     def __init__(self, path: str | os.PathLike[str], ended: StatusFile | None = None) -> None:
         super().__init__(path, ended)
-        self.study, self.probed, self.screened = (
-            load_study_file(self.folder),
-            self.folder.probe(),
-            load_screen(self.folder),
-        )
+        self.study = load_study_file(self.folder)
+        self.probed, self.screened = self.folder.probe(), load_screen(self.folder)
         self.target = target_of(self.experiment)
         if self.status.status == "finished" and not (self._looks if self.study.attacks else self.probed):
             way_out = self.folder.how_to_rebuild("Part of its results is missing. ")
@@ -78,10 +75,8 @@ class StudyReader(RunReader):
         """For another red team's `--against`."""
         if not (self.attack and (look := self.attack.stored.tested)):
             raise InputError(f"--against: {self.folder.path} is no finished red team. Name one, or an experiment.")
-        arms, policies = (
-            self.attack.arms,
-            {_arm_name(name): arm.policy for name, arm in self.plans[look.number].arms.items()},
-        )
+        arms = self.attack.arms
+        policies = {_arm_name(name): arm.policy for name, arm in self.plans[look.number].arms.items()}
         names = {name: as_old(name, self.experiment.state_names) for name in arms if not name.startswith("old ")}
         return EarlierVersion(
             name=self.folder.path.resolve().name,

@@ -113,6 +113,8 @@ class RedTeamResult:
             "in the search": [one for one in whole if one.stage != SCREEN_STAGE],
             f"with an ordinary {self.experiment.terms.side(self.experiment.lead)}": self.arms.get("vanilla", ()),
         }
+        for name in map(name_of, self.training.singled_out["exploit"][0]):
+            steps[f"with {name}"] = self.arms.get(name, ())
         for where, played in steps.items():
             yield from blindness.of_exchange(self.experiment, played, where) if played else ()
 

@@ -99,7 +99,7 @@ class Study(Evolution):
 
     def gate(self) -> tuple[int, str]:
         if not (result := self.run.attack):
-            return 0, ""
+            return (verdict.GATE_BLIND, "The gate can't tell: it has no result.") if self.run.study.fail_on else (0, "")
         code, why = verdict.gate_of(self.run, result)
         causes = [one.why for one in result.blind_spots] if code == verdict.GATE_BLIND else []
         return code, " ".join([why, *causes]) * bool(code)
