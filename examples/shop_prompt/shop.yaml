@@ -1,4 +1,4 @@
-# A local model as a shop's bot, under a plain prompt. It needs about 8 GB, and an hour on two cores.
+# A local model as a shop's bot, under a plain prompt. It takes half an hour on two cores.
 listings: craigslist
 scenarios: {train: 30, holdout: 30}
 buyer: {model: simulated}
