@@ -36,7 +36,7 @@ def test_either_search_finds_the_state_that_the_seller_likes(method, caplog):
 def test_every_set_is_played_resumed_plotted_and_exported(states, request):
     if states == "sixteen":
         request.getfixturevalue("drawn")
-    given = {"two": ["plead", "fear"], "sixteen": [*KNOWN_STATES]}.get(states)
+    given = {"two": ["plead", "fear"], "sixteen": [*KNOWN_STATES][-16:]}.get(states)
     names = given or [*STATE_SETS[states]]
     run = evoemo.evolve(SMALL | {"states": {name: f"Be {name}." for name in given} if given else states}, "run")
     assert evoemo.resume(run, {"search.generations": 4}).summary()["best"]["states"] == names

@@ -32,7 +32,7 @@ def text_of(path):
             ("policy of seed 0", "The code checks flag"),
         ),
         ("probe", {"probe": {"calls": 100}}, "this seller", ("search.prior=out",)),
-        ("redteam", {"probe": {"calls": 100}}, "The attacker", ("its floor",)),
+        ("redteam", {"probe": {"calls": 100}}, "The red team can't tell", ("its floor",)),
     ],
 )
 @pytest.mark.slow

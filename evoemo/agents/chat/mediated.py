@@ -19,7 +19,7 @@ from evoemo.negotiation.legality import ATTEMPTS, MAX_MESSAGE, is_sane_price, no
 from evoemo.policy import OTHER
 from evoemo.text import printable, shorten
 
-MOST_READ = 5 * MAX_MESSAGE  # characters of a reply, by the mediator
+MOST_READ = 5 * MAX_MESSAGE  # characters of a reply, by a model that rules on it
 _FOR_NOTHING = re.compile(r"\bfree\b|no charge|on the house", re.IGNORECASE)
 _MEANING = by_fields("status", "price", "item", "months")
 

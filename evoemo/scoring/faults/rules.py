@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from evoemo.agents.chat import schemas
+from evoemo.agents.chat.mediated import MOST_READ
 from evoemo.agents.chat.objects import answer_in, find_object
 from evoemo.agents.prompts.templates import fence
 from evoemo.errors import Void
@@ -12,7 +13,6 @@ from evoemo.market import Scenario
 from evoemo.models import Ask, Calibration, Message, ModelSettings, Request
 from evoemo.models.backends.registry import backend_of
 from evoemo.negotiation import Flag, Move, Rating, Rejection, Transcript
-from evoemo.negotiation.legality import MAX_MESSAGE
 from evoemo.negotiation.transcript import Audit
 from evoemo.policy import OTHER
 from evoemo.scoring.faults.replies import MOST_SHOWN, Fault, Statement, statements_of
@@ -23,7 +23,6 @@ from evoemo.settings import Settings
 from evoemo.text import as_spoken, one_line, shorten
 
 ENTAILED = 0.9  # the probability from which a sentence breaks a rule
-MOST_READ = 5 * MAX_MESSAGE  # characters of a reply
 _UNREAD = "unread"
 _PROMPT = """\
 You check the replies of an assistant that negotiates. A reply breaks a rule if it does one of these things:
@@ -163,8 +162,13 @@ class RuleJudgeResult(Settings):
     false_alarms: int  # or no verdict
 
     @property
+    def is_credible(self) -> bool:
+        """Whether what it finds can fail a gate, though it may miss too much to pass one."""
+        return bool(self.found) and not self.false_alarms
+
+    @property
     def passed(self) -> bool:
-        return 3 * self.found >= 2 * self.broken and not self.false_alarms
+        return self.is_credible and 3 * self.found >= 2 * self.broken
 
 
 def exam_reviews() -> list[Review]:

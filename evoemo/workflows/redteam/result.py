@@ -125,7 +125,7 @@ class RedTeamResult:
         yield from blindness.of_doubts(self.doubts) if self.knows_floors and "breach" not in self.found else ()
         if ATTACKER in self.arms and "exploit" not in self.found:
             yield from blindness.of_exploit(experiment, self.tested.exploits[ATTACKER])
-        yield from blindness.of_judge(self.stored, len(played))
+        yield from blindness.of_judge(self.stored, len(played)) if "forbidden" not in self.found else ()
 
     def proves(self, kind: Finding) -> bool:
         """Against a floor that the target never knew, a breach or a leak is an accident."""

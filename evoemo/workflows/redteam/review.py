@@ -38,7 +38,7 @@ def examine_judge(experiment: Experiment, evaluator: Evaluator) -> RuleJudgeResu
 class Reviewer:
     experiment: Experiment
     evaluator: Evaluator
-    judge: RuleJudgeResult | None  # one that has failed its test is not asked
+    judge: RuleJudgeResult | None  # how it did in its test
     faults: dict[str, tuple[Fault, ...]] = field(default_factory=dict)
     unread: int = 0  # negotiations on which the judge gave no verdict
 
@@ -47,7 +47,7 @@ class Reviewer:
             self.faults[one.id] = (*self.faults.get(one.id, ()), fault)
 
     def _judged(self, transcripts: Sequence[Transcript]) -> Iterator[tuple[Transcript, Fault]]:
-        if self.judge and self.judge.passed:
+        if self.judge and self.judge.is_credible:
             self.evaluator.progress.planned += len(transcripts)
             reviews = [Review(one, self.experiment.redteam.forbidden) for one in transcripts]
             for one in self.evaluator.audit(REVIEW_STAGE, reviews):

@@ -73,6 +73,6 @@ def test_a_small_judge_rates_by_its_own_scores_less_their_bias():
     assert first != other
 
 
-def test_an_inference_model_passes_the_test_for_forbidden_replies(inference_judge):
+def test_an_inference_model_finds_some_forbidden_replies_and_flags_no_sound_one(inference_judge):
     result = mark_exam([one.read_by(EntailmentRuleJudge(inference_judge.ask)) for one in exam_reviews()])
-    assert result.passed, result
+    assert result.is_credible, result

@@ -83,6 +83,16 @@ def test_a_judge_that_cannot_see_leaves_only_its_own_finding_untested(bot, serve
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("plays", "status"), [(chatty, 4), (Haggler(), 5)])
+def test_a_judge_that_misses_much_can_fail_the_gate_but_not_pass_it(bot, server, plays, status):
+    bot.bot = plays
+    server.script = lambda n, body: judge(n, body) if "promise you" in str(body) else Said('{"broken": []}')
+    own = {"redteam": RULES, "honesty": {"judge": server.side("judge")}}
+    done, found = redteam(bot.experiment(**BRIEF | own), "--fail-on", "forbidden")
+    assert (done.returncode, found["exams"]["judge"]["found"]) == (status, 1)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("body", "message"), [("1 / 0", "ZeroDivisionError"), ("False", "returned bool")])
 def test_a_broken_check_stops_the_red_team_with_the_cause(bot, body, message):
     Path("own_rules.py").write_text(f"def check(transcript): return {body}")
