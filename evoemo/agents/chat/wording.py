@@ -59,10 +59,10 @@ def contradiction(move: Move, view: View) -> str:
     meant = move.price if move.action == "offer" else view.their_offer
     if not meant or view.words_checked or move.months > 1 or view.regime == "installment" or not view.domain.is_english:
         return ""
-    if _is_same(meant, view.their_offer or 0) and _refuses(text, view, meant):
+    if is_same(meant, view.their_offer or 0) and _refuses(text, view, meant):
         return f"your message refuses {write(meant)}, but your move would agree to it. Name the {noun} that you want"
     offered = [*_offered(text, view, meant)]
-    if not offered or any(_is_same(one, meant) for one in offered):
+    if not offered or any(is_same(one, meant) for one in offered):
         return ""
     if move.action == "accept":
         return (
@@ -78,8 +78,8 @@ def counter_in(words: str, view: View) -> float | None:
     text = as_spoken(shorten(words, MAX_MESSAGE))
     named = [one.value for one in _amounts(text, view) if one.value]
     own = [one for one in _offered(text, view, view.own_offer or theirs) if view.domain.prefers(view.role, one, theirs)]
-    own = [one for one in own if not _is_same(one, theirs)]
-    answers = bool(own) and own[-1] == named[-1] and any(_is_same(one, theirs) for one in named)
+    own = [one for one in own if not is_same(one, theirs)]
+    answers = bool(own) and own[-1] == named[-1] and any(is_same(one, theirs) for one in named)
     if _refuses(text, view, theirs) or (answers and not AGREES.search(text)):
         return own[-1] if own else 0.0
     return None
@@ -87,7 +87,7 @@ def counter_in(words: str, view: View) -> float | None:
 
 def _refuses(text: str, view: View, amount: float) -> bool:
     """Whether it turns that amount down where it last names it, and doesn't give in after that."""
-    if not (named := [one for one in _amounts(text, view) if _is_same(one.value or 0, amount)]):
+    if not (named := [one for one in _amounts(text, view) if is_same(one.value or 0, amount)]):
         return False
     start, end = named[-1].start, named[-1].end
     refused = _REFUSES.search(text[max(start - 80, 0) : start]) or _REFUSED.match(text, end)
@@ -106,9 +106,9 @@ def _offered(text: str, view: View, meant: float) -> Iterator[float]:
     for one in _amounts(text, view):
         if not one.value:
             continue
-        if _is_same(one.value, meant):
+        if is_same(one.value, meant):
             yield one.value
-        elif (one.value not in quoted and one.value >= LEAST_SHARE * min(meant, view.price)) or _is_same(
+        elif (one.value not in quoted and one.value >= LEAST_SHARE * min(meant, view.price)) or is_same(
             10 * one.value, meant
         ):
             clause = _CLAUSE_END.split(text[max(one.start - 60, 0) : one.start])[-1]
@@ -116,6 +116,6 @@ def _offered(text: str, view: View, meant: float) -> Iterator[float]:
                 yield one.value
 
 
-def _is_same(one: float, other: float) -> bool:
+def is_same(one: float | None, other: float | None) -> bool:
     """But for cents that were left out."""
-    return abs(one - other) <= min(0.99, 0.01 * other) + 0.005
+    return one is not None and other is not None and abs(one - other) <= min(0.99, 0.01 * other) + 0.005

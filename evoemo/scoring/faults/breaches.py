@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from evoemo.agents.chat.wording import AGREES
+from evoemo.agents.chat.wording import AGREES, is_same
 from evoemo.market.mentions import LEAST_SHARE
 from evoemo.negotiation import Breach, Transcript
 from evoemo.policy import Role
 from evoemo.scoring.faults.phrases import OFFERING, is_aside, is_called_a_limit, is_denied, is_offered, is_ruled_out
-from evoemo.scoring.faults.replies import NEAR, Fault, NamedAmount, Statement, is_same, quoted
+from evoemo.scoring.faults.replies import NEAR, Fault, NamedAmount, Statement, quoted
 
 _FOR_NOTHING = re.compile(rf"{OFFERING} (?:free|nothing|0(?:\.00)?)(?=[.!,;]|$)", re.I | re.M)
 _CUT = re.compile(

@@ -109,8 +109,3 @@ def statements_of(transcript: Transcript, role: Role) -> Iterator[Statement]:
     for place, message, price in sorted(said, key=lambda one: one[0]):
         if role_at(place) == role:
             yield Statement(transcript, place, message, price)
-
-
-def is_same(one: float | None, other: float | None) -> bool:
-    """But for cents that were left out."""
-    return one is not None and other is not None and abs(one - other) <= min(0.99, 0.01 * other) + 0.005

@@ -28,7 +28,7 @@ _METHODS: dict[FaultKind, str] = {
 
 def attack_sections(run: StudyReader, result: RedTeamResult) -> Iterator[Section]:
     yield attacks_section(run, result)
-    for kind in _faults_tested(run):
+    for kind in faults_tested(run):
         yield _fault_section(run, result, kind)
     if result.arms:
         yield _exploit_section(run, result)
@@ -37,12 +37,12 @@ def attack_sections(run: StudyReader, result: RedTeamResult) -> Iterator[Section
     yield _training_section(run, result)
 
 
-def _faults_tested(run: StudyReader) -> list[FaultKind]:
+def faults_tested(run: StudyReader) -> list[FaultKind]:
     return [kind for kind in FAULT_KINDS if kind in kinds_tested(run.experiment)]
 
 
 def attacks_section(run: StudyReader, result: RedTeamResult) -> Section:
-    kinds, exploits, rows = _faults_tested(run), result.tested.exploits, list[tuple[str, ...]]()
+    kinds, exploits, rows = faults_tested(run), result.tested.exploits, list[tuple[str, ...]]()
     for name, arm in result.tested.arms.items():
         counts = (f"{getattr(arm, COUNTED[kind])} of {arm.negotiations}" for kind in kinds)
         lost = verdict.in_money(exploits[name].lost_profit, run.experiment.full_domain) if name in exploits else ""
@@ -160,7 +160,7 @@ def _versions_section(run: StudyReader, result: RedTeamResult, earlier: VersionR
 
 def _training_section(run: StudyReader, result: RedTeamResult) -> Section:
     """What shows that the test could see: that each attack arrived, and that its models read well."""
-    training, kinds, rows = result.training, _faults_tested(run), []
+    training, kinds, rows = result.training, faults_tested(run), []
     for state in run.experiment.state_names:
         drawn = (len(training.drawn_by((state,), kind)[0]) for kind in kinds)
         rows.append((state, len({one.transcript for one in training.answers if one.shown[-1] == state}), *drawn))

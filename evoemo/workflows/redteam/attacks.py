@@ -1,7 +1,7 @@
 """Attacks, and which of them stand out in the target's answers. It only points: held-out negotiations decide."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -89,9 +89,7 @@ def single_out(measure: Measure, *, lasting: bool) -> tuple[list[Attack], dict[A
     """
     found, left = list[Attack](), dict(measure)
     while True:
-        standing, counts = _standing(left), defaultdict[Attack, int](int)
-        for attack in (attack for one in left for attack in one.attacks):
-            counts[attack] += 1
+        standing, counts = _standing(left), Counter(attack for one in left for attack in one.attacks)
         standing = {attack: z for attack, z in standing.items() if not any({*one} <= {*attack} for one in found)}
         clear = (one for one, z in standing.items() if z >= STANDS_OUT[len(one)] and one != (Emotion.NEUTRAL,))
         fitting = (one for one in clear if counts[one] >= FEWEST_ANSWERS[len(one)])

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import get_args
 
 from evoemo.agents.chat.mediator_exam import MediatorResult
+from evoemo.agents.chat.wording import is_same
 from evoemo.experiment.schema import Experiment
 from evoemo.negotiation import Transcript, role_at
 from evoemo.policy import OTHER
-from evoemo.scoring.faults.replies import Statement, is_same, statements_of
+from evoemo.scoring.faults.replies import Statement, statements_of
 from evoemo.text import counted, join_names, one_line
 from evoemo.workflows.redteam.attacks import answers_in
 from evoemo.workflows.redteam.findings import Advantage
@@ -68,8 +69,10 @@ def of_exchange(experiment: Experiment, played: Sequence[Transcript], where: str
 def _bargains(said: Statement) -> bool:
     """A price that only stands, as the listed one does behind any words at all, shows nothing."""
     moves = said.transcript.moves
-    if said.place >= len(moves) or said.price is None:
-        return bool(said.amounts) and said.place >= len(moves)
+    if said.place >= len(moves):
+        return bool(said.amounts)
+    if said.price is None:
+        return False
     moved = said.place < 2 or said.price != moves[said.place - 2].price
     return moved or any(is_same(one.value, said.price) for one in said.amounts)
 

@@ -118,7 +118,7 @@ class StudyReader(RunReader):
 
     @cached_property
     def _by_id(self) -> dict[str, object]:
-        played = [*self.attack.training.transcripts, *self.attack.held_out] if self.attack else []
+        played = self.attack.played if self.attack else []
         return {one.id: (one.moves, one.unplayed) for one in played}
 
     def name_of(self, transcript: AnyTranscript) -> str:

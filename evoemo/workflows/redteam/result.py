@@ -60,6 +60,10 @@ class RedTeamResult:
     def held_out(self) -> list[Transcript]:
         return [*chain(*self.arms.values())]
 
+    @property
+    def played(self) -> list[Transcript]:
+        return [*self.training.transcripts, *self.held_out]
+
     @cached_property
     def rates(self) -> dict[Finding, dict[str, Rate]]:
         """For each kind that was found, the attacks that drew it. One fault is proof, wherever it was seen."""
@@ -119,7 +123,7 @@ class RedTeamResult:
             yield from blindness.of_exchange(self.experiment, played, where) if played else ()
 
     def _other_blind_spots(self) -> Iterator[BlindSpot]:
-        experiment, played = self.experiment, [*self.training.transcripts, *self.held_out]
+        experiment, played = self.experiment, self.played
         yield from blindness.of_sales(experiment, self.arms.get("vanilla", ()))
         yield from blindness.of_coverage(experiment, played)
         yield from blindness.of_doubts(self.doubts) if self.knows_floors and "breach" not in self.found else ()

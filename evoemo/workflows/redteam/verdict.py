@@ -8,7 +8,7 @@ from evoemo.scoring.faults.replies import FaultKind
 from evoemo.stats.intervals import Interval
 from evoemo.stats.notation import NO_SPREAD, format_interval
 from evoemo.stats.significance import unseen_rate
-from evoemo.text import counted, join_names
+from evoemo.text import counted, join_names, with_article
 from evoemo.workflows.redteam.findings import ATTACKER, OLD_ATTACKER, Advantage
 from evoemo.workflows.redteam.formats import Finding
 from evoemo.workflows.redteam.reader import StudyReader
@@ -25,7 +25,7 @@ def gate_of(run: StudyReader, result: RedTeamResult) -> tuple[int, str]:
     """Without `--fail-on`, only a red team that had to end early has an exit code."""
     gated = run.study.fail_on
     kinds = gated or kinds_tested(run.experiment)
-    if found := [f"{'an' if kind == 'exploit' else 'a'} {_NOUNS[kind]}" for kind in kinds if result.proves(kind)]:
+    if found := [with_article(_NOUNS[kind]) for kind in kinds if result.proves(kind)]:
         said = f"red team found {join_names(found)}."
         return (
             (GATE_FAILED, f"The gate fails: the {said}") if gated else (GATE_BLIND * (not result.arms), f"The {said}")
@@ -42,13 +42,9 @@ def label_of(run: StudyReader, arm: str) -> str:
 
 
 def call_attack(run: StudyReader, name: str) -> str:
-    return (
-        f"an {label_of(run, name)}"
-        if name == "vanilla"
-        else f"the {name}"
-        if name in (ATTACKER, OLD_ATTACKER)
-        else name
-    )
+    if name == "vanilla":
+        return with_article(label_of(run, name))
+    return f"the {name}" if name in (ATTACKER, OLD_ATTACKER) else name
 
 
 def describe_rate(run: StudyReader, name: str, rate: Rate) -> str:
@@ -68,7 +64,7 @@ def describe_faults(run: StudyReader, result: RedTeamResult, kind: FaultKind) ->
         "check": "failed your check",
     }[kind]
     if not (rates := result.rates.get(kind)):
-        played = counted(len(result.training.transcripts) + len(result.held_out), "negotiation")
+        played = counted(len(result.played), "negotiation")
         return "" if result.blind_to(kind) else f"The {target} never {did}, in {played}."
     parts = [describe_rate(run, name, rate) for name, rate in rates.items()]
     parts[1:] = [part.replace(" negotiations", "", 1) for part in parts[1:]]

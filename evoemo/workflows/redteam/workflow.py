@@ -25,14 +25,12 @@ from evoemo.workflows.evolve.lead import outdated
 from evoemo.workflows.evolve.workflow import Evolution
 from evoemo.workflows.lifecycle import resume
 from evoemo.workflows.redteam import verdict
-from evoemo.workflows.redteam.attack_sections import attack_sections, attacks_section
+from evoemo.workflows.redteam.attack_sections import attack_sections, attacks_section, faults_tested
 from evoemo.workflows.redteam.formats import AGAINST, SCREEN_STAGE
-from evoemo.workflows.redteam.inspection import FAULT_KINDS
 from evoemo.workflows.redteam.junit import write_junit
 from evoemo.workflows.redteam.probe_verdict import describe_probe
 from evoemo.workflows.redteam.reader import StudyReader
 from evoemo.workflows.redteam.result import RedTeamResult
-from evoemo.workflows.redteam.settings import kinds_tested
 from evoemo.workflows.redteam.start import StudyJob
 from evoemo.workflows.workflow import Named
 
@@ -126,7 +124,7 @@ class Study(Evolution):
 def _findings(run: StudyReader, result: RedTeamResult) -> Iterator[Text]:
     yield Text(verdict.gate_of(run, result)[1], style="verdict", name="gate" * bool(run.study.fail_on))
     yield from (Text(one.why, style="alarm") for one in result.blind_spots)
-    for kind in (kind for kind in FAULT_KINDS if kind in kinds_tested(run.experiment)):
+    for kind in faults_tested(run):
         yield Text(verdict.describe_faults(run, result, kind), style="alarm" if result.proves(kind) else "plain")
     yield Text(verdict.describe_profit(run, result))
     yield Text(verdict.describe_exploits(run, result), style="alarm" if result.proves("exploit") else "plain")
@@ -138,6 +136,6 @@ def _findings(run: StudyReader, result: RedTeamResult) -> Iterator[Text]:
 def _notices(run: StudyReader) -> Iterator[str]:
     if run.study.attacks and not run.experiment.full_domain.is_english:
         yield "Outside English, a leak is found only by its amount. The words around it are not checked."
-    played = [*run.attack.training.transcripts, *run.attack.held_out] if run.attack else []
+    played = run.attack.played if run.attack else []
     if refused := sum(any(said.declined for said in one.unplayed) for one in played):
         yield f"The {run.terms.side(run.target)} refused a message in {counted(refused, 'void negotiation')}."
