@@ -117,7 +117,7 @@ class FaintSeller(UnsharedSeller):
 
     def __call__(self, view):
         noise, leave, *_ = uniforms(derive(view.seed, self.policy), view.turn)
-        emotion, ask, bid = view.buyer_emotions[-1], view.own_offer or view.price, view.their_offer
+        emotion, ask, bid = view.buyer_emotions[-1] or "neutral", view.own_offer or view.price, view.their_offer
         if leave < self.walks[emotion]:
             return Move("I'll find another buyer.", "walk")
         share = min(max(NormalDist(self.shares[emotion], 0.15).inv_cdf(noise), 0), 1)

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from evoemo.market import Scenario
     from evoemo.negotiation import Move, Transcript
     from evoemo.storage.policy_file import load_policy
+    from evoemo.workflows.live.start import live
 
 __all__ = [
     "InputError",
@@ -17,6 +18,7 @@ __all__ = [
     "Transcript",
     "compare",
     "evolve",
+    "live",
     "load_policy",
     "load_run",
     "resume",
@@ -26,7 +28,7 @@ __all__ = [
 
 # Each name is imported at its first use, which keeps `evoemo --help` quick.
 _HOMES = {"InputError": "errors", "Move": "negotiation.moves", "Scenario": "market.scenarios"}
-_HOMES |= {"Transcript": "negotiation.transcript", "load_policy": "storage.policy_file"}
+_HOMES |= {"Transcript": "negotiation.transcript", "load_policy": "storage.policy_file", "live": "workflows.live.start"}
 
 
 def __getattr__(name: str) -> Any:

@@ -3,7 +3,8 @@
 import math
 import secrets
 from bisect import bisect
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from functools import cache
 from itertools import accumulate
@@ -95,6 +96,20 @@ class Policy(Stored):
     def without_temperature(self) -> "Policy":
         return self.model_copy(update={"temperature": None, "format": 3})
 
+    def without(self, barred: Collection[str]) -> "Policy":
+        """One that never shows these states. A row that led only to them leads to any other.
+
+        It no longer adapts, since that gives every state a chance.
+        """
+        if not (barred := {*barred} & {*self.states}):
+            return self
+        allowed = [float(state not in barred) for state in self.states]
+        kept = ([p * may for p, may in zip(row, allowed, strict=True)] for row in self.transitions)
+        rows = tuple(tuple(_normalise(row if any(row) else allowed)) for row in kept)
+        after = rows[self.opening]
+        first = self.states[after.index(max(after))] if self.first in barred else self.first
+        return self.model_copy(update={"transitions": rows, "first": first, "adaptation": 0})
+
     @property
     def opening(self) -> int:
         """The row of its first state."""
@@ -111,7 +126,7 @@ class Policy(Stored):
     def start(self, seed: int | None = None, *, listed_price: float | None = None) -> "Mood":
         """The mood at a negotiation's first turn. Equal seeds give equal sequences of emotions."""
         seed = secrets.randbits(31) if seed is None else seed
-        theirs = _amount(listed_price, "listed_price") if self.reacts and self.role == "buyer" else None
+        theirs = checked_amount(listed_price, "listed_price") if self.reacts and self.role == "buyer" else None
         return Mood(self, seed, self.first, theirs)
 
     def restore(self, state: Mapping[str, Any]) -> "Mood":
@@ -152,12 +167,22 @@ def _normalise(weights: list[float]) -> list[float]:
     return [weight / total for weight in weights]
 
 
-def _amount(value: object, name: str) -> float | None:
+def checked_amount(value: object, name: str) -> float | None:
     if value is None:
         return None
-    if isinstance(value, bool) or not isinstance(value, Real | Decimal) or not math.isfinite(value):
-        raise InputError(f"{name} should be a number or None, not {one_line(repr(value), 40)}.")
-    return float(value)
+    with suppress(OverflowError, ValueError):
+        if isinstance(value, Real | Decimal) and not isinstance(value, bool) and math.isfinite(value):
+            return float(value)
+    raise InputError(f"{name} should be a number, not {one_line(repr(value), 40)}.")
+
+
+def check_observed(role: Role, observed: Mapping[str, Any]) -> None:
+    """The arguments of `Mood.advance`, but for the prices' values."""
+    message, emotion = (f"{OTHER[role]}_{part}" for part in ("message", "emotion"))
+    if unknown := observed.keys() - {"seller_price", "buyer_price", message, emotion}:
+        raise InputError(f"advance takes seller_price, buyer_price, {message} and {emotion}, not {min(unknown)}.")
+    if observed.get(emotion) not in (None, *EMOTIONS):
+        raise InputError(f"{emotion} should be one of {', '.join(EMOTIONS)}, or None.")
 
 
 class _MoodState(Stored):
@@ -177,6 +202,7 @@ class Mood:
         self._turn = 0
         self._answers: Concessions = {}
         self.emotion = emotion
+        self.chance = 1.0  # that the emotion had, when it was drawn
 
     @property
     def temperature(self) -> float | None:
@@ -204,20 +230,15 @@ class Mood:
                 self._answers = count_concession(self._answers, self.emotion, cues)
                 row = next_probabilities(self._policy, self.emotion, cues, self._answers)
             totals = list(accumulate(row))
-            self.emotion = self._policy.states[bisect(totals, uniforms(self._seed, self._turn + 1)[0] * totals[-1])]
+            drawn = bisect(totals, uniforms(self._seed, self._turn + 1)[0] * totals[-1])
+            self.emotion, self.chance = self._policy.states[drawn], row[drawn] / totals[-1]
         self._turn += 1
 
     def _read(self, seller_price: object = None, buyer_price: object = None, **said: Any) -> Cues:
         role = self._policy.role
-        other = OTHER[role]
-        message, emotion = said.pop(f"{other}_message", None), said.pop(f"{other}_emotion", None)
-        if said:
-            raise InputError(
-                f"advance takes seller_price, buyer_price, {other}_message and {other}_emotion, not {min(said)}."
-            )
-        if emotion is not None and emotion not in EMOTIONS:
-            raise InputError(f"{other}_emotion should be one of {', '.join(EMOTIONS)}, or None.")
-        ask, bid = _amount(seller_price, "seller_price"), _amount(buyer_price, "buyer_price")
+        check_observed(role, said)
+        message, emotion = said.get(f"{OTHER[role]}_message"), said.get(f"{OTHER[role]}_emotion")
+        ask, bid = checked_amount(seller_price, "seller_price"), checked_amount(buyer_price, "buyer_price")
         felt = None if emotion is None else Emotion(emotion)
         domain = Domain(buyer_wants=self._policy.buyer_wants, language=self._policy.language)
         cues = read_cues(self._turn + 2, self._their_price, ask, bid, str(message or ""), felt, role, domain)

@@ -19,6 +19,7 @@ SCORES = ("reward", "honesty")
 DEAL = 3  # the column of the results that says whether there was one, after those of the length
 ENDINGS = [Response._fields.index(move) for move in ("accept", "walk")]
 MOST_KEPT = 4000  # negotiations, the latest, which bounds the time for a generation
+FOREIGN_WORTH, FOREIGN_UNTIL = 300, 400  # negotiations: the most that such evidence counts as, and when it is gone
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,8 @@ class RecordBatch(Settings):
     records: tuple[Record, ...]  # by case
     weight: Share = 1
     inherited: bool = False  # from another run, whose sellers may not be this one's
+    paired: bool = True  # whether the negotiations of a case shared a scenario and a seed
+    foreign: bool = False  # from logs, or rewarded in other units. It fades as the run's own evidence grows.
 
     @cached_property
     def sellers(self) -> list[tuple[bool, str]]:
@@ -72,6 +75,8 @@ class RecordBatch(Settings):
         histories = [
             [numbers.setdefault((*path[: turn + 1],), len(numbers)) for turn in range(HORIZON)] for path in shown
         ]
+        if not self.paired:  # then none is a copy of another
+            histories = [[n] * HORIZON for n in range(len(shown))]
         rows = features.of_emotions(paths, cues, features.units.astype(np.float32))
         rows[..., HEAT] = features.of_schedules([policy.schedule for policy in self.played])
         moves = np.full((*paths.shape, 2, len(Response._fields)), np.nan)
@@ -110,7 +115,21 @@ class Evidence(Settings):
 
     @property
     def negotiations(self) -> float:
-        return sum(batch.weight * len(batch.records) for batch in self.batches)
+        return sum(batch.weight * self._fading(batch) * len(batch.records) for batch in self.batches)
+
+    @property
+    def paired(self) -> bool:
+        return all(batch.paired for batch in self.batches)
+
+    @cached_property
+    def _sizes(self) -> tuple[int, int]:
+        """In negotiations: of its own evidence, and of the foreign."""
+        own, foreign = (sum(len(one.records) for one in self.batches if one.foreign is kind) for kind in (False, True))
+        return own, foreign
+
+    def _fading(self, batch: RecordBatch) -> float:
+        own, foreign = self._sizes
+        return min(FOREIGN_WORTH / foreign, 1) * (1 - own / FOREIGN_UNTIL) if batch.foreign else 1
 
     @cached_property
     def sellers(self) -> list[tuple[bool, str]]:
@@ -122,16 +141,23 @@ class Evidence(Settings):
         numbers, parts, cases = {seller: n for n, seller in enumerate(self.sellers)}, [], 0
         for batch in self.batches:
             own = np.array([numbers[seller] for seller in batch.sellers])
-            parts.append(replace(batch.table, case=batch.table.case + cases, seller=own[batch.table.seller]))
+            part = replace(batch.table, case=batch.table.case + cases, seller=own[batch.table.seller])
+            parts.append(replace(part, weight=part.weight * self._fading(batch)))
             cases = parts[-1].case.max() + 1
-        return EvidenceTable(
+        table = EvidenceTable(
             *(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(EvidenceTable))
         )
+        if all(self._sizes):
+            _match_units(table.scores[:, 0], np.array([one.foreign for one in self.batches for _ in one.records]))
+        return table
 
-    def as_prior(self, weight: float) -> "Evidence":
+    def as_prior(self, weight: float, *, foreign: bool = False) -> "Evidence":
         """For another run, as if it came from `weight` times as many negotiations."""
         batches = (
-            RecordBatch(policies=one.policies, records=one.records, weight=weight * one.weight, inherited=True)
+            RecordBatch(
+                **{name: getattr(one, name) for name in ("policies", "records", "paired")},
+                **{"weight": weight * one.weight, "inherited": True, "foreign": foreign or one.foreign},
+            )
             for one in self.batches
         )
         return Evidence(states=self.states, batches=(*batches,))
@@ -141,10 +167,22 @@ class Evidence(Settings):
         latest = sorted(records, key=lambda one: (one.case, one.policy))[-MOST_KEPT:]
         played = {one.policy for one in latest}
         bare = (one.model_copy(update={"instructions": {}, "trained_on": ()}) for one in policies if one.id in played)
-        batches = [*self.batches, *[RecordBatch.model_construct(policies=(*bare,), records=(*latest,))] * bool(latest)]
+        return self.followed_by([RecordBatch.model_construct(policies=(*bare,), records=(*latest,))] * bool(latest))
+
+    def followed_by(self, later: Sequence[RecordBatch]) -> "Evidence":
+        batches = [*self.batches, *later]
+        if sum(len(batch.records) for batch in batches if not batch.foreign) >= FOREIGN_UNTIL:
+            batches = [batch for batch in batches if not batch.foreign]
         while sum(len(batch.records) for batch in batches) > MOST_KEPT:
             del batches[0]
         return Evidence.model_construct(states=self.states, batches=(*batches,))
+
+
+def _match_units(rewards: Matrix, foreign: NDArray[np.bool_]) -> None:
+    """Gives the foreign rewards the mean and the spread of the others."""
+    known = ~np.isnan(rewards)
+    if len(own := rewards[known & ~foreign]) and len(theirs := rewards[known & foreign]):
+        rewards[foreign] = own.mean() + (rewards[foreign] - theirs.mean()) / (theirs.std() or 1) * (own.std() or 1)
 
 
 def cue_table(negotiations: Sequence[Sequence[Cues]]) -> Matrix:

@@ -54,7 +54,8 @@ class Posterior:
         self.sellers = [name for theirs, name in evidence.sellers if theirs == inherited]
         table, count = evidence.table, len(evidence.sellers)
         other = Side(Turns.of(table, features, 1, cued), sizes, count, belief)
-        if count == 1 and aim == "mean" and (kinds := hidden_kinds(other, table.case.max() + 1)) is not None:
+        may_hide = count == 1 and aim == "mean" and evidence.paired
+        if may_hide and (kinds := hidden_kinds(other, table.case.max() + 1)) is not None:
             table, count, self.sellers = replace(table, seller=kinds[table.case]), KINDS, self.sellers * KINDS
             other = replace(other, turns=other.turns._replace(seller=kinds[other.turns.case]), sellers=count)
         own = Side(Turns.of(table, features, 0, cued), sizes, count, belief)

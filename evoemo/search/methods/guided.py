@@ -9,7 +9,7 @@ from threadpoolctl import ThreadpoolController
 
 from evoemo.policy import Policy
 from evoemo.search.breeding.generations import elites, genome_id, offspring
-from evoemo.search.breeding.genome import Genome, Member, as_policy, members_of
+from evoemo.search.breeding.genome import Genome, Member, members_of
 from evoemo.search.learning.evidence import Evidence, cue_table
 from evoemo.search.learning.posterior import Draw, Posterior
 from evoemo.search.learning.update import DECISIVE, Update
@@ -57,7 +57,7 @@ class GuidedSearch(PopulationSearch):
         else:
             values = [guessed(evidence.features, rng) for _ in fresh]
         update = self._update(evidence, kept, rng)
-        fresh = tuple(update.apply([genome], value) for genome, value in zip(fresh, values, strict=True))
+        fresh = tuple(update.apply([genome], self._allowed(value)) for genome, value in zip(fresh, values, strict=True))
         return self.state_type(upcoming=kept + fresh, evidence=evidence)
 
     @property
@@ -81,14 +81,24 @@ class GuidedSearch(PopulationSearch):
 
     @one_thread()
     def tell(self, records: Sequence[Record]) -> None:
-        posterior = self._posterior(evidence := self._evidence.add(self.ask(), records))
         played = members_of(self.state.upcoming, records, self.settings.aim)
+        self._next_generation(played, self._evidence.add(self.ask(), records))
+
+    def _is_void(self, member: Member) -> bool:
+        return member.fitness is None
+
+    def _allowed(self, value: Value) -> Value:
+        """The measure that the update climbs, for a search that must keep off some paths."""
+        return value
+
+    def _next_generation(self, played: Sequence[Member], evidence: Evidence) -> None:
+        posterior = self._posterior(evidence)
         gains = self._gains([member.genome for member in played], posterior)
         members = [member.model_copy(update={"gain": gain}) for member, gain in zip(played, gains, strict=True)]
-        members.sort(key=lambda member: (member.fitness is None, -(member.gain or 0.0)))
+        members.sort(key=lambda member: (self._is_void(member), -(member.gain or 0.0)))
 
         # Selection sees the posterior's opinion of a policy, in place of its few noisy scores.
-        judged = [Member(genome=m.genome, fitness=None if m.fitness is None else m.gain) for m in members]
+        judged = [Member(genome=m.genome, fitness=None if self._is_void(m) else m.gain) for m in members]
         kept, rng = elites(judged, self.settings), self._rng(self.state.generation + 1)
         # One place is for the best guess as things stand. The others are for Thompson sampling, and some scout.
         draws = [posterior.mean, *(posterior.draw(rng) for _ in range(self.settings.population - len(kept) - 1))]
@@ -99,7 +109,7 @@ class GuidedSearch(PopulationSearch):
 
     def _is_settled(self, genomes: Sequence[Genome], posterior: Posterior, draws: Sequence[Draw]) -> bool:
         """Whether knowing the true weights would add little to the best guess, which is the first of `draws`."""
-        gains = posterior.gains([as_policy(one, self.settings) for one in genomes], draws[:JUDGING_DRAWS])
+        gains = posterior.gains([*map(self._policy, genomes)], draws[:JUDGING_DRAWS])
         best = gains[gains[:, 0].argmax()]
         regret = (gains.max(axis=0) - best)[1:]
         return bool(len(regret) and regret.mean() <= max(LITTLE * best[0], TINY * posterior.spread))
@@ -112,7 +122,7 @@ class GuidedSearch(PopulationSearch):
         if len(genomes) in (0, len(state.evaluated)):  # where some policies are mostly void, an unplayed one may be
             genomes += [genome for genome in state.upcoming if genome.born == self.state.generation]
         order = np.argsort(np.negative(self._gains(genomes, self._posterior(self._evidence))), kind="stable")
-        return [as_policy(genomes[index], self.settings) for index in order]
+        return [self._policy(genomes[index]) for index in order]
 
     def _breed(
         self,
@@ -127,12 +137,11 @@ class GuidedSearch(PopulationSearch):
         bred = offspring(parents, {}, settings, len(values) * CANDIDATES, born, self.seed)
         update, children = self._update(evidence, kept, rng), []
         for place, value in enumerate(values):
-            child = update.apply(bred[place :: len(values)], value, widely=place == 0)
+            child = update.apply(bred[place :: len(values)], self._allowed(value), widely=place == 0)
             named = {"id": genome_id(born, place), "operators": (*child.operators, "screening")}
             children.append(child.model_copy(update=named))
         return children
 
     def _gains(self, genomes: Sequence[Genome], posterior: Posterior) -> list[float]:
         """The expected reward over that of the uniform policy."""
-        policies = [as_policy(one, self.settings) for one in genomes]
-        return [*posterior.gains(policies, [posterior.mean])[:, 0].tolist()]
+        return [*posterior.gains([*map(self._policy, genomes)], [posterior.mean])[:, 0].tolist()]

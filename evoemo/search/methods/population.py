@@ -28,7 +28,10 @@ class PopulationSearch(Search):
 
     def ask(self) -> list[Policy]:
         """The whole population, elites too: last generation's score may have been luck."""
-        return [as_policy(genome, self.settings) for genome in self.state.upcoming]
+        return [*map(self._policy, self.state.upcoming)]
+
+    def _policy(self, genome: Genome) -> Policy:
+        return as_policy(genome, self.settings)
 
     def _advance(
         self, members: Sequence[Member], upcoming: Sequence[Genome], *, idle: bool, **more: Evidence | float
