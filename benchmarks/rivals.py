@@ -26,12 +26,12 @@ def ours(world, budget, **search):
     return searched(world, budget, **search)[0]
 
 
-def searched(world, budget, **search):
+def searched(world, budget, prior=None, **search):
     """What `evoemo evolve` does with `limits.negotiations`, with no files: the winner, and the negotiations used."""
     experiment = Experiment(search=search, limits={"negotiations": budget})
     settings = experiment.search.model_copy(update={"generations": experiment.most_generations})
     method, each = SEARCHES[settings.method], settings.scenarios_per_policy
-    search = method(settings, world.seed, StartingPoint(world.states))
+    search = method(settings, world.seed, StartingPoint(world.states, prior=prior))
     records = []
     while not search.finished:
         cases = range(search.state.generation * each, (search.state.generation + 1) * each)

@@ -4,16 +4,19 @@ import random
 import tempfile
 from collections import defaultdict
 from contextlib import closing, contextmanager
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
+import evoemo
 from benchmarks.families import facing
 from benchmarks.worlds import MAX_TURNS, SCENARIOS
+from evoemo.documents import store
 from evoemo.negotiation.moves import Candidate, Match
 from evoemo.negotiation.protocols.alternating import Alternating
 from evoemo.scoring.objectives import ratio_reward
 from evoemo.seeds import derive
-from evoemo.workflows.live.start import open_study
+from evoemo.storage.logs import LOGS
 
 MOST_DELAY = 100  # conversations that begin before a reward comes. Each delay is uniform from none to this.
 
@@ -67,13 +70,15 @@ class Repeatable:
         self.study.learn()
 
     def best(self):
-        return self.study._database.best()
+        return self.study.best
 
 
 @contextmanager
-def new_study(world, **settings):
+def new_study(world, logs=None):
     with tempfile.TemporaryDirectory() as folder:
-        with closing(open_study(Path(folder), {"seed": world.seed, **settings})) as study:
+        if logs:
+            store(Path(folder, "logs", LOGS), logs)
+        with closing(evoemo.live(Path(folder, "study"), seed=world.seed, prior=logs and Path(folder, "logs"))) as study:
             yield Repeatable(study)
 
 
@@ -82,6 +87,6 @@ def with_reversed_likes(world):
         likes = {state: -liking for state, liking in seller.settings.likes.items()}
         return replace(seller, settings=seller.settings.model_copy(update={"likes": likes}))
 
-    other = object.__new__(type(world))
-    other.__dict__ = world.__dict__ | {"sellers": [*map(opposite, world.sellers)]}
+    other = copy(world)
+    other.sellers = [*map(opposite, world.sellers)]
     return other

@@ -19,7 +19,8 @@ SCORES = ("reward", "honesty")
 DEAL = 3  # the column of the results that says whether there was one, after those of the length
 ENDINGS = [Response._fields.index(move) for move in ("accept", "walk")]
 MOST_KEPT = 4000  # negotiations, the latest, which bounds the time for a generation
-FOREIGN_WORTH, FOREIGN_UNTIL = 300, 400  # negotiations: the most that such evidence counts as, and when it is gone
+FOREIGN_WORTH, FOREIGN_UNTIL = 200, 300  # conversations: the most that such evidence counts as, and when it is gone
+PAIRED_WORTH = 5  # conversations, of a negotiation that is paired and whose limits are known
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,9 +124,8 @@ class Evidence(Settings):
 
     @cached_property
     def _sizes(self) -> tuple[int, int]:
-        """In negotiations: of its own evidence, and of the foreign."""
-        own, foreign = (sum(len(one.records) for one in self.batches if one.foreign is kind) for kind in (False, True))
-        return own, foreign
+        """In conversations: of its own evidence, and of the foreign."""
+        return _own_size(self.batches), sum(len(one.records) for one in self.batches if one.foreign)
 
     def _fading(self, batch: RecordBatch) -> float:
         own, foreign = self._sizes
@@ -162,6 +162,11 @@ class Evidence(Settings):
         )
         return Evidence(states=self.states, batches=(*batches,))
 
+    def without_foreign(self) -> "Evidence":
+        return Evidence.model_construct(
+            states=self.states, batches=tuple(one for one in self.batches if not one.foreign)
+        )
+
     def add(self, policies: Sequence[Policy], records: Sequence[Record]) -> "Evidence":
         """With one more generation."""
         latest = sorted(records, key=lambda one: (one.case, one.policy))[-MOST_KEPT:]
@@ -171,11 +176,15 @@ class Evidence(Settings):
 
     def followed_by(self, later: Sequence[RecordBatch]) -> "Evidence":
         batches = [*self.batches, *later]
-        if sum(len(batch.records) for batch in batches if not batch.foreign) >= FOREIGN_UNTIL:
+        if _own_size(batches) >= FOREIGN_UNTIL:
             batches = [batch for batch in batches if not batch.foreign]
         while sum(len(batch.records) for batch in batches) > MOST_KEPT:
             del batches[0]
         return Evidence.model_construct(states=self.states, batches=(*batches,))
+
+
+def _own_size(batches: Sequence[RecordBatch]) -> int:
+    return sum(len(one.records) * (PAIRED_WORTH if one.paired else 1) for one in batches if not one.foreign)
 
 
 def _match_units(rewards: Matrix, foreign: NDArray[np.bool_]) -> None:

@@ -102,7 +102,7 @@ def _record(one: Conversation, score: float, direction: int, is_deal: bool) -> R
     last = Response(accept=is_deal, room=ROOM - own, gap=theirs - own, met=met)
     turns.append(Exchange(last, None if is_deal else Response(walk=1, room=theirs, gap=theirs - own)))
     deal = deal_terms(1 - theirs / ROOM, len(one.emotions)) if is_deal else (0.0,) * DEAL_TERMS
-    opening = Opening(room=ROOM, gap=ROOM, surplus=ROOM, savings=0, slope=1 / ROOM)
+    opening = Opening(room=ROOM, gap=ROOM, surplus=ROOM, savings=1, slope=-1 / ROOM)
     return Record(one.policy, one.block, one.emotions, (), {"reward": score}, (*turns,), deal, opening)
 
 

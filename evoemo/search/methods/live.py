@@ -16,7 +16,7 @@ from evoemo.search.settings import SearchSettings
 
 SETTINGS = SearchSettings(population=10, patience=None, opening="evolved")
 DRAWS = 20
-EVEN = 0.5  # the share of traffic that is spread evenly
+HALF_EVEN_AT, LEAST_EVEN = 12, 0.2  # a generation, and a share of the traffic
 
 
 class LiveSearch(GuidedSearch):
@@ -46,11 +46,15 @@ class LiveSearch(GuidedSearch):
 
     @one_thread()
     def traffic(self) -> tuple[list[float], Policy | None]:
-        """The chance for each policy of `ask`, and the best of them if there is any evidence."""
+        """The chance for each policy of `ask`, and the best of them if there is any evidence.
+
+        A shrinking share is spread evenly. The rest goes to each policy by its chance of being the best.
+        """
         policies, evidence = self.ask(), self._evidence
         if not evidence.batches:
             return [1 / len(policies)] * len(policies), None
         posterior, rng = self._posterior(evidence), self._rng(self.state.generation)
         gains = posterior.gains(policies, [posterior.mean, *(posterior.draw(rng) for _ in range(DRAWS))])
         wins = np.bincount(gains[:, 1:].argmax(axis=0), minlength=len(policies)) / DRAWS
-        return (EVEN / len(policies) + (1 - EVEN) * wins).tolist(), policies[gains[:, 0].argmax()]
+        even = max(HALF_EVEN_AT / (HALF_EVEN_AT + self.state.generation), LEAST_EVEN)
+        return (even / len(policies) + (1 - even) * wins).tolist(), policies[gains[:, 0].argmax()]

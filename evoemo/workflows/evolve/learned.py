@@ -37,26 +37,26 @@ class Learned:
         self._stored_file = folder.path / "evidence.json"
 
     @cached_property
-    def _evidence(self) -> Evidence | None:
-        """Of any search with a population."""
+    def evidence(self) -> Evidence | None:
+        """Of any search with a population. Logs are left out, since nothing that they show need be an effect."""
         folder, experiment = self._folder, self._experiment
         if not self._last or not self._last.search.evaluated:
             return None
         own = rebuild_evidence(folder, experiment.stored_scorer(), experiment.constraint, folder.setup.prior)[
             experiment.lead
         ]
-        return own if any(not batch.inherited for batch in own.batches) else None
+        return own.without_foreign() if any(not batch.inherited for batch in own.batches) else None
 
     @cached_property
     def _sceptical(self) -> Posterior | None:
         search = self._experiment.search
-        return Posterior(self._evidence, cued=search.reactive, aim=search.aim) if self._evidence else None
+        return Posterior(self.evidence, cued=search.reactive, aim=search.aim) if self.evidence else None
 
     @cached_property
     def _open_minded(self) -> Posterior | None:
-        if not self._evidence:
+        if not self.evidence:
             return None
-        return Posterior(self._evidence, cued=True, aim=self._experiment.search.aim, belief=OPEN)
+        return Posterior(self.evidence, cued=True, aim=self._experiment.search.aim, belief=OPEN)
 
     @cached_property
     def _stored(self) -> ChainEvidence | None:

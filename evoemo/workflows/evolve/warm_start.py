@@ -1,6 +1,7 @@
 """What a new run takes over from earlier ones: a population, or evidence."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment
@@ -10,6 +11,7 @@ from evoemo.scoring.objectives import is_own
 from evoemo.search.breeding.genome import Genome
 from evoemo.search.learning.evidence import Evidence
 from evoemo.search.search import SearchState, StartingPoint
+from evoemo.storage.logs import LOGS, load_logs
 from evoemo.workflows.edits import gives_other_rewards
 from evoemo.workflows.evolve.evidence import generation_means, rebuild_evidence
 from evoemo.workflows.evolve.folder import SearchFolder
@@ -24,7 +26,9 @@ def load_warm_start(experiment: Experiment, *, imports: bool) -> tuple[StartingP
         folder, state = _earlier(search.start_from, "start_from", experiment)
         genomes = _population(folder, state)
         trained_on.update(folder.setup.trained_on)
-    if search.prior:
+    if search.prior and Path(search.prior, LOGS).exists():
+        prior = _logged(Path(search.prior), experiment).as_prior(search.prior_weight, foreign=True)
+    elif search.prior:
         folder = SearchFolder.existing(search.prior)
         if is_own(experiment.objective) and not imports:
             prior = None
@@ -44,13 +48,23 @@ def _earlier(path: str, key: str, experiment: Experiment) -> tuple[SearchFolder,
         raise InputError(f"search.{key}: the search of {path} keeps no population. Remove it.")
     if (role := folder.experiment().lead) != experiment.lead:
         raise InputError(f"search.{key}: {path} evolved a {role}, and this run evolves a {experiment.lead}. Remove it.")
-    _check_states(folder, f"search.{key}", experiment)
+    _check_states(folder.path, folder.experiment().state_names, f"search.{key}", experiment)
     return folder, last.search
 
 
-def _check_states(folder: SearchFolder, key: str, experiment: Experiment) -> None:
-    if (earlier := folder.experiment().state_names) != experiment.state_names:
-        raise InputError(f"{key}: {folder.path} has the states {', '.join(earlier)}. Use the same, or remove it.")
+def _check_states(path: Path, earlier: tuple[str, ...], key: str, experiment: Experiment) -> None:
+    if earlier != experiment.state_names:
+        raise InputError(f"{key}: {path} has the states {', '.join(earlier)}. Use the same, or remove it.")
+
+
+def _logged(path: Path, experiment: Experiment) -> Evidence:
+    logs, place = load_logs(path), f"search.prior: {path}"
+    if logs.role != experiment.lead or not game_of(experiment).has_prices:
+        raise InputError(f"{place} has the logs of a haggling {logs.role}, which this run has not. Remove it.")
+    _check_states(path, (*logs.states,), "search.prior", experiment)
+    if experiment.honesty.minimum is not None:
+        raise InputError(f"{place} has logs, which are not audited, so they could teach this run to lie. Remove it.")
+    return logs.evidence()
 
 
 def _probed(folder: SearchFolder, experiment: Experiment) -> Evidence:
@@ -61,7 +75,7 @@ def _probed(folder: SearchFolder, experiment: Experiment) -> Evidence:
         raise InputError(
             f"{place} is a probe of a haggling {earlier.lead}'s emotions, which this run has not. Remove it."
         )
-    _check_states(folder, "search.prior", experiment)
+    _check_states(folder.path, earlier.state_names, "search.prior", experiment)
     if experiment.honesty.minimum is not None:
         raise InputError(f"{place} is a probe, which is not audited, so it would teach this run to lie. Remove it.")
     scorer = replace(experiment.scorer(), game=game_of(earlier))

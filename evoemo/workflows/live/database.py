@@ -153,7 +153,9 @@ class Database:
 
     def best(self) -> Policy | None:
         """The frozen policy, or else the one that promises most. None before there is any evidence."""
-        name = self.phase().policy or (self.row("SELECT best FROM generations ORDER BY number DESC LIMIT 1") or [None])[0]
+        name = (
+            self.phase().policy or (self.row("SELECT best FROM generations ORDER BY number DESC LIMIT 1") or [None])[0]
+        )
         return self.policy(name).without(self.settings().barred) if name else None
 
     def save_best(self) -> None:

@@ -14,7 +14,7 @@ from evoemo.workflows.live.database import Database
 SETTLED = 0.8  # of a block, before it counts. Its first reports alone could all be deals, or all failures.
 USUAL_DELAY, OVERDUE = 0.9, 2  # a quantile of the delays, and how many times that a reward is waited for
 _LATEST = (
-    "SELECT number, policy, \"group\", listed_price, reward, begun_meanwhile FROM conversations "
+    'SELECT number, policy, "group", listed_price, reward, begun_meanwhile FROM conversations '
     "WHERE policy IS NOT NULL AND +phase IN (SELECT number FROM phases WHERE kind = 'learning') "
     "ORDER BY number DESC LIMIT ?"
 )
@@ -30,7 +30,10 @@ def current_evidence(database: Database) -> tuple[Evidence, int | None]:
     numbers, conversations = _settled(database)
     if not conversations:
         return prior_of(database), None
-    policies, no_deal = [*map(database.policy, sorted({one.policy for one in conversations}))], database.settings().no_deal
+    policies, no_deal = (
+        [*map(database.policy, sorted({one.policy for one in conversations}))],
+        database.settings().no_deal,
+    )
     own = unpaired_evidence(conversations, policies, no_deal)
     if not (dropped := cases_before_change(own)):
         return prior_of(database).followed_by(own.batches), None

@@ -109,7 +109,9 @@ def _arm(database: Database, settings: LiveSettings, name: str, group: str | Non
 def _choose_policy(database: Database, frozen: str | None, seed: int, name: str) -> tuple[str, float]:
     if frozen:
         return frozen, 1.0
-    chances: dict[str, float] = json.loads(database.row("SELECT chances FROM generations ORDER BY number DESC LIMIT 1")[0])
+    chances: dict[str, float] = json.loads(
+        database.row("SELECT chances FROM generations ORDER BY number DESC LIMIT 1")[0]
+    )
     totals = [*accumulate(chances.values())]
     return [*chances.items()][bisect(totals, uniforms(seed, "policy", name)[0] * totals[-1])]
 

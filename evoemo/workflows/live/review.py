@@ -68,7 +68,9 @@ def _is_losing(database: Database, phase: Phase, reviewed: int, due: int) -> boo
 def _breed(database: Database, evidence: Evidence, changed: int | None) -> None:
     if any(not batch.inherited for batch in evidence.batches):
         settings = database.settings()
-        state = database.parse(PopulationState, database.row("SELECT search FROM generations ORDER BY number DESC LIMIT 1"))
+        state = database.parse(
+            PopulationState, database.row("SELECT search FROM generations ORDER BY number DESC LIMIT 1")
+        )
         (search := LiveSearch(settings.seed, state, settings.barred)).learn(evidence)
         _save(database, search, changed)
 

@@ -4,10 +4,12 @@ import os
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from evoemo.errors import InputError, log
+from evoemo.policy import Policy
 from evoemo.settings import validate
 from evoemo.storage.policy_file import load_policy
 from evoemo.workflows.live.background import last_review, reviewer_of
@@ -50,7 +52,11 @@ class LiveStudy:
     def first_turn(self, id: object, listed_price: object = None, group: object = None) -> Turn:
         name, price = checked_name(id, "A conversation's id"), checked_number(listed_price, "listed_price")
         turn = begin(self._database, name, None if group is None else checked_name(group, "group"), price)
-        if turn.emotion is None and (phase := self._database.phase()).kind == "fallen back" and self._told < phase.number:
+        if (
+            turn.emotion is None
+            and (phase := self._database.phase()).kind == "fallen back"
+            and self._told < phase.number
+        ):
             self._told = phase.number
             log.warning("The study in %s %s. To try again, resume it.", self.path, FALLEN_BACK)
         return turn
@@ -108,7 +114,13 @@ class LiveStudy:
         from evoemo.workflows.live.reader import LiveReader
 
         self._warn(self._catch_up())
-        return LiveReader(self.path, self._database.folder).summary()
+        with closing((reader := LiveReader(self._database.folder)).database):
+            return reader.summary()
+
+    @property
+    def best(self) -> Policy | None:
+        """The frozen policy, or else the one that promises most. None before there is any evidence."""
+        return self._database.best()
 
     def change(self, changes: dict[str, Any]) -> None:
         with self._database.writing():
@@ -124,7 +136,9 @@ class LiveStudy:
 
     def bar(self, *states: str | Sequence[str]) -> None:
         """No later turn shows these, in any conversation. They replace those barred before."""
-        self.change({"barred": [one for given in states for one in (given if isinstance(given, list | tuple) else [given])]})
+        self.change(
+            {"barred": [one for given in states for one in (given if isinstance(given, list | tuple) else [given])]}
+        )
 
     def freeze(self, policy: str | os.PathLike[str] | None = None) -> None:
         """Stop learning, and test one policy afresh against the control: the best so far, or a `best.json`."""
