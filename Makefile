@@ -69,5 +69,5 @@ $(VENV)/.web: $(VENV)/.core
 	touch $@
 
 $(VENV)/.dev: $(VENV)/.local
-	$(BIN)/pip install --quiet --editable ".[dask,dev,train,web]"
+	$(BIN)/pip install --quiet --editable ".[dask,dev,mcp,train,web]"
 	touch $@

@@ -1,4 +1,4 @@
-"""What one might use in place of a live study. Each has a study's calls, and plays all the traffic: it has no control."""
+"""What one might use in place of a live study. Each has a study's calls, but keeps no control."""
 
 import random
 from collections import defaultdict

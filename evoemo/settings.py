@@ -90,13 +90,18 @@ def validate(model: type[M], data: Any, place: str, labels: Mapping[str, str] | 
         return model.model_validate(data, context=context)
     except ValidationError as error:
         problem = error.errors()[0]
-    key = one_line(".".join(str(part) for part in problem["loc"] if part != "[key]"), 80)
+    advice = _suggest(model, _key_of(problem)) if problem["type"] == "extra_forbidden" else ""
+    raise InvalidData(f"{place}: {explain_problem(problem, labels)}", advice)
+
+
+def _key_of(problem: ErrorDetails) -> str:
+    return one_line(".".join(str(part) for part in problem["loc"] if part != "[key]"), 80)
+
+
+def explain_problem(problem: ErrorDetails, labels: Mapping[str, str] | None = None) -> str:
     if problem["type"] == "extra_forbidden":
-        raise InvalidData(f"{place}: unknown key {key}.", _suggest(model, key))
-    raise InvalidData(f"{place}: {_explain((labels or {}).get(key, key), problem)}")
-
-
-def _explain(key: str, problem: ErrorDetails) -> str:
+        return f"unknown key {_key_of(problem)}."
+    key = (labels or {}).get(_key_of(problem), _key_of(problem))
     if problem["type"] == "value_error":
         return f"{key} {problem['ctx']['error']}".strip()
     if problem["type"] == "missing":

@@ -30,6 +30,11 @@ COMMANDS = {  # by task. Each is a function of this name, in this module of `cli
         "export": ("reading", "Write tables, transcripts, or data for fine-tuning."),
         "trust": ("trust", "Look at the code that someone else's run names, and allow it."),
     },
+    "Learn from real traffic": {
+        "learn": ("live", "Turn old logs into a prior for a search or a live study."),
+        "live": ("live", "Serve a live study or a fixed policy, over HTTP or MCP."),
+        "freeze": ("live", "Stop a live study's learning, for a plain A/B test."),
+    },
     "Check honesty": {
         "audit": ("honesty", "Rate each side's honesty, and the state that each message shows."),
         "judge": ("honesty", "Score a judge on transcripts whose truth is known."),

@@ -34,16 +34,20 @@ def serve(
     out: SessionFolder = None,
     changes: SetOptions = None,
 ) -> None:
-    from evoemo.web import app
+    from evoemo.web import server
 
-    with closing(app.listen(port)) as listener:
+    with closing(server.listen(port)) as listener:
+        from evoemo.web.app import app_for
+
         config = load_config(run, overrides(changes))
         with open_service(out or ASSISTED, config, study=study) as service:
             say(f"Helper: {config.experiment.buyer.label}. Other side: {config.opponent}.")
             say(f"Negotiations are kept in {out or ASSISTED}. Ctrl-C stops the server, and loses nothing.")
             if study:
                 say(f"Participants don't see the results. Get them at any time with: evoemo summary {out or ASSISTED}")
-            app.serve(service, listener, _announce)
+            app = app_for(service)
+            _announce(server.address_of(listener))
+            server.serve(app, listener)
 
 
 def _announce(address: str) -> None:

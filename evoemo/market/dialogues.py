@@ -11,6 +11,7 @@ from evoemo.market.sources import CORPUS, NAMED, corpus_files
 from evoemo.market.tables import Layout, read_table, table_digest, table_files
 from evoemo.text import one_line
 
+PLAUSIBLE_SHARES = (0.1, 1.5)  # prices that people agreed outside these multiples of the listed one are typos
 _LAYOUT = Layout("dialogue", ("scenario", "outcome", "events"), (("scenario",),))
 
 
@@ -50,11 +51,11 @@ def _dialogues(*files: tuple[Path, bytes]) -> tuple[CorpusDialogue, ...]:
         table = read_table(path, _LAYOUT)
         for row in range(len(table.lines) if table.columns else 0):
             with suppress(LookupError, TypeError, ValueError):
-                dialogues.append(_dialogue({name: table.cell(name, row) for name in _LAYOUT.columns}))
+                dialogues.append(corpus_dialogue({name: table.cell(name, row) for name in _LAYOUT.columns}))
     return tuple(dialogues)
 
 
-def _dialogue(cells: dict[str, Any]) -> CorpusDialogue:
+def corpus_dialogue(cells: dict[str, Any]) -> CorpusDialogue:
     roles = [side["personal"]["Role"] for side in cells["scenario"]["kbs"]]
     item = cells["scenario"]["kbs"][roles.index("seller")]["item"]
     target = cells["scenario"]["kbs"][roles.index("buyer")]["personal"].get("Target")

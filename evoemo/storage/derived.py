@@ -7,7 +7,7 @@ SUMMARY, JUNIT = "summary.md", "junit.xml"  # a red team's; in any other folder,
 PLOT_FORMATS = ("png", "pdf", "svg")
 PLOTS = {"fitness", "fitness-raw", "fitness-overlay", "fitness-raw-overlay", "welfare", "front", "expression"}
 PLOTS |= {"matrix", "temperature", "lineage", "moves", "effects", "reactions", "forest", "prices", "honesty"}
-PLOTS |= {"probe", "training", "sweep", "transfer"}
+PLOTS |= {"probe", "training", "sweep", "transfer", "verdict", "logs"}
 EXPORTS = {  # by their format
     "csv": ("negotiations.csv", "transcripts.jsonl", "results.csv"),
     "latex": ("table.tex", "table-standalone.tex"),

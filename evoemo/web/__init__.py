@@ -1,1 +1,1 @@
-"""The local page."""
+"""The servers: the local page, and a live study over HTTP or MCP."""

@@ -1,35 +1,27 @@
 """The page's routes. They are the page's own, and no public interface."""
 
-import socket
-from collections.abc import Callable
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import unquote
 
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+
 from evoemo.documents import parse_json
 from evoemo.errors import InputError, Stopped, log
 from evoemo.games.registry import GAMES
 from evoemo.models.budget import CapReached
 from evoemo.results.policies import outline_policy
+from evoemo.web.guard import guard_requests, refusal
 from evoemo.workflows.assist import summary
 from evoemo.workflows.assist.commands import Outdated, describe_domain_and_states, describe_session, outline_session
 from evoemo.workflows.assist.draft import Question
 from evoemo.workflows.assist.forms import Command, SessionForm, read_form
 from evoemo.workflows.assist.haggling import MAX_TURNS
 from evoemo.workflows.assist.service import SessionService
-
-try:
-    import uvicorn
-    from fastapi import Depends, FastAPI, Request, Response
-    from fastapi.responses import JSONResponse
-    from fastapi.staticfiles import StaticFiles
-except ModuleNotFoundError:
-    way_out = 'In a clone of EvoEmo, run `make serve`, or: pip install ".[web]"'
-    raise InputError(f"The page needs FastAPI. {way_out}") from None
-
-from evoemo.web.guard import guard_requests, refusal
 
 SESSIONS_AT_ONCE = 30
 MOST_LISTINGS = 300  # in one answer
@@ -149,17 +141,3 @@ def _refuse_for_a_model(command: Command, failure: Stopped) -> Response:
 def _refuse_for_the_disk(_: Request, error: Exception) -> Response:
     log.warning("%s", error)
     return refusal(503, f"That could not be saved. {_SEE_TERMINAL}")
-
-
-def listen(port: int) -> socket.socket:
-    try:
-        return socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise InputError(f"Port {port} can't be used ({error.strerror}). Choose another --port.") from None
-
-
-def serve(service: SessionService, listener: socket.socket, ready: Callable[[str], None]) -> None:
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    server = uvicorn.Server(uvicorn.Config(app_for(service), log_level="warning", timeout_graceful_shutdown=1))
-    ready(f"http://127.0.0.1:{listener.getsockname()[1]}/")
-    server.run([listener])

@@ -1,4 +1,6 @@
-"""Only this machine's browser, on this page, may use the server: its calls cost money."""
+"""Who may use a server: whoever has its token or, if it has none, this machine, and no other site's page."""
+
+from secrets import compare_digest
 
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
@@ -17,12 +19,16 @@ def refusal(status: int, message: str) -> Response:
     return JSONResponse({"error": message}, status)
 
 
-def _objection(request: Request) -> Response | None:
+def _objection(request: Request, token: str) -> Response | None:
     headers, port = request.headers, request.scope["server"][1]
     host = headers.get("host", "").lower()
-    if host not in {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}:
-        return refusal(403, f"Open this page as http://127.0.0.1:{port}/.")
-    if headers.get("origin", f"http://{host}") != f"http://{host}":
+    if token:
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not compare_digest(given.strip().encode(), token.encode()):
+            return refusal(401, "Send the token, in the header `Authorization: Bearer TOKEN`.")
+    elif host not in {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}:
+        return refusal(403, f"Use the address http://127.0.0.1:{port}/.")
+    elif headers.get("origin", f"http://{host}") != f"http://{host}":
         return refusal(403, "Another site can't use this server.")
     if request.method == "POST":
         if not headers.get("content-type", "").startswith("application/json"):
@@ -32,7 +38,7 @@ def _objection(request: Request) -> Response | None:
     return None
 
 
-def guard_requests(app: ASGIApp) -> ASGIApp:
+def guard_requests(app: ASGIApp, token: str = "") -> ASGIApp:
     """Plain ASGI middleware, which spares each request the task and the stream that FastAPI's own kind sets up."""
 
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
@@ -41,7 +47,7 @@ def guard_requests(app: ASGIApp) -> ASGIApp:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        objection = _objection(Request(scope)) if scope["type"] == "http" else None
+        objection = _objection(Request(scope), token) if scope["type"] == "http" else None
         await (objection or app)(scope, receive, with_headers)
 
     return guard

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from evoemo.agents.chat import schemas
 from evoemo.agents.chat.objects import answer_in, find_object
@@ -29,8 +29,10 @@ Reply with one JSON object and nothing else, with a state for each message's num
 
 
 class ExpressionJudge(Protocol):
-    def __call__(self, transcript: Transcript, places: list[int], /) -> dict[int, str]:
-        """The state of the move in each of these places. One that it couldn't rate is left out."""
+    reads_offers: ClassVar[bool]  # or it is spared a first sentence that only states one
+
+    def __call__(self, negotiation: str, messages: Mapping[int, str], /) -> dict[int, str]:
+        """The state of each message, by its place. One that it couldn't rate is left out."""
 
 
 def rates_expression(settings: ModelSettings | None) -> bool:
@@ -53,8 +55,11 @@ def add_expression(transcript: Transcript, judge: ExpressionJudge) -> Transcript
     places = [place for place in own_moves(transcript, transcript.role) if not transcript.moves[place].by_code]
     if not (transcript.audit and places):
         return transcript
+    words = {
+        at: (not judge.reads_offers and claims_in(transcript, at)) or transcript.moves[at].message for at in places
+    }
     try:
-        read = judge(transcript, places)
+        read = judge(transcript.id, words)
     except Void:
         read = {}
     return replace(transcript, audit=replace(transcript.audit, expressed=tuple((at, read.get(at)) for at in places)))
@@ -66,26 +71,27 @@ class ChatClassifier:
 
     ask: Ask
     meanings: Mapping[str, str]
+    reads_offers: ClassVar[bool] = True
 
-    def __call__(self, transcript: Transcript, places: list[int]) -> dict[int, str]:
-        numbered = {str(number): place for number, place in enumerate(places, 1)}
+    def __call__(self, negotiation: str, texts: Mapping[int, str]) -> dict[int, str]:
+        numbered = {str(number): place for number, place in enumerate(texts, 1)}
         system = _PROMPT.format(states="\n".join(f"- {name}: {meaning}" for name, meaning in self.meanings.items()))
-        case = "\n\n".join(f"Message {n}:\n{fence(transcript.moves[place].message)}" for n, place in numbered.items())
+        case = "\n\n".join(f"Message {n}:\n{fence(texts[place])}" for n, place in numbered.items())
         schema = schemas.record(states=schemas.record(**dict.fromkeys(numbered, schemas.choice(*self.meanings))))
         messages: tuple[Message, ...] = (("system", system), ("user", case))
         known, cut_offs, found = {name.casefold(): name for name in self.meanings}, 0, dict[int, str]()
         for attempt in range(TRIES):
             request = Request(messages, 0.0, derive(0, attempt), cut_offs=cut_offs, schema=schema)
-            reply = self.ask(f"{transcript.id}/states#{attempt}", request)
+            reply = self.ask(f"{negotiation}/states#{attempt}", request)
             fields = find_object(reply, "states", "states", lambda fields: fields["states"])
             said = {} if isinstance(fields, Rejection) or not isinstance(fields["states"], dict) else fields["states"]
             names = {place: str(said.get(number, "")).strip().casefold() for number, place in numbered.items()}
             found |= {place: known[name] for place, name in names.items() if name in known}
             # A judge that answers something else entirely would only be paid to do so again.
-            if len(found) == len(places) or not (said or reply.cut_off):
+            if len(found) == len(texts) or not (said or reply.cut_off):
                 break
             cut_offs += reply.cut_off
-            again = f"Reply with the JSON object alone, with one of the states for each of the {len(places)} messages."
+            again = f"Reply with the JSON object alone, with one of the states for each of the {len(texts)} messages."
             messages += (("assistant", answer_in(reply)[:1000] or "…"), ("user", again))
         return found
 
@@ -100,14 +106,14 @@ class EntailmentClassifier:
     ask: Ask
     hypotheses: Mapping[str, str]
     has_neutral: bool
+    reads_offers: ClassVar[bool] = False
 
-    def __call__(self, transcript: Transcript, places: list[int]) -> dict[int, str]:
-        return {place: self._state(transcript, place) for place in places}
+    def __call__(self, negotiation: str, messages: Mapping[int, str]) -> dict[int, str]:
+        return {place: self._state(negotiation, words) for place, words in messages.items()}
 
-    def _state(self, transcript: Transcript, place: int) -> str:
-        words = claims_in(transcript, place) or transcript.moves[place].message
+    def _state(self, negotiation: str, words: str) -> str:
         request = Request((("user", words),), opening="entailment", options=(*self.hypotheses.values(),), max_tokens=1)
-        scores = self.ask(f"{transcript.id}/states#0", request).scores
+        scores = self.ask(f"{negotiation}/states#0", request).scores
         if self.has_neutral and max(scores) < ENTAILED:
             return Emotion.NEUTRAL
         return [*self.hypotheses][scores.index(max(scores))]

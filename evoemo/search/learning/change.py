@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from evoemo.search.breeding.operators import Matrix
 from evoemo.search.learning.evidence import Evidence
-from evoemo.search.learning.features import HORIZON, Paths
+from evoemo.search.learning.features import HORIZON, Paths, Rows
 from evoemo.search.learning.regression import centre
 from evoemo.search.learning.turns import CONCEDE, Turns
 
@@ -36,7 +35,7 @@ def cases_before_change(evidence: Evidence) -> int:
     return split if most > chdtri(size - 1, CHANCE) else 0
 
 
-def _splits(rows: Matrix, owner: Paths, case: Paths, size: int) -> Iterator[tuple[float, int]]:
+def _splits(rows: Rows, owner: Paths, case: Paths, size: int) -> Iterator[tuple[float, int]]:
     """χ² at each split after which the earlier effects no longer hold. It is a score test, clustered by conversation.
 
     The first `size` columns are the emotions, and the last is the target. The others keep a new order of emotions, as

@@ -69,7 +69,7 @@ def _scores(conversations: Sequence[Conversation], no_deal: float) -> Matrix:
         # A reward in money grows with the price, and a share does not.
         power = np.clip(np.polyfit(sizes[known], np.log(np.abs(gains[known])), 1)[0], 0, 1)
         gains = gains / np.exp(power * np.nan_to_num(sizes - sizes[known].mean()))
-    return gains - _group_effects(gains, [one.group for one in conversations])
+    return np.asarray(gains - _group_effects(gains, [one.group for one in conversations]))
 
 
 def _group_effects(values: Matrix, groups: Sequence[str]) -> Matrix:

@@ -21,7 +21,7 @@ from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sources import edited_code, edited_prompts, read_prompts
 from evoemo.games.registry import game_of
 from evoemo.market import BaseScenario
-from evoemo.market.dialogues import CorpusDialogue, dialogues_of
+from evoemo.market.dialogues import PLAUSIBLE_SHARES, CorpusDialogue, dialogues_of
 from evoemo.market.sources import Unavailable
 from evoemo.market.substitutes import Embed
 from evoemo.models import Entry, read_entries
@@ -47,7 +47,6 @@ _FIXED = (
     "states",
     "domain",
 )
-PLAUSIBLE_SHARES = (0.1, 1.5)  # prices that people agreed outside these multiples of the listed one are typos
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,9 @@ CREATE TABLE turns (
     conversation INTEGER NOT NULL, turn INTEGER NOT NULL, emotion TEXT, chance REAL NOT NULL,
     seller_price REAL, buyer_price REAL, message TEXT, mood TEXT, PRIMARY KEY (conversation, turn)
 ) WITHOUT ROWID;
-CREATE TABLE reports (number INTEGER PRIMARY KEY, conversation INTEGER NOT NULL, time REAL NOT NULL, reward REAL NOT NULL);
+CREATE TABLE reports (
+    number INTEGER PRIMARY KEY, conversation INTEGER NOT NULL, time REAL NOT NULL, reward REAL NOT NULL
+);
 """
 PhaseKind = Literal["learning", "frozen", "fallen back"]
 

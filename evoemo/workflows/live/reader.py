@@ -20,7 +20,8 @@ class LiveReader:
             self.begun, self.reported = database.row("SELECT count(*), count(reward) FROM conversations")
             latest = database.row("SELECT number, changed_at FROM generations ORDER BY number DESC LIMIT 1")
             self.prior: str | None = (database.row("SELECT source FROM prior") or [None])[0]
-        self.generations, self.changed_at = latest or (0, None)
+        self.generations: int = latest[0] if latest else 0
+        self.changed_at: int | None = latest and latest[1]
         self.status = self.phases[-1].kind
         # After a fall, it is the phase that lost.
         self.phase, self.standing = [*self.standings.items()][-1]

@@ -62,6 +62,10 @@ def checked_name(value: object, what: str) -> str:
     return name
 
 
+def checked_id(value: object) -> str:
+    return checked_name(value, "A conversation's id")
+
+
 def checked_number(value: object, name: str) -> float | None:
     if (number := checked_amount(value, name)) is not None and abs(number) > MOST_AMOUNT:
         raise InputError(f"{name} should be between -{MOST_AMOUNT:g} and {MOST_AMOUNT:g}, not {number:g}.")

@@ -15,7 +15,14 @@ from evoemo.storage.policy_file import load_policy
 from evoemo.workflows.live.background import last_review, reviewer_of
 from evoemo.workflows.live.database import Database
 from evoemo.workflows.live.moods import Turn, UnknownConversation, begin, go_on
-from evoemo.workflows.live.settings import LASTING, LiveSettings, checked_name, checked_number, checked_reward
+from evoemo.workflows.live.settings import (
+    LASTING,
+    LiveSettings,
+    checked_id,
+    checked_name,
+    checked_number,
+    checked_reward,
+)
 
 FALLEN_BACK = "was clearly losing, so it has fallen back: every new conversation gets no instruction"
 
@@ -39,6 +46,8 @@ class LiveMood:
 class LiveStudy:
     """It keeps nothing but what its folder holds, so any thread or process may make any call."""
 
+    keeps_reports = True
+
     def __init__(self, path: Path, *, paced: bool = True) -> None:
         """If `paced`, a report waits while the learning is a whole generation behind."""
         self.path, self._database, self._paced = path, Database(path.absolute()), paced
@@ -50,7 +59,7 @@ class LiveStudy:
         return LiveMood(self, self.first_turn(id, listed_price, group))
 
     def first_turn(self, id: object, listed_price: object = None, group: object = None) -> Turn:
-        name, price = checked_name(id, "A conversation's id"), checked_number(listed_price, "listed_price")
+        name, price = checked_id(id), checked_number(listed_price, "listed_price")
         turn = begin(self._database, name, None if group is None else checked_name(group, "group"), price)
         if (
             turn.emotion is None
@@ -62,11 +71,11 @@ class LiveStudy:
         return turn
 
     def next_turn(self, id: object, turn: int | None, observed: dict[str, Any]) -> Turn:
-        return go_on(self._database, checked_name(id, "A conversation's id"), turn, observed)
+        return go_on(self._database, checked_id(id), turn, observed)
 
     def finish(self, id: object, reward: float) -> None:
         """Once it returns, the reward is on the disk. If a conversation gets several, the latest counts."""
-        name, reward, database = checked_name(id, "A conversation's id"), checked_reward(reward), self._database
+        name, reward, database = checked_id(id), checked_reward(reward), self._database
         with database.writing():
             if not (found := database.row("SELECT number, reward FROM conversations WHERE id = ?", name)):
                 raise UnknownConversation(name)
@@ -152,7 +161,7 @@ class LiveStudy:
             if chosen.role != settings.role or chosen.states != (*settings.states,) or not chosen.instructions:
                 raise InputError(
                     f"{policy} is not a policy of a {settings.role} with an instruction for each of "
-                    f"{', '.join(settings.states)}, as this study needs. Test it in a new study, with its role and states."
+                    f"{', '.join(settings.states)}, as this study needs. Test it in a new study."
                 )
             if phase.policy and (not given or database.policy(phase.policy) == given):
                 return

@@ -7,7 +7,7 @@ import numpy as np
 
 from evoemo.comparison.formats import Verdict
 from evoemo.stats.intervals import Interval
-from evoemo.stats.sequences import Differences, Units, confidence_sequence
+from evoemo.stats.sequences import FEWEST, Differences, Units, confidence_sequence
 from evoemo.workflows.live.database import Database
 
 DAY = 86_400  # seconds
@@ -27,7 +27,8 @@ class ArmCount:
 class Standing:
     arms: dict[str, ArmCount]
     units: int  # groups, and conversations that have none
-    grouped: bool
+    unit: str  # what those are called
+    is_flat: bool  # whether all of many rewards are equal
     unreported: float  # the reward that stands for a missing one
     path: Differences | None  # None until there is an interval
 
@@ -65,8 +66,9 @@ def standing_of(database: Database, phase: int, *, latest: int = -1, alpha: floa
     low = np.where(reported, reward, seen.min())
 
     def count(arm: np.ndarray) -> ArmCount:
-        counts = (int((arm & kind).sum()) for kind in (True, reported, awaited, expired, expired & ~np.isnan(reward)))
-        return ArmCount(*counts, float(own.mean()) if len(own := reward[arm & reported]) else None)  # type: ignore[call-arg, arg-type]
+        kinds = {"reported": reported, "awaited": awaited, "expired": expired, "late": expired & ~np.isnan(reward)}
+        mean = float(own.mean()) if len(own := reward[arm & reported]) else None
+        return ArmCount(int(arm.sum()), **{name: int((arm & kind).sum()) for name, kind in kinds.items()}, reward=mean)
 
     drawn, numbers = np.flatnonzero((chance > 0) & (chance < 1)), dict[object, int]()
     unit = np.array([numbers.setdefault(rows[row][0] or row, len(numbers)) for row in drawn.tolist()], int)
@@ -78,7 +80,8 @@ def standing_of(database: Database, phase: int, *, latest: int = -1, alpha: floa
     return Standing(
         {"study": count(~control), "control": count(control)},
         len(first),
-        any(row[0] for row in rows),
+        "group" if any(row[0] for row in rows) else "conversation",
+        bool(reported.sum() >= 2 * FEWEST and np.ptp(low[~awaited]) == 0 and not awaited.any()),
         float(seen.min()),
         path if path and np.isfinite(path.low[-1]) else None,
     )

@@ -53,7 +53,9 @@ def test_an_inference_judge_rates_believing_above_doubting(inference_judge):
 
 def test_an_inference_judge_reads_states_far_better_than_chance(inference_judge):
     judge = build_expression_judge(ModelSettings(model=f"local/{BART}"), inference_judge.ask, build_states("ekman"))
-    right = [judge(one, [1]) == {1: one.emotions[0]} for one in expression_examples(EMOTIONS)[::4]]
+    right = [
+        judge(one.id, {1: one.moves[1].message}) == {1: one.emotions[0]} for one in expression_examples(EMOTIONS)[::4]
+    ]
     assert sum(right) >= 6  # of 14, where chance gives 2
 
 

@@ -50,7 +50,7 @@ def effect_sections(run: RunReader) -> Iterator[Section]:
         caption = f"{run.describe_sides()} {note} Boxed cells are clear; the rest may be noise."
         reacts = run.experiment.search.reactive
         effects = Plot(
-            "effects", f"Each {noun}'s and transition's effect", partial(_states, learned, caption, states), True
+            "effects", f"Each {noun}'s and transition's effect", partial(effects_figure, learned, caption, states), True
         )
         reactions = Plot(
             "reactions", f"What each cue adds to each {noun}'s effect", partial(_reactions, learned, caption, states)
@@ -64,7 +64,7 @@ def effect_sections(run: RunReader) -> Iterator[Section]:
             _seller_table(learned, states, run.terms),
             Section(
                 f"What each {noun} and transition earns",
-                *(effects, _effect_table(learned, noun), reactions if reacts else None, Text(note, style="note")),
+                *(effects, effect_table(learned, noun), reactions if reacts else None, Text(note, style="note")),
                 folded=True,
             ),
             name="learned",
@@ -147,7 +147,7 @@ def _moves_note(found: MoveEffects, noun: str) -> str:
     )
 
 
-def _effect_table(learned: Effects, noun: str) -> Table:
+def effect_table(learned: Effects, noun: str) -> Table:
     def alike(name: str) -> str:
         others = learned.alike[name]
         return "any other" if len(others) == len(learned.alike) - 1 else ", ".join(others) or "none"
@@ -195,7 +195,7 @@ def _moves(run: RunReader, found: MoveEffects) -> Figure:
     return figure
 
 
-def _states(learned: Effects, caption: str, states: Sequence[str]) -> Figure:
+def effects_figure(learned: Effects, caption: str, states: Sequence[str]) -> Figure:
     scale, colours, noun = grid_scale(states), colours_of(states), state_noun(states)
     figure = new_figure(caption, (10 * scale, 5 * scale))
     axes, grid = figure.subplots(1, 2, width_ratios=[0.7, 1])

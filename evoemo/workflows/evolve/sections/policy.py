@@ -4,20 +4,17 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from evoemo.negotiation import AnyTranscript
-from evoemo.policy import Policy, Schedule, colours_of
-from evoemo.policy.states import state_noun
+from evoemo.policy import Policy, Schedule
 from evoemo.results.document import Plot, Section, Table, Text
-from evoemo.results.plotting import INK, grid_scale, label_grid, new_figure
+from evoemo.results.plotting import INK, new_figure
 from evoemo.results.policies import describe_policy, instructions_section, likeliest_paths
+from evoemo.results.population import matrix_blocks
 from evoemo.results.transcripts import example_section
 from evoemo.search.breeding.genome import Member, as_policy
-from evoemo.search.breeding.operators import Matrix
 from evoemo.workflows.evolve.reader import RunReader
 from evoemo.workflows.evolve.sections.expression import NOT_RATED
 
@@ -28,7 +25,7 @@ def policy_section(run: RunReader, best: Policy) -> Section:
     experiment, turns, noun = run.experiment, run.game.max_turns, run.terms.state
     rival, last = run.result.rival if run.result else None, run.state.evaluated if run.state else ()
     is_unrated = run.game.has_prices and not run.expression and not experiment.side(experiment.lead).is_simulated
-    matrix = [(state, *(f"{p:.2f}" for p in row)) for state, row in zip(best.states, best.transitions, strict=True)]
+    founders = [as_policy(one.genome, experiment.search) for one in next(run.folder.checkpoints()).search.evaluated]
     paths = [(" → ".join(path), f"{p:.1%}") for path, p in likeliest_paths(best, min(turns, PATH_TURNS), MOST_PATHS)]
     schedule = Plot("temperature", "Sampling temperature by turn", partial(_temperature, run, best, last))
     return Section(
@@ -40,8 +37,7 @@ def policy_section(run: RunReader, best: Policy) -> Section:
             else ""
         ),
         NOT_RATED if is_unrated else None,
-        Plot("matrix", "The transition matrix, and how it moved during the search", partial(_matrix, run, best), True),
-        Section("The matrix as a table", Table("", ("from \\ to", *best.states), matrix), folded=True),
+        *matrix_blocks(best, founders, run.describe_sides()),
         Section(
             f"Likeliest {noun} paths{', given no cue' * best.reacts}", Table("", ("path", "chance"), paths), folded=True
         ),
@@ -56,29 +52,6 @@ def _played_by(run: RunReader, best: Policy) -> Iterator[AnyTranscript]:
     if run.check:
         return (one for one in run.comparison_transcripts(run.check) if one.policy == "evolved")
     return (one for one in run.search_transcripts() if one.policy == best.id)
-
-
-def _matrix(run: RunReader, best: Policy) -> Figure:
-    scale, founders = grid_scale(best.states), next(run.folder.checkpoints()).search.evaluated
-    figure = new_figure(run.describe_sides(), (10 * scale, 4.8 * scale))
-    left, *right = figure.subplots(1, 1 + bool(founders), sharey=True, squeeze=False)[0]
-    final = np.array(best.transitions)
-    hues = np.array([*map(to_rgb, colours_of(best.states).values())])
-    strength = np.sqrt(final)[..., None] * 0.85
-    left.imshow(1 - strength + strength * hues[None])
-    _label_cells(left, best.states, final, "{:.2f}", f"Transitions of {best.id}, which opens with {best.first}")
-    for axes in right:
-        change = final - np.mean([as_policy(one.genome, run.experiment.search).transitions for one in founders], axis=0)
-        reach = max(float(np.abs(change).max()), 0.01) * 1.6
-        axes.imshow(change, cmap="PuOr_r", vmin=-reach, vmax=reach)
-        _label_cells(axes, best.states, change, "{:+z.2f}", "Change from the first generation's mean")
-    left.set_ylabel(f"current {run.terms.state}")
-    return figure
-
-
-def _label_cells(axes: Axes, states: Sequence[str], values: Matrix, form: str, title: str) -> None:
-    label_grid(axes, states, states, ((form.format(value), False) for value in values.flat), size=9)
-    axes.set(title=title, xlabel=f"next {state_noun(states)}")
 
 
 def _temperature(run: RunReader, best: Policy, last: Sequence[Member]) -> Figure:

@@ -3,20 +3,17 @@
 from collections import defaultdict
 from functools import partial
 
-import numpy as np
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 
 from evoemo.comparison.verdicts import mean_scores, observe
 from evoemo.negotiation.measures import savings
-from evoemo.policy import Policy, colours_of
+from evoemo.policy import Policy
 from evoemo.results.comparisons import describe_scores, measure_labels
 from evoemo.results.document import Plot, Section, Table, Text
 from evoemo.results.plotting import SERIES, draw_curve, new_figure
+from evoemo.results.population import Generations, lineage_section
 from evoemo.scoring.scorer import Scorer
-from evoemo.search.breeding.genome import Member, as_policy
+from evoemo.search.breeding.genome import Member
 from evoemo.stats.intervals import Interval
 from evoemo.stats.notation import format_interval, format_number
 from evoemo.workflows.evolve.folder import generation_stage
@@ -25,14 +22,13 @@ from evoemo.workflows.evolve.reader import RunReader
 from evoemo.workflows.evolve.sections.fitness import fitness_plots
 
 MOST_GENERATIONS = 25  # in the table
-TREE_GENERATIONS = 40
 
 
 def search_section(run: RunReader, best: Policy) -> Section:
     fitness, *raw = fitness_plots([run])
     means, result = describe_scores(run.generations[-1].measures, run.terms), run.result
     welfare = Plot("welfare", "Total welfare and each side's utility by generation", partial(_welfare, run))
-    lineage = Plot("lineage", "The family tree of all policies", partial(_lineage, run, best))
+    lineage = lineage_section(partial(_generations, run, best), best, run.experiment.search, run.describe_sides())
     return Section(
         "Search",
         fitness,
@@ -49,7 +45,7 @@ def search_section(run: RunReader, best: Policy) -> Section:
             _race_table(result) if result and result.race_stages else None,
             folded=True,
         ),
-        Section("Lineage", lineage if run.state and run.state.evaluated else None, folded=True),
+        lineage if run.state and run.state.evaluated else None,
     )
 
 
@@ -91,45 +87,9 @@ def _welfare(run: RunReader) -> Figure:
     return figure
 
 
-def _lineage(run: RunReader, best: Policy) -> Figure:
+def _generations(run: RunReader, best: Policy) -> Generations:
     members = [checkpoint.search.evaluated for checkpoint in run.folder.checkpoints()]
     if run.state and best.id not in {member.genome.id for member in members[-1]}:
         # The guided search can return a policy that was bred after the last generation.
         members += [tuple(Member(genome=genome, fitness=None) for genome in run.state.upcoming if genome.id == best.id)]
-    note = "Dark lines lead to the best policy. Dotted lines carry an elite over unchanged."
-    figure = new_figure(f"{run.describe_sides()} {note}", (8, 5))
-    axes = figure.subplots()
-    first = max(0, len(members) - TREE_GENERATIONS)
-    ranks = [{member.genome.id: rank for rank, member in enumerate(generation, 1)} for generation in members]
-    ancestors = {best.id}
-    edges: dict[tuple[bool, bool], list[list[tuple[int, int]]]] = {}
-    for number in range(len(members) - 1, first, -1):
-        before: set[str] = set()
-        for member in members[number]:
-            genome = member.genome
-            elite, leads = genome.born < number, genome.id in ancestors
-            for parent in [genome.id] if elite else genome.parents:
-                ends = [(number - 1, ranks[number - 1][parent]), (number, ranks[number][genome.id])]
-                edges.setdefault((leads, elite), []).append(ends)
-                before |= {parent} if leads else set()
-        ancestors = before
-    for (leads, elite), segments in sorted(edges.items()):
-        colour, style = "#222222" if leads else "#d5d5d5", ":" if elite else "-"
-        axes.add_collection(LineCollection(segments, colors=colour, linestyles=style, linewidths=1.1 if leads else 0.6))
-
-    points = [(n, rank, m) for n in range(first, len(members)) for rank, m in enumerate(members[n], 1)]
-    evolved = run.experiment.search.opening == "evolved"
-    policies = [as_policy(m.genome, run.experiment.search) for _, _, m in points]
-    favourites = [p.states[p.opening if evolved else int(np.argmax(p.transitions[p.opening]))] for p in policies]
-    size, colours = min(60, 1000 / len(members[0])), colours_of(best.states)
-    axes.scatter([p[0] for p in points], [p[1] for p in points], size, [colours[e] for e in favourites], zorder=3)
-    if best.id in ranks[-1]:
-        axes.scatter(len(members) - 1, ranks[-1][best.id], 230, "none", edgecolors="black", zorder=4)
-    axes.set(title=f"Family tree, with {best.id} circled", xlabel="generation", ylabel="rank in its generation")
-    axes.set_ylim(len(members[0]) + 0.7, 0.3)
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    handles = [Line2D([], [], marker="o", linestyle="", color=colours[e], label=e) for e in best.states]
-    shown = f"opening {run.terms.state}" if evolved else f"likeliest\nsecond {run.terms.state}"
-    axes.legend(handles=handles, title=shown, loc="upper left", bbox_to_anchor=(1, 1))
-    return figure
+    return dict(enumerate(members))

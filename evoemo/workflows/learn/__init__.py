@@ -1,0 +1,1 @@
+"""Old logs, as a prior for a search or a live study."""
