@@ -49,7 +49,7 @@ def pytest_collection_modifyitems(items):
 def isolated(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("EVOEMO_CACHE", str(tmp_path / "cache"))
-    for name in ("EVOEMO_DATA", "OPENAI_API_KEY"):
+    for name in ("EVOEMO_DATA", "EVOEMO_TOKEN", "OPENAI_API_KEY"):
         monkeypatch.delenv(name, raising=False)
 
 
@@ -97,6 +97,20 @@ def pdflatex():
         return done.stdout
 
     return compile_file
+
+
+@pytest.fixture
+def node():
+    """Runs a script, and returns what it printed."""
+    if not shutil.which("node"):
+        (pytest.fail if os.environ.get("EVOEMO_NEED_NODE") else pytest.skip)("no node on PATH")
+
+    def run(*arguments):
+        done = subprocess.run(["node", *map(str, arguments)], capture_output=True, text=True, timeout=120)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -8,9 +8,9 @@ import openai.resources  # noqa: F401
 import scipy.optimize  # noqa: F401
 import uvicorn  # noqa: F401
 
-from evoemo.cli import honesty, person, reading, running, trust  # noqa: F401
+from evoemo.cli import honesty, live, person, reading, running, trust  # noqa: F401
 from evoemo.models.hosted.catalogue import import_litellm
-from evoemo.web import app  # noqa: F401
+from evoemo.web import app, live_api  # noqa: F401
 from evoemo.workflows.evolve.sections import outline  # noqa: F401
 from tests.shortcuts import take_shortcuts
 

@@ -101,10 +101,10 @@ def command(*arguments, **options):
 
 
 @contextmanager
-def serving(*arguments, port=0):
-    """A real `evoemo serve`, and its address. It is killed at the end, with no chance to tidy up."""
-    process = Launched("serve", *arguments, "--port", port)
-    while not (address := re.search(r"Open (\S+)\n", process.printed())):
+def serving(*arguments, port=0, name="serve"):
+    """A real `evoemo serve` or `evoemo live`, and its address. It is killed at the end, with no chance to tidy up."""
+    process = Launched(name, *arguments, "--port", port)
+    while not (address := re.search(r"(?:Open|Serving on) (\S+)\n", process.printed())):
         assert process.poll() is None, process.wait().stderr
         time.sleep(0.02)
     try:

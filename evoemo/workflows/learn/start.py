@@ -13,7 +13,7 @@ from evoemo.experiment.precision import fix_precision
 from evoemo.experiment.schema import Experiment
 from evoemo.policy import OTHER, Role
 from evoemo.search.learning.features import HORIZON
-from evoemo.search.learning.unpaired import Conversation
+from evoemo.search.learning.unpaired import Conversation, unreported_reward
 from evoemo.storage.derived import remove_derived
 from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.home import new_folder
@@ -77,9 +77,10 @@ def _usable(logs: Path, chats: list[Chat], left_out: Counter[str]) -> list[Chat]
     if not spoken:
         raise InputError(f"{logs} has no chat with a message from your side. Say what it is called, with --side.")
     kept = spoken[-MOST_CHATS:]
-    if len(rewards := {chat.reward for chat in kept} - {None}) < 1:
+    if all(chat.reward is None for chat in kept):
         raise InputError(f"{logs} has no outcomes. Give each chat a reward: any number, or deal or no deal.")
-    if len({min(0, *filter(None, rewards), 0) if chat.reward is None else chat.reward for chat in kept}) < 2:
+    worst = unreported_reward((chat.reward for chat in kept), 0)
+    if len({worst if chat.reward is None else chat.reward for chat in kept}) < 2:
         raise InputError(f"Every chat in {logs} has the same outcome, so they can teach nothing.")
     left_out["in which your side says nothing"] += len(chats) - len(spoken)
     left_out[f"that come before the last {MOST_CHATS:,}"] += len(spoken) - len(kept)

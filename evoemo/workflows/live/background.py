@@ -8,7 +8,8 @@ import json
 import os
 import subprocess
 import sys
-from concurrent.futures import Future, ThreadPoolExecutor
+import threading
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -26,13 +27,20 @@ class Reviewer:
     """All of a process's studies share one."""
 
     def __init__(self) -> None:
-        self._queue, self._owner = ThreadPoolExecutor(1, "evoemo-review"), os.getpid()
+        self._lock, self._owner = threading.Lock(), os.getpid()
         self._process: subprocess.Popen[str] | None = None
         atexit.register(self._stop)
 
     def ask(self, folder: Path) -> Future[str]:
-        """The result says what went wrong, if anything did."""
-        return self._queue.submit(self._review, folder)
+        """The result says what went wrong, if anything did. A program that ends waits for it."""
+        answer = Future[str]()
+
+        def wait() -> None:
+            with self._lock:
+                answer.set_result(self._review(folder))
+
+        threading.Thread(target=wait, daemon=False).start()  # a pool takes no work once the main thread has ended
+        return answer
 
     def _review(self, folder: Path) -> str:
         try:
@@ -40,9 +48,9 @@ class Reviewer:
             assert process.stdin and process.stdout
             print(json.dumps(str(folder)), file=process.stdin, flush=True)
             answer = process.stdout.readline()
-        except OSError as error:
+            return str(json.loads(answer)) if answer else f"Its process ended, with the status {process.wait()}."
+        except (OSError, ValueError) as error:
             return f"Its process could not be reached ({error})."
-        return str(json.loads(answer)) if answer else f"Its process ended, with the status {process.wait()}."
 
     def _stop(self) -> None:
         if self._process and os.getpid() == self._owner:

@@ -92,7 +92,9 @@ class LiveStudy:
             self._ask_for_review()
 
     def _ask_for_review(self) -> None:
-        if self._paced and (earlier := self._reviews.get(os.getpid())):
+        if (earlier := self._reviews.get(os.getpid())) and not earlier.done():
+            if not self._paced:
+                return
             earlier.result()
         review = self._reviews[os.getpid()] = reviewer_of(os.getpid()).ask(self._database.folder)
         review.add_done_callback(lambda done: self._warn(done.result()))
