@@ -1,7 +1,7 @@
 """A live study on the simulated families, with each seller met once and its reward up to 100 conversations late."""
 
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import partial
 
 import numpy as np
@@ -113,7 +113,7 @@ def report_learning(worlds):
     ]
     table("While learning", ["Method", "Share of the gain lost", "Reward lost", "The study's lead at the end"], rows)
     for key in ("verdict", "status"):
-        print(*zip(*np.unique([one["live study"][key] for one in worlds.values()], return_counts=True), strict=True))
+        print(f"Each study's {key} at the end:", dict(Counter(one["live study"][key] for one in worlds.values())))
 
 
 def report_variants(worlds, others):

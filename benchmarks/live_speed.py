@@ -47,7 +47,8 @@ def client(port, prefix):
 
     def post(path, **body):
         connection.request("POST", path, json.dumps(body), {"Content-Type": "application/json"})
-        assert (response := connection.getresponse()).status == 200
+        response = connection.getresponse()
+        assert response.status == 200
         return json.load(response).get("emotion")
 
     calls = (

@@ -3,11 +3,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
 
 from evoemo.policy import EMOTIONS, baselines
+from evoemo.search.learning.change import cases_before_change
 from evoemo.search.learning.evidence import FOREIGN_UNTIL, FOREIGN_WORTH
 from evoemo.search.learning.posterior import Posterior
 from evoemo.search.learning.unpaired import Conversation, unpaired_evidence
+from evoemo.search.methods.live import LiveSearch
+from evoemo.search.search import StartingPoint
 
 UNIFORM, FIXED = [baselines()["uniform"]], [baselines()[state] for state in EMOTIONS]
 
@@ -16,7 +21,7 @@ def chats(count, seed, direction=1, noise=0.1):
     """Fear gets 2% more off in each turn. The reward is the discount, and much besides."""
     rng, made = random.Random(seed), []
     for _ in range(count):
-        emotions, prices = rng.choices(EMOTIONS, k=4), [rng.uniform(10, 5000)]
+        emotions, prices = rng.choices(EMOTIONS, k=4), [rng.uniform(100, 5000)]
         for emotion in emotions[:-1]:
             prices.append(prices[-1] * (1 - direction * (rng.uniform(0, 0.03) + 0.02 * (emotion == "fear"))))
         reward = 1 + 2 * abs(1 - prices[-1] / prices[0]) + rng.gauss(0, noise)
@@ -54,3 +59,21 @@ def test_logs_count_for_little_take_the_runs_units_and_are_gone_once_it_has_its_
     assert (prior.negotiations, half.table.weight[:600].sum()) == pytest.approx((FOREIGN_WORTH, FOREIGN_WORTH / 2))
     assert half.table.scores[:600, 0].std() == pytest.approx(half.table.scores[600:, 0].std())
     assert [one.foreign for one in whole.batches] == [False]
+
+
+AMOUNTS = st.sampled_from([None, 0.0, 1.0, 900.0, 1000.0, -5.0, 1e-300, 1e50, -1e50])
+TURNS = st.lists(st.tuples(st.sampled_from(EMOTIONS), AMOUNTS, AMOUNTS), min_size=1, max_size=14)
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=15, phases=[Phase.generate])
+@given(st.lists(st.tuples(TURNS, AMOUNTS, st.sampled_from(["", "a", "b"])), min_size=1, max_size=12))
+def test_absurd_prices_and_rewards_still_give_a_generation(given_chats):
+    made = [
+        Conversation(*zip(*turns, strict=True), reward, group, block=number // 4)
+        for number, (turns, reward, group) in enumerate(given_chats)
+    ]
+    assert cases_before_change(evidence := unpaired_evidence(made, UNIFORM)) == 0
+    (search := LiveSearch(0, StartingPoint())).learn(evidence)
+    assert sum(search.traffic()[0]) == pytest.approx(1)
+    assert np.isfinite([member.gain for member in search.state.evaluated]).all()

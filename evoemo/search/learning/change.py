@@ -29,6 +29,7 @@ def cases_before_change(evidence: Evidence) -> int:
     found = (
         split
         for rows, strata, owner in views
+        if len(rows)
         for split in _splits(centre(rows, strata, np.ones(len(rows))), owner, table.case, size)
     )
     most, split = max(found, default=(0.0, 0))

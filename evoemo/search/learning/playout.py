@@ -19,6 +19,7 @@ from evoemo.search.learning.turns import ACCEPT, CONCEDE, SITUATION, Turns, situ
 
 EFFECTS = 7  # of a turn: on the three moves of the policy's side, on those of the other, and on the score directly
 PLAYOUTS = 24  # over all sellers, but at least two for each
+WILDEST = 4  # shares of the room. A model of a few absurd prices could otherwise overflow.
 NEGLIGIBLE = 0.02  # a chance of getting this far
 
 
@@ -71,6 +72,7 @@ class Playouts:
                 price = saved - slope * (own_room if side else own_room - gap)
                 total += accepts * (deal[turn] + savings[turn] * np.minimum(np.maximum(price, 0), 1))
                 met = moves[CONCEDE] + (noise[turn, 1] if side else noise[turn, 0] * spread[turn])
+                met = np.minimum(np.maximum(met, -WILDEST), WILDEST)
                 step = np.minimum(np.minimum(met, 1) * np.maximum(room, 0), gap)
                 gap, own_room = gap - step, own_room if side else own_room - step
             if alive.mean() < NEGLIGIBLE:

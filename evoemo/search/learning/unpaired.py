@@ -3,6 +3,7 @@
 A case is then a block of conversations that began at about the same time.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -16,7 +17,9 @@ from evoemo.search.learning.features import HORIZON
 from evoemo.search.record import DEAL_TERMS, Opening, Record, deal_terms
 
 BLOCK = 50  # conversations
-ROOM = 0.6  # that the other side is taken to have, as a share of its first price
+ROOM = 0.6  # that the other side is taken to have at first, as a simulated seller about does
+FARTHEST = 4  # in logarithms, below the usual price. A mistyped price must not make one reward outweigh the rest.
+LARGE = 0.95  # the quantile of the concessions
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +44,9 @@ def unpaired_evidence(
     conversations: Sequence[Conversation], policies: Sequence[Policy], no_deal: float = 0
 ) -> Evidence:
     """`conversations` are in the order of their blocks, and there is at least one."""
-    direction, scores = _direction(conversations), _scores(conversations, no_deal)
+    scale, scores = _price_scale(conversations), _scores(conversations, no_deal)
     records = [
-        _record(one, score, direction, one.reward not in (None, no_deal))
+        _record(one, score, scale, one.reward not in (None, no_deal))
         for one, score in zip(conversations, scores.tolist(), strict=True)
     ]
     batch = RecordBatch.model_construct(policies=(*policies,), records=(*records,), paired=False)
@@ -54,10 +57,17 @@ def _first_price(one: Conversation) -> float | None:
     return next(filter(None, one.their_prices), None)
 
 
-def _direction(conversations: Sequence[Conversation]) -> int:
-    """1 if the other side gives way by lowering its price, as a seller does, and −1 if by raising it."""
+def _price_scale(conversations: Sequence[Conversation]) -> float:
+    """From a change of price, as a share of the first, to one of the other side's room.
+
+    It is positive if that side gives way by lowering its price. A large concession uses half of the room, whether
+    that is 3% of the price or 30%.
+    """
     prices = ([*filter(None, one.their_prices)] for one in conversations)
-    return -1 if sum(np.sign(own[-1] - own[0]) for own in prices if own) > 0 else 1
+    moves = np.array([(own[0] - own[-1]) / abs(own[0]) for own in prices if own and own[0] != own[-1]]).clip(-1, 1)
+    if not len(moves):
+        return 1.0
+    return math.copysign(ROOM / 2 / float(np.quantile(np.abs(moves), LARGE)), np.sign(moves).sum())
 
 
 def _scores(conversations: Sequence[Conversation], no_deal: float) -> Matrix:
@@ -68,7 +78,7 @@ def _scores(conversations: Sequence[Conversation], no_deal: float) -> Matrix:
     if (known := ~np.isnan(sizes) & (gains != 0)).sum() > 2 and np.ptp(sizes[known]) > 1e-6:
         # A reward in money grows with the price, and a share does not.
         power = np.clip(np.polyfit(sizes[known], np.log(np.abs(gains[known])), 1)[0], 0, 1)
-        gains = gains / np.exp(power * np.nan_to_num(sizes - sizes[known].mean()))
+        gains = gains / np.exp(power * np.nan_to_num(sizes - np.median(sizes[known])).clip(-FARTHEST, 10 * FARTHEST))
     return np.asarray(gains - _group_effects(gains, [one.group for one in conversations]))
 
 
@@ -83,13 +93,13 @@ def _group_effects(values: Matrix, groups: Sequence[str]) -> Matrix:
     return np.asarray((means * between / (between + within / counts))[group] if between else 0 * values)
 
 
-def _record(one: Conversation, score: float, direction: int, is_deal: bool) -> Record:
+def _record(one: Conversation, score: float, scale: float, is_deal: bool) -> Record:
     """The last turn stands for the ending: the policy's side accepts, or else the other walks away."""
     first = _first_price(one)
 
     def room_at(price: float | None, otherwise: float) -> float:
         """What the other side would have left at this price."""
-        return otherwise if price is None or first is None else ROOM + direction * (price - first) / abs(first)
+        return otherwise if price is None or first is None else ROOM + scale * (price - first) / abs(first)
 
     turns, theirs, own, met = list[Exchange](), ROOM, 0.0, 0.0
     for own_price, answer in zip(one.own_prices[:HORIZON], one.their_prices[1:], strict=False):

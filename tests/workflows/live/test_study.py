@@ -79,9 +79,9 @@ def test_a_reward_that_comes_twice_counts_once_and_a_correction_keeps_both():
 @pytest.mark.parametrize("keep_text", [None, True])
 def test_text_is_stored_only_if_asked(keep_text):
     study = evoemo.live("study", keep_text=keep_text)
-    study.start("a").advance(seller_message="my card is 4242")
+    study.start("a").advance(seller_message="my own words")
     study.close()
-    assert any(b"4242" in file.read_bytes() for file in Path("study").iterdir()) == bool(keep_text)
+    assert any(b"own words" in file.read_bytes() for file in Path("study").iterdir()) == bool(keep_text)
 
 
 def test_a_barred_state_is_never_shown_again_even_where_it_pays():
