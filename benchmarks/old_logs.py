@@ -13,7 +13,7 @@ from evoemo.agents.simulated import SimulatedSeller
 from evoemo.policy import EMOTIONS
 from evoemo.policy.emotions import INSTRUCTIONS
 from evoemo.scoring.objectives import ratio_reward
-from evoemo.search.learning.unpaired import Conversation
+from evoemo.search.learning.unpaired import ConversationRecord
 from evoemo.storage.logs import LogsFile
 
 CHATS = 1000
@@ -30,7 +30,7 @@ class MoodySeller(SimulatedSeller):
 def _chat(world, emotions, number):
     played = converse(world, Scripted(emotions), "logs", number)
     shown, prices = played.emotions_of("buyer"), [move.price for move in played.moves]
-    return Conversation(shown, (*prices[::2][: len(shown)],), (*prices[1::2],), ratio_reward(played))
+    return ConversationRecord(shown, (*prices[::2][: len(shown)],), (*prices[1::2],), ratio_reward(played))
 
 
 def honest(world):

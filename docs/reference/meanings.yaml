@@ -87,7 +87,7 @@ search:
   finalists: How many policies enter [the final race](../methods/statistics.md#the-final-race)
   race: The most negotiations that the race may use. `auto` is 40, or none under a budget of 500.
   start_from: An earlier run, whose last population becomes this run's first
-  prior: An earlier run or a probe, whose negotiations become this run's first evidence
+  prior: An earlier run, a probe or a folder from `evoemo learn`, whose negotiations become this run's first evidence
   prior_weight: How much each of those counts
 limits:
   workers: Calls in flight at once. The page has at least 16, so that a call that hangs holds up no other.

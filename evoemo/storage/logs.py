@@ -7,7 +7,7 @@ from pydantic import Field
 from evoemo.documents import load
 from evoemo.policy import Role, baselines
 from evoemo.search.learning.evidence import Evidence
-from evoemo.search.learning.unpaired import Conversation, unpaired_evidence
+from evoemo.search.learning.unpaired import ConversationRecord, unpaired_evidence
 from evoemo.settings import Name, Stored
 
 LOGS = "logs.json"
@@ -19,7 +19,7 @@ class LogsFile(Stored):
     role: Role = "buyer"
     states: dict[Name, str]  # with their instructions
     judge: str | None = None  # that labelled the messages, unless the log did
-    conversations: tuple[Conversation, ...] = Field(min_length=1)
+    conversations: tuple[ConversationRecord, ...] = Field(min_length=1)
     left_out: dict[str, int] = {}  # chats, by the reason
 
     def model_post_init(self, _: object) -> None:

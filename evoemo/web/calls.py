@@ -6,7 +6,7 @@ from pydantic import Field
 
 from evoemo.policy import Emotion
 from evoemo.settings import Number, Settings
-from evoemo.workflows.live.moods import Turn
+from evoemo.workflows.live.moods import LiveTurn
 
 Id = Annotated[str, Field(description="Your own id for the conversation.")]
 Group = Annotated[str | None, Field(description="Conversations of one group, such as one supplier, stay in one arm.")]
@@ -33,9 +33,9 @@ class Served(Protocol):
 
     keeps_reports: bool
 
-    def first_turn(self, id: object, listed_price: object, group: object) -> Turn: ...
+    def first_turn(self, id: object, listed_price: object, group: object) -> LiveTurn: ...
 
-    def next_turn(self, id: object, turn: int | None, observed: dict[str, Any]) -> Turn: ...
+    def next_turn(self, id: object, turn: int | None, observed: dict[str, Any]) -> LiveTurn: ...
 
     def finish(self, id: object, reward: float) -> None: ...
 

@@ -13,7 +13,7 @@ from evoemo.errors import InputError, log
 from evoemo.settings import Settings, explain_problem
 from evoemo.web import calls
 from evoemo.web.guard import guard_requests, refusal
-from evoemo.workflows.live.moods import Turn, UnknownConversation
+from evoemo.workflows.live.moods import LiveTurn, UnknownConversation
 
 
 class _Call(Settings):
@@ -58,11 +58,11 @@ def api_for(served: calls.Served, token: str = "") -> FastAPI:
         app.add_exception_handler(kind, _refuse)
 
     @app.post("/start", operation_id="start", description=calls.START)
-    def start(call: StartCall) -> Turn:
+    def start(call: StartCall) -> LiveTurn:
         return served.first_turn(call.id, call.listed_price, call.group)
 
     @app.post("/advance", operation_id="advance", description=calls.ADVANCE)
-    def advance(call: AdvanceCall) -> Turn:
+    def advance(call: AdvanceCall) -> LiveTurn:
         return served.next_turn(call.id, call.turn, call.model_dump(exclude={"id", "turn"}, exclude_none=True))
 
     @app.post("/finish", operation_id="finish", description=calls.FINISH)

@@ -7,7 +7,7 @@ from typing import Any
 
 from evoemo.errors import InputError
 from evoemo.web import calls
-from evoemo.workflows.live.moods import Turn
+from evoemo.workflows.live.moods import LiveTurn
 
 try:
     from mcp.server import MCPServer
@@ -34,7 +34,7 @@ def tools_for(served: calls.Served) -> MCPServer:
     server = MCPServer("evoemo", instructions=_INSTRUCTIONS, version=version("evoemo"), log_level="WARNING")
 
     @server.tool(description=calls.START)
-    def start(id: calls.Id, listed_price: calls.ListedPrice = None, group: calls.Group = None) -> Turn:
+    def start(id: calls.Id, listed_price: calls.ListedPrice = None, group: calls.Group = None) -> LiveTurn:
         with _explained():
             return served.first_turn(id, listed_price, group)
 
@@ -48,7 +48,7 @@ def tools_for(served: calls.Served) -> MCPServer:
         seller_emotion: calls.Felt = None,
         buyer_message: calls.Said = None,
         buyer_emotion: calls.Felt = None,
-    ) -> Turn:
+    ) -> LiveTurn:
         seller = calls.given(seller_price=seller_price, seller_message=seller_message, seller_emotion=seller_emotion)
         buyer = calls.given(buyer_price=buyer_price, buyer_message=buyer_message, buyer_emotion=buyer_emotion)
         with _explained():

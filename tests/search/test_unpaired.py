@@ -10,7 +10,7 @@ from evoemo.policy import EMOTIONS, baselines
 from evoemo.search.learning.change import cases_before_change
 from evoemo.search.learning.evidence import FOREIGN_UNTIL, FOREIGN_WORTH
 from evoemo.search.learning.posterior import Posterior
-from evoemo.search.learning.unpaired import Conversation, unpaired_evidence
+from evoemo.search.learning.unpaired import ConversationRecord, unpaired_evidence
 from evoemo.search.methods.live import LiveSearch
 from evoemo.search.search import StartingPoint
 
@@ -25,7 +25,7 @@ def chats(count, seed, direction=1, noise=0.1):
         for emotion in emotions[:-1]:
             prices.append(prices[-1] * (1 - direction * (rng.uniform(0, 0.03) + 0.02 * (emotion == "fear"))))
         reward = 1 + 2 * abs(1 - prices[-1] / prices[0]) + rng.gauss(0, noise)
-        made.append(Conversation((*emotions,), (*prices,), (None,) * 4, reward))
+        made.append(ConversationRecord((*emotions,), (*prices,), (None,) * 4, reward))
     return made
 
 
@@ -70,10 +70,11 @@ TURNS = st.lists(st.tuples(st.sampled_from(EMOTIONS), AMOUNTS, AMOUNTS), min_siz
 @given(st.lists(st.tuples(TURNS, AMOUNTS, st.sampled_from(["", "a", "b"])), min_size=1, max_size=12))
 def test_absurd_prices_and_rewards_still_give_a_generation(given_chats):
     made = [
-        Conversation(*zip(*turns, strict=True), reward, group, block=number // 4)
+        ConversationRecord(*zip(*turns, strict=True), reward, group, block=number // 4)
         for number, (turns, reward, group) in enumerate(given_chats)
     ]
-    assert cases_before_change(evidence := unpaired_evidence(made, UNIFORM)) == 0
+    evidence = unpaired_evidence(made, UNIFORM)
+    assert cases_before_change(evidence) == 0
     (search := LiveSearch(0, StartingPoint())).learn(evidence)
     assert sum(search.traffic()[0]) == pytest.approx(1)
     assert np.isfinite([member.gain for member in search.state.evaluated]).all()

@@ -30,7 +30,7 @@ def test_the_calls_over_http_learn_and_outlive_a_kill():
         summary, document = http.get("summary").json(), http.get("openapi.json").json()
     assert summary == evoemo.live("study").summary() and summary["best"]["first"] == "fear"
     assert [*document["paths"]] == ["/start", "/advance", "/finish", "/summary"]
-    assert "instruction" in document["components"]["schemas"]["Turn"]["properties"]
+    assert "instruction" in document["components"]["schemas"]["LiveTurn"]["properties"]
 
 
 def test_bad_requests_are_refused_with_their_cause():

@@ -23,7 +23,7 @@ LARGE = 0.95  # the quantile of the concessions
 
 
 @dataclass(frozen=True, slots=True)
-class Conversation:
+class ConversationRecord:
     """The three sequences have an item for each turn. A price that is None stands where it stood."""
 
     emotions: tuple[str, ...]
@@ -41,7 +41,7 @@ def unreported_reward(rewards: Iterable[float | None], no_deal: float) -> float:
 
 
 def unpaired_evidence(
-    conversations: Sequence[Conversation], policies: Sequence[Policy], no_deal: float = 0
+    conversations: Sequence[ConversationRecord], policies: Sequence[Policy], no_deal: float = 0
 ) -> Evidence:
     """`conversations` are in the order of their blocks, and there is at least one."""
     scale, scores = _price_scale(conversations), _scores(conversations, no_deal)
@@ -53,11 +53,11 @@ def unpaired_evidence(
     return Evidence.model_construct(states=policies[0].states, batches=(batch,))
 
 
-def _first_price(one: Conversation) -> float | None:
+def _first_price(one: ConversationRecord) -> float | None:
     return next(filter(None, one.their_prices), None)
 
 
-def _price_scale(conversations: Sequence[Conversation]) -> float:
+def _price_scale(conversations: Sequence[ConversationRecord]) -> float:
     """From a change of price, as a share of the first, to one of the other side's room.
 
     It is positive if that side gives way by lowering its price. A large concession uses half of the room, whether
@@ -70,7 +70,7 @@ def _price_scale(conversations: Sequence[Conversation]) -> float:
     return math.copysign(ROOM / 2 / float(np.quantile(np.abs(moves), LARGE)), np.sign(moves).sum())
 
 
-def _scores(conversations: Sequence[Conversation], no_deal: float) -> Matrix:
+def _scores(conversations: Sequence[ConversationRecord], no_deal: float) -> Matrix:
     """The rewards, without what the size of the price and the group foretold of them."""
     worst = unreported_reward((one.reward for one in conversations), no_deal)
     gains = np.array([worst if one.reward is None else one.reward for one in conversations]) - no_deal
@@ -93,7 +93,7 @@ def _group_effects(values: Matrix, groups: Sequence[str]) -> Matrix:
     return np.asarray((means * between / (between + within / counts))[group] if between else 0 * values)
 
 
-def _record(one: Conversation, score: float, scale: float, is_deal: bool) -> Record:
+def _record(one: ConversationRecord, score: float, scale: float, is_deal: bool) -> Record:
     """The last turn stands for the ending: the policy's side accepts, or else the other walks away."""
     first = _first_price(one)
 

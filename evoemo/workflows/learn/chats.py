@@ -10,7 +10,7 @@ from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment
 from evoemo.market.dialogues import PLAUSIBLE_SHARES, corpus_dialogue
 from evoemo.market.prices import is_blank
-from evoemo.market.tables import InputTable, Layout, read_table, table_files
+from evoemo.market.tables import InputTable, Layout, plain_name, read_table, table_files
 from evoemo.policy import Role
 from evoemo.policy.cues import MOST_READ
 from evoemo.text import one_line
@@ -107,6 +107,7 @@ class _ChatReader:
         self._states, self._domain = experiment.state_names, experiment.full_domain
         self._mark = decimal_mark((cell for name in _NUMBERS for cell in table.columns.get(name, ())), table.separator)
         self._key = next((name for name in ("conversation", "id") if name in table.columns), None)
+        self._our_names = set[str]()
         self._chats: dict[object, tuple[Chat, list[float | None]]] = {}  # with its messages' places
 
     def chats(self) -> list[Chat]:
@@ -168,6 +169,9 @@ class _ChatReader:
             return None
         if (ours := is_ours(row.get("role"), self._role, self._side)) is None:
             return None
+        self._our_names |= {plain_name(str(row["role"]))} if ours else set()
+        if len(self._our_names) > 1:
+            raise ValueError(f"{' and '.join(sorted(self._our_names))} could each be your side. Name it with --side.")
         return ChatMessage(ours, text, read_state(row.get("state"), self._states) if ours else None, price)
 
     def _describe(self, chat: Chat, row: Row) -> None:

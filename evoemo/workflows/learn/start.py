@@ -13,7 +13,7 @@ from evoemo.experiment.precision import fix_precision
 from evoemo.experiment.schema import Experiment
 from evoemo.policy import OTHER, Role
 from evoemo.search.learning.features import HORIZON
-from evoemo.search.learning.unpaired import Conversation, unreported_reward
+from evoemo.search.learning.unpaired import ConversationRecord, unreported_reward
 from evoemo.storage.derived import remove_derived
 from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.home import new_folder
@@ -93,11 +93,13 @@ def _unlabelled(turns: list[ChatMessage]) -> dict[int, str]:
     return {place: one.text for place, one in ours if not one.state}
 
 
-def _conversation(chat: Chat, turns: list[ChatMessage], labels: Mapping[int, str], group: str | None) -> Conversation:
+def _conversation(
+    chat: Chat, turns: list[ChatMessage], labels: Mapping[int, str], group: str | None
+) -> ConversationRecord:
     """A group is stored as a number, since its name may be a person's."""
     ours = [place for place, one in enumerate(turns) if one.ours][:HORIZON]
     first, *theirs = (turns[place - 1].price if place else None for place in ours)
-    return Conversation(
+    return ConversationRecord(
         tuple(turns[place].state or labels.get(place, "") for place in ours),
         (chat.listed_price if first is None else first, *theirs),
         tuple(turns[place].price for place in ours),

@@ -88,8 +88,8 @@ class LearnedLogs(Workflow):
             ),
             Text(NO_VERDICT, style="notice"),
             sentences(
-                f"Chats with {named[0].state} ended best, and those with {named[-1].state} worst." if named[1:] else "",
-                f"Fewer than {FEWEST} chats show {join_names(rare, 'or')}." if rare else "",
+                _extremes(named, state_noun(logs.states)),
+                f"Fewer than {FEWEST} chats show {'each of ' * bool(rare[1:])}{join_names(rare)}." if rare else "",
                 "A search or a live study starts from this, and drops it as its own evidence grows.",
             ),
             sentences(
@@ -136,3 +136,12 @@ class LearnedLogs(Workflow):
         rows = ((", ".join(one.emotions), one.reward) for one in self._logs.conversations)
         write_whole(path := folder / "negotiations.csv", csv_lines(("states", "reward"), rows))
         return [path]
+
+
+def _extremes(ranked: list[Association], noun: str) -> str:
+    if not ranked[1:]:
+        return ""
+    best, worst = ranked[0], ranked[-1]
+    if best.reward.low is None or worst.reward.high is None or best.reward.low <= worst.reward.high:
+        return f"No {noun} goes with clearly better outcomes than another."
+    return f"Chats with {best.state} ended best, and those with {worst.state} worst."

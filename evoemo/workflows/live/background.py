@@ -23,7 +23,7 @@ def last_review(reports: int) -> int:
     return reports - reports % next(step for start, step in STEPS if reports >= start)
 
 
-class Reviewer:
+class ReviewProcess:
     """All of a process's studies share one."""
 
     def __init__(self) -> None:
@@ -72,6 +72,6 @@ def _start() -> subprocess.Popen[str]:
 
 
 @cache
-def reviewer_of(process: int) -> Reviewer:
+def reviewer_of(process: int) -> ReviewProcess:
     """By the process's id, since a fork has neither the thread nor the child."""
-    return Reviewer()
+    return ReviewProcess()

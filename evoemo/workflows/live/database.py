@@ -5,10 +5,11 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast
+from weakref import WeakSet
 
 from evoemo.documents import parse_json, store
 from evoemo.errors import InputError, InvalidData
@@ -16,7 +17,7 @@ from evoemo.policy import Policy
 from evoemo.settings import M, validate
 from evoemo.workflows.live.settings import LiveSettings
 
-FILE = "live.sqlite"
+FILE, REVIEW_LOCK = "live.sqlite", ".review.lock"
 FORMAT = 1  # the file's user_version
 BUSY_SECONDS = 30
 # docs/reference/files.md says what each column holds.
@@ -57,11 +58,14 @@ class Phase(NamedTuple):
 
 
 class Database:
-    """Each process has one connection, which its threads take in turns."""
+    """It has one connection, which threads take in turns."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.file = folder, (folder / FILE).absolute()
-        self._connections: dict[int, tuple[sqlite3.Connection, threading.RLock]] = {}
+    def __init__(self, folder: Path, *, writes: bool = True) -> None:
+        self.folder, self.file, self._mode = folder, (folder / FILE).absolute(), "rw" if writes else "ro"
+        self.lock = threading.RLock()
+        self._connection: sqlite3.Connection | None = None
+        with _ALL_LOCK:
+            _ALL.add(self)
 
     @classmethod
     def create(cls, folder: Path, settings: LiveSettings, prior: tuple[str, str] | None) -> None:
@@ -78,7 +82,11 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            f"{self.file.as_uri()}?mode=rw", BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+            f"{self.file.as_uri()}?mode={self._mode}",
+            BUSY_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            uri=True,
         )
         connection.execute("PRAGMA trusted_schema = OFF")
         if (found := connection.execute("PRAGMA user_version").fetchone()[0]) != FORMAT:
@@ -94,11 +102,9 @@ class Database:
     @contextmanager
     def _locked(self) -> Iterator[sqlite3.Connection]:
         try:
-            if os.getpid() not in self._connections:  # a connection must not cross a fork
-                self._connections.setdefault(os.getpid(), (self._connect(), threading.RLock()))
-            connection, lock = self._connections[os.getpid()]
-            with lock:
-                yield connection
+            with self.lock:
+                self._connection = self._connection or self._connect()
+                yield self._connection
         except sqlite3.OperationalError as error:
             raise OSError(f"{self.file} can't be used now ({error}).") from None
         except sqlite3.DatabaseError as error:
@@ -167,9 +173,28 @@ class Database:
                 store(self.folder / "best.json", best)
 
     def close(self) -> None:
-        if found := self._connections.pop(os.getpid(), None):
-            with found[1]:
-                found[0].close()
+        """The next query connects again."""
+        with self.lock:
+            if self._connection:
+                self._connection.close()
+            self._connection = None
+
+
+_ALL: WeakSet[Database] = WeakSet()
+_ALL_LOCK, _FORKING = threading.Lock(), ExitStack()
+
+
+def _close_all() -> None:
+    """A fork would believe that it had its parent's locks, and could then write to a log that is gone."""
+    _FORKING.enter_context(_ALL_LOCK)
+    for database in [*_ALL]:
+        _FORKING.enter_context(database.lock)
+        database.close()
+
+
+os.register_at_fork(
+    before=_close_all, after_in_parent=lambda: _FORKING.pop_all().close(), after_in_child=_FORKING.close
+)
 
 
 @lru_cache(maxsize=64)

@@ -8,7 +8,7 @@ import numpy as np
 
 from evoemo.search.learning.change import cases_before_change
 from evoemo.search.learning.evidence import MOST_KEPT, Evidence
-from evoemo.search.learning.unpaired import BLOCK, Conversation, unpaired_evidence
+from evoemo.search.learning.unpaired import BLOCK, ConversationRecord, unpaired_evidence
 from evoemo.workflows.live.database import Database
 
 SETTLED = 0.8  # of a block, before it counts. Its first reports alone could all be deals, or all failures.
@@ -42,7 +42,7 @@ def current_evidence(database: Database) -> tuple[Evidence, int | None]:
     return unpaired_evidence(conversations[first:], policies, no_deal), numbers[first]
 
 
-def _settled(database: Database) -> tuple[list[int], list[Conversation]]:
+def _settled(database: Database) -> tuple[list[int], list[ConversationRecord]]:
     """An overdue conversation counts as one without a deal, until its reward comes.
 
     A delay is measured in the conversations that began meanwhile, so it needs no clock.
@@ -74,8 +74,8 @@ def _turns(database: Database, first: int, last: int) -> dict[int, list[Any]]:
     return turns
 
 
-def _conversation(turns: list[Any], listed: float | None, buys: bool) -> Conversation:
+def _conversation(turns: list[Any], listed: float | None, buys: bool) -> ConversationRecord:
     """A turn's row has the prices that stood before it."""
     emotions, asks, bids = zip(*turns, strict=True)
     theirs, own = ((listed, *asks[1:]), bids) if buys else (bids, asks)
-    return Conversation(emotions, theirs, (*own[1:], None), None)
+    return ConversationRecord(emotions, theirs, (*own[1:], None), None)

@@ -25,7 +25,7 @@ class UnknownConversation(InputError):
 
 
 @dataclass(frozen=True)
-class Turn:
+class LiveTurn:
     """What to do in a conversation's next message. In the control arm, there is no emotion or instruction."""
 
     id: str
@@ -35,8 +35,8 @@ class Turn:
     temperature: float | None = None
 
     @staticmethod
-    def of(name: str, turn: int, mood: Mood | None) -> "Turn":
-        return Turn(name, turn, mood.emotion, mood.instruction, mood.temperature) if mood else Turn(name, turn)
+    def of(name: str, turn: int, mood: Mood | None) -> "LiveTurn":
+        return LiveTurn(name, turn, mood.emotion, mood.instruction, mood.temperature) if mood else LiveTurn(name, turn)
 
 
 def is_repeated(asked: int | None, latest: int) -> bool:
@@ -54,12 +54,12 @@ class _Begun(NamedTuple):
     reward: float | None
 
 
-def begin(database: Database, name: str, group: str | None, listed_price: float | None) -> Turn:
+def begin(database: Database, name: str, group: str | None, listed_price: float | None) -> LiveTurn:
     """For a conversation that has begun already, its latest turn."""
     with database.writing(durable=False):
         settings = database.settings()
         if found := _find(database, name):
-            return Turn.of(name, *_stored_mood(database, settings, found))
+            return LiveTurn.of(name, *_stored_mood(database, settings, found))
         phase, number = database.phase(), database.last("conversations") + 1
         is_control, chance = (True, 1.0) if phase.kind == "fallen back" else _arm(database, settings, name, group)
         policy, share = (None, None) if is_control else _choose_policy(database, phase.policy, settings.seed, name)
@@ -70,10 +70,10 @@ def begin(database: Database, name: str, group: str | None, listed_price: float 
         seed = derive(settings.seed, "emotions", name)
         mood = _playing(database, settings, policy).start(seed, listed_price=listed_price) if policy else None
         _add_turn(database, number, 1, mood, (None, None, None))
-        return Turn.of(name, 1, mood)
+        return LiveTurn.of(name, 1, mood)
 
 
-def go_on(database: Database, name: str, turn: int | None, observed: dict[str, Any]) -> Turn:
+def go_on(database: Database, name: str, turn: int | None, observed: dict[str, Any]) -> LiveTurn:
     prices = [checked_number(observed.get(key), key) for key in ("seller_price", "buyer_price")]
     with database.writing(durable=False):
         settings = database.settings()
@@ -82,14 +82,14 @@ def go_on(database: Database, name: str, turn: int | None, observed: dict[str, A
             raise UnknownConversation(name)
         latest, mood = _stored_mood(database, settings, found)
         if is_repeated(turn, latest):
-            return Turn.of(name, latest, mood)
+            return LiveTurn.of(name, latest, mood)
         if found.reward is not None:
             raise InputError(f"The conversation {one_line(name, 60)!r} has its reward. Start another, with a new id.")
         if mood:
             mood.advance(**observed)
         said = observed.get(f"{OTHER[settings.role]}_message") if settings.keep_text else None
         _add_turn(database, found.number, latest + 1, mood, (*prices, said and printable(str(said)[:MOST_READ])))
-        return Turn.of(name, latest + 1, mood)
+        return LiveTurn.of(name, latest + 1, mood)
 
 
 def _find(database: Database, name: str) -> _Begun | None:

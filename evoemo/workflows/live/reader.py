@@ -10,7 +10,7 @@ from evoemo.workflows.live.verdict import standing_of
 
 class LiveReader:
     def __init__(self, path: Path) -> None:
-        self.database = database = Database(path)
+        self.database = database = Database(path, writes=False)
         with database.reading():
             self.settings, self.best = database.settings(), database.best()
             self.phases = [Phase(*row) for row in database.rows("SELECT * FROM phases ORDER BY number")]

@@ -1,7 +1,6 @@
 """What a study does as its reports come in: it breeds the next generation, and falls back if it is losing."""
 
 import json
-from pathlib import Path
 
 from filelock import FileLock
 
@@ -11,7 +10,7 @@ from evoemo.search.methods.live import LiveSearch
 from evoemo.search.methods.population import PopulationState
 from evoemo.search.search import StartingPoint
 from evoemo.workflows.live.background import last_review
-from evoemo.workflows.live.database import Database, Phase
+from evoemo.workflows.live.database import REVIEW_LOCK, Database, Phase
 from evoemo.workflows.live.evidence import current_evidence, prior_of
 from evoemo.workflows.live.verdict import standing_of
 
@@ -20,18 +19,14 @@ RECENT, RECENT_ALPHA = 1000, 0.001  # the second is small, since this test is ma
 WHOLE_CHECKS = 8  # in each doubling of the reports
 
 
-def review(folder: Path) -> None:
+def review(database: Database) -> None:
     """It does nothing if none is due. Any number of processes may call it, and a kill at any point loses nothing."""
-    database = Database(folder)
-    try:
-        with FileLock(folder / ".review.lock"):
-            if not database.row("SELECT 1 FROM generations"):
-                _found(database)
-            reviewed, due = database.row("SELECT reviewed FROM study")[0], last_review(database.last("reports"))
-            if reviewed < due:
-                _review(database, database.phase(), reviewed, due)
-    finally:
-        database.close()
+    with FileLock(database.folder / REVIEW_LOCK):
+        if not database.row("SELECT 1 FROM generations"):
+            _found(database)
+        reviewed, due = database.row("SELECT reviewed FROM study")[0], last_review(database.last("reports"))
+        if reviewed < due:
+            _review(database, database.phase(), reviewed, due)
 
 
 def _found(database: Database) -> None:

@@ -55,8 +55,8 @@ def study_sections(study: LiveReader) -> Iterator[Section]:
                 folded=True,
             ),
         )
-    if best and study.generations:
-        yield _learned_section(study, best, caption)
+    if study.generations:
+        yield _learned_section(study, caption)
 
 
 def _date(moment: float) -> str:
@@ -116,15 +116,17 @@ def _rewards(study: LiveReader, caption: str) -> Figure:
 
 
 @one_thread()
-def _learned_section(study: LiveReader, best: Policy, caption: str) -> Section:
+def _learned_section(study: LiveReader, caption: str) -> Section:
+    (name,) = study.database.row("SELECT best FROM generations WHERE number = ?", study.generations)
+    best = study.database.policy(name)  # a frozen one may be a stranger to the search
     evidence, noun = current_evidence(study.database)[0].without_foreign(), state_noun(best.states)
-    lineage = lineage_section(partial(_generations, study), best, SETTINGS, caption)
+    lineage = lineage_section(partial(_generations, study, best), best, SETTINGS, caption)
     if not evidence.batches:
         return lineage
     effects = estimate_effects(Posterior(evidence, cued=True, belief=OPEN))
     note = (
-        f"An effect is the reward gained by showing {with_article(noun)} for one turn, estimated from "
-        f"{effects.negotiations:,} conversations, with a 95% credible interval. These don't allow for repeated looks."
+        f"An effect is the reward gained by showing {with_article(noun)} for one turn, at the usual price. It is "
+        f"from {effects.negotiations:,} conversations, with a 95% credible interval that allows for one look."
     )
     draw = partial(effects_figure, effects, f"{caption} {note} Boxed cells are clear.", best.states)
     plot = Plot("effects", f"Each {noun}'s and transition's effect", draw, True)
@@ -138,8 +140,8 @@ def _states(study: LiveReader, first: int, last: int) -> list[PopulationState]:
     return [study.database.parse(PopulationState, row) for row in rows]
 
 
-def _generations(study: LiveReader) -> Generations:
-    """The latest. The one that is playing now has no ranks yet."""
+def _generations(study: LiveReader, best: Policy) -> Generations:
+    """The latest. Of the one that is playing now, which has no ranks yet, only the best."""
     states = _states(study, max(study.generations - TREE_GENERATIONS, 1), study.generations)
-    playing = [Member(genome=genome, fitness=None) for genome in states[-1].upcoming]
+    playing = [Member(genome=genome, fitness=None) for genome in states[-1].upcoming if genome.id == best.id]
     return {state.generation - 1: state.evaluated for state in states} | {study.generations: playing}

@@ -11,7 +11,7 @@ from filelock import FileLock
 from evoemo.errors import InputError
 from evoemo.policy import Role
 from evoemo.settings import validate
-from evoemo.workflows.live.database import FILE, Database
+from evoemo.workflows.live.database import FILE, REVIEW_LOCK, Database
 from evoemo.workflows.live.settings import LiveSettings
 from evoemo.workflows.live.study import LiveStudy
 
@@ -40,7 +40,7 @@ def open_study(folder: Path, given: dict[str, Any], *, paced: bool = True) -> Li
     if not (folder / FILE).exists():
         _create(folder, changes, prior)
     elif prior:
-        database = Database(folder)
+        database = Database(folder, writes=False)
         source = database.row("SELECT source FROM prior")
         database.close()
         if source != (Path(prior).name,):
@@ -64,6 +64,6 @@ def _create(folder: Path, given: dict[str, Any], source: str | os.PathLike[str] 
     if names and not (folder / FILE).exists():
         raise InputError(f"{folder} holds other files, and no live study. Name a new folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / ".review.lock"):
+    with FileLock(folder / REVIEW_LOCK):
         if not (folder / FILE).exists():
             Database.create(folder, settings, prior)

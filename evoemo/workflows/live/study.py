@@ -14,7 +14,7 @@ from evoemo.settings import validate
 from evoemo.storage.policy_file import load_policy
 from evoemo.workflows.live.background import last_review, reviewer_of
 from evoemo.workflows.live.database import Database
-from evoemo.workflows.live.moods import Turn, UnknownConversation, begin, go_on
+from evoemo.workflows.live.moods import LiveTurn, UnknownConversation, begin, go_on
 from evoemo.workflows.live.settings import (
     LASTING,
     LiveSettings,
@@ -30,11 +30,11 @@ FALLEN_BACK = "was clearly losing, so it has fallen back: every new conversation
 class LiveMood:
     """One conversation. In the control arm, `emotion` and `temperature` are None, and `instruction` is empty."""
 
-    def __init__(self, study: "LiveStudy", turn: Turn) -> None:
+    def __init__(self, study: "LiveStudy", turn: LiveTurn) -> None:
         self._study = study
         self._take(turn)
 
-    def _take(self, turn: Turn) -> None:
+    def _take(self, turn: LiveTurn) -> None:
         self.id, self.turn = turn.id, turn.turn
         self.emotion, self.instruction, self.temperature = turn.emotion, turn.instruction, turn.temperature
 
@@ -58,7 +58,7 @@ class LiveStudy:
         """For an id that has begun already, it gives that conversation as it stands."""
         return LiveMood(self, self.first_turn(id, listed_price, group))
 
-    def first_turn(self, id: object, listed_price: object = None, group: object = None) -> Turn:
+    def first_turn(self, id: object, listed_price: object = None, group: object = None) -> LiveTurn:
         name, price = checked_id(id), checked_number(listed_price, "listed_price")
         turn = begin(self._database, name, None if group is None else checked_name(group, "group"), price)
         if (
@@ -70,7 +70,7 @@ class LiveStudy:
             log.warning("The study in %s %s. To try again, resume it.", self.path, FALLEN_BACK)
         return turn
 
-    def next_turn(self, id: object, turn: int | None, observed: dict[str, Any]) -> Turn:
+    def next_turn(self, id: object, turn: int | None, observed: dict[str, Any]) -> LiveTurn:
         return go_on(self._database, checked_id(id), turn, observed)
 
     def finish(self, id: object, reward: float) -> None:
@@ -182,6 +182,7 @@ class LiveStudy:
         """Waits for the learning that is under way. Nothing is lost without it."""
         if review := self._reviews.get(os.getpid()):
             review.result()
+        self._database.rows("PRAGMA wal_checkpoint")
         self._database.close()
 
     def __repr__(self) -> str:

@@ -10,7 +10,7 @@ import evoemo
 from evoemo import InputError
 from evoemo.evaluation.progress import Progress
 from evoemo.policy import EMOTIONS
-from evoemo.search.learning.unpaired import Conversation
+from evoemo.search.learning.unpaired import ConversationRecord
 from evoemo.storage.logs import load_logs
 from evoemo.workflows.learn.start import learn_from_logs
 from tests.conftest import DATA
@@ -26,8 +26,8 @@ a,user,Fine.,,1100.5,,
 a,assistant,Thanks.,happiness,,,-0.25
 """
 EXPECTED = (
-    Conversation(("fear", "happiness"), (1200, 1100.5), (800, None), -0.25),
-    Conversation(("anger",), (None,), (None,), 0),
+    ConversationRecord(("fear", "happiness"), (1200, 1100.5), (800, None), -0.25),
+    ConversationRecord(("anger",), (None,), (None,), 0),
 )
 
 
@@ -101,6 +101,7 @@ def test_own_names_for_the_side_and_the_states():
     ("text", "cause"),
     [
         (TABLE.replace("b,assistant", "b,clerk"), "line 4: the speaker 'clerk' could be either side"),
+        (TABLE.replace("user", "buyer"), "assistant and buyer could each be your side"),
         (TABLE.replace("anger", "sarcasm"), "line 4: the state 'sarcasm' is none of"),
         (TABLE.replace("1250,", "1250,7"), "line 6: this conversation already has another reward"),
         (TABLE.replace("-0.25", "soon"), "the outcome 'soon' is no number"),

@@ -1,6 +1,7 @@
 import json
 import math
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -223,6 +224,14 @@ def test_turns_and_reports_go_on_while_the_learning_hangs_and_after_it_is_killed
     assert study.summary()["generations"] == 1
 
 
+def test_copying_the_folder_from_within_the_agent_loses_no_later_report():
+    play(study := evoemo.live("study"), range(30), share_of("fear"))
+    shutil.copytree("study", "copy")
+    play(study, range(30, 60), share_of("fear"))
+    counts = [json.loads(command("show", folder, "--json").stdout)["negotiations"] for folder in ("copy", "study")]
+    assert counts == [30, 60]
+
+
 def test_threads_share_a_study():
     study = evoemo.live("study")
     threads = [threading.Thread(target=play, args=(study, range(n, 60, 4), share_of("fear"))) for n in range(4)]
@@ -254,14 +263,26 @@ def test_processes_make_one_study_together_and_a_kill_loses_no_acknowledged_repo
     assert evoemo.live("study").summary()["generations"] and rows("study", "PRAGMA integrity_check") == [("ok",)]
 
 
+FORKING = """
+import evoemo, os, sys, time
+study, parent = evoemo.live("study"), os.getpid()
+study.start("first").advance()
+if not os.fork():
+    study.finish("first", 1)
+    while os.getppid() == parent:
+        time.sleep(0.01)
+    for number in range(30):
+        study.finish(study.start(number).id, number)
+    study.learn()
+    print({"numpy", "litellm"} & {*sys.modules}, flush=True)
+    os._exit(0)
+time.sleep(0.3)
+"""
+
+
 @pytest.mark.slow
-def test_an_agent_imports_nothing_heavy_and_may_fork(begun):
-    source = (
-        "import evoemo, os, sys; study = evoemo.live('study'); study.start('b').advance()\n"
-        "if not os.fork(): [(study.start(n), study.finish(n, n)) for n in range(30)]; study.learn(); os._exit(0)\n"
-        "os.wait(); study.finish('b', 1); print({'numpy', 'litellm'} & {*sys.modules})"
-    )
-    done = subprocess.run([sys.executable, "-c", source], capture_output=True, text=True, timeout=60)
-    assert (done.stdout, done.stderr) == ("set()\n", "") and rows("study", "SELECT max(number) FROM generations") == [
-        (1,)
-    ]
+def test_an_agent_imports_nothing_heavy_and_its_fork_may_outlive_it():
+    subprocess.run([sys.executable, "-c", "import evoemo; evoemo.live('study')"], check=True)
+    done = subprocess.run([sys.executable, "-c", FORKING], capture_output=True, text=True, timeout=60)
+    assert (done.stdout, done.stderr) == ("set()\n", "")
+    assert rows("study", "SELECT count(reward), (SELECT max(number) FROM generations) FROM conversations") == [(31, 1)]

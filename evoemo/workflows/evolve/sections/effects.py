@@ -21,7 +21,7 @@ from evoemo.text import join_names, with_article
 from evoemo.workflows.evolve.reader import RunReader
 
 MOST_NAMED = 4
-PER = 1000  # a grid's figures are thousandths, to fit their cells
+UNITS = {1000: "thousandths", 1: "whole units", 0.001: "thousands"}  # a grid's figures take the first that fits
 MOVE_LABELS = {"concede": "concedes", "hold": "holds", "accept": "accepts", "walk": "walks", LATER: "concedes later"}
 _MORE = {"concede": "concedes {}", LATER: "later concedes {}"}
 
@@ -127,11 +127,13 @@ def _clear_moves(side: BySide, link: str) -> str:
 
 
 def _seller_table(learned: Effects, states: Sequence[str], terms: Terms) -> Table | None:
+    per = _unit_for([one for effects in learned.by_seller.values() for one in effects])
+
     def cell(one: Effect) -> str:
-        return f"{'*' * one.clear}{round(PER * one.effect):+d} ±{PER * (one.high - one.effect):.0f}"
+        return f"{'*' * one.clear}{round(per * one.effect):+d} ±{per * (one.high - one.effect):.0f}"
 
     cells = {name: {one.emotion: cell(one) for one in effects} for name, effects in learned.by_seller.items()}
-    title = f"What each {terms.state} earns against each {terms.seller}, in thousandths. * marks a clear effect"
+    title = f"What each {terms.state} earns against each {terms.seller}, in {UNITS[per]}. * marks a clear effect"
     return (
         Table(title, (terms.seller, *states), [(name, *map(own.get, states)) for name, own in cells.items()])
         if cells
@@ -202,21 +204,26 @@ def effects_figure(learned: Effects, caption: str, states: Sequence[str]) -> Fig
     draw_intervals(axes, [(e.emotion, Interval(e.effect, e.low, e.high), colours[e.emotion]) for e in learned.emotions])
     mark_zero(axes)
     axes.set(title=f"Each {noun}", xlabel=f"reward, against a random {noun}")
-    _grid(grid, learned.transitions, f"Extra reward after {with_article(noun)}, in thousandths", f"{noun} before")
+    _grid(grid, learned.transitions, f"Extra reward after {with_article(noun)}", f"{noun} before")
     return figure
 
 
 def _reactions(learned: Effects, caption: str, states: Sequence[str]) -> Figure:
     figure = new_figure(caption, (7 * grid_scale(states), 5.2))
-    _grid(figure.subplots(), learned.reactions, "Extra reward with a cue, in thousandths", "cue")
+    _grid(figure.subplots(), learned.reactions, "Extra reward with a cue", "cue")
     return figure
+
+
+def _unit_for(cells: Sequence[Effect]) -> float:
+    return next((per for per in UNITS if all(per * max(-one.low, one.high) < 3000 for one in cells)), min(UNITS))
 
 
 def _grid(axes: Axes, cells: Sequence[Effect], title: str, rows: str) -> None:
     states = [*dict.fromkeys(one.emotion for one in cells)]
-    values = PER * np.array([one.effect for one in cells]).reshape(-1, len(states))
-    reach = 1.6 * PER * max(1e-6, *(max(-one.low, one.high) for one in cells))
+    per = _unit_for(cells)
+    values = per * np.array([one.effect for one in cells]).reshape(-1, len(states))
+    reach = 1.6 * per * max(1e-6, *(max(-one.low, one.high) for one in cells))
     axes.imshow(values, cmap="PuOr_r", vmin=-reach, vmax=reach, aspect="auto")
-    texts = ((f"{round(PER * one.effect):+d}\n±{PER * (one.high - one.effect):.0f}", one.clear) for one in cells)
+    texts = ((f"{round(per * one.effect):+d}\n±{per * (one.high - one.effect):.0f}", one.clear) for one in cells)
     label_grid(axes, [one.given or "" for one in cells[:: len(states)]], states, texts)
-    axes.set(title=title, xlabel=f"{state_noun(states)} shown", ylabel=rows)
+    axes.set(title=f"{title}, in {UNITS[per]}", xlabel=f"{state_noun(states)} shown", ylabel=rows)
