@@ -41,7 +41,7 @@ class NegotiationCost:
 
 
 @dataclass
-class _RequestRecorder:
+class RequestRecorder:
     """In place of a model."""
 
     answer: str
@@ -55,7 +55,7 @@ class _RequestRecorder:
 def _dry_run(experiment: Experiment, prompts: Prompts, task: Task) -> list[tuple[str, Request]]:
     """The real requests of an audit, or of a negotiation in which both sides hold their price, and who each goes to."""
     answers = {place: game_of(experiment).sample_reply(place, task.scenario) for place in experiment.models()}
-    models = {place: _RequestRecorder(answer) for place, answer in (answers | {"honesty.judge": _VERDICT}).items()}
+    models = {place: RequestRecorder(answer) for place, answer in (answers | {"honesty.judge": _VERDICT}).items()}
     TaskRunner(experiment, prompts, models).run(task)
     return [(place, request) for place, model in models.items() for request in model.requests]
 
@@ -81,14 +81,18 @@ def negotiation_cost(
 
 def task_cost(experiment: Experiment, prompts: Prompts, tasks: Sequence[Task]) -> NegotiationCost:
     """The mean of these."""
+    return requests_cost(experiment, (_dry_run(experiment, prompts, task) for task in tasks))
+
+
+def requests_cost(experiment: Experiment, tasks: Iterable[Sequence[tuple[str, Request]]]) -> NegotiationCost:
+    """The mean of some tasks, each given by its requests and who they go to."""
     models = experiment.models()
     prices = {place: backend_of(model).price() for place, model in models.items()}
     usual = defaultdict(lambda: OUTPUT_TOKENS, {"negotiation.mediator": RULING_TOKENS, "honesty.judge": VERDICT_TOKENS})
     lengths = {place: _reply_lengths(model, usual[place]) for place, model in models.items()}
     most = {place: model.max_tokens or DEFAULT_MAX_TOKENS for place, model in models.items()}
     calls, dollars, worst = [], [], []
-    for task in tasks:
-        requests = _dry_run(experiment, prompts, task)
+    for requests in tasks:
         priced = [(price, place, request) for place, request in requests if (price := prices[place])]
         calls.append(len(requests))
         prompt = sum(price.of(_input_tokens(request), 0) for price, _, request in priced)

@@ -44,8 +44,9 @@ class Differences(NamedTuple):
 
 def confidence_sequence(units: Units, alpha: float = 0.05) -> Differences:
     """For the mean so far of each unit's outcome when treated, less its outcome as a control."""
-    known = units.low == units.high
-    expected = _forecast(units.low, units.covariate, known)
+    doubt = units.high - units.low  # a group with some of its outcomes in is known in part
+    known = (doubt == 0) | (doubt < units.high.max() - units.low.min())
+    expected = _forecast(units.low + doubt / 2, units.covariate, known)
     counted = ~np.isnan(expected)
     weight = np.where(units.control, -1 / units.chance, 1 / (1 - units.chance)) * counted
     low, high = (np.nan_to_num(end - expected) for end in (units.low, units.high))

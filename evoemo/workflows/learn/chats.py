@@ -151,7 +151,7 @@ class _ChatReader:
         self._chats[number] = chat, []
 
     def _dialogue(self, number: int, row: Row) -> None:
-        """Its reward is the share of the listed price that the side has kept or got."""
+        """Its reward is the share of the listed price that the side has kept or got. Its group is its listing."""
         try:
             found = corpus_dialogue(row)
         except (LookupError, TypeError, ValueError):
@@ -161,7 +161,7 @@ class _ChatReader:
             return
         said = [ChatMessage(one.role == self._role, one.message) for one in found.events if one.message]
         reward = 0.0 if share is None else 1 - share if self._role == "buyer" else share
-        self._chats[number] = Chat(said, reward, found.listing.price), []
+        self._chats[number] = Chat(said, reward, found.listing.price, found.scenario), []
 
     def _message(self, row: Row) -> ChatMessage | None:
         text, price = _text_of(row.get("message")), read_number(row.get("price"), "price", self._domain, self._mark)

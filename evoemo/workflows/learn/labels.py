@@ -7,13 +7,13 @@ from hashlib import sha256
 from joblib import Parallel, delayed
 
 from evoemo.errors import InputError, Stopped, Void, log
-from evoemo.evaluation.cost import check_prices
-from evoemo.evaluation.estimate import describe_cap
+from evoemo.evaluation.cost import SAMPLED, RequestRecorder, check_prices, requests_cost
+from evoemo.evaluation.estimate import announce_cost
 from evoemo.evaluation.evaluator import FEWEST_JUDGED, GRACE_SECONDS
 from evoemo.evaluation.progress import Progress
 from evoemo.evaluation.tasks import open_models
 from evoemo.experiment.schema import Experiment
-from evoemo.models import CallBudget, open_journal
+from evoemo.models import CallBudget, ModelSettings, open_journal
 from evoemo.scoring.expression.judges import build_expression_judge, rates_expression
 from evoemo.storage.folder import RunFolder
 from evoemo.storage.spend import journal_loss, record_spend, refuse_loss
@@ -32,8 +32,9 @@ def label_chats(chats: Sequence[Texts], experiment: Experiment, folder: RunFolde
     with closing(open_models(experiment)) as pool, open_journal(folder.journal) as journal:
         budget, answered = CallBudget(journal, limits.dollars, limits.workers), list[bool]()
         judge = build_expression_judge(settings, pool.bind(budget)["honesty.judge"], experiment.state_table)
-        cap = f" {describe_cap(experiment, journal.committed())}" * experiment.costs_money
-        log.info("%s labels %d messages, in %s.%s", settings.model, sum(map(len, chats)), folder.path, cap)
+        log.info("%s labels %d messages, in %s.", settings.model, sum(map(len, chats)), folder.path)
+        if experiment.costs_money:
+            announce_cost("Labelling them all", experiment, _estimate(chats, experiment, settings), journal.committed())
         progress.stage = "labelling"
         progress.begin(budget, 0, len(chats))
 
@@ -62,3 +63,11 @@ def label_chats(chats: Sequence[Texts], experiment: Experiment, folder: RunFolde
             budget.settle(GRACE_SECONDS)
             record_spend(folder.path, journal.spend)
     return [*labels]
+
+
+def _estimate(chats: Sequence[Texts], experiment: Experiment, settings: ModelSettings) -> float:
+    sample, recorder = chats[:: max(len(chats) // SAMPLED, 1)], RequestRecorder("")
+    for texts in sample:
+        build_expression_judge(settings, recorder, experiment.state_table)("", texts)
+    requests = [("honesty.judge", request) for request in recorder.requests]
+    return requests_cost(experiment, [requests]).priced * len(chats) / len(sample)

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -192,9 +193,12 @@ def _close_all() -> None:
         database.close()
 
 
-os.register_at_fork(
-    before=_close_all, after_in_parent=lambda: _FORKING.pop_all().close(), after_in_child=_FORKING.close
-)
+def _release_all() -> None:
+    _FORKING.pop_all().close()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(before=_close_all, after_in_parent=_release_all, after_in_child=_release_all)
 
 
 @lru_cache(maxsize=64)

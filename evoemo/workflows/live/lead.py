@@ -63,18 +63,21 @@ def _why_none(study: LiveReader) -> str:
         return "No verdict: the study has no control."
     if not any(arm.reported for arm in standing.arms.values()):
         return "No verdict yet: no reward has come in time."
+    if not standing.arms["control"].reported:
+        return "No verdict yet: the control has no reward. Report the conversations that get no instruction too."
     return f"No verdict yet: each arm needs {FEWEST} {standing.unit}s, after the first that has a reward."
 
 
 def _notices(study: LiveReader) -> Iterator[Text]:
     standing, days = study.standing, f"{study.settings.deadline_days:g} days"
-    awaited, expired, late = (
-        sum(getattr(arm, kind) for arm in standing.arms.values()) for kind in ("awaited", "expired", "late")
-    )
+    study_arm, control = standing.arms.values()
+    awaited, late = study_arm.awaited + control.awaited, study_arm.late + control.late
+    expired = f"{study_arm.expired:,} in the study's arm, and {control.expired:,} in the control"
     yield sentences(
         f"Rewards still awaited: {awaited:,}. The interval allows for each to be the worst or the best so far."
         * bool(awaited and standing.path),
-        f"With no reward within {days}: {expired:,}. Each counts as {standing.unreported:g}." * bool(expired),
+        f"With no reward within {days}: {expired}. Each counts as {standing.unreported:g}."
+        * bool(study_arm.expired or control.expired),
         f"Of those, {late:,} got one later. To count them, raise deadline_days." * bool(late),
         style="notice",
     )

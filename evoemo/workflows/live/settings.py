@@ -14,7 +14,7 @@ from evoemo.policy.states import KNOWN_STATES, STATE_SETS, OwnStates, build_stat
 from evoemo.settings import Name, Number, Positive, Several, Stored, Whole
 from evoemo.text import one_line, printable
 
-LASTING = ("seed", "role", "states")  # the settings that a study keeps for good
+LASTING = ("role", "states")  # the settings that a study keeps for good
 MOST_NAME = 200  # characters
 MOST_AMOUNT = 1e50  # the statistics take its powers
 _OWN_STATES: TypeAdapter[OwnStates] = TypeAdapter(OwnStates)

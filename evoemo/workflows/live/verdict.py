@@ -75,7 +75,7 @@ def standing_of(database: Database, phase: int, *, latest: int = -1, alpha: floa
     first, sizes = drawn[np.unique(unit, return_index=True)[1]], np.bincount(unit)
     ends = (np.bincount(unit, end[drawn]) / sizes for end in (low, np.where(awaited, seen.max(), low)))
     path = None
-    if reported[drawn].any():
+    if (reported & control)[drawn].any():  # an agent that forgets to report its control must not win by that
         path = confidence_sequence(Units(control[first], chance[first], next(ends), next(ends), price[first]), alpha)
     return Standing(
         {"study": count(~control), "control": count(control)},

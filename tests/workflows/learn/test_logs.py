@@ -157,6 +157,7 @@ def test_a_judge_labels_under_the_cap_and_no_call_is_paid_twice(server, judged):
     stopped = judged("limits.dollars=0.02")
     assert stopped.returncode == 3 and "cap of $0.02" in stopped.stderr and 0 < server.dollars <= 0.02
     done = judged()
+    assert 1 / 4 < float(re.search(r"should cost about \$([\d.]+\d)", done.stderr)[1]) / server.dollars < 4
     assert "model-labelled, by openai/judge" in done.stdout and "40 model calls" in done.stdout
     assert len(server.requests) == 40 and load_logs(Path("prior")).conversations == expected
     assert not any(b"private" in file.read_bytes() for file in Path("prior").iterdir())

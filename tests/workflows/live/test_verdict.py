@@ -43,9 +43,19 @@ def test_conversations_that_never_end_flatter_no_arm_before_the_deadline_or_afte
     assert found["low"] < 0 < found["high"] < waiting["high"] and f"Each counts as {bad}." in lead_of("study")
 
 
-def test_a_slow_control_is_not_taken_for_a_worse_one(frozen):
+def test_a_slow_or_forgotten_control_is_not_taken_for_a_worse_one(frozen):
     report(frozen, range(200), lambda is_control: None if is_control else 1)
-    assert versus(frozen)["verdict"] == "unclear"
+    rows("study", "UPDATE conversations SET began = began - ?1, reported = reported - ?1", 15 * DAY)
+    assert versus(frozen)["verdict"] == "unclear" and "the control has no reward" in lead_of("study")
+    report(evoemo.live("study", deadline_days=30), range(200, 220), lambda _: 1)
+    assert versus(frozen)["low"] < 0 < versus(frozen)["high"]
+
+
+def test_groups_that_always_have_an_open_conversation_still_get_a_verdict(frozen):
+    for supplier in range(50):
+        report(frozen, range(10 * supplier, 10 * supplier + 9), lambda control: 1 - control, group=supplier)
+        frozen.start(f"open {supplier}", group=supplier)
+    assert versus(frozen)["verdict"] == "better" and "over 50 groups" in lead_of("study")
 
 
 def test_a_backlog_of_recent_conversations_doesnt_hide_a_verdict(frozen):
