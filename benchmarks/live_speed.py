@@ -67,7 +67,8 @@ def served(folder, prefix):
         port = int(re.search(r":(\d+)/", server.stdout.readline())[1])
         with ThreadPoolExecutor(CLIENTS) as pool:
             times = [one for own in pool.map(lambda n: client(port, f"{prefix}-{n}"), range(CLIENTS)) for one in own]
-        server.kill()
+        server.terminate()
+    time.sleep(3)  # for its last learning to end
     return times
 
 
@@ -77,13 +78,13 @@ def describe(times):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        young, old = Path(temporary, "young"), Path(temporary, "old")
+        old = Path(temporary, "old")
         times = in_process(old, range(MANY))
         print(f"In process, the first 10,000 turns: {describe(times[:10_000])}. The last: {describe(times[-10_000:])}")
-        rates = {young: [], old: []}
-        for attempt in range(2):
-            for folder, own in rates.items():
-                own.append(len(times := served(folder, attempt)) / SECONDS)
-                print(f"Served, {folder.name}: {own[-1]:.0f} turns a second, {describe(times)}", flush=True)
-        print(f"After {MANY:,} conversations, it is {np.mean(rates[old]) / np.mean(rates[young]):.2f} times as fast.")
+        rates = {"new": [], "old": []}
+        for attempt in range(3):
+            for name, folder in (("new", Path(temporary, f"new-{attempt}")), ("old", old)):
+                rates[name].append(len(times := served(folder, attempt)) / SECONDS)
+                print(f"Served, {name}: {rates[name][-1]:.0f} turns a second, {describe(times)}", flush=True)
+        print(f"After {MANY:,} conversations, it is {sum(rates['old']) / sum(rates['new']):.2f} times as fast.")
         print(f"The file has {(old / 'live.sqlite').stat().st_size / 1e6:.0f} MB.")

@@ -5,6 +5,7 @@ take our closing for the last, and delete the log that the agent still writes to
 """
 
 import json
+import os
 import sys
 from collections import deque
 from pathlib import Path
@@ -16,6 +17,8 @@ from evoemo.workflows.live.review import review
 KEPT_OPEN = 50
 
 if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(10)  # on a busy machine, the turns go first
     latest = deque[Database](maxlen=KEPT_OPEN)
     while line := sys.stdin.readline().strip():
         try:
