@@ -20,7 +20,8 @@ _VERDICTS = {"better": "Better than", "worse": "Worse than", "unclear": "Not cle
 def study_lead(study: LiveReader) -> Iterator[Text]:
     standing, settings, noun = study.standing, study.settings, state_noun(study.settings.states)
     if study.status == "fallen back":
-        yield Text(f"The study {FALLEN_BACK}.", style="alarm")
+        lately = " It lost in its latest conversations, whatever it gained before." * (standing.verdict != "worse")
+        yield Text(f"The study {FALLEN_BACK}.{lately}", style="alarm")
     yield Text(describe_verdict(standing) if standing.path else _why_none(study), style="verdict")
     if standing.path:
         yield sentences(
@@ -31,8 +32,9 @@ def study_lead(study: LiveReader) -> Iterator[Text]:
         )
     yield from _notices(study)
     subject = "The frozen policy" if study.status == "frozen" else "The most promising policy"
+    outline = outline_policy(study.best, TURNS, subject) if study.best else "Too few rewards are in to prefer a policy."
     yield sentences(
-        outline_policy(study.best, TURNS, subject) if study.best else "Too few rewards are in to prefer any policy.",
+        "" if standing.is_flat else outline,
         f"No turn shows {join_names(settings.barred, 'or')}." if settings.barred else "",
         f"What each {noun} earns changed at about conversation {study.changed_at:,}, so it learns only from later ones."
         if study.changed_at
@@ -45,7 +47,8 @@ def study_lead(study: LiveReader) -> Iterator[Text]:
 
 
 def describe_difference(found: Interval) -> str:
-    form = "+z,.3f" if abs(found.value or 0) < 10 else "+z,.0f"
+    size = max(abs(found.low or 0), abs(found.high or 0))
+    form = "+z,.3f" if not size or 0.001 < size < 10 else "+z,.0f" if 10 <= size < 1e9 else "+z.2e"
     return f"{format_value(found, form)} ({format_span(found.low, found.high, form)})"
 
 
@@ -63,7 +66,7 @@ def _why_none(study: LiveReader) -> str:
         return "No verdict: the study has no control."
     if not any(arm.reported for arm in standing.arms.values()):
         return "No verdict yet: no reward has come in time."
-    if not standing.arms["control"].reported:
+    if (control := standing.arms["control"]).conversations >= FEWEST and not control.reported:
         return "No verdict yet: the control has no reward. Report the conversations that get no instruction too."
     return f"No verdict yet: each arm needs {FEWEST} {standing.unit}s, after the first that has a reward."
 

@@ -146,10 +146,9 @@ class LiveStudy:
         self._database.save_best()
 
     def bar(self, *states: str | Sequence[str]) -> None:
-        """No later turn shows these, in any conversation. They replace those barred before."""
-        self.change(
-            {"barred": [one for given in states for one in (given if isinstance(given, list | tuple) else [given])]}
-        )
+        """No later turn shows these, in any conversation. Those that were barred before stay so."""
+        more = [one for given in states for one in (given if isinstance(given, list | tuple) else [given])]
+        self.change({"barred": [*dict.fromkeys([*self._database.settings().barred, *map(str, more)])]})
 
     def freeze(self, policy: str | os.PathLike[str] | None = None) -> None:
         """Stop learning, and test one policy afresh against the control: the best so far, or a `best.json`."""

@@ -89,7 +89,7 @@ def test_a_barred_state_is_never_shown_again_even_where_it_pays():
     study = evoemo.live("study", control=0, seed=0)
     play(study, range(50), share_of("fear"))
     going = [study.start(f"open {n}") for n in range(20)]
-    study.bar("fear", "anger")
+    study.bar("fear"), study.bar("anger")
     summary = play(study, range(50, 150), lambda shown, _: shown.count("fear") + shown.count("sadness") / 3)
     for mood in going:
         mood.advance()
@@ -117,6 +117,15 @@ def test_a_study_that_is_clearly_losing_falls_back_and_says_so(caplog):
     assert (summary["status"], summary["versus"]["control"]["verdict"]) == ("fallen back", "worse")
     assert {study.start(f"later {n}").instruction for n in range(30)} == {""}
     assert caplog.text.count("fallen back") == 1 and "fallen back" in command("show", "study").stdout
+
+
+@pytest.mark.slow
+def test_earlier_gains_dont_hide_that_it_now_loses():
+    (study := evoemo.live("study", control=0.5, seed=0)).freeze(policy_file())
+    play(study, range(1500), lambda shown, _: 3 * bool(shown[0]), turns=1)
+    summary = play(study, range(1500, 2500), lambda shown, _: int(not shown[0]), turns=1)
+    assert (summary["status"], summary["versus"]["control"]["verdict"]) == ("fallen back", "better")
+    assert "lost in its latest conversations" in command("show", "study").stdout
 
 
 @pytest.mark.slow

@@ -78,6 +78,12 @@ def test_many_conversations_with_few_suppliers_are_few_observations(frozen):
     assert versus(frozen)["verdict"] == "unclear" and "each arm needs 10 groups" in lead_of("study")
 
 
+@pytest.mark.parametrize(("size", "shown"), [(1e-7, "e-0"), (1, "+0."), (5000, ","), (1e30, "e+")])
+def test_the_difference_is_readable_in_any_unit(frozen, size, shown):
+    report(frozen, range(60), lambda is_control: size * (0.5 - is_control / 2))
+    assert shown in lead_of("study").split("reward ")[1].split()[0] and "no spread" not in lead_of("study")
+
+
 def test_equal_rewards_and_an_empty_study_are_no_success(frozen):
     assert "no reward has come" in lead_of("study") and command("report", "study").returncode == 0
     report(frozen, range(60), lambda _: 0.1)
