@@ -1,5 +1,6 @@
 import asyncio
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
@@ -108,7 +109,8 @@ def test_a_real_mcp_client_negotiates(is_fixed):
             ]
             return (await mcp.list_tools()).tools, [await mcp.call_tool(*call) for call in calls]
 
-    tools, (first, second, unknown, receipt, summary) = asyncio.run(session())
+    with ThreadPoolExecutor() as pool:  # the browser's tests leave an event loop running in this thread
+        tools, (first, second, unknown, receipt, summary) = pool.submit(asyncio.run, session()).result()
     assert [tool.name for tool in tools] == ["start", "advance", "finish", "summary"]
     assert [one.structured_content["turn"] for one in (first, second)] == [1, 2]
     assert second.structured_content["instruction"].startswith("Speak")
