@@ -1,6 +1,6 @@
 """An agent that learns its tone from its own traffic. The suppliers are made up: put yours in their place.
 
-python examples/live_agent.py populations/suppliers 400
+python examples/live_agent.py populations/suppliers 1000
 """
 
 import random
@@ -40,4 +40,5 @@ for order, saved in invoices:
     study.finish(order, reward=saved)
 
 summary = study.summary()
-print(summary["versus"]["control"]["verdict"], "than the control; it opens with", summary["best"]["first"])
+print("Against the control:", summary["versus"]["control"]["verdict"])
+print("The best policy opens with:", summary["best"] and summary["best"]["first"])

@@ -32,14 +32,11 @@ class Differences(NamedTuple):
     value: Vector
     low: Vector
     high: Vector
+    telling: int  # the unit to read it at: the last, unless the open outcomes of the latest cost more than they add
 
     def at(self, unit: int) -> Interval:
-        value, low, high = (float(column[unit]) for column in self)
+        value, low, high = (float(column[unit]) for column in (self.value, self.low, self.high))
         return Interval(value, low, high) if math.isfinite(low) else Interval(None)
-
-    def narrowest(self) -> int:
-        """Any may be chosen, since all hold at once. Recent units can widen it, while their outcomes are open."""
-        return len(self.low) - 1 - int(np.argmin((self.high - self.low)[::-1]))
 
 
 def confidence_sequence(units: Units, alpha: float = 0.05) -> Differences:
@@ -58,9 +55,13 @@ def confidence_sequence(units: Units, alpha: float = 0.05) -> Differences:
     # The second is exact where the arms don't differ, also before a small arm has shown its rare outcomes.
     variance = np.maximum(((weight * low) ** 2).cumsum(), (low**2 / units.chance / (1 - units.chance)).cumsum()) / count
     spread = 1 + count * (math.log(1 - 2 * math.log(alpha)) - 2 * math.log(alpha)) / TIGHTEST_AT
-    margin = np.sqrt(variance / count * spread / (spread - 1) * np.log(spread / alpha**2))
+    boundary = np.sqrt(spread / (spread - 1) / count * np.log(spread / alpha**2))
+    margin = np.sqrt(variance) * boundary
     enough = np.minimum((units.control & counted).cumsum(), (~units.control & counted).cumsum()) >= FEWEST
-    return Differences(value, np.where(enough, least - margin, -np.inf), np.where(enough, most + margin, np.inf))
+    # All are judged under one variance, or a quiet beginning would hide whatever came after it.
+    widths = np.where(enough, most - least + 2 * np.sqrt(variance[-1]) * boundary, np.inf)
+    ends = np.where(enough, least - margin, -np.inf), np.where(enough, most + margin, np.inf)
+    return Differences(value, *ends, len(widths) - 1 - int(widths[::-1].argmin()))
 
 
 def _forecast(outcomes: Vector, covariate: Vector, known: NDArray[np.bool_]) -> Vector:

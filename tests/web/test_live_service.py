@@ -121,5 +121,5 @@ def test_a_real_mcp_client_negotiates(is_fixed):
 
 @pytest.mark.slow
 def test_the_example_agent_learns_to_be_warm():
-    done = command("study", 400, program=EXAMPLES / "live_agent.py")
-    assert done.stdout == "better than the control; it opens with happiness\n", done.stderr
+    done = command("study", 1000, program=EXAMPLES / "live_agent.py")
+    assert done.stdout == "Against the control: better\nThe best policy opens with: happiness\n", done.stderr

@@ -35,7 +35,7 @@ class Standing:
     @property
     def counted(self) -> int:
         """The units behind `difference`: the earliest."""
-        return self.path.narrowest() + 1 if self.path else 0
+        return self.path.telling + 1 if self.path else 0
 
     @property
     def difference(self) -> Interval:
