@@ -93,6 +93,10 @@ class Policy(Stored):
         """What EvoEmo plays it with. Without a temperature of its own, it has the baselines'."""
         return self.temperature or Schedule()
 
+    def summary(self) -> dict[str, Any]:
+        """As a command's JSON has it. Unlike its file, that names the states even if they are the default."""
+        return self.model_dump(mode="json") | {"states": [*self.states]}
+
     def without_temperature(self) -> "Policy":
         return self.model_copy(update={"temperature": None, "format": 3})
 

@@ -155,8 +155,12 @@ class Evidence(Settings):
         """For another run, as if it came from `weight` times as many negotiations."""
         batches = (
             RecordBatch(
-                **{name: getattr(one, name) for name in ("policies", "records", "paired")},
-                **{"weight": weight * one.weight, "inherited": True, "foreign": foreign or one.foreign},
+                policies=one.policies,
+                records=one.records,
+                weight=weight * one.weight,
+                inherited=True,
+                paired=one.paired,
+                foreign=foreign or one.foreign,
             )
             for one in self.batches
         )

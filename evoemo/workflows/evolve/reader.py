@@ -218,7 +218,7 @@ class RunReader(StoredRun):
             **self.spend.summary(),
             "generations": [one.figures() | {"measures": one.measures} for one in self.generations],
             "race": [finalist.model_dump() for finalist in self.result.finalists] if self.result else [],
-            "best": self.best and self.best.model_dump(mode="json") | {"states": [*self.best.states]},
+            "best": self.best and self.best.summary(),
             "front": [policy.model_dump(mode="json") for policy in self.result.front] if self.result else [],
             "best_seller": self.result and self.result.rival and self.result.rival.model_dump(mode="json"),
             "ending": asdict(self.ending) if self.ending else None,

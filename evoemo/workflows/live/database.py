@@ -21,7 +21,7 @@ from evoemo.workflows.live.settings import LiveSettings
 FILE, REVIEW_LOCK = "live.sqlite", ".review.lock"
 FORMAT = 1  # the file's user_version
 BUSY_SECONDS = 30
-# docs/reference/files.md says what each column holds.
+# docs/reference/files.md says what each table holds.
 _TABLES = """
 CREATE TABLE study (settings TEXT NOT NULL, reviewed INTEGER NOT NULL DEFAULT 0);
 CREATE TABLE prior (source TEXT NOT NULL, evidence TEXT NOT NULL);

@@ -53,11 +53,12 @@ def _settled(database: Database) -> tuple[list[int], list[ConversationRecord]]:
             return [], []
         turns = _turns(database, rows[0][0], rows[-1][0])
     overdue, numbers, conversations = newest - OVERDUE * np.quantile(delays, USUAL_DELAY), [], []
+    buys = database.settings().role == "buyer"
     for block, start in enumerate(range(0, len(rows), BLOCK)):
         begun = rows[start : start + BLOCK]
         settled = [row for row in begun if row[4] is not None or row[0] < overdue]
         for number, policy, group, listed, reward, _ in settled if len(settled) >= SETTLED * len(begun) else ():
-            one = _conversation(turns[number], listed, database.settings().role == "buyer")
+            one = _conversation(turns[number], listed, buys)
             conversations.append(replace(one, reward=reward, group=group or "", policy=policy, block=block))
             numbers.append(number)
     return numbers, conversations

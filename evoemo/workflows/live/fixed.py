@@ -46,4 +46,4 @@ class FixedPolicy:
             self._open.pop(checked_id(id), None)
 
     def summary(self) -> dict[str, Any]:
-        return {"status": "fixed", "best": self.best.model_dump(mode="json") | {"states": [*self.best.states]}}
+        return {"status": "fixed", "best": self.best.summary()}

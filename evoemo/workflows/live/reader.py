@@ -33,7 +33,7 @@ class LiveReader:
             "started": self.begun,
             "generations": self.generations,
             "changed_at": self.changed_at,
-            "best": self.best and self.best.model_dump(mode="json") | {"states": [*self.best.states]},
+            "best": self.best and self.best.summary(),
             "versus": {"control": self.standing.summary()},
             "arms": {name: asdict(arm) for name, arm in self.standing.arms.items()},
             "phases": [
