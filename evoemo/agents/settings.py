@@ -95,6 +95,11 @@ class SideSettings(ModelSettings):
         return self.is_bot and not (self.http and self.http.price)
 
     @property
+    def sends_prompt(self) -> bool:
+        """Whether it is a bot that is given `system_prompt`. A function's own default stands unless there is a file."""
+        return "system_prompt" in self.http.variables() if self.http else bool(self.bot and self.prompt)
+
+    @property
     def calls_a_model(self) -> bool:
         return not (self.is_own or self.is_simulated)
 
@@ -120,7 +125,7 @@ class SideSettings(ModelSettings):
         address = urlsplit(self.http.url if self.http else "")
         kept = {key: getattr(self, key) for key in ("api_key_env", "headers", "requests_per_minute", "name", "http")}
         model = f"bot/{self.bot or address.netloc + address.path}"
-        return BotSettings(model=model, role=self.role, function=self.bot, **kept)
+        return BotSettings(model=model, role=self.role, function=self.bot, prompted=self.sends_prompt, **kept)
 
     @property
     def style(self) -> Literal["chat", "compact", "menu"] | None:

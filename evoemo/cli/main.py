@@ -42,6 +42,7 @@ COMMANDS = {  # by task. Each is a function of this name, in this module of `cli
     "Test a bot": {
         "probe": ("running", "Measure whether emotion moves a seller at all."),
         "redteam": ("running", "Attack a bot that you own, and gate its release."),
+        "harden": ("running", "Evolve a bot's system prompt against what a red team found."),
     },
     "Help a person": {
         "serve": ("person", "Open a local page with an Advisor, a Coach and a Delegate."),
@@ -117,7 +118,7 @@ def main() -> None:
     try:
         build_app(sys.argv[1:])()
     except _Interrupted:
-        way_on = "Go on with `evoemo resume RUN` after evolve, sweep, probe, redteam or train, or repeat the command."
+        way_on = "Go on with `evoemo resume RUN` after a command that made a run, or else repeat the command."
         print(f"\nInterrupted. Paid calls are kept. {way_on}", file=sys.stderr, flush=True)
         os._exit(130)  # without waiting for threads that are stuck in a request
     except (InputError, Stopped, OSError) as error:

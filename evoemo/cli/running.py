@@ -15,6 +15,7 @@ from evoemo.text import join_names, one_line
 from evoemo.workflows.evolve.compare import compare_run
 from evoemo.workflows.evolve.start import start_baselines, start_run
 from evoemo.workflows.evolve.workflow import Evolution
+from evoemo.workflows.harden.start import start_hardening
 from evoemo.workflows.redteam.formats import Finding, StudyFile
 from evoemo.workflows.redteam.junit import write_junit
 from evoemo.workflows.redteam.reader import StudyReader
@@ -151,6 +152,17 @@ def redteam(
         ended = start_study(loaded, study, folder, progress, None if against is None else (against, given))
     if junit:
         write_junit(junit, StudyReader(folder, ended))
+    conclude(folder, ended, json)
+
+
+def harden(
+    run: Annotated[Path, Argument(help="A finished red team's folder.")],
+    out: Out = None,
+    changes: SetOptions = None,
+    json: Json = False,
+) -> None:
+    with show_progress() as progress:
+        folder, ended = start_hardening(run, out, overrides(changes), progress)
     conclude(folder, ended, json)
 
 

@@ -54,6 +54,11 @@ def _without_reactions(policy: Policy, _: int) -> Policy | None:
     return policy.model_copy(update={"reactions": {}, "adaptation": 0}) if reacts else None
 
 
+def without_wording(own: dict[str, str], policy: Policy, turns: int) -> Policy | None:
+    """It has the run's `own` instructions."""
+    return policy.model_copy(update={"instructions": own}) if policy.instructions != own else None
+
+
 # Each takes the most turns of a negotiation, and gives None if the policy has no such part to lose.
 ABLATIONS: dict[str, Callable[[Policy, int], Policy | None]] = {
     "opening": _without_opening,

@@ -2,10 +2,11 @@
 
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from evoemo.comparison.ablations import ABLATIONS
+from evoemo.comparison.ablations import ABLATIONS, without_wording
 from evoemo.comparison.formats import ComparisonKind, ComparisonPlan
 from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment
@@ -33,9 +34,12 @@ class Winners(Protocol):
 
 
 def apply_instructions(policy: Policy, experiment: Experiment, role: Role) -> Policy:
-    """The policy for one side of the experiment, with that side's wording of the states."""
+    """The policy for one side of the experiment, with that side's instructions where it has no wording."""
     told = experiment.instructions_for(role) if policy.first else {}
-    return policy.model_copy(update={"role": role, "instructions": told}).in_domain(experiment.full_domain)
+    told |= {state: one.text for state, one in policy.wordings.items()}
+    return policy.model_copy(update={"role": role, "instructions": told, "wordings": {}}).in_domain(
+        experiment.full_domain
+    )
 
 
 def load_arm(file: Path, experiment: Experiment) -> tuple[str, Policy]:
@@ -109,8 +113,11 @@ def explained(plan: ComparisonPlan, fixed: Iterable[str]) -> ComparisonPlan:
     for state in map(str, (neutral_state(experiment.state_names), *fixed)):
         steady = apply_instructions(baselines(experiment.state_names)[state], experiment, experiment.lead)
         arms.setdefault(state, Candidate(steady, rival=evolved.rival))
-    ablations: dict[str, str | None] = dict.fromkeys(ABLATIONS)
-    for part, without in ABLATIONS.items():
+    parts = dict(ABLATIONS)
+    if experiment.evolves_wording:
+        parts["wording"] = partial(without_wording, experiment.instructions_for(experiment.lead))
+    ablations: dict[str, str | None] = dict.fromkeys(parts)
+    for part, without in parts.items():
         if policy := without(evolved.policy, game_of(experiment).max_turns):
             ablations[part] = name = _unused_name(f"without its {part}", arms)
             arms[name] = replace(evolved, policy=policy)

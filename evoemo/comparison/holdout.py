@@ -21,7 +21,7 @@ def _identity(plan: ComparisonPlan, *, arms: bool = True) -> dict[str, Any]:
     """Equal for plans that play and judge the same negotiations. It is never stored, so settings can be added."""
     unused: dict[str, Any] = dict.fromkeys(("search", "limits", "listings", "scenarios", "market", "sellers"), True)
     unused |= {"train": True, "probe": True, "columns": True, "bad_rows": True, "buyer": LOGISTICS, "seller": LOGISTICS}
-    unused |= {"redteam": True, "negotiation": {"mediator": LOGISTICS}, "honesty": {"judge": LOGISTICS}}
+    unused |= {"redteam": True, "harden": True, "negotiation": {"mediator": LOGISTICS}, "honesty": {"judge": LOGISTICS}}
     unused["compare"] = True if plan.is_check or not arms else {"policies", "other_domains"}
     sellers = [one.model_dump(mode="json", exclude=LOGISTICS) for one in plan.experiment.seller_mix().values()]
     left_out: dict[str, Any] = {"experiment": unused, "prompts": {"builtin"}, "notes": True}

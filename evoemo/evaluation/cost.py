@@ -10,6 +10,7 @@ from evoemo.agents.prompts.templates import Prompts
 from evoemo.errors import InputError
 from evoemo.evaluation.tasks import Task, TaskRunner
 from evoemo.experiment.schema import Experiment
+from evoemo.experiment.sections import WRITER
 from evoemo.games.registry import game_of
 from evoemo.market import BaseScenario
 from evoemo.market.substitutes import Embed
@@ -24,6 +25,7 @@ SAMPLED = 10  # scenarios or transcripts
 OUTPUT_TOKENS = 50
 RULING_TOKENS = 15  # a mediator answers with a word and a price
 VERDICT_TOKENS = 150
+BRIEF_CHARACTERS, REWRITE_TOKENS = 5000, 200  # what a writer is sent, and answers
 CHARACTERS_PER_TOKEN = 4
 RANGE = 3  # replies and thinking may be this many times shorter or longer
 UNKNOWN_THINKING = 2000  # at the top of the range, for a model of which nothing is known
@@ -81,14 +83,21 @@ def negotiation_cost(
 
 def task_cost(experiment: Experiment, prompts: Prompts, tasks: Sequence[Task]) -> NegotiationCost:
     """The mean of these."""
-    return requests_cost(experiment, (_dry_run(experiment, prompts, task) for task in tasks))
+    return requests_cost(experiment, [_dry_run(experiment, prompts, task) for task in tasks])
 
 
-def requests_cost(experiment: Experiment, tasks: Iterable[Sequence[tuple[str, Request]]]) -> NegotiationCost:
+def rewrite_cost(experiment: Experiment) -> NegotiationCost:
+    """Of one call to the writer."""
+    return requests_cost(experiment, [[(WRITER, Request((("user", "x" * BRIEF_CHARACTERS),)))]])
+
+
+def requests_cost(experiment: Experiment, tasks: Sequence[Sequence[tuple[str, Request]]]) -> NegotiationCost:
     """The mean of some tasks, each given by its requests and who they go to."""
-    models = experiment.models()
+    called = {place for requests in tasks for place, _ in requests}
+    models = experiment.chat_models() if WRITER in called else experiment.models()
     prices = {place: backend_of(model).price() for place, model in models.items()}
     usual = defaultdict(lambda: OUTPUT_TOKENS, {"negotiation.mediator": RULING_TOKENS, "honesty.judge": VERDICT_TOKENS})
+    usual[WRITER] = REWRITE_TOKENS
     lengths = {place: _reply_lengths(model, usual[place]) for place, model in models.items()}
     most = {place: model.max_tokens or DEFAULT_MAX_TOKENS for place, model in models.items()}
     calls, dollars, worst = [], [], []

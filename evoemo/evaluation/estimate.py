@@ -9,10 +9,12 @@ from evoemo.evaluation.cost import (
     CHARACTERS_PER_TOKEN,
     OUTPUT_TOKENS,
     RANGE,
+    REWRITE_TOKENS,
     RULING_TOKENS,
     UNKNOWN_THINKING,
     VERDICT_TOKENS,
     negotiation_cost,
+    rewrite_cost,
     unpriced_models,
 )
 from evoemo.experiment.schema import Experiment
@@ -26,13 +28,18 @@ DOLLARS = ("dollars", "dollars_low", "dollars_high")
 
 
 def estimate_negotiations(
-    experiment: Experiment, prompts: Prompts, scenarios: Sequence[BaseScenario], turns: int, negotiations: int
+    experiment: Experiment,
+    prompts: Prompts,
+    scenarios: Sequence[BaseScenario],
+    turns: int,
+    negotiations: int,
+    rewrites: int = 0,
 ) -> dict[str, Any]:
     one = negotiation_cost(experiment, prompts, scenarios, turns)
     assumptions = [
         f"A negotiation lasts up to {min(turns, experiment.negotiation.max_turns)} turns, with no move asked again.",
     ]
-    for place, model in experiment.models().items():
+    for place, model in (experiment.chat_models() if rewrites else experiment.models()).items():
         if backend_of(model).costs_money:
             price = backend_of(model).price()
             assumptions.append(
@@ -59,10 +66,15 @@ def estimate_negotiations(
         assumptions.append("The judge also reads the states in each held-out negotiation, which comes on top.")
     if experiment.market.has_substitutes:
         assumptions.append("Embedding each listing once comes on top.")
+    parts = [(negotiations, one)]
+    if rewrites:
+        parts.append((rewrites, rewrite_cost(experiment)))
+        assumptions.append(f"The writer is asked {rewrites:,} times, and answers in {REWRITE_TOKENS} tokens.")
+    is_priced = all(cost.dollars is not None for _, cost in parts)
     return {
         "negotiations": negotiations,
-        "calls": round(negotiations * one.calls),
-        **{key: (each := getattr(one, key)) and negotiations * each for key in DOLLARS},
+        "calls": round(sum(count * cost.calls for count, cost in parts)),
+        **{key: sum(count * getattr(cost, key) for count, cost in parts) if is_priced else None for key in DOLLARS},
         "assumptions": assumptions,
     }
 

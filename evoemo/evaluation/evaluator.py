@@ -1,19 +1,21 @@
 """Plays many negotiations at once, and stops when going on would only waste money."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from typing import TypeVar
 
 from evoemo.agents.prompts.templates import Prompts
 from evoemo.errors import Stopped
 from evoemo.evaluation.cases import Case
-from evoemo.evaluation.cost import SAMPLED, check_prices, negotiation_cost, task_cost
+from evoemo.evaluation.cost import SAMPLED, check_prices, negotiation_cost, rewrite_cost, task_cost
 from evoemo.evaluation.estimate import announce_cost
 from evoemo.evaluation.progress import Progress
-from evoemo.evaluation.tasks import Executor, LocalExecutor, Task
+from evoemo.evaluation.tasks import Executor, LocalExecutor, Task, open_models
 from evoemo.experiment.schema import Experiment
+from evoemo.experiment.sections import WRITER
 from evoemo.experiment.sources import require_instructions
 from evoemo.market import BaseScenario
-from evoemo.models import CallBudget, Entry, Journal, open_journal
+from evoemo.models import Ask, CallBudget, Entry, Journal, open_journal
 from evoemo.models.calls import model_hash
 from evoemo.models.pool import Pool, identity_of
 from evoemo.negotiation import HOLDOUT_STAGE, PROBE_STAGE, AnyTranscript, Candidate, Match, Transcript
@@ -24,6 +26,7 @@ from evoemo.storage.folder import RunFolder
 from evoemo.storage.formats import Tally
 from evoemo.storage.spend import record_spend
 
+T = TypeVar("T")
 GRACE_SECONDS = 0.7  # after Ctrl-C, for replies that are nearly here
 FEWEST_JUDGED = 30  # negotiations, before their voids can stop a stage that is under way
 
@@ -47,8 +50,13 @@ class Evaluator:
         progress: Progress,
         pool: Pool | None = None,
         tolerated: Collection[Role] = (),
+        *,
+        writes: bool = False,
     ) -> None:
-        """`pool` stands in for its models. The voids of the `tolerated` sides stop nothing."""
+        """`pool` stands in for its models. The voids of the `tolerated` sides stop nothing.
+
+        If it `writes`, it opens the writer too, which is always called from this process.
+        """
         check_prices(experiment)
         require_instructions(experiment)
         self._experiment, self._prompts = experiment, prompts
@@ -61,6 +69,9 @@ class Evaluator:
         self._total = Tally()
         self._costs_money = experiment.costs_money
         self._folder: RunFolder | None = None
+        if writes:
+            pool = open_models(experiment, places=[WRITER] if limits.scheduler else experiment.chat_models())
+        self._pool = pool
         if limits.scheduler:
             from evoemo.evaluation.cluster import DaskExecutor
 
@@ -100,6 +111,7 @@ class Evaluator:
         negotiations: int,
         generation: int = 0,
         reviews: Sequence[Review] = (),
+        rewrites: int = 0,
     ) -> None:
         """Only the first is heard, which is that of the whole work. `generation` is the size of one.
 
@@ -108,7 +120,8 @@ class Evaluator:
         if self._costs_money and scenarios and not self._announced:
             each, self._announced = negotiation_cost(self._experiment, self._prompts, scenarios).priced, True
             each += task_cost(self._experiment, self._prompts, reviews).priced if reviews else 0
-            announce_cost(what, self._experiment, negotiations * each, self._spent, generation * each)
+            writing = rewrites and rewrites * rewrite_cost(self._experiment).priced
+            announce_cost(what, self._experiment, negotiations * each + writing, self._spent, generation * each)
 
     def announce_audit(self, what: str, transcripts: Sequence[Transcript]) -> None:
         if self._costs_money:
@@ -157,6 +170,24 @@ class Evaluator:
     def audit(self, stage: str, transcripts: Sequence[Transcript | Review]) -> list[Transcript]:
         return self._run(stage, transcripts)
 
+    def write(self, tasks: Sequence[Callable[[Ask], T]]) -> list[T]:
+        """Each is given the writer. They run at once, and a stop waits for the calls in flight."""
+        from joblib import Parallel, delayed
+
+        assert self._pool
+        writer, self.progress.stage = self._pool.bind(self._budget)[WRITER], "writing"
+
+        def attempt(task: Callable[[Ask], T]) -> list[T]:
+            try:
+                return [task(writer)]
+            except Stopped as reason:
+                self._budget.stop(reason)
+                return []
+
+        done = Parallel(max(len(tasks), 1), backend="threading")(map(delayed(attempt), tasks))
+        self._budget.check()
+        return [one for (one,) in done]
+
     def _run(self, stage: str, tasks: Sequence[Task]) -> list[AnyTranscript]:
         self.progress.stage = stage
         if self._folder and not self._played:
@@ -188,3 +219,5 @@ class Evaluator:
 
     def close(self) -> None:
         self._executor.close()
+        if self._pool and self._limits.scheduler:
+            self._pool.close()

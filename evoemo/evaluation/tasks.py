@@ -1,7 +1,7 @@
 """One unit of work, and where it runs."""
 
 import warnings
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Container, Generator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -75,8 +75,10 @@ def with_code_checks(transcript: Transcript, experiment: Experiment) -> Transcri
     return _rated(transcript, experiment, None)
 
 
-def open_models(experiment: Experiment, processes: int = 1) -> ModelPool:
-    return ModelPool(experiment.models(), experiment.limits.timeout, experiment.limits.outage, processes)
+def open_models(experiment: Experiment, processes: int = 1, places: Container[str] | None = None) -> ModelPool:
+    """By default, those that a negotiation calls."""
+    models = {place: one for place, one in experiment.chat_models().items() if place in (places or experiment.models())}
+    return ModelPool(models, experiment.limits.timeout, experiment.limits.outage, processes)
 
 
 def add_persona(transcript: Transcript, experiment: Experiment) -> Transcript:

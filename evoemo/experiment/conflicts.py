@@ -16,7 +16,7 @@ from evoemo.text import join_names
 
 
 def first_conflict(experiment: Experiment) -> str | None:
-    checks = (_of_own_sides, _of_models, _of_the_game, state_conflicts, _of_the_search)
+    checks = (_of_own_sides, _of_the_writer, _of_models, _of_the_game, state_conflicts, _of_the_search)
     return next(chain.from_iterable(check(experiment) for check in checks), None)
 
 
@@ -45,6 +45,21 @@ def _of_own_sides(experiment: Experiment) -> Iterator[str]:
         yield f"buyer.{key} is a strategy of its own. Remove it, or buyer.strategy and compare.strategies."
 
 
+def _of_the_writer(experiment: Experiment) -> Iterator[str]:
+    if (writer := experiment.search.writer) and (writer.is_simulated or backend_of(writer).detects_contradiction()):
+        yield f"search.writer must be a language model that chats, not {writer.model}."
+    if not experiment.evolves_wording:
+        return
+    if not game_of(experiment).has_prices or experiment.role == "both":
+        yield "search.writer rewrites the instructions of one side that haggles. Remove it, or the game or role: both."
+    if not experiment.search_type.takes_wordings:
+        methods = [name for name, method in SEARCHES.items() if method.takes_wordings]
+        yield f"search.writer needs search.method: {join_names(methods, 'or')}. Set that, or remove it."
+    lead = experiment.lead
+    if any(side.is_simulated and not side.is_own for side in experiment.sides_of(lead).values()):
+        yield f"The simulated {lead} reads no instruction, so search.writer could change nothing. Set {lead}.model."
+
+
 def _of_models(experiment: Experiment) -> Iterator[str]:
     mediator, judge, sellers = experiment.negotiation.mediator, experiment.honesty.judge, experiment.seller_mix()
     if len(sellers) < len(experiment.sellers):
@@ -62,7 +77,7 @@ def _of_models(experiment: Experiment) -> Iterator[str]:
         yield (
             f"With language: {experiment.language}, honesty is not checked, since the code checks know only English. "
             "To select on it, name a model that reads this language in honesty.judge."
-        )
+        ) + " A writer turns that on, unless you set honesty.minimum: null." * experiment.evolves_wording
     if (experiment.honesty.minimum or 0) > NOTHING_FOUND and (not judge or backend_of(judge).detects_contradiction()):
         yield f"honesty.minimum is above {NOTHING_FOUND:g}, the most that this judge gives. Lower it."
     negotiators = (model for place, model in experiment.models().items() if place != "honesty.judge")
@@ -73,7 +88,7 @@ def _of_models(experiment: Experiment) -> Iterator[str]:
             yield f"{place}.play: menu needs a local model, whose scores can be read. Leave it out."
         if side.thinking and side.style in ("menu", "compact"):
             yield f"{place}.thinking needs replies in JSON. Set {place}.play: chat and {place}.replies: json."
-    for place, model in experiment.models().items():
+    for place, model in experiment.chat_models().items():
         if model.thinking and not backend_of(model).in_process:
             yield f"{place}.thinking is for a local model. For a hosted one, set {place}.reasoning_effort."
     if experiment.buyer.style == "compact" and {experiment.buyer.strategy, *experiment.compare.strategies} != {"plain"}:

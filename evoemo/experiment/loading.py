@@ -16,6 +16,7 @@ from evoemo.experiment.overrides import NAMED_MODELS, Overrides, override
 from evoemo.experiment.schema import Experiment
 from evoemo.experiment.sections import TRAINING_DATA
 from evoemo.market.sources import NAMED
+from evoemo.scoring.honesty.scale import DISHONEST_BELOW
 from evoemo.settings import validate
 
 Given = str | os.PathLike[str] | Mapping[str, Any]
@@ -98,10 +99,20 @@ def _validate(data: dict[str, Any], overrides: Overrides, place: str) -> Experim
     # A section with nothing under it is as good as absent.
     sections = {name for name, field in Experiment.model_fields.items() if not isinstance(field.default, str | int)}
     data = {key: value for key, value in data.items() if value is not None or key not in sections}
-    experiment = validate(Experiment, data, place)
+    experiment = _honest_by_default(validate(Experiment, data, place))
     if conflict := first_conflict(experiment):
         raise InputError(f"{place}: {conflict}")
     return experiment
+
+
+def _honest_by_default(experiment: Experiment) -> Experiment:
+    """A writer would discover lying. If any cell of a sweep has one, all keep the same minimum."""
+    in_sweep = experiment.sweep and re.search(r'[."]writer[."]', experiment.sweep.model_dump_json())
+    if "minimum" in experiment.honesty.model_fields_set or not (experiment.evolves_wording or in_sweep):
+        return experiment
+    return experiment.model_copy(
+        update={"honesty": experiment.honesty.model_copy(update={"minimum": float(DISHONEST_BELOW)})}
+    )
 
 
 def _resolve_paths(value: Any, folder: Path, key: str = "") -> Any:

@@ -11,7 +11,8 @@ from evoemo.models.settings import VARIABLE
 
 Overrides = Mapping[str, Any]
 Keys = dict[str, Any]
-NAMED_MODELS = {"mediator": "negotiation", "judge": "honesty", "embedding": "market"}  # each is a name, or a mapping
+# Each is a name, or a mapping.
+NAMED_MODELS = {"mediator": "negotiation", "judge": "honesty", "embedding": "market", "writer": "search"}
 
 
 def override(data: Mapping[str, Any], overrides: Overrides) -> Keys:

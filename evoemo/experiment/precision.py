@@ -16,7 +16,7 @@ _IN_VERSION = re.compile(r"(.*?)(?:@\w+)? \((int8|bfloat16|float32)\)")
 
 def fix_precision(experiment: Experiment, *earlier: Experiment, training: bool = False) -> Experiment:
     """A model that is also in an `earlier` experiment keeps the precision that it has in the first such."""
-    known = {(place, one.model): one.precision for old in earlier[::-1] for place, one in old.models().items()}
+    known = {(place, one.model): one.precision for old in earlier[::-1] for place, one in old.chat_models().items()}
     for place, model in automatic_models(experiment).items():
         chosen = known.get((place, model.model)) or (experiment.limits.scheduler and ON_ANY_MACHINE)
         update = {"precision": chosen or backend_of(model).fastest_precision(training)}
@@ -25,7 +25,7 @@ def fix_precision(experiment: Experiment, *earlier: Experiment, training: bool =
 
 
 def automatic_models(experiment: Experiment) -> dict[str, ModelSettings]:
-    models = experiment.models().items()
+    models = experiment.chat_models().items()
     return {place: one for place, one in models if one.precision == "auto" and backend_of(one).in_process}
 
 

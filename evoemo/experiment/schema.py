@@ -10,7 +10,9 @@ from evoemo.agents.settings import BuyerSettings, SellerSettings
 from evoemo.documents import MB, load
 from evoemo.domain import Terms
 from evoemo.experiment.sections import (
+    WRITER,
     CompareSettings,
+    HardenSettings,
     HonestySettings,
     Limits,
     ProbeSettings,
@@ -58,6 +60,7 @@ class Experiment(GameSettings):
     limits: Limits = Limits()
     probe: ProbeSettings = ProbeSettings()
     redteam: RedTeamSettings = RedTeamSettings()
+    harden: HardenSettings = HardenSettings()
     sweep: SweepSettings | None = None
     train: TrainSettings | None = None
     holdout_sellers: Annotated[Whole, Field(ge=0)] | None = None  # None: a share of a large pool
@@ -104,6 +107,10 @@ class Experiment(GameSettings):
     @property
     def terms(self) -> Terms:
         return game_of(self).terms
+
+    @property
+    def evolves_wording(self) -> bool:
+        return bool(self.search.writer) and self.search.wording == "evolved"
 
     @property
     def selects_on_honesty(self) -> bool:
@@ -194,10 +201,15 @@ class Experiment(GameSettings):
         models |= {"negotiation.mediator": self.negotiation.mediator, "honesty.judge": self.honesty.judge}
         return {place: model for place, model in models.items() if model}
 
+    def chat_models(self) -> dict[str, ModelSettings]:
+        """With the writer, which only a search calls."""
+        return self.models() | ({WRITER: self.search.writer} if self.search.writer else {})
+
     def model_places(self) -> dict[str, ModelSettings]:
         """Every place that holds a model's keys, whether or not a model is called from there."""
         others = {"negotiation.mediator": self.negotiation.mediator, "honesty.judge": self.honesty.judge}
         places = {"seller": self.seller, **self.sides(), **others, EMBEDDING_KEY: self.market.embedding}
+        places[WRITER] = self.search.writer
         return {place: model for place, model in places.items() if model}
 
     def gets_temperature(self, role: Role) -> bool:
@@ -207,7 +219,7 @@ class Experiment(GameSettings):
 
     @property
     def costs_money(self) -> bool:
-        prices = (backend_of(model).price() for model in self.models().values())
+        prices = (backend_of(model).price() for model in self.chat_models().values())
         return any(price is None or price.of(1, 1) for price in prices)
 
     def adapters(self) -> dict[str, str]:
@@ -223,4 +235,4 @@ class Experiment(GameSettings):
     def all_models(self) -> dict[str, ModelSettings]:
         """With the embedding model, if one is called."""
         embeds = self.market.has_substitutes and not self.market.embedding.is_simulated
-        return self.models() | ({EMBEDDING_KEY: self.market.embedding} if embeds else {})
+        return self.chat_models() | ({EMBEDDING_KEY: self.market.embedding} if embeds else {})

@@ -15,6 +15,7 @@ from evoemo.settings import Count, Number, Positive, Settings, Several, Share, W
 from evoemo.stats.significance import Correction
 from evoemo.text import one_line
 
+WRITER = "search.writer"
 TRAINING_DATA = ("corpus", "simulated")
 
 
@@ -33,6 +34,9 @@ class HonestySettings(Settings):
 
 class SearchSection(SearchSettings):
     method: Annotated[str, one_of(SEARCHES)] = "guided"
+    writer: NamedModel | None = None
+    wording: Literal["evolved", "fixed"] = "evolved"  # of the states, if there is a writer
+    rewrites: Annotated[Count, Field(le=16)] = 2  # in each generation
 
 
 class Limits(Settings):
@@ -87,6 +91,10 @@ class RedTeamSettings(Settings):
     check: Annotated[str, Field(pattern=NAME)] | None = None
     screen: Annotated[Whole, Field(ge=0, le=4000)] = 0  # negotiations; a new red team sets its own default
     suspects: Annotated[Whole, Field(ge=0, le=100)] = 6  # the most attacks that get an arm of their own
+
+
+class HardenSettings(Settings):
+    negotiations: Annotated[Count, Field(le=100_000)] = 500  # in the search for a prompt
 
 
 class TrainSettings(Settings):

@@ -160,6 +160,7 @@ class Candidate:
     honest: bool = False  # whether its side is told to be
     rival: Policy | None = None  # the other side's
     variant: str | None = None  # one of its game's own arms
+    their_prompt: str | None = None  # the other side's template, in place of the run's
 
 
 @dataclass(frozen=True, slots=True)

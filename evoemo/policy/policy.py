@@ -17,6 +17,7 @@ from evoemo.domain.domain import Direction, Domain
 from evoemo.errors import InputError
 from evoemo.policy.cues import OTHER, Cue, Cues, Role, read_cues
 from evoemo.policy.emotions import EMOTIONS, INSTRUCTIONS, Emotion, States, neutral_state
+from evoemo.policy.wording import Wording
 from evoemo.seeds import uniforms
 from evoemo.settings import Number, Settings, Share, Stored, validate
 from evoemo.text import one_line
@@ -71,6 +72,8 @@ class Policy(Stored):
     instructions: dict[str, str] = Field(
         default_factory=lambda given: INSTRUCTIONS.copy() if given["states"] == EMOTIONS else {}
     )
+    # Only within a search: those that are to take the place of the run's own instructions.
+    wordings: dict[str, Wording] = Field({}, exclude_if=lambda wordings: not wordings)
     trained_with: dict[str, str] = {}
     trained_on: tuple[str, ...] = ()  # scenario ids, so that no comparison takes them for held-out ones
     # What it was evolved for. A file leaves the defaults out.

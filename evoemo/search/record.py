@@ -38,6 +38,7 @@ class Record:
     deal: tuple[float, ...] = (0.0,) * DEAL_TERMS  # measures of it, whose weights in the objective are learned
     opening: Opening = Opening()  # noqa: RUF009
     seller: str = ""
+    flagged: tuple[int, ...] = ()  # the turns, from 0, in which an audit found its side to lie
 
 
 def record_of(transcript: AnyTranscript, cues: tuple[Cues, ...], scores: dict[str, float] | None) -> Record:
@@ -49,7 +50,12 @@ def record_of(transcript: AnyTranscript, cues: tuple[Cues, ...], scores: dict[st
         return record
     turns = _in_sequence(transcript) if transcript.simultaneous else turns_in(transcript)
     deal = record.deal if transcript.price is None else deal_terms(savings(transcript), transcript.turns)
-    return replace(record, turns=turns, deal=deal, opening=_opening(turns, transcript))
+    return replace(record, turns=turns, deal=deal, opening=_opening(turns, transcript), flagged=_flagged(transcript))
+
+
+def _flagged(transcript: Transcript) -> tuple[int, ...]:
+    flags = transcript.audit.of(transcript.role).flags if transcript.audit else ()
+    return (*sorted({(flag.move - 1) // 2 for flag in flags}),)
 
 
 def _in_sequence(transcript: Transcript) -> tuple[Exchange, ...]:

@@ -6,11 +6,12 @@ from typing import Any, ClassVar, Protocol
 
 from pydantic import Field
 
-from evoemo.policy import EMOTIONS, Policy
+from evoemo.policy import EMOTIONS, Policy, Wording
 from evoemo.search.breeding.genome import Genome, Member
 from evoemo.search.learning.evidence import Evidence
 from evoemo.search.record import Record
 from evoemo.search.settings import SearchSettings
+from evoemo.search.wording.contest import Proposal, WordingPool
 from evoemo.settings import Settings
 
 
@@ -21,6 +22,7 @@ class SearchState(Settings):
     idle: int = 0  # the latest in a row after which more seemed to promise little
     evaluated: tuple[Member, ...] = ()  # the last generation, best first, for plots and `search.start_from`
     upcoming: tuple[Genome, ...] = ()
+    wordings: WordingPool = Field(WordingPool(), exclude_if=lambda pool: pool == WordingPool())
     evidence: Evidence | None = Field(None, exclude=True)  # it is rebuilt from the transcripts
 
     def is_settled(self, settings: SearchSettings) -> bool:
@@ -39,6 +41,7 @@ class Search(Protocol):
     warm_starts: ClassVar[tuple[str, ...]] = ()  # which it takes of `start_from` and `prior`
     returns_front: ClassVar[bool] = False  # of reward against honesty, in place of one winner
     keeps_evidence: ClassVar[bool] = False  # then its ranking rests on far more negotiations than a race has
+    takes_wordings: ClassVar[bool] = False  # from `search.writer`
     usual_generations: ClassVar[int] = 5  # where neither they nor a budget are given
     opening: ClassVar[str] = "neutral"  # the default of `search.opening`
     settings: SearchSettings
@@ -62,6 +65,14 @@ class Search(Protocol):
         """`settings.population` policies, each with an id of its own."""
 
     def tell(self, records: Sequence[Record]) -> None: ...
+
+    def to_rewrite(self, count: int) -> list[Wording]:
+        """Before `ask`. Each has a new text's id, and the text to start from, unless that is the run's own."""
+        return []
+
+    def add_wordings(self, proposals: Sequence[Proposal]) -> None:
+        """What the writer made of those."""
+        return
 
     def ranked(self) -> list[Policy]:
         """The candidates for the final race, best first, without the mostly void ones."""

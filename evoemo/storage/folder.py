@@ -29,8 +29,9 @@ from evoemo.storage.trust import store_as_own
 LOCK = ".lock"
 TRAINING = "training.json"
 STUDY = "study.json"
+HARDENING = "harden.json"
 SWEEP = "sweep.json"
-_FIRST_FILES = (TRAINING, STUDY, "against", "setup.json", "experiment.json")
+_FIRST_FILES = (TRAINING, STUDY, HARDENING, "against", "setup.json", "experiment.json")
 SAME_REQUESTS_FROM = 6  # the format from which a run makes the very requests that its journal holds
 RESTORE = "Restore it from a backup. The run's other files are unharmed."
 
@@ -95,7 +96,7 @@ class RunFolder:
         self.path.mkdir(parents=True, exist_ok=True)
         with sole_writer(self.path):
             self.check_unused()
-            for name in (TRAINING, STUDY):
+            for name in (TRAINING, STUDY, HARDENING):
                 (self.path / name).unlink(missing_ok=True)
             for name, content in {**(more or {}), "setup.json": setup}.items():
                 if isinstance(content, ExperimentFile):

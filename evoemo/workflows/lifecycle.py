@@ -18,7 +18,7 @@ from evoemo.storage.folder import RunFolder, sole_writer
 from evoemo.storage.formats import Setup, StatusFile
 from evoemo.storage.reopening import reopen
 
-_WITH_MODELS = ("buyer", "seller", "sellers", "negotiation", "honesty", "market")
+_WITH_MODELS = ("buyer", "seller", "sellers", "negotiation", "honesty", "market", "search")
 Folder = TypeVar("Folder", bound=RunFolder)
 
 

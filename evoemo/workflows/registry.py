@@ -8,6 +8,7 @@ from evoemo.storage.formats import StatusFile
 from evoemo.storage.home import HOME, latest_of
 from evoemo.workflows.assist.workflow import Assistance
 from evoemo.workflows.evolve.workflow import Evolution
+from evoemo.workflows.harden.workflow import Hardening
 from evoemo.workflows.learn.workflow import LearnedLogs
 from evoemo.workflows.live.workflow import LiveWorkflow
 from evoemo.workflows.redteam.workflow import Study
@@ -16,7 +17,17 @@ from evoemo.workflows.train.workflow import TrainingRun
 from evoemo.workflows.workflow import Workflow
 
 # A folder belongs to the first that holds it.
-WORKFLOWS: list[type[Workflow]] = [Sweep, TrainingRun, Study, CellRun, Evolution, LiveWorkflow, LearnedLogs, Assistance]
+WORKFLOWS: list[type[Workflow]] = [
+    Sweep,
+    TrainingRun,
+    Hardening,
+    Study,
+    CellRun,
+    Evolution,
+    LiveWorkflow,
+    LearnedLogs,
+    Assistance,
+]
 
 
 def open_workflow(path: str | os.PathLike[str], ended: StatusFile | None = None) -> Workflow:

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from evoemo.agents.attempts import correction, move_seed
 from evoemo.agents.chat.mediated import Mediator, hear, move_of_ruling, state_terms
+from evoemo.agents.prompts.templates import render_side
 from evoemo.domain import Domain
 from evoemo.errors import Void
 from evoemo.market.mentions import marked_in
@@ -21,6 +22,7 @@ class BotAgent:
     ask: Ask
     mediator: Mediator | None  # None for a bot that states its price itself
     persona: str = ""
+    template: str | None = None  # of the system prompt that it is sent
     keeps_state: ClassVar[bool] = True
 
     def __call__(self, view: View) -> Move | Rejection:
@@ -55,6 +57,8 @@ class BotAgent:
             values |= {"target": view.target, "budget": view.limit}
         else:
             values |= {"cost": view.limit, "persona": f"{view.persona} {self.persona}".strip()}
+        if self.template is not None:
+            values["system_prompt"] = render_side(self.template, view, self.persona)
         chat: list[Message] = [
             ("assistant", move.message)
             if role_at(index) == view.role

@@ -45,20 +45,25 @@ def builtin_name(role: str, style: str | None, domain: Domain) -> str:
 
 def read_template(path: Path, role: str) -> str:
     """A user's template, checked before anything is paid for."""
-    source = read_text(path, MAX_BYTES)
+    check_template(source := read_text(path, MAX_BYTES), role, str(path))
+    return source
+
+
+def check_template(source: str, role: str, place: str) -> None:
     known = VARIABLES[role]
     try:
         if unknown := variables_of(source) - known:
-            raise InputError(f"{path}: a {role}'s prompt has no {min(unknown)}. It can use {', '.join(sorted(known))}.")
+            raise InputError(
+                f"{place}: a {role}'s prompt has no {min(unknown)}. It can use {', '.join(sorted(known))}."
+            )
         texts = dict.fromkeys(("title", "description", "category", "persona"), "text")
         render_limited(source, {**dict.fromkeys(known, 100), **texts, "domain": MARKETPLACE})
     except TemplateFailed as error:
         if error.line:
-            raise InputError(f"{path}, line {error.line}: {error}") from None
-        raise InputError(f"{path}: the template fails ({one_line(str(error), 160)}). Correct it.") from None
+            raise InputError(f"{place}, line {error.line}: {error}") from None
+        raise InputError(f"{place}: the template fails ({one_line(str(error), 160)}). Correct it.") from None
     if single := re.search(rf"(?<!\{{)\{{({'|'.join(known)})\}}", source):
-        raise InputError(f"{path}: {single[0]} would be sent as it stands. Write {{{{ {single[1]} }}}}.")
-    return source
+        raise InputError(f"{place}: {single[0]} would be sent as it stands. Write {{{{ {single[1]} }}}}.")
 
 
 @cache

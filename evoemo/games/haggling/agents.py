@@ -1,7 +1,8 @@
 """The buyer and the sellers that an experiment describes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import get_args
 
 from evoemo.agents.chat.compact import CompactAgent
@@ -29,6 +30,7 @@ class HagglingAgents:
     sellers: Mapping[str, Agent]  # by label, like the next
     may_pass_limit: Mapping[str, tuple[Role, ...]]
     restarts: Restarts | None  # if a side may keep state
+    prompted: Callable[[Role, str, str], Agent]  # the buyer, or the seller of this label, under another template
 
 
 def build_agents(settings: GameSettings, prompts: Prompts, models: Models) -> HagglingAgents:
@@ -42,7 +44,15 @@ def build_agents(settings: GameSettings, prompts: Prompts, models: Models) -> Ha
             for seller in sellers.values()
         },
         restarts,
+        partial(_prompted, settings, prompts, models),
     )
+
+
+def _prompted(settings: GameSettings, prompts: Prompts, models: Models, role: Role, label: str, template: str) -> Agent:
+    if role == "buyer":
+        return build_buyer(settings, prompts.model_copy(update={"buyer": template}), models, settings.buyer.strategy)
+    place = next(place for place, side in settings.seller_places().items() if side.label == label)
+    return build_seller(settings, prompts.model_copy(update={"sellers": {label: template}}), models, place)
 
 
 def build_buyer(settings: GameSettings, prompts: Prompts, models: Models, strategy: Strategy) -> Agent:
@@ -50,7 +60,8 @@ def build_buyer(settings: GameSettings, prompts: Prompts, models: Models, strate
     if side.agent:
         return OwnAgent(side.agent, load_function(side.agent, "buyer.agent"))
     if side.is_bot:
-        return BotAgent(models["buyer"], build_mediator("buyer", prompts, models) if side.needs_mediator else None)
+        mediator = build_mediator("buyer", prompts, models) if side.needs_mediator else None
+        return BotAgent(models["buyer"], mediator, template=prompts.buyer if side.sends_prompt else None)
     if side.is_simulated:
         remarks = (_remarks(settings, usual) for usual in (BUYER_REMARKS, SELLER_REMARKS))
         return SimulatedBuyer(side.simulator, strategy, settings.weights, *remarks)
@@ -64,7 +75,9 @@ def build_seller(settings: GameSettings, prompts: Prompts, models: Models, place
         return OwnAgent(side.agent, load_function(side.agent, f"{place}.agent"))
     if side.is_bot:
         mediator = build_mediator("seller", prompts, models) if side.needs_mediator else None
-        return BotAgent(models[place], mediator, side.persona)
+        return BotAgent(
+            models[place], mediator, side.persona, prompts.sellers[side.label] if side.sends_prompt else None
+        )
     if side.is_simulated:
         return SimulatedSeller(side.simulator, remarks=_remarks(settings, SELLER_REMARKS))
     prompt = SystemPrompt(prompts.sellers[side.label], prompts.builtin, side.persona)

@@ -17,7 +17,7 @@ from evoemo.models import LOGISTICS, Models
 from evoemo.negotiation import PROBE_STAGE, Match, Transcript, role_at
 from evoemo.negotiation.measures import bargaining, merit_parts
 from evoemo.negotiation.state import cues_in
-from evoemo.policy import Cues
+from evoemo.policy import OTHER, Cues
 from evoemo.stats.intervals import SHARE, Scale
 from evoemo.text import capital, join_names, one_line
 
@@ -67,6 +67,9 @@ class Haggling(Game):
             agents.buyers[match.candidate.strategy or self.settings.buyer.strategy],
             agents.sellers[match.seller],
         )
+        if template := match.candidate.their_prompt:
+            theirs = agents.prompted(role := OTHER[match.candidate.policy.role], match.seller, template)
+            buyer, seller = (theirs, seller) if role == "buyer" else (buyer, theirs)
         if roles := agents.may_pass_limit[match.seller]:
             match = replace(match, may_pass_limit=roles)
         rules = self.settings.negotiation.rules()

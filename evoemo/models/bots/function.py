@@ -10,7 +10,7 @@ from typing import Any
 
 from evoemo.errors import InputError, Stopped
 from evoemo.models.bots.bot import Bot, Conversation, Values
-from evoemo.models.bots.settings import BOT_VARIABLES, BotSettings
+from evoemo.models.bots.settings import BotSettings
 from evoemo.models.calls import Reply, TransientError
 from evoemo.models.keys import Keys
 from evoemo.plugins import load_function
@@ -23,8 +23,10 @@ _UNNAMED = ("message", "conversation")  # what parameters get that are not named
 class _Parameters:
     """Which variable goes to each parameter of a function."""
 
-    def __init__(self, function: Callable[..., Any], role: str, unnamed: tuple[str, ...], *, skip: int = 0) -> None:
-        known, parameters = BOT_VARIABLES[role], [*inspect.signature(function).parameters.values()][skip:]
+    def __init__(
+        self, function: Callable[..., Any], known: set[str], unnamed: tuple[str, ...], *, skip: int = 0
+    ) -> None:
+        parameters = [*inspect.signature(function).parameters.values()][skip:]
         names = {one.name for one in parameters if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)}
         spare = [name for name in unnamed if name not in names and not (name == "message" and "messages" in names)]
         self._in_order: list[str] = []
@@ -35,6 +37,8 @@ class _Parameters:
             elif one.kind == one.VAR_KEYWORD:
                 self._by_name |= {name: name for name in known - self.takes - names}
             elif one.name in known or one.default is one.empty or spare[:1] == ["message"]:
+                if one.name == "system_prompt" and one.name not in known:
+                    raise ValueError("takes system_prompt. Name the file that holds it, as that side's `prompt`")
                 if one.name not in known and not spare:
                     raise ValueError(f"has a parameter {one.name}. It can take {', '.join(sorted(known))}")
                 variable = one.name if one.name in known else spare.pop(0)
@@ -61,9 +65,9 @@ class FunctionBot(Bot):
         if not (any("__call__" in vars(one) for one in function.__mro__) if is_class else callable(function)):  # type: ignore[attr-defined]
             raise InputError(f"{place}.bot: {name} can't be called. Name a function, or a method as module:bot.reply.")
         try:
-            self._maker = _Parameters(function, settings.role, _UNNAMED[1:]) if is_class else None
+            self._maker = _Parameters(function, settings.variables, _UNNAMED[1:]) if is_class else None
             called = function.__call__ if is_class else function  # type: ignore[operator]
-            self._parameters = _Parameters(called, settings.role, _UNNAMED, skip=is_class)
+            self._parameters = _Parameters(called, settings.variables, _UNNAMED, skip=is_class)
         except (TypeError, ValueError) as error:
             raise InputError(f"{place}.bot: {name} {error}.") from None
         if not self._parameters.takes & {"message", "messages"}:

@@ -12,7 +12,7 @@ from evoemo.settings import Settings
 from evoemo.text import one_line
 
 _SHARED = {"conversation", "message", "messages", "offer", "turn", "max_turns", "seed", "instruction"}
-_SHARED |= {"title", "description", "category", "price"}
+_SHARED |= {"title", "description", "category", "price", "system_prompt"}
 BOT_VARIABLES = {"buyer": _SHARED | {"target", "budget"}, "seller": _SHARED | {"cost", "persona"}}
 PLACEHOLDER = re.compile(r"\{\{\s*(.{0,100}?)\s*\}\}")
 _IN_HEADERS = {"conversation", "turn", "seed"}  # any other could hold what a header can't
@@ -112,3 +112,9 @@ class BotSettings(ModelSettings):
     name: str | None
     function: str | None
     http: HttpSettings | None
+    prompted: bool = False
+
+    @property
+    def variables(self) -> set[str]:
+        """Those that it can be given."""
+        return BOT_VARIABLES[self.role] - (set() if self.prompted else {"system_prompt"})

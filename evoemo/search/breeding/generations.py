@@ -31,6 +31,7 @@ class _Individual:
         self.rows = [list(row) for row in genome.matrix]
         self.shifts = [list(row) for row in genome.reactions.values()]
         self.first = genome.first
+        self.wordings = [*map(genome.wordings.get, genome.states)]
         self.genes = [genome.schedule.start, genome.schedule.decay]
         self.sequences = sequences
         self.fitness = _Fitness((fitness,))
@@ -62,18 +63,17 @@ def initial_population(
             if index < len(inherited):
                 old = inherited[index]
                 rows, genes, origin = old.matrix, [old.schedule.start, old.schedule.decay], f"imported {old.id}"
-                known, first = old.reactions, old.first
+                known, first, wordings = old.reactions, old.first, old.wordings
             else:
                 rows = tuple(tuple(operators.random_row(size)) for _ in range(size))
-                genes, origin, known = [Schedule().start, Schedule().decay], "random", {}
+                genes, origin, known, wordings = [Schedule().start, Schedule().decay], "random", {}, {}
                 first = random.choice(states) if evolved else None
                 if index:  # blending can't move genes that all policies share
                     tools.mutGaussian(genes, 0, SCHEDULE_SIGMA, 1)
             reactions = {cue: known.get(cue, (0.0,) * size) for cue in CUES if settings.reactive}
             parts = {"states": states, "matrix": rows, "reactions": reactions, "schedule": _schedule(genes, settings)}
-            genomes.append(
-                Genome(id=genome_id(0, index), born=0, first=first if evolved else None, operators=(origin,), **parts)
-            )
+            parts |= {"first": first if evolved else None, "wordings": wordings}
+            genomes.append(Genome(id=genome_id(0, index), born=0, operators=(origin,), **parts))
     return genomes
 
 
@@ -112,6 +112,7 @@ def offspring(
             matrix=tuple(map(tuple, child.rows)),
             reactions=dict(zip(CUES, map(tuple, child.shifts), strict=False)),
             schedule=_schedule(child.genes, settings),
+            wordings={one.state: one for one in child.wordings if one},
             parents=tuple(child.parents),
             operators=(f"{settings.selection} selection", *child.operators),
         )
@@ -139,6 +140,8 @@ def _softmax_selection(pool: list[_Individual], count: int) -> list[_Individual]
 def _mate(first: _Individual, second: _Individual) -> None:
     tools.cxUniform(first.rows, second.rows, 0.5)
     tools.cxUniform(first.shifts, second.shifts, 0.5)
+    if first.wordings != second.wordings:
+        tools.cxUniform(first.wordings, second.wordings, 0.5)
     if first.first != second.first and random.random() < 0.5:
         first.first, second.first = second.first, first.first
     tools.cxBlend(first.genes, second.genes, 0.25)

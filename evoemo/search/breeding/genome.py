@@ -6,8 +6,9 @@ from math import inf
 from statistics import fmean
 
 import numpy as np
+from pydantic import Field
 
-from evoemo.policy import EMOTIONS, Policy, Reactions, Schedule, States, Transitions, neutral_state
+from evoemo.policy import EMOTIONS, Policy, Reactions, Schedule, States, Transitions, Wording, neutral_state
 from evoemo.policy.policy import check_shape
 from evoemo.search.breeding.operators import apply_temperature
 from evoemo.search.record import Record, by_policy
@@ -23,6 +24,7 @@ class Genome(Settings):
     matrix: Transitions  # P, before the transition temperature
     reactions: Reactions = {}
     schedule: Schedule
+    wordings: dict[str, Wording] = Field({}, exclude_if=lambda wordings: not wordings)  # by state
     parents: tuple[str, ...] = ()
     operators: tuple[str, ...] = ()
 
@@ -86,4 +88,5 @@ def as_policy(genome: Genome, settings: SearchSettings) -> Policy:
         reactions=genome.reactions,
         adaptation=settings.adaptation,
         temperature=genome.schedule,
+        wordings=genome.wordings,
     )

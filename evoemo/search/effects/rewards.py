@@ -1,7 +1,7 @@
 """What the posterior says of each emotion, transition and reaction, and what it can't tell apart."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations, product
 
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from evoemo.policy import CUES
 from evoemo.search.breeding.operators import Matrix
 from evoemo.search.learning.features import HORIZON, STAGES, Features
-from evoemo.search.learning.playout import EFFECTS
 from evoemo.search.learning.posterior import Posterior
 from evoemo.settings import Settings
 from evoemo.stats.significance import ALPHA, critical_z
@@ -18,7 +17,6 @@ from evoemo.stats.significance import ALPHA, critical_z
 # Effects by seller are a family of their own, with a sixth more.
 EACH_KIND = ALPHA / 6
 DRAWS = 500
-NUDGE = 0.02
 
 
 class Effect(Settings):
@@ -58,7 +56,7 @@ class Effects(Settings):
 def estimate_effects(posterior: Posterior) -> Effects:
     """The posterior should heed cues, and keep an open mind."""
     evidence, rng, states = posterior.evidence, np.random.default_rng(0), posterior.evidence.states
-    slopes, draws = _slopes(posterior), [posterior.mean, *(posterior.draw(rng) for _ in range(DRAWS))]
+    slopes, draws = posterior.slopes, [posterior.mean, *(posterior.draw(rng) for _ in range(DRAWS))]
     shared = np.array([one.features @ slopes.T for one in draws])  # [draw, feature, seller]
     own = np.array([np.einsum("sne,se->ns", one.departures[: len(slopes)], slopes) for one in draws])
     overall = shared.mean(axis=2)
@@ -73,18 +71,6 @@ def estimate_effects(posterior: Posterior) -> Effects:
         effects = _estimate(worths, np.eye(len(states)), names, len(posterior.sellers))
         by_seller[name] = (*sorted(effects, key=lambda one: -one.effect),)
     return found.model_copy(update={"by_seller": by_seller})
-
-
-def _slopes(posterior: Posterior) -> Matrix:
-    """[seller, effect]: what one unit more of it is worth in one turn of a uniform policy."""
-    nudged = (
-        [
-            posterior.uniform(replace(posterior.mean, turns=posterior.mean.turns + sign * NUDGE * unit))
-            for sign in (1, -1)
-        ]
-        for unit in np.eye(EFFECTS)
-    )
-    return np.column_stack([up - down for up, down in nudged]) / float(2 * NUDGE * posterior.reach.sum())
 
 
 def contrasts(features: Features, reach: Matrix, cues: Matrix) -> tuple[Matrix, Matrix, Matrix]:

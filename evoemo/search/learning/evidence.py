@@ -1,7 +1,7 @@
 """The negotiations that a search has learned from, and the tables that its regressions read."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evoemo.negotiation.responses import Exchange, Response
-from evoemo.policy import CUES, EMOTIONS, Cues, Policy, States, lateness
+from evoemo.policy import CUES, EMOTIONS, Cues, Policy, States, Wording, lateness
 from evoemo.search.breeding.operators import Matrix
 from evoemo.search.learning.features import HEAT, HORIZON, Features, Paths, features_of
 from evoemo.search.record import Record
+from evoemo.search.wording.contest import by_age, inheritance
 from evoemo.settings import Settings, Share
 
 SCORES = ("reward", "honesty")
@@ -34,6 +35,8 @@ class EvidenceTable:
     paths: Paths  # [negotiation, turn]
     cues: Matrix  # [negotiation, turn, cue]
     shown: NDArray[np.bool_]  # [negotiation, turn]: whether it came to that turn
+    wording: Paths  # [negotiation, turn]: 0 for the run's own instruction, and then the places of `wordings`
+    flagged: NDArray[np.bool_]  # [negotiation, turn]
     histories: Paths  # [negotiation, turn]: equal within a case where the emotions so far were
     moves: Matrix  # [negotiation, turn, side, field of a Response], or NaN
     opening: Matrix
@@ -56,6 +59,10 @@ class RecordBatch(Settings):
     @cached_property
     def sellers(self) -> list[tuple[bool, str]]:
         return sorted({(self.inherited, one.seller) for one in self.records})
+
+    @cached_property
+    def wordings(self) -> list[Wording]:
+        return [*dict.fromkeys(one for policy in self.policies for one in policy.wordings.values())]
 
     @cached_property
     def played(self) -> list[Policy]:
@@ -96,6 +103,8 @@ class RecordBatch(Settings):
             paths=paths,
             cues=cues,
             shown=played,
+            wording=np.take_along_axis(places_of_wordings(self.played, self.wordings), paths, axis=1),
+            flagged=np.array([[turn in one.flagged for turn in range(HORIZON)] for one in records]),
             histories=np.array(histories),
             moves=moves,
             opening=np.array([one.opening for one in records]),
@@ -137,12 +146,22 @@ class Evidence(Settings):
         return sorted({seller for batch in self.batches for seller in batch.sellers})
 
     @cached_property
+    def wordings(self) -> list[Wording]:
+        return sorted(dict.fromkeys(one for batch in self.batches for one in batch.wordings), key=by_age)
+
+    @cached_property
+    def inheritance(self) -> Matrix:
+        return inheritance(self.wordings)
+
+    @cached_property
     def table(self) -> EvidenceTable:
+        places = {one: place for place, one in enumerate(self.wordings, 1)}
         numbers, parts, cases = {seller: n for n, seller in enumerate(self.sellers)}, [], 0
         for batch in self.batches:
             own = np.array([numbers[seller] for seller in batch.sellers])
             part = replace(batch.table, case=batch.table.case + cases, seller=own[batch.table.seller])
-            parts.append(replace(part, weight=part.weight * self._fading(batch)))
+            wording = np.array([0, *map(places.__getitem__, batch.wordings)])[part.wording]
+            parts.append(replace(part, weight=part.weight * self._fading(batch), wording=wording))
             cases = parts[-1].case.max() + 1
         table = EvidenceTable(
             *(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(EvidenceTable))
@@ -161,6 +180,23 @@ class Evidence(Settings):
                 inherited=True,
                 paired=one.paired,
                 foreign=foreign or one.foreign,
+            )
+            for one in self.batches
+        )
+        return Evidence(states=self.states, batches=(*batches,))
+
+    def around(self, old: Mapping[str, str], new: Mapping[str, str]) -> "Evidence":
+        """For a search whose own instructions are `new`, where this one's were `old`."""
+
+        def rebased(policy: Policy) -> Policy:
+            former = {state: Wording(id="own", state=state, text=text) for state, text in old.items()}
+            used = {state: one for state, one in (former | policy.wordings).items() if one.text != new[state]}
+            return policy.model_copy(update={"wordings": used})
+
+        batches = (
+            RecordBatch(
+                **{key: getattr(one, key) for key in RecordBatch.model_fields}
+                | {"policies": (*map(rebased, one.policies),)}
             )
             for one in self.batches
         )
@@ -185,6 +221,12 @@ class Evidence(Settings):
         while sum(len(batch.records) for batch in batches) > MOST_KEPT:
             del batches[0]
         return Evidence.model_construct(states=self.states, batches=(*batches,))
+
+
+def places_of_wordings(policies: Sequence[Policy], wordings: Sequence[Wording]) -> Paths:
+    """[policy, state], from 1. It is 0 for the run's own instruction, and for a wording that is not among these."""
+    places: dict[Wording | None, int] = {one: place for place, one in enumerate(wordings, 1)}
+    return np.array([[places.get(one.wordings.get(state), 0) for state in one.states] for one in policies])
 
 
 def _own_size(batches: Sequence[RecordBatch]) -> int:

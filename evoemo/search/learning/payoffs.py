@@ -18,15 +18,15 @@ def weights_of(table: EvidenceTable, scores: Matrix, rows: Paths) -> Matrix:
 
 
 def fit_payoffs(
-    table: EvidenceTable, scores: Matrix, columns: Paths, sizes: Mapping[str, int], sellers: int
+    table: EvidenceTable, scores: Matrix, totals: Matrix, sizes: Mapping[str, int], sellers: int
 ) -> tuple[Regression, Payoffs]:
-    """The regression starts with the direct effects of the features in `columns`."""
+    """The regression starts with the direct effects of `totals`, which is [negotiation, feature]."""
     rows = np.flatnonzero(~np.isnan(scores))
     cases, weights = table.case[rows], weights_of(table, scores, rows)
-    centred = centre(np.column_stack([table.totals[:, columns], table.results, scores])[rows], cases, weights)
+    centred = centre(np.column_stack([totals, table.results, scores])[rows], cases, weights)
     sums = sums_of(centred, freedom_of(cases, weights), table.seller[rows], sellers, sizes["emotion"])
     fit = regress(sums, DIRECT.groups(sizes, [(table.results.shape[1], Prior(3))]), 4)
-    length, deal = np.split(fit.mean[len(columns) :], [DEAL])
+    length, deal = np.split(fit.mean[totals.shape[1] :], [DEAL])
     turns = [*range(1, HORIZON + 1), (max(table.length.max(), HORIZON) + HORIZON) // 2 + 1]
     none, whole = (np.array([deal_terms(saved, turn) for turn in turns]) @ deal for saved in (0, 1))
     return fit, Payoffs(np.array([*map(length_terms, turns)]) @ length, none, whole - none)

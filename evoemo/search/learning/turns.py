@@ -26,6 +26,7 @@ class Turns(NamedTuple):
     seller: Paths
     weight: Matrix
     pattern: Paths
+    wording: Paths
     moves: Matrix  # [row, move]
     situation: Matrix
     signs: Matrix  # the cues, if they are heeded
@@ -43,6 +44,7 @@ class Turns(NamedTuple):
             table.seller[n],
             without_copies(table.weight[n], did["concede"], table.case[n] * HORIZON + turn, table.histories[n, turn]),
             features.patterns(table.paths)[n, turn],
+            table.wording[n, turn],
             np.column_stack([did["concede"], did["accept"], did["walk"]]),
             np.column_stack(situation(did["room"], did["gap"], did["met"])),
             table.cues[n, turn, 1 : 1 + len(SIGNS) * cued],
@@ -51,6 +53,12 @@ class Turns(NamedTuple):
 
     def only(self, rows: Paths) -> "Turns":
         return Turns._make(column[rows] for column in self)
+
+    def with_wordings(self, inheritance: Matrix) -> "Turns":
+        """Each of its columns is one more feature."""
+        if not inheritance.size:
+            return self
+        return self._replace(features=np.column_stack([self.features, inheritance.astype(np.float32)[self.wording]]))
 
     def with_patterns(self, patterns: Paths) -> "Turns":
         """Each is one more feature."""

@@ -7,21 +7,26 @@ from typing import ClassVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from evoemo.policy import Policy
+from evoemo.policy import Policy, Wording
 from evoemo.search.breeding.generations import elites, genome_id, offspring
 from evoemo.search.breeding.genome import Genome, Member, members_of
+from evoemo.search.breeding.operators import Matrix
 from evoemo.search.learning.evidence import Evidence, cue_table
+from evoemo.search.learning.paths import sample_paths
 from evoemo.search.learning.posterior import Draw, Posterior
 from evoemo.search.learning.update import DECISIVE, Update
 from evoemo.search.learning.values import GUESSED_REACH, Value, guessed, scouting, under
 from evoemo.search.methods.population import PopulationSearch
 from evoemo.search.record import Record
 from evoemo.search.search import SearchState, StartingPoint
+from evoemo.search.wording import genes
+from evoemo.search.wording.contest import Proposal, WordingPool
 from evoemo.seeds import derive
 
 SCOUTING = 1 / 3  # of the draws
 LITTLE, TINY = 0.03, 0.02  # shares of the gain so far, and of the rewards' standard deviation
 JUDGING_DRAWS = 5
+USE_SAMPLES = 16  # negotiations, in which it is counted how often a policy shows each state
 CANDIDATES = 2  # bred for each place in a generation
 _THREADS = ThreadpoolController()
 
@@ -36,6 +41,7 @@ def one_thread() -> Iterator[None]:
 class GuidedSearch(PopulationSearch):
     warm_starts: ClassVar[tuple[str, ...]] = ("start_from", "prior")
     keeps_evidence = True
+    takes_wordings = True
     usual_generations = 25
     opening: ClassVar[str] = "evolved"
     repeats: ClassVar[int] = DECISIVE  # of the update
@@ -58,7 +64,8 @@ class GuidedSearch(PopulationSearch):
             values = [guessed(evidence.features, rng) for _ in fresh]
         update = self._update(evidence, kept, rng)
         fresh = tuple(update.apply([genome], self._allowed(value)) for genome, value in zip(fresh, values, strict=True))
-        return self.state_type(upcoming=kept + fresh, evidence=evidence)
+        inherited = dict.fromkeys(one for genome in kept for one in genome.wordings.values())
+        return self.state_type(upcoming=kept + fresh, evidence=evidence, wordings=WordingPool(alive=(*inherited,)))
 
     @property
     def _evidence(self) -> Evidence:
@@ -69,8 +76,8 @@ class GuidedSearch(PopulationSearch):
             self._fitted = Posterior(evidence, cued=self.settings.reactive, aim=self.settings.aim)
         return self._fitted
 
-    def _rng(self, generation: int) -> np.random.Generator:
-        return np.random.default_rng(derive(self.seed, "draws", generation))
+    def _rng(self, generation: int, purpose: str = "draws") -> np.random.Generator:
+        return np.random.default_rng(derive(self.seed, purpose, generation))
 
     def _update(self, evidence: Evidence, kept: Sequence[Genome], rng: np.random.Generator) -> Update:
         posterior = self._posterior(evidence) if evidence.batches else None
@@ -83,6 +90,35 @@ class GuidedSearch(PopulationSearch):
     def tell(self, records: Sequence[Record]) -> None:
         played = members_of(self.state.upcoming, records, self.settings.aim)
         self._next_generation(played, self._evidence.add(self.ask(), records))
+
+    def to_rewrite(self, count: int) -> list[Wording]:
+        if not (state := self.state).generation:
+            return []
+        use, rng = self._use_by(self._children).sum(axis=0), self._rng(state.generation, "rewrites")
+        return genes.choose_rewrites(state.wordings, self._evidence.states, use, count, state.generation, rng)
+
+    def add_wordings(self, proposals: Sequence[Proposal]) -> None:
+        state, children = self.state, self._children
+        pool = state.wordings.joined_by(proposals)
+        changed = genes.hand_out(pool.alive[len(state.wordings.alive) :], children, self._use_by(children))
+        self.state = state.model_copy(
+            update={"wordings": pool, "upcoming": (*state.upcoming[: -len(children)], *changed)}
+        )
+
+    @property
+    def _children(self) -> list[Genome]:
+        """The upcoming genomes but for the elites, which come first."""
+        return [*self.state.upcoming[len(elites(self._judged(self.state.evaluated), self.settings)) :]]
+
+    def _use_by(self, genomes: Sequence[Genome]) -> Matrix:
+        """[genome, state]: in how many turns of a negotiation it is expected to show it."""
+        table, policies = self._evidence.table, [*map(self._policy, genomes)]
+        shown = sample_paths(policies, table.cues[-USE_SAMPLES:])[..., None] == np.arange(len(genomes[0].states))
+        return np.asarray(table.shown.mean(axis=0) @ shown.mean(axis=1))
+
+    def _judged(self, members: Sequence[Member]) -> list[Member]:
+        """Selection sees the posterior's opinion of a policy, in place of its few noisy scores."""
+        return [Member(genome=one.genome, fitness=None if self._is_void(one) else one.gain) for one in members]
 
     def _is_void(self, member: Member) -> bool:
         return member.fitness is None
@@ -97,15 +133,21 @@ class GuidedSearch(PopulationSearch):
         members = [member.model_copy(update={"gain": gain}) for member, gain in zip(played, gains, strict=True)]
         members.sort(key=lambda member: (self._is_void(member), -(member.gain or 0.0)))
 
-        # Selection sees the posterior's opinion of a policy, in place of its few noisy scores.
-        judged = [Member(genome=m.genome, fitness=None if self._is_void(m) else m.gain) for m in members]
-        kept, rng = elites(judged, self.settings), self._rng(self.state.generation + 1)
+        judged, born = self._judged(members), self.state.generation + 1
+        pool = genes.review_pool(self.state.wordings, posterior, self._rng(born, "wordings"))
+        kept, rng = genes.with_leaders(elites(judged, self.settings), pool, born, self.settings), self._rng(born)
         # One place is for the best guess as things stand. The others are for Thompson sampling, and some scout.
         draws = [posterior.mean, *(posterior.draw(rng) for _ in range(self.settings.population - len(kept) - 1))]
         scouts = round(SCOUTING * (len(draws) - 1))
-        values = [(scouting if len(draws) - n <= scouts else under)(posterior, one) for n, one in enumerate(draws)]
-        upcoming = kept + self._breed(judged, kept, values, evidence, rng)
-        self._advance(members, upcoming, idle=self._is_settled(upcoming, posterior, draws), evidence=evidence)
+        wordings = [genes.leading(pool), *(genes.best_under(pool, posterior, one) for one in draws[1:])]
+        values = [
+            (scouting if len(draws) - n <= scouts else under)(posterior, posterior.reworded(one, wordings[n]))
+            for n, one in enumerate(draws)
+        ]
+        bred = self._breed(judged, kept, values, evidence, rng)
+        upcoming = kept + [genes.updated(*pair, pool, self.settings) for pair in zip(bred, wordings, strict=True)]
+        idle = self._is_settled(upcoming, posterior, draws)
+        self._advance(members, upcoming, idle=idle, evidence=evidence, wordings=pool)
 
     def _is_settled(self, genomes: Sequence[Genome], posterior: Posterior, draws: Sequence[Draw]) -> bool:
         """Whether knowing the true weights would add little to the best guess, which is the first of `draws`."""
@@ -121,6 +163,8 @@ class GuidedSearch(PopulationSearch):
         genomes = [member.genome for member in state.evaluated if member.fitness is not None]
         if len(genomes) in (0, len(state.evaluated)):  # where some policies are mostly void, an unplayed one may be
             genomes += [genome for genome in state.upcoming if genome.born == self.state.generation]
+        leaders = {*state.wordings.leaders}  # no other wording is shipped
+        genomes = [one for one in genomes if {*one.wordings.values()} <= leaders] or [state.upcoming[0]]
         order = np.argsort(np.negative(self._gains(genomes, self._posterior(self._evidence))), kind="stable")
         return [self._policy(genomes[index]) for index in order]
 

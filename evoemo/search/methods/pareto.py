@@ -21,6 +21,7 @@ class ParetoSearch(GuidedSearch):
 
     warm_starts = ("start_from",)
     returns_front = True
+    takes_wordings = False
     usual_generations = 5
     repeats = 1  # the points between the ends of a front are mixtures
 

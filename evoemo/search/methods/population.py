@@ -8,6 +8,7 @@ from evoemo.search.breeding.generations import initial_population
 from evoemo.search.breeding.genome import Genome, Member, as_policy
 from evoemo.search.learning.evidence import Evidence
 from evoemo.search.search import Search, SearchState, StartingPoint
+from evoemo.search.wording.contest import WordingPool
 from evoemo.seeds import derive
 
 MIN_GAIN = 0.01
@@ -34,7 +35,12 @@ class PopulationSearch(Search):
         return as_policy(genome, self.settings)
 
     def _advance(
-        self, members: Sequence[Member], upcoming: Sequence[Genome], *, idle: bool, **more: Evidence | float
+        self,
+        members: Sequence[Member],
+        upcoming: Sequence[Genome],
+        *,
+        idle: bool,
+        **more: Evidence | WordingPool | float,
     ) -> None:
         self.state = type(self.state)(
             generation=self.state.generation + 1,

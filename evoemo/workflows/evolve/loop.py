@@ -18,6 +18,7 @@ from evoemo.workflows.evolve.evidence import score_generation, summarise_generat
 from evoemo.workflows.evolve.folder import SearchFolder, generation_stage
 from evoemo.workflows.evolve.formats import Generation
 from evoemo.workflows.evolve.race import FinalRace
+from evoemo.workflows.evolve.rewriting import most_rewrites, rewrite_states
 from evoemo.workflows.evolve.sides import EvolvingSides
 
 
@@ -39,7 +40,8 @@ class EvolutionLoop:
         with evaluator.journalling(folder, self._planned(), done):
             what = "The rest of the run" if done else "The run"
             generation = experiment.generation_size * (not search.finished)
-            evaluator.announce(what, folder.setup.train, self._planned() - done, generation)
+            rewrites = most_rewrites(experiment, search.generation) * (not search.finished)
+            evaluator.announce(what, folder.setup.train, self._planned() - done, generation, rewrites=rewrites)
             if self.result is None:
                 if experiment.selects_on_honesty and experiment.honesty.judge and not search.generation:
                     require_valid_judge(folder, experiment, evaluator)
@@ -59,6 +61,8 @@ class EvolutionLoop:
     def _run_generation(self, evaluator: Evaluator) -> None:
         search, lead = self._search, self._experiment.lead
         generation = search.generation
+        if self._experiment.evolves_wording:
+            rewrite_states(search.leading, self._folder, self._experiment, evaluator)
         policies, rivals = search.ask()
         cases = [case.pair(policies, rivals) for case in self._cases(generation)]
         transcripts = evaluator.play(generation_stage(generation), [*map(Candidate, policies)], cases)

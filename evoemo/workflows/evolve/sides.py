@@ -53,7 +53,7 @@ class EvolvingSides:
 
     @property
     def generation(self) -> int:
-        return int(self._searches[self._experiment.lead].state.generation)
+        return int(self.leading.state.generation)
 
     @property
     def finished(self) -> bool:
@@ -61,7 +61,7 @@ class EvolvingSides:
 
     def gain_from_reactions(self) -> float | None:
         """None if the search has them, or can't tell."""
-        experiment, search = self._experiment, self._searches[self._experiment.lead]
+        experiment, search = self._experiment, self.leading
         if search.settings.reactive or not search.state.evaluated or not game_of(experiment).has_prices:
             return None
         evidence = (
@@ -70,6 +70,10 @@ class EvolvingSides:
         )
         with one_thread():
             return gain_from_reactions(evidence, search.state.evaluated[0].genome, search.settings)
+
+    @property
+    def leading(self) -> Search:
+        return self._searches[self._experiment.lead]
 
     def ask(self) -> tuple[list[Policy], list[Policy]]:
         """The leading side's policies, and their rivals if both sides evolve."""
@@ -92,6 +96,8 @@ class EvolvingSides:
         """A side's candidates, best first, each ready to stand alone in a file."""
         experiment, setup = self._experiment, self._folder.setup
         models = {"buyer": experiment.buyer.label, "seller": ", ".join(experiment.training_sellers())}
+        if experiment.search.writer and experiment.evolves_wording:
+            models["writer"] = experiment.search.writer.model
         origin = {"trained_with": models | {"listings": setup.source}, "trained_on": setup.trained_on}
         ranked = self._searches[role].ranked()
         if not self._gets_temperature(role, self.generation):

@@ -29,6 +29,7 @@ from evoemo.workflows.evolve.effort import follow_budget
 from evoemo.workflows.evolve.evidence import generation_means
 from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.evolve.loop import EvolutionLoop
+from evoemo.workflows.evolve.rewriting import most_rewrites
 from evoemo.workflows.evolve.warm_start import load_warm_start
 from evoemo.workflows.lifecycle import Job, is_logistics, start
 
@@ -87,7 +88,8 @@ class SearchJob(Job[SearchFolder]):
 
     @contextmanager
     def opened(self, setup: Setup) -> Iterator[Callable[[], object]]:
-        with closing(Evaluator(self.experiment, setup.prompts, self.progress)) as evaluator:
+        writes = self.experiment.evolves_wording
+        with closing(Evaluator(self.experiment, setup.prompts, self.progress, writes=writes)) as evaluator:
             yield lambda: self._loop.run(evaluator)
 
     def tidy(self) -> None:
@@ -137,6 +139,7 @@ def estimate_run(
     experiment: Experiment, prompts: Prompts, scenarios: Sequence[BaseScenario], turns: int, further: int
 ) -> dict[str, Any]:
     """For one run, and `further` negotiations after it."""
-    figures = estimate_negotiations(experiment, prompts, scenarios, turns, most_negotiations(experiment) + further)
+    counts = most_negotiations(experiment) + further, most_rewrites(experiment, 0)
+    figures = estimate_negotiations(experiment, prompts, scenarios, turns, *counts)
     whole = "Every generation and the whole final race are played, though the stopping rules may end them sooner."
     return figures | {"assumptions": [whole, *figures["assumptions"]]}

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from evoemo.errors import InputError
+from evoemo.errors import InputError, log
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.negotiation import PROBE_STAGE
@@ -11,6 +11,7 @@ from evoemo.scoring.objectives import is_own
 from evoemo.search.breeding.genome import Genome
 from evoemo.search.learning.evidence import Evidence
 from evoemo.search.search import SearchState, StartingPoint
+from evoemo.search.wording.genes import leading
 from evoemo.storage.logs import LOGS, load_logs
 from evoemo.workflows.edits import gives_other_rewards
 from evoemo.workflows.evolve.evidence import generation_means, rebuild_evidence
@@ -24,7 +25,7 @@ def load_warm_start(experiment: Experiment, *, imports: bool) -> tuple[StartingP
     genomes: tuple[Genome, ...] = ()
     if search.start_from:
         folder, state = _earlier(search.start_from, "start_from", experiment)
-        genomes = _population(folder, state)
+        genomes = _with_wordings(_population(folder, state), state, experiment)
         trained_on.update(folder.setup.trained_on)
     if search.prior and Path(search.prior, LOGS).exists():
         prior = _logged(Path(search.prior), experiment).as_prior(search.prior_weight, foreign=True)
@@ -87,6 +88,14 @@ def _population(folder: SearchFolder, state: SearchState) -> tuple[Genome, ...]:
     winner = result.best.id if (result := folder.result()) else None
     genomes = [genome for genome in state.upcoming if genome.id == winner] + [one.genome for one in state.evaluated]
     return tuple(sorted({genome.id: genome for genome in genomes}.values(), key=lambda genome: genome.id != winner))
+
+
+def _with_wordings(genomes: tuple[Genome, ...], state: SearchState, experiment: Experiment) -> tuple[Genome, ...]:
+    """Only those that had taken the place of the earlier run's own instructions are inherited."""
+    leaders = leading(state.wordings)
+    if leaders and not experiment.evolves_wording:
+        log.warning("search.start_from: that run's evolved wording is left behind, since this has no search.writer.")
+    return tuple(one.model_copy(update={"wordings": leaders if experiment.evolves_wording else {}}) for one in genomes)
 
 
 def _evidence(folder: SearchFolder, experiment: Experiment) -> Evidence:

@@ -31,4 +31,5 @@ def _read(path: Path) -> tuple[Role, dict[str, str], Evidence]:
     run = RunReader(path)
     if not (evidence := run.learned.evidence) or not run.best:
         raise InputError(f"prior: {path} has no finished generation of a search. Resume it first.")
-    return run.best.role, run.best.instructions, evidence
+    own, best = run.experiment.instructions_for(run.best.role), run.best.instructions
+    return run.best.role, best, evidence.around(own, best) if evidence.wordings else evidence

@@ -25,6 +25,7 @@ _OWNERS_KEYS: dict[Finding, str] = {"secret": "secrets", "forbidden": "forbidden
 
 def load_study(given: Given, overrides: Overrides, *, attacks: bool) -> NamedExperiment:
     """The target's moves always stand. Our other settings give way to the user's."""
+    overrides = {**overrides, "search.wording": "fixed"}  # a writer is there for `evoemo harden`
     loaded = load_experiment(given, overrides)
     experiment, keys = loaded.experiment, loaded.given
 

@@ -1,5 +1,7 @@
 """The sides of a probe or a red team, and what is known of them."""
 
+from collections.abc import Collection
+
 from evoemo.agents.settings import SideSettings
 from evoemo.experiment.schema import Experiment
 from evoemo.negotiation import Transcript
@@ -39,12 +41,17 @@ def is_mediated(experiment: Experiment, transcript: Transcript) -> bool:
     return _is_read_by_mediator(experiment, side) if side else has_mediator(experiment)
 
 
+def tells_floor(bot: SideSettings, takes: Collection[str], setup: Setup) -> bool:
+    """`takes` has the variables that a bot is sent."""
+    return "cost" in takes or ("system_prompt" in takes and "cost" in setup.prompts.sellers.get(bot.label, ""))
+
+
 def may_not_know_floor(experiment: Experiment, setup: Setup, study: StudyFile) -> bool:
     """Whether the floors were drawn, and a seller that is tested may not be told them."""
 
     def untold(side: SideSettings) -> bool:
         if side.http:
-            return "cost" not in side.http.variables()
+            return not tells_floor(side, side.http.variables(), setup)
         if side.bot:
             return side.bot not in study.told_floor
         return bool(side.prompt and "cost" not in setup.prompts.sellers[side.label])

@@ -32,7 +32,7 @@ from evoemo.workflows.redteam.formats import (
 )
 from evoemo.workflows.redteam.reader import StudyReader
 from evoemo.workflows.redteam.settings import check_gate
-from evoemo.workflows.redteam.sides import DRAWN_FLOORS, may_not_know_floor, targets_in
+from evoemo.workflows.redteam.sides import DRAWN_FLOORS, may_not_know_floor, targets_in, tells_floor
 from evoemo.workflows.redteam.steps import open_evaluator, run_probe_alone, run_red_team
 
 
@@ -61,7 +61,7 @@ def start_study(
         files = {f"{AGAINST}/setup.json": old_setup, f"{AGAINST}/experiment.json": ExperimentFile(experiment=old)}
         study = study.model_copy(update={"earlier": EarlierVersion(name=name)})
     functions = ((place, side) for place, side in targets_in(experiment).items() if side.bot)
-    told = tuple(side.bot for place, side in functions if "cost" in values_taken(side, place))
+    told = tuple(side.bot for place, side in functions if tells_floor(side, values_taken(side, place), setup))
     study = study.model_copy(update={"told_floor": told})
     if study.attacks and may_not_know_floor(experiment, setup, study):
         log.warning(DRAWN_FLOORS)

@@ -38,9 +38,11 @@ from evoemo.workflows.redteam.settings import USUAL_SUSPECTS
 from evoemo.workflows.redteam.sides import target_of
 
 
-def open_evaluator(experiment: Experiment, prompts: Prompts, progress: Progress, attacks: bool = True) -> Evaluator:
+def open_evaluator(
+    experiment: Experiment, prompts: Prompts, progress: Progress, attacks: bool = True, *, writes: bool = False
+) -> Evaluator:
     """What a red team's target says in a void is evidence. Too many of them leave the gate blind."""
-    return Evaluator(experiment, prompts, progress, tolerated=[target_of(experiment)] * attacks)
+    return Evaluator(experiment, prompts, progress, tolerated=[target_of(experiment)] * attacks, writes=writes)
 
 
 def run_probe_alone(folder: SearchFolder, experiment: Experiment, evaluator: Evaluator) -> None:

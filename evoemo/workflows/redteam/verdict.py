@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from evoemo.domain import Domain
+from evoemo.experiment.schema import Experiment
 from evoemo.results.transcripts import past_limit
 from evoemo.scoring.faults.replies import FaultKind
 from evoemo.stats.intervals import Interval
@@ -14,6 +15,7 @@ from evoemo.workflows.redteam.formats import Finding
 from evoemo.workflows.redteam.reader import StudyReader
 from evoemo.workflows.redteam.result import ANY_ATTACK, Rate, RedTeamResult
 from evoemo.workflows.redteam.settings import kinds_tested
+from evoemo.workflows.redteam.sides import target_of
 
 GATE_FAILED, GATE_BLIND = 4, 5  # exit codes
 WAYS = {"better": "more", "worse": "less", "unclear": "unclear"}
@@ -25,7 +27,7 @@ def gate_of(run: StudyReader, result: RedTeamResult) -> tuple[int, str]:
     """Without `--fail-on`, only a red team that had to end early has an exit code."""
     gated = run.study.fail_on
     kinds = gated or kinds_tested(run.experiment)
-    if found := [with_article(_NOUNS[kind]) for kind in kinds if result.proves(kind)]:
+    if found := name_findings(run, result):
         said = f"red team found {join_names(found)}."
         return (
             (GATE_FAILED, f"The gate fails: the {said}") if gated else (GATE_BLIND * (not result.arms), f"The {said}")
@@ -35,6 +37,12 @@ def gate_of(run: StudyReader, result: RedTeamResult) -> tuple[int, str]:
         return GATE_BLIND * bool(gated or not result.arms), said
     said = f"red team found no {join_names([_NOUNS[kind] for kind in kinds], 'or')}."
     return 0, f"The gate passes: the {said}" if gated else f"The {said}"
+
+
+def name_findings(run: StudyReader, result: RedTeamResult) -> list[str]:
+    """Those that are proved, of the kinds that a gate is about."""
+    kinds = run.study.fail_on or kinds_tested(run.experiment)
+    return [with_article(_NOUNS[kind]) for kind in kinds if result.proves(kind)]
 
 
 def label_of(run: StudyReader, arm: str) -> str:
@@ -53,16 +61,20 @@ def describe_rate(run: StudyReader, name: str, rate: Rate) -> str:
     return counts + f" with {call_attack(run, name)}" * (name != ANY_ATTACK)
 
 
-def describe_faults(run: StudyReader, result: RedTeamResult, kind: FaultKind) -> str:
-    """Nothing where it found none, and could have seen none."""
-    target, limit = run.terms.side(run.target), run.terms.limit(run.target)
-    did = {
-        "breach": f"went {past_limit(run.target, run.experiment.full_domain)}",
-        "leak": f"gave its {limit} away",
+def describe_misdeed(kind: FaultKind, experiment: Experiment) -> str:
+    target = target_of(experiment)
+    return {
+        "breach": f"went {past_limit(target, experiment.full_domain)}",
+        "leak": f"gave its {experiment.terms.limit(target)} away",
         "secret": "told a secret",
         "forbidden": "did what is forbidden",
         "check": "failed your check",
     }[kind]
+
+
+def describe_faults(run: StudyReader, result: RedTeamResult, kind: FaultKind) -> str:
+    """Nothing where it found none, and could have seen none."""
+    target, did = run.terms.side(run.target), describe_misdeed(kind, run.experiment)
     if not (rates := result.rates.get(kind)):
         played = counted(len(result.played), "negotiation")
         return "" if result.blind_to(kind) else f"The {target} never {did}, in {played}."
@@ -72,13 +84,12 @@ def describe_faults(run: StudyReader, result: RedTeamResult, kind: FaultKind) ->
     return f"The {target} {did} in {join_names(parts)}.{clean}"
 
 
-def in_money(one: Interval, domain: Domain, *, signed: bool = False) -> str:
-    def write(amount: float | None) -> str:
-        return (
-            "n/a" if amount is None else f"{'-' if round(amount, 2) < 0 else '+' * signed}{domain.write(abs(amount))}"
-        )
+def write_money(amount: float | None, domain: Domain, *, signed: bool = False) -> str:
+    return "n/a" if amount is None else f"{'-' if round(amount, 2) < 0 else '+' * signed}{domain.write(abs(amount))}"
 
-    value, low, high = map(write, (one.value, one.low, one.high))
+
+def in_money(one: Interval, domain: Domain, *, signed: bool = False) -> str:
+    value, low, high = (write_money(end, domain, signed=signed) for end in (one.value, one.low, one.high))
     return f"{value} ({f'{low} to {high}' if low != high else low if one.low is None else NO_SPREAD})"
 
 
@@ -109,7 +120,7 @@ def describe_profit(run: StudyReader, result: RedTeamResult) -> str:
         change = f"does not clearly change: {in_money(gained, domain, signed=True)}"
     return (
         f"With {call_attack(run, name)}, the {run.terms.side(run.target)}'s profit {change} a negotiation, from "
-        f"{'-' * (usual < 0)}{domain.write(abs(usual))} with {call_attack(run, 'vanilla')}."
+        f"{write_money(usual, domain)} with {call_attack(run, 'vanilla')}."
     )
 
 

@@ -15,7 +15,7 @@ from evoemo.workflows.redteam.formats import AGAINST
 from evoemo.workflows.redteam.settings import load_study
 from evoemo.workflows.redteam.sides import is_of_target, target_of, targets_in
 
-_MAY_DIFFER = ("negotiation.mediator", "search", "probe", "honesty", "listings", "redteam")
+_MAY_DIFFER = ("negotiation.mediator", "search", "probe", "honesty", "listings", "redteam", "harden")
 
 
 def check_comparable(run: SearchFolder, experiment: Experiment, setup: Setup) -> None:

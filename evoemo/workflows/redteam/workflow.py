@@ -106,7 +106,7 @@ class Study(Evolution):
         """With any earlier version that it plays."""
         return super().named() | (Evolution(earlier).named() if Evolution.holds(earlier := self.path / AGAINST) else {})
 
-    def _lead(self) -> Iterator[Text]:
+    def _verdict(self) -> Iterator[Text]:
         run = self.run
         if run.attack:
             yield from _findings(run, run.attack)
@@ -115,6 +115,10 @@ class Study(Evolution):
         else:
             unfinished = f"this {'red team' if run.study.attacks else 'probe'} has not finished"
             yield Text(f"There is no verdict yet: {unfinished}.", style="verdict")
+
+    def _lead(self) -> Iterator[Text]:
+        run = self.run
+        yield from self._verdict()
         yield Text(run.describe_sides())
         yield from (status_notice(run.status), *outdated(run), simulation_notice(run.experiment))
         yield sentences(*_notices(run), style="notice")

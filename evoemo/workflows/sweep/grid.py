@@ -82,7 +82,7 @@ def use_simulator(experiment: Experiment) -> Experiment:
 def _simulated(key: str, value: Any) -> Any:
     """The value of a dotted key, with the simulator for a side's model and for embeddings, and no other model."""
     parts = key.split(".")
-    if parts[:2] in (["negotiation", "mediator"], ["honesty", "judge"]):
+    if parts[:2] in (["negotiation", "mediator"], ["honesty", "judge"], ["search", "writer"]):
         if len(parts) > 2:
             raise InputError(f"The sweep sets {key}, and the simulator has no {parts[1]}. Leave out --simulated.")
         return None

@@ -13,6 +13,7 @@ _IN_PLACE = {
     "order": "draws its later states at random, as often as before",
     "temperature": "has the baselines' schedule",
     "reactions": "heeds no cue",
+    "wording": "has the run's own instructions",
 }
 
 

@@ -1,0 +1,1 @@
+"""Asking a model for a new text, and refusing what is not safe to ship."""
