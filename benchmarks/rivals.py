@@ -7,6 +7,7 @@ from statistics import fmean
 import numpy as np
 from scipy.special import softmax
 
+from benchmarks.worlds import recorded
 from evoemo.experiment.schema import Experiment
 from evoemo.policy import baselines
 from evoemo.policy.emotions import EMOTIONS
@@ -17,6 +18,7 @@ from evoemo.search.learning.paths import without_twins
 from evoemo.search.registry import SEARCHES
 from evoemo.search.search import StartingPoint
 from evoemo.workflows.evolve.race import race
+from evoemo.workflows.evolve.rewriting import RECENT
 
 N = len(EMOTIONS)
 GENES = N + (N + 1) * N + 2
@@ -26,18 +28,25 @@ def ours(world, budget, **search):
     return searched(world, budget, **search)[0]
 
 
-def searched(world, budget, prior=None, **search):
-    """What `evoemo evolve` does with `limits.negotiations`, with no files: the winner, and the negotiations used."""
+def searched(world, budget, prior=None, rewrite=None, **search):
+    """What `evoemo evolve` does with `limits.negotiations`, with no files: the winner, and the negotiations used.
+
+    `rewrite` is called before each generation, with the world, the search and its latest negotiations.
+    """
     experiment = Experiment(search=search, limits={"negotiations": budget})
     settings = experiment.search.model_copy(update={"generations": experiment.most_generations})
     method, each = SEARCHES[settings.method], settings.scenarios_per_policy
     search = method(settings, world.seed, StartingPoint(world.states, prior=prior))
-    records = []
+    records, played = [], []
     while not search.finished:
         cases = range(search.state.generation * each, (search.state.generation + 1) * each)
-        search.tell(records := [world.record(p, case) for p in search.ask() for case in cases])
+        if rewrite:
+            rewrite(world, search, played[-RECENT * experiment.generation_size :])
+        transcripts = [world.play(_worded(p), "search", case) for p in search.ask() for case in cases]
+        search.tell(records := [*map(recorded, transcripts)])
+        played += zip(transcripts, records, strict=True)
     lengths = [len(record.emotions) for record in records]
-    finalists = {policy.id: policy for policy in without_twins(search.ranked(), lengths, settings.finalists)}
+    finalists = {policy.id: _worded(policy) for policy in without_twins(search.ranked(), lengths, settings.finalists)}
 
     def play(alive, start, count):
         return {p.id: [ratio_reward(world.play(p, "race", s)) for s in range(start, start + count)] for p in alive}
@@ -47,6 +56,11 @@ def searched(world, budget, prior=None, **search):
     return finalists[standings[0].id], search.state.generation * experiment.generation_size + sum(
         one.negotiations for one in standings
     )
+
+
+def _worded(policy):
+    texts = {state: one.text for state, one in policy.wordings.items()}
+    return policy.model_copy(update={"instructions": policy.instructions | texts}) if texts else policy
 
 
 def _policy(name, genes, sharpness):

@@ -23,6 +23,10 @@ MAX_TURNS = 30
 SCENARIOS = [*make_scenarios(load_source("sample"), ScenarioSettings())]
 
 
+def recorded(transcript):
+    return record_of(transcript, cues_in(transcript, "buyer"), {"reward": ratio_reward(transcript)})
+
+
 class World:
     def __init__(self, family, seed, states=EMOTIONS):
         """The last of `states` is the neutral one."""
@@ -41,12 +45,14 @@ class World:
             seed,
             f"seller {number}",
         )
-        searching = purpose in ("search", "race")
-        return Alternating(MAX_TURNS).negotiate(match, self.buyer, facing(seller, policy) if searching else seller)
+        seller = facing(seller, policy) if purpose in ("search", "race") else seller
+        return Alternating(MAX_TURNS).negotiate(match, self.buyer, self.as_agent(seller))
+
+    def as_agent(self, seller):
+        return seller
 
     def record(self, policy, case):
-        transcript = self.play(policy, "search", case)
-        return record_of(transcript, cues_in(transcript, "buyer"), {"reward": ratio_reward(transcript)})
+        return recorded(self.play(policy, "search", case))
 
     def reward(self, policy, purpose, cases):
         return fmean(ratio_reward(self.play(policy, purpose, case)) for case in cases)
