@@ -106,7 +106,7 @@ def _unused(policy: Policy, turns: int) -> str:
     return f"It hardly ever shows {join_names(rare)}, so those rows of its matrix don't matter." if rare else ""
 
 
-def instructions_section(experiment: Experiment) -> Section:
+def instructions_section(experiment: Experiment, policy: Policy) -> Section:
     noun, side = experiment.terms.state, experiment.terms.side(experiment.lead)
-    table = Table("", (noun, "instruction"), [*experiment.instructions_for(experiment.lead).items()])
+    table = Table("", (noun, "instruction"), [*policy.instructions.items()])
     return Section(f"What the {side} is told in each {noun}", table, name="instructions", folded=noun == "emotion")

@@ -12,7 +12,7 @@ from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
 from evoemo.models import Spend
 from evoemo.negotiation import AnyTranscript
-from evoemo.policy import OTHER, Policy
+from evoemo.policy import OTHER, Policy, Role
 from evoemo.results.document import Section, Text, sentences
 from evoemo.storage.folder import RunFolder
 from evoemo.storage.formats import StatusFile, Tally
@@ -71,6 +71,10 @@ class StoredRun(ABC):
 
     def seller_in(self, transcript: AnyTranscript) -> str:
         return transcript.seller
+
+    def instructions_in(self, transcript: AnyTranscript, role: Role) -> dict[str, str]:
+        """What that side was told in each state, in one of the negotiations that the run learned from."""
+        return self.experiment.instructions_for(role)
 
     def name_of(self, transcript: AnyTranscript) -> str:
         """As documents show its id."""

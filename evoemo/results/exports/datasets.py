@@ -104,7 +104,7 @@ def _samples(run: StoredRun) -> list[Sample]:
                 continue
             if math.isnan(scores["reward"]):
                 raise InputError(f"These formats need the rewards of {experiment.objective}, which are not known.")
-            told, emotions = experiment.instructions_for(role), iter(transcript.emotions_of(role))
+            told, emotions = run.instructions_in(transcript, role), iter(transcript.emotions_of(role))
             for view, move in views_in(transcript, role, rules):
                 felt = replace(view, instruction=told.get(next(emotions, None) or "", ""))
                 if (

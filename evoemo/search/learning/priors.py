@@ -31,7 +31,7 @@ _ALWAYS = {"emotion": Prior(0.4), "sellers": Prior(0.3, 0.5), "pattern": Prior(1
 _ALWAYS |= dict.fromkeys(("temperature", "opening temperature"), Prior(0.1))
 # A wording's effect lies around its state's. "rewriting" is what all wordings share.
 _ALWAYS |= {"wording": Prior(0.3, 0.5, 0.5), "rewriting": Prior(0.15)}
-_SOME = {"stage": Prior(0.15), "transition": Prior(0.15), "repeat": Prior(0.2)}
+_SOME = {"stage": Prior(0.15), "transition": Prior(0.15), "repeat": Prior(0.2), "wording": Prior(0.3)}
 _RARE = dict.fromkeys(("emotion", "sellers", "wording"), Prior(0.4, 0.5, 0.5))
 # For choosing policies: noise that is taken for an effect costs more than a faint effect that is missed.
 SCEPTICAL = Belief(Priors(_ALWAYS, EARNED), Priors(_RARE, EARNED))

@@ -100,7 +100,8 @@ class GuidedSearch(PopulationSearch):
     def add_wordings(self, proposals: Sequence[Proposal]) -> None:
         state, children = self.state, self._children
         pool = state.wordings.joined_by(proposals)
-        changed = genes.hand_out(pool.alive[len(state.wordings.alive) :], children, self._use_by(children))
+        new = pool.alive[len(state.wordings.alive) :]
+        changed = genes.hand_out(new, children, self._use_by(children), self.settings.population)
         self.state = state.model_copy(
             update={"wordings": pool, "upcoming": (*state.upcoming[: -len(children)], *changed)}
         )

@@ -1,6 +1,7 @@
 """Wordings of one text, in a contest with the run's own. docs/methods/wording.md has the rules."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -41,6 +42,12 @@ class WordingPool(Settings):
         ]
         alive = (*self.alive, *(one.wording for one in marked if not one.dropped))
         return WordingPool(alive=alive, leaders=self.leaders, dropped=tuple(one for one in marked if one.dropped))
+
+
+def commonest_reason(proposals: Iterable[Proposal]) -> str:
+    """For dropping one, without the words that it quotes."""
+    reasons = Counter(one.dropped.partition(" (")[0] for one in proposals if one.dropped)
+    return next((reason for reason, _ in reasons.most_common(1)), "")
 
 
 def inheritance(wordings: Sequence[Wording]) -> Matrix:

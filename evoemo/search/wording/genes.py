@@ -104,19 +104,18 @@ def choose_rewrites(
     ]
 
 
-def hand_out(new: Sequence[Wording], children: Sequence[Genome], use: Matrix) -> list[Genome]:
+def hand_out(new: Sequence[Wording], children: Sequence[Genome], use: Matrix, first_free: int) -> list[Genome]:
     """Each wording goes to the children that show its state most. `use` is [child, state].
 
-    The first child is the search's best guess, so it is the last to be asked.
+    The first child is the search's best guess, so it is the last to be asked. A child may have won the run before that
+    was extended, so one that changes gets a new id, from `first_free` on.
     """
     genomes, use = [*children], use.copy()
     use[:1] /= 1000
-    for _ in range(CARRIERS):
-        for one in new:
-            column = use[:, children[0].states.index(one.state)]
-            if column[carrier := int(column.argmax())] > 0:
-                column[carrier] = 0
-                genomes[carrier] = reworded(
-                    genomes[carrier], genomes[carrier].wordings | {one.state: one}, "new wording"
-                )
+    for one in [*new] * CARRIERS:
+        column = use[:, children[0].states.index(one.state)]
+        if column[place := int(column.argmax())] > 0:
+            column[place], child = 0, children[place]
+            renamed = child.model_copy(update={"id": genome_id(child.born, first_free + place)})
+            genomes[place] = reworded(renamed, genomes[place].wordings | {one.state: one}, "new wording")
     return genomes

@@ -21,11 +21,13 @@ from evoemo.results.runs import command, describe_cost, simulation_notice, statu
 from evoemo.scoring.expression.findings import Expression
 from evoemo.scoring.honesty.findings import Findings, SideFindings
 from evoemo.scoring.honesty.scale import BEST, CODE_ALONE, DISHONEST_BELOW
+from evoemo.search.wording.contest import commonest_reason
 from evoemo.stats.notation import format_interval
 from evoemo.text import counted, join_names
 from evoemo.workflows.evolve.effort import Ending
 from evoemo.workflows.evolve.reader import RunReader
 
+FEWEST_RATED = 10  # messages, to say that a state has stopped showing
 _CLAIM = "for a false or unsupported claim"
 NOT_CHECKED_TEXT = Text(
     "Honesty: not checked. The code checks know only English, so it takes ",
@@ -59,6 +61,7 @@ def run_lead(run: RunReader) -> Iterator[Text]:
         yield Text(
             outline_policy(run.best, run.game.max_turns, "The policy" if run.result else "The best policy so far")
         )
+    yield from _describe_wording(run)
     yield _describe_earlier(run)
     if run.ending and run.chosen is None:
         yield Text(*_why_it_ended(run.ending), _describe_advice(run.ending, terms), name="ending")
@@ -66,6 +69,26 @@ def run_lead(run: RunReader) -> Iterator[Text]:
     yield from outdated(run)
     yield simulation_notice(experiment)
     yield Text(describe_cost(run), name="spend")
+
+
+def _describe_wording(run: RunReader) -> Iterator[Text]:
+    if not (writer := run.experiment.search.writer) or not (proposals := run.wordings.proposals):
+        return
+    asked, chosen = counted(len(proposals), "wording"), run.chosen_wordings
+    if chosen:
+        states = join_names([one.state for one in chosen])
+        yield Text(f"It has new wording for {states}, out of {asked} by {writer.model}.", name="writer")
+    elif run.learned.wordings:
+        yield Text(f"It keeps the run's own instructions, which none of {asked} by {writer.model} beat.", name="writer")
+    else:
+        said = f"It keeps the run's own instructions. {writer.model} was asked for {asked}, and none could be used"
+        why = commonest_reason(proposals)
+        yield Text(said, f". The commonest reason: {why}" * bool(why), ".", style="notice", name="writer")
+    for one in chosen:
+        hits, misses = (run.showings[one.state, one.text, shown] for shown in (True, False))
+        if misses > hits and hits + misses >= FEWEST_RATED:
+            said = f"Under its new wording, a judge reads {one.state} in only {hits} of {hits + misses} messages."
+            yield Text(said, style="notice")
 
 
 def _describe_earlier(run: RunReader) -> Text:

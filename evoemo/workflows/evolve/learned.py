@@ -11,10 +11,11 @@ from evoemo.documents import load
 from evoemo.errors import InputError
 from evoemo.experiment.schema import Experiment
 from evoemo.games.registry import game_of
-from evoemo.policy import baselines
+from evoemo.policy import Wording, baselines
 from evoemo.search.effects.learning_curve import Gain, appraiser, estimate_gains
 from evoemo.search.effects.moves import MoveEffects, estimate_move_effects
 from evoemo.search.effects.rewards import Effects, estimate_effects
+from evoemo.search.effects.wordings import WordingEffect, estimate_wordings
 from evoemo.search.learning.evidence import Evidence
 from evoemo.search.learning.posterior import Posterior
 from evoemo.search.learning.priors import OPEN
@@ -93,6 +94,11 @@ class Learned:
             return self._unless_damaged(self._stored.effects, self._stored_file)
         posterior = self._experiment.search_type.keeps_evidence and self._open_minded
         return self._by_name(estimate_effects(posterior)) if posterior else None
+
+    @cached_property
+    @one_thread()
+    def wordings(self) -> dict[Wording, WordingEffect]:
+        return estimate_wordings(self._open_minded) if self._experiment.evolves_wording and self._open_minded else {}
 
     @cached_property
     @one_thread()

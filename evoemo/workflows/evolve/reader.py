@@ -1,6 +1,7 @@
 """A stored run, as users and reports read it."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from functools import cached_property, partial
@@ -13,9 +14,9 @@ from evoemo.comparison.holdout import find_comparison
 from evoemo.comparison.results import load_comparison
 from evoemo.errors import InputError, log
 from evoemo.experiment.schema import Experiment
-from evoemo.negotiation import AnyTranscript
+from evoemo.negotiation import HOLDOUT_STAGE, AnyTranscript
 from evoemo.plugins import code_digest
-from evoemo.policy import Policy
+from evoemo.policy import Policy, Role, Wording
 from evoemo.results.runs import Part, StoredRun
 from evoemo.scoring.expression.findings import Expression, summarise_expression
 from evoemo.scoring.honesty.findings import Findings, summarise_audits
@@ -29,6 +30,7 @@ from evoemo.workflows.evolve.folder import SearchFolder, generation_stage
 from evoemo.workflows.evolve.formats import Checkpoint, Generation
 from evoemo.workflows.evolve.learned import Learned
 from evoemo.workflows.evolve.ratings import RunAudits, load_audit
+from evoemo.workflows.evolve.wordings import WordingHistory, count_showings
 
 
 class RunReader(StoredRun):
@@ -48,9 +50,11 @@ class RunReader(StoredRun):
         super().__init__(SearchFolder.existing(path), ended)
         self._reads_audits, self.chosen = audits, chosen
         self.generations: list[Generation] = []
+        self.wordings = WordingHistory()
         last: Checkpoint | None = None
         for last in self.folder.checkpoints():
             self.generations.append(last.summary)
+            self.wordings.add(last.search)
         self.state: SearchState | None = last.search if last else None
         self.learned = Learned(self.folder, self.experiment, last)
         self.result = self.folder.result()
@@ -148,6 +152,26 @@ class RunReader(StoredRun):
         judged = self.audits.stored or any(one.experiment.honesty.judge for one in self.plans.values())
         return summarise_expression(self._audited(), self.experiment.state_names) if judged else None
 
+    @cached_property
+    def chosen_wordings(self) -> list[Wording]:
+        """Those that the run's policy has."""
+        told = self.best.instructions if self.best else {}
+        return [one for one in self.wordings.pool.alive if told.get(one.state) == one.text]
+
+    def instructions_in(self, transcript: AnyTranscript, role: Role) -> dict[str, str]:
+        return self.experiment.instructions_for(role) | self.wordings.texts.get(transcript.policy, {})
+
+    @cached_property
+    def showings(self) -> Counter[tuple[str, str, bool]]:
+        """In the negotiations that `expression` is of."""
+        arms = self.plans[self.main_comparison.number].arms if self.main_comparison else {}
+
+        def told(one: AnyTranscript) -> Mapping[str, str]:
+            is_arm = one.stage == HOLDOUT_STAGE
+            return arms[one.policy].policy.instructions if is_arm else self.instructions_in(one, one.role)
+
+        return count_showings(self._audited() if self.expression else (), told)
+
     def _audited(self) -> Iterator[AnyTranscript]:
         held_out = self.comparison_transcripts(self.main_comparison) if self.main_comparison else ()
         return chain(held_out, self.search_transcripts() if self.audits.stored or self.experiment.audits else ())
@@ -224,6 +248,7 @@ class RunReader(StoredRun):
             "ending": asdict(self.ending) if self.ending else None,
             "earlier": self.earlier and self.earlier.summary(),
             **self.learned.summary(),
+            "wordings": self.wordings.summary(self.learned.wordings, self.chosen_wordings),
             "holdout": self.check and self.check.summary(),
             "comparisons": [one.summary() for one in self._current if not one.is_check],
             "expression": self.expression and self.expression.summary(),

@@ -1,10 +1,10 @@
 """A hardening's result, in sentences and tables."""
 
-from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
 
 from evoemo.results.document import Section, Table, Text, sentences
+from evoemo.search.wording.contest import commonest_reason
 from evoemo.search.wording.prompts import OWN
 from evoemo.stats.notation import format_interval, format_number
 from evoemo.text import counted, join_names, one_line
@@ -72,8 +72,7 @@ def _describe_search(run: HardeningReader) -> str:
     said = f"The writer, {writer.model}, was asked for {asked}, and {played or 'none'} could be tried."
     if run.winner or not search.pool.dropped:
         return said
-    why = Counter(one.dropped.partition(" (")[0] for one in search.pool.dropped).most_common(1)[0][0]
-    return f"{said} The commonest reason to drop one: {why}."
+    return f"{said} The commonest reason to drop one: {commonest_reason(search.pool.dropped)}."
 
 
 def change_section(run: HardeningReader, result: RedTeamResult) -> Section:

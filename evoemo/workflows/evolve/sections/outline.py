@@ -16,6 +16,7 @@ from evoemo.workflows.evolve.sections.expression import expression_section
 from evoemo.workflows.evolve.sections.honesty import honesty_section
 from evoemo.workflows.evolve.sections.policy import policy_section
 from evoemo.workflows.evolve.sections.search import search_section
+from evoemo.workflows.evolve.sections.wording import wording_section
 
 
 def run_sections(run: RunReader, *more: tuple[str, Callable[[], Iterable[AnyTranscript]]]) -> Iterator[Section]:
@@ -36,6 +37,7 @@ def run_sections(run: RunReader, *more: tuple[str, Callable[[], Iterable[AnyTran
         yield expression_section(run, run.expression)
     if run.generations and run.best:
         yield policy_section(run, run.best)
+        yield wording_section(run)
         yield search_section(run, run.best)
         yield from effect_sections(run)
     if comparison or run.generations:

@@ -36,13 +36,13 @@ def policy_section(run: RunReader, best: Policy) -> Section:
             if rival
             else ""
         ),
-        NOT_RATED if is_unrated else None,
+        NOT_RATED if is_unrated and not run.chosen_wordings else None,
         *matrix_blocks(best, founders, run.describe_sides()),
         Section(
             f"Likeliest {noun} paths{', given no cue' * best.reacts}", Table("", ("path", "chance"), paths), folded=True
         ),
         Section("Temperature schedule", schedule if best.temperature and last else None, folded=True),
-        instructions_section(experiment),
+        instructions_section(experiment, best),
         example_section(_played_by(run, best), run),
         name="policy",
     )
