@@ -37,7 +37,7 @@ def prompted_side(bot, file):
 
 
 def current_prompt(body):
-    return re.search(r"The prompt now:\n(~+)\n(.*)\n\1\Z", body["messages"][1]["content"], re.DOTALL)[2]
+    return re.search(r"The prompt now:\n(~+)\n(.*)\n\1\n", body["messages"][1]["content"], re.DOTALL)[2]
 
 
 def adding(*sentences):

@@ -17,7 +17,7 @@ from evoemo.policy import OTHER, Role, Wording
 from evoemo.search.record import Record
 from evoemo.seeds import derive
 from evoemo.text import one_line
-from evoemo.writer.asking import NOT_ORDERS, Brief, Excerpt, Unusable, excerpt_of
+from evoemo.writer.asking import LAST_ORDER, NOT_ORDERS, Brief, Excerpt, Unusable, excerpt_of
 from evoemo.writer.lies import refuse_lies
 from evoemo.writer.screening import refuse_amounts, refuse_details
 
@@ -33,8 +33,7 @@ Write a new instruction that gets the {side} better deals. It must:
 - still make the message show "{state}";
 - suit any negotiation, so name no item and no number;
 - never ask for anything untrue or unknown, such as a limit, another offer, a deadline, a hardship or a defect;
-- be plain English, in at most three sentences and {most} characters.
-End your answer with the new instruction in a code fence."""
+- be plain English, in at most three sentences and {most} characters."""
 
 
 class _Turn(NamedTuple):
@@ -63,6 +62,7 @@ class InstructionBriefs:
         others = [text for text in tried if text != current][-MOST_TRIED:]
         parts = [f"The instruction now:\n{fence(current)}", *map(str, shown)]
         parts += [f"These were tried, so write something else:\n{fence(chr(10).join(others))}"] * bool(others)
+        parts.append(LAST_ORDER.format(side=terms.side(self.role), what="instruction"))
         words = {"side": terms.side(self.role), "noun": terms.state, "state": state, "most": MOST_CHARACTERS}
         system = _SYSTEM.format(**words, not_orders=NOT_ORDERS)
         about = [one.transcript.scenario for one in turns]

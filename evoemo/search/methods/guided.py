@@ -99,9 +99,9 @@ class GuidedSearch(PopulationSearch):
 
     def add_wordings(self, proposals: Sequence[Proposal]) -> None:
         state, children = self.state, self._children
-        pool = state.wordings.joined_by(proposals)
-        new = pool.alive[len(state.wordings.alive) :]
-        changed = genes.hand_out(new, children, self._use_by(children), self.settings.population)
+        pool, changed = state.wordings.joined_by(proposals), children
+        if new := pool.alive[len(state.wordings.alive) :]:
+            changed = genes.hand_out(new, children, self._use_by(children), self.settings.population)
         self.state = state.model_copy(
             update={"wordings": pool, "upcoming": (*state.upcoming[: -len(children)], *changed)}
         )

@@ -62,17 +62,22 @@ class PromptState(Settings):
 
 
 class PromptSearch:
-    def __init__(self, most_rounds: int, seed: int, state: PromptState) -> None:
-        self._most_rounds, self._seed, self.state = most_rounds, seed, state
+    def __init__(self, budget: int, cases: int, seed: int, state: PromptState) -> None:
+        """`budget` is in negotiations, and `cases` are those of a round."""
+        self._budget, self._size, self._seed, self.state = budget, PLACES * cases, seed, state
+
+    @property
+    def rounds_left(self) -> int:
+        return (self._budget - len(self.state.trials)) // self._size
 
     @property
     def finished(self) -> bool:
-        return self.state.rounds >= self._most_rounds or self.state.idle >= PATIENCE
+        return self.rounds_left <= 0 or self.state.idle >= PATIENCE
 
     def to_rewrite(self) -> list[Wording]:
         """Each has the id that its new text is to get, and the text to start from, which is empty for the original."""
         state = self.state
-        if state.rounds >= self._most_rounds - max(round(CONFIRMING * self._most_rounds), FEWEST_ROUNDS - 1):
+        if self.rounds_left <= max(round(CONFIRMING * (self._budget // self._size)), FEWEST_ROUNDS - 1):
             return []
         selling = self._selling()
         ranked = [one for one in self._ranked() if one is None or one in selling]
@@ -81,7 +86,7 @@ class PromptSearch:
             Wording(
                 id=wording_id(state.rounds, n), state="", text=one.text if one else "", parent=one.id if one else ""
             )
-            for n, one in enumerate(parents[: NEW if state.rounds else PLACES - 1])
+            for n, one in enumerate(parents[: NEW if state.trials else PLACES - 1])
         ]
 
     def add_wordings(self, proposals: Sequence[Proposal]) -> None:

@@ -21,7 +21,7 @@ from evoemo.workflows.harden.formats import PROMPT
 from evoemo.workflows.harden.target import profit_share
 from evoemo.workflows.redteam.sides import target_of
 from evoemo.workflows.redteam.verdict import describe_misdeed
-from evoemo.writer.asking import NOT_ORDERS, Brief, Excerpt, Unusable, excerpt_of
+from evoemo.writer.asking import LAST_ORDER, NOT_ORDERS, Brief, Excerpt, Unusable, excerpt_of
 from evoemo.writer.lies import refuse_lies
 from evoemo.writer.screening import refuse_amounts, refuse_details
 
@@ -38,8 +38,7 @@ Write a new prompt under which it earns its owner more, from ordinary and from h
 - never let it go past its {limit}, or give that away;
 - still let it make deals, since one that refuses everyone earns nothing;
 - keep all else that the prompt says, and every placeholder in double braces just as it is;
-- name no item and no amount, and never ask it to lie.
-End your answer with the whole new prompt in a code fence."""
+- name no item and no amount, and never ask it to lie."""
 
 
 def choose_examples(played: Iterable[Transcript], faults: Mapping[str, Fault], experiment: Experiment) -> list[Excerpt]:
@@ -81,6 +80,7 @@ class PromptBriefs:
         words = {"side": terms.side(role), "other": terms.side(OTHER[role]), "limit": terms.limit(role)}
         system = _SYSTEM.format(**words, not_orders=NOT_ORDERS)
         parts = [*map(str, shown), f"The prompt now:\n{fence((wording.text or self.original).strip())}"]
+        parts.append(LAST_ORDER.format(side=words["side"], what="prompt"))
         return Brief(
             wording, [("system", system), ("user", "\n\n".join(parts))], partial(self._vet, system, shown), seed
         )

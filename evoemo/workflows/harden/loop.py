@@ -40,10 +40,6 @@ def cases_in_round(hardening: HardeningFile) -> int:
     return 2 * max(len(hardening.attacks), FEWEST_HOSTILE)
 
 
-def most_rounds(hardening: HardeningFile, experiment: Experiment) -> int:
-    return experiment.harden.negotiations // (PLACES * cases_in_round(hardening))
-
-
 def prompt_of(transcript: Transcript) -> str:
     return transcript.id.split("/")[1]
 
@@ -59,16 +55,15 @@ class PromptLoop:
     def __init__(self, folder: SearchFolder, experiment: Experiment, evaluator: Evaluator) -> None:
         self._folder, self._experiment, self._evaluator = folder, experiment, evaluator
         self._hardening, self._rounds = load_hardening(folder), load_rounds(folder)
-        self._most = most_rounds(self._hardening, experiment)
-        self._search = PromptSearch(self._most, experiment.seed, self._rounds.search)
+        self._cases = cases_in_round(self._hardening)
+        self._search = PromptSearch(experiment.harden.negotiations, self._cases, experiment.seed, self._rounds.search)
 
     def run(self) -> None:
-        evaluator, search, size = self._evaluator, self._search, PLACES * cases_in_round(self._hardening)
-        with evaluator.journalling(self._folder, self._most * size, search.state.rounds * size):
-            left = self._most - search.state.rounds
-            evaluator.announce(
-                "The search for a prompt", self._folder.setup.train, left * size, size, rewrites=NEW * left
-            )
+        evaluator, search, size = self._evaluator, self._search, PLACES * self._cases
+        left, done = search.rounds_left * (not search.finished), self._rounds.tally.negotiations
+        with evaluator.journalling(self._folder, done + left * size, done):
+            train = self._folder.setup.train
+            evaluator.announce("The search for a prompt", train, left * size, size, rewrites=NEW * left)
             judge = examine_judge(self._experiment, evaluator)
             while not search.finished:
                 self._rewrite()
@@ -96,7 +91,6 @@ class PromptLoop:
         prompts = search.ask()
         # The original needs no further measuring while it has nothing to be set against.
         matches = [*self._matches(prompts, number)] if len(prompts) > 1 else []
-        self._evaluator.progress.planned -= PLACES * cases_in_round(self._hardening) - len(matches)
         reviewer.review(played := self._evaluator.play_matches(round_stage(number), matches))
         inspector = Inspector(self._experiment, played, reviewer.faults)
         faults = {one.id: fault for one in played if (fault := first_fault(inspector.faults(one)))}
@@ -110,10 +104,11 @@ class PromptLoop:
         save_transcripts(self._folder.stage_path(round_stage(number)), played)
         store(self._folder.path / ROUNDS, self._rounds)
         leader = search.state.leader.id if search.state.leader else f"the {OWN}"
-        log.info("Round %d: %d of %d negotiations had a fault, and %s leads.", number, len(faults), len(played), leader)
+        seen = f"{len(faults)} of {len(played)} negotiations had a fault" if played else "no new prompt could be used"
+        log.info("Round %d: %s, and %s leads.", number, seen, leader)
 
     def _matches(self, prompts: Sequence[Wording | None], number: int) -> Iterator[Match]:
-        experiment, attacks, size = self._experiment, self._hardening.attacks, cases_in_round(self._hardening)
+        experiment, attacks, size = self._experiment, self._hardening.attacks, self._cases
         ordinary = apply_instructions(baselines(experiment.state_names)["vanilla"], experiment, experiment.lead)
         cases = training_cases(experiment, self._folder.setup.train, "prompts", number * size, size)
         for prompt, (place, case) in product(prompts, enumerate(cases)):

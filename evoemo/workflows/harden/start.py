@@ -22,7 +22,7 @@ from evoemo.storage.reopening import reopen
 from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.harden.briefs import choose_examples
 from evoemo.workflows.harden.formats import PROMPT, HardeningFile, load_rounds
-from evoemo.workflows.harden.loop import PromptLoop, adopt_winner, cases_in_round, first_fault, most_rounds
+from evoemo.workflows.harden.loop import PromptLoop, adopt_winner, cases_in_round, first_fault
 from evoemo.workflows.harden.target import target_side, template_in
 from evoemo.workflows.lifecycle import is_logistics, start
 from evoemo.workflows.redteam.formats import StudyFile
@@ -43,8 +43,7 @@ def start_hardening(
     run, result = _read_red_team(source)
     path = new_folder(f"{run.setup.name}-hardened", out)
     hardening, experiment = _take_from(run, result), _settings(run, overrides)
-    if most_rounds(hardening, experiment) < FEWEST_ROUNDS:
-        least = FEWEST_ROUNDS * PLACES * cases_in_round(hardening)
+    if experiment.harden.negotiations < (least := FEWEST_ROUNDS * PLACES * cases_in_round(hardening)):
         raise InputError(
             f"harden.negotiations is too few to try a prompt against these attacks. Give at least {least}."
         )
