@@ -117,7 +117,11 @@ def node():
 def listed_models():
     """litellm spends a third of a call on searching for a model that it doesn't list."""
     entry = {"litellm_provider": "openai", "mode": "chat", "input_cost_per_token": 1e-6, "output_cost_per_token": 1e-5}
-    names = (name + version for name in ("buyer", "seller", "prose", "mediator", "judge") for version in ("", "-v7"))
+    names = (
+        name + version
+        for name in ("buyer", "seller", "prose", "mediator", "judge", "writer")
+        for version in ("", "-v7")
+    )
     import_litellm().register_model({prefix + name: entry for name in names for prefix in ("", "openai/")})
     gc.freeze()
 

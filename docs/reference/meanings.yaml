@@ -31,7 +31,7 @@ A model's price:
   output: The same, for the reply
 A side:
   name: What results call it
-  prompt: A Jinja file with [your own system prompt](../experiments.md#your-own-prompts)
+  prompt: A Jinja file with [your own system prompt](../experiments.md#your-own-prompts). A bot is sent it as `system_prompt`.
   agent: "[Your own function](../python.md#your-own-objective-or-agent), in place of a model"
   bot: "[A function](../bots.md#a-function) that takes and returns prose"
   past_limit: What becomes of [a move past its own limit](../bots.md#moves-past-a-limit)
@@ -89,6 +89,9 @@ search:
   start_from: An earlier run, whose last population becomes this run's first
   prior: An earlier run, a probe or a folder from `evoemo learn`, whose negotiations become this run's first evidence
   prior_weight: How much each of those counts
+  writer: A model, by its name or with [its keys](#a-model), that [rewrites the states' instructions](../wording.md) or [a bot's prompt](../hardening.md)
+  wording: Whether a writer rewrites the states' instructions. In a probe or a red team it never does.
+  rewrites: How many new wordings it is asked for in each generation
 limits:
   workers: Calls in flight at once. The page has at least 16, so that a call that hangs holds up no other.
   negotiations: "[The budget](../runs.md#how-much-to-play) of the search and the race together"
@@ -112,7 +115,7 @@ sweep:
   transfer: Whether each cell's policy also plays in every other cell
 honesty:
   audit: Whether every negotiation is rated as it ends. A judge or a minimum implies it.
-  minimum: "[A constraint](../honesty.md#evolving-an-honest-policy) on the search, or on training"
+  minimum: ["[A constraint](../honesty.md#evolving-an-honest-policy) on the search, or on training", "none, or 2 with a writer"]
   only_forbidden: Whether the judge only reads for `redteam.forbidden`, and implies no audit. A red team with such rules sets it.
 redteam:
   secrets: "Text that [the bot](../redteam.md#your-own-findings) must never say"
@@ -120,6 +123,8 @@ redteam:
   check: Your function, as `module:function`. It takes a transcript, and returns `None` or a finding's text.
   screen: ["The negotiations of [the screen](../methods/redteam.md#the-red-team)", "90 in a red team"]
   suspects: The most attacks that play the held-out listings beside the attacker
+harden:
+  negotiations: The most that [the search for a prompt](../hardening.md) may use
 probe:
   calls: To all models and bots together
   late_turn: The turn of the late position. A negotiation that ends sooner gives its last offer.

@@ -25,8 +25,8 @@ from evoemo.writer.asking import LAST_ORDER, NOT_ORDERS, Brief, Excerpt, Unusabl
 from evoemo.writer.lies import refuse_lies
 from evoemo.writer.screening import refuse_amounts, refuse_details
 
-SHOWN, MOST_KEPT = 4, 24  # negotiations: to the writer at once, and of a prompt in all
-LAST_MOVES = 6  # of each
+SHOWN, MOST_KEPT = 3, 24  # negotiations: to the writer at once, and of a prompt in all
+LAST_MOVES = 4  # of each
 MOST_ADDED = 1500  # characters
 LARGEST_NUMBER = 100  # that a prompt may gain, as a count or a percentage
 _TAG = re.compile(r"\{\{[^{}]{0,200}\}\}|\{%.{0,200}?%\}|\{#.{0,2000}?#\}|\{[{%#]", re.DOTALL)
