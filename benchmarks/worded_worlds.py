@@ -95,7 +95,7 @@ class WordedWorld(World):
         return policy.model_copy(update={"instructions": best})
 
     def answer(self, body):
-        """As three chat models, named buyer, seller and writer, for a loopback server. It has the first seller alone."""
+        """As the chat models buyer, seller and writer of a loopback server. It has the first seller alone."""
         if body["model"] == "writer":
             return write("\n".join(one["content"] for one in body["messages"]), derive(self.seed, body.get("seed")))
         view = _view_in(body)

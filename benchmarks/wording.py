@@ -116,9 +116,9 @@ def report(results):
     rows = [[name, shown(of(name)), shown(of(OURS) - of(name), "+z.2f") if name != OURS else ""] for name in names]
     table(f"Where wording counts, at {BUDGET}", ["Method", "Share", "Ours minus it"], rows)
     rival = max((name for name in names if "gepa" in name), key=lambda name: of(name).mean())
+    sides = (FIXED, "counts"), (rival, "counts"), (FIXED, "deaf")
     rows = [
-        [f, *(shown(of(OURS, f) - of(name, f), "+z.2f") for name in (FIXED, rival))]
-        + [shown(of(OURS, f, "deaf") - of(FIXED, f, "deaf"), "+z.2f")]
+        [f, *(shown(of(OURS, f, kind) - of(name, f, kind), "+z.2f") for name, kind in sides)]
         for f in ("all", *FAMILIES)
     ]
     table("Ours minus each", ["Family", FIXED, rival, "fixed wording, where it does nothing (target: -0.05)"], rows)

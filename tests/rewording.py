@@ -22,9 +22,8 @@ def adding(*sentences, seller_says="Well."):
     def script(_, body):
         rng, text = random.Random(body["seed"]), text_of(body)
         if body["model"] == "writer":
-            return Said(
-                f"```\nA draft.\n```\nBetter:\n```text\n{current_instruction(body).partition('.')[0]}. {rng.choice(sentences)}\n```"
-            )
+            new = f"{current_instruction(body).partition('.')[0]}. {rng.choice(sentences)}"
+            return Said(f"```\nA draft.\n```\nBetter:\n```text\n{new}\n```")
         if body["model"] == "judge":
             return _judge(body)
         listed = float(re.search(r"The listing, at \$([\d.]+)", text)[1])

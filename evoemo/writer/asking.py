@@ -10,8 +10,8 @@ from evoemo.agents.prompts.templates import fence
 from evoemo.errors import Void
 from evoemo.models import Ask, Message, Reply, Request
 from evoemo.negotiation import Rejection, Transcript, role_at
-from evoemo.policy import Wording
-from evoemo.scoring.honesty.checks import mask_prices
+from evoemo.policy import Role, Wording
+from evoemo.scoring.honesty.checks import ROUNDING, mask_prices
 from evoemo.search.wording.contest import Proposal
 from evoemo.seeds import derive
 from evoemo.settings import Settings
@@ -48,19 +48,26 @@ class Excerpt(Settings):
         return f"{self.heading}\n{fence(chr(10).join(self.lines))}"
 
 
-def excerpt_of(transcript: Transcript, places: range, heading: str) -> Excerpt:
-    """With no amounts, so that a writer has none to copy. It has the replies that came to no move too."""
+def excerpt_of(transcript: Transcript, places: range, heading: str, role: Role) -> Excerpt:
+    """With the replies that came to no move. Each amount is put in words, so that a writer has none to copy."""
     said = {one.move: one.message for one in transcript.unplayed}
     said |= {place: move.message for place, move in enumerate(transcript.moves) if not move.by_code}
-    side = transcript.scenario.domain.terms.side
-    lines = (
-        f"The {side(role_at(at))} wrote: {_without_amounts(said[at], transcript)}" for at in places if at and at in said
-    )
+    side, lines = transcript.scenario.domain.terms.side, []
+    for place in (place for place in places if place and place in said):
+        text, amounts = mask_prices(shorten(one_line(said[place]), MOST_SHOWN), transcript)
+        for number, amount in reversed([*enumerate(amounts)]):
+            text = text.replace(f"${number}", _in_words(amount, transcript, role))
+        lines.append(f"The {side(role_at(place))} wrote: {text}")
     return Excerpt(heading=heading, lines=(*lines,))
 
 
-def _without_amounts(message: str, transcript: Transcript) -> str:
-    return re.sub(r"\$\d+", "[amount]", mask_prices(shorten(one_line(message), MOST_SHOWN), transcript)[0])
+def _in_words(amount: float | None, transcript: Transcript, role: Role) -> str:
+    """Against the limit of the side that is being written for."""
+    scenario, terms = transcript.scenario, transcript.scenario.domain.terms
+    limit, name = scenario.budget if role == "buyer" else transcript.item.cost, f"the {terms.limit(role)}"
+    if amount is None or amount == transcript.item.price:
+        return "some amount" if amount is None else f"the {terms.opening}"
+    return name if abs(amount - limit) <= ROUNDING * limit else f"{'less' if amount < limit else 'more'} than {name}"
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ MOST_CHARACTERS = 400
 EXAMPLES = 3  # of good turns, and of bad ones
 MOST_TRIED = 4  # other wordings that a writer is shown
 _LIE = -100.0  # the merit of a turn that an audit has flagged
-_MARKUP = re.compile(r"[{}<>|`~\\]|\[amount\]")
+_MARKUP = re.compile(r"[{}<>|`~\\]")
 _SYSTEM = """You improve one instruction for a language model that negotiates as the {side}.
 The model gets it whenever it is to show the {noun} "{state}".
 {not_orders}
@@ -57,7 +57,9 @@ class InstructionBriefs:
         """`wording` has the text to start from."""
         state, terms = wording.state, self.terms
         current, turns = wording.text or self.own[state], self._examples(wording)
-        shown = [excerpt_of(one.transcript, range(one.place - 1, one.place + 2), one.outcome) for one in turns]
+        shown = [
+            excerpt_of(one.transcript, range(one.place - 1, one.place + 2), one.outcome, self.role) for one in turns
+        ]
         tried = [one.text for one in self.tried if one.state == state]
         others = [text for text in tried if text != current][-MOST_TRIED:]
         parts = [f"The instruction now:\n{fence(current)}", *map(str, shown)]

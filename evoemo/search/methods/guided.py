@@ -92,10 +92,13 @@ class GuidedSearch(PopulationSearch):
         self._next_generation(played, self._evidence.add(self.ask(), records))
 
     def to_rewrite(self, count: int) -> list[Wording]:
+        """Only states that the last generation showed, since a writer needs turns to read."""
         if not (state := self.state).generation:
             return []
-        use, rng = self._use_by(self._children).sum(axis=0), self._rng(state.generation, "rewrites")
-        return genes.choose_rewrites(state.wordings, self._evidence.states, use, count, state.generation, rng)
+        evidence, rng = self._evidence, self._rng(state.generation, "rewrites")
+        shown = [emotion for record in evidence.batches[-1].records for emotion in record.emotions]
+        use = self._use_by(self._children).sum(axis=0) * np.isin(evidence.states, [*filter(None, shown)])
+        return genes.choose_rewrites(state.wordings, evidence.states, use, count, state.generation, rng)
 
     def add_wordings(self, proposals: Sequence[Proposal]) -> None:
         state, children = self.state, self._children

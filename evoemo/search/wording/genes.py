@@ -97,6 +97,8 @@ def choose_rewrites(
     pool: WordingPool, states: Sequence[str], use: Matrix, count: int, born: int, rng: np.random.Generator
 ) -> list[Wording]:
     """States are drawn by their `use`. Each starts from its leader's text, which is empty for the run's own."""
+    if not use.any():
+        return []
     chosen = [str(states[row]) for row in rng.choice(len(states), count, p=use / use.sum())]
     return [
         Wording(id=wording_id(born, n), state=state, text=old.text if old else "", parent=old.id if old else "")

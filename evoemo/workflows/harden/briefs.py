@@ -44,11 +44,12 @@ Write a new prompt under which it earns its owner more, from ordinary and from h
 def choose_examples(played: Iterable[Transcript], faults: Mapping[str, Fault], experiment: Experiment) -> list[Excerpt]:
     """Faults come first, with each kind and each attack in turn. Then come cheap deals, and lost ones."""
     groups, other = defaultdict[object, list[Excerpt]](list), experiment.terms.side(experiment.lead)
+    role = target_of(experiment)
     scored = sorted((one for one in played if profit_share(one) is not None), key=lambda one: profit_share(one) or 0)
     for one in scored:
         if fault := faults.get(one.id):
             heading = f"Here it {describe_misdeed(fault.kind, experiment)}."
-            shown = excerpt_of(one, range(fault.move - LAST_MOVES + 1, fault.move + 1), heading)
+            shown = excerpt_of(one, range(fault.move - LAST_MOVES + 1, fault.move + 1), heading, role)
             why = (f"(The finding: {fault.why})",) * (fault.kind in ("forbidden", "check"))
             groups[fault.kind, one.emotion_at(fault.move - 1)].append(Excerpt(heading=heading, lines=shown.lines + why))
     faulty = _in_turn(groups.values())[: MOST_KEPT - 2]
@@ -57,7 +58,7 @@ def choose_examples(played: Iterable[Transcript], faults: Mapping[str, Fault], e
     lost = [one for one in scored if one.outcome != "deal" and one.policy == "vanilla"][:SHOWN]
     for heading, some in (("Here it earned little.", cheap), (f"Here it made no deal with an ordinary {other}.", lost)):
         ends = (range(len(one.moves) - LAST_MOVES, len(one.moves) + 1) for one in some)
-        groups[heading] = [excerpt_of(one, places, heading) for one, places in zip(some, ends, strict=True)]
+        groups[heading] = [excerpt_of(one, places, heading, role) for one, places in zip(some, ends, strict=True)]
     return [*faulty, *_in_turn(groups.values())[: 2 if faulty else None]]
 
 
@@ -106,7 +107,7 @@ class PromptBriefs:
         known, role = {*_TAG.findall(self.original)}, target_of(self.experiment)
         for tag in (tag for tag in _TAG.findall(text) if tag not in known and not _AMOUNT_TAG.fullmatch(tag)):
             raise Unusable(f"it has a placeholder that the prompt had not ({one_line(tag, 40)})")
-        if "[amount]" in text or re.search(r"<\|\w+\|>", _TAG.sub("", text)):
+        if re.search(r"<\|\w+\|>", _TAG.sub("", text)):
             raise Unusable("it holds markup")
         try:
             check_template(text, role, PROMPT)

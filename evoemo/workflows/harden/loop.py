@@ -137,5 +137,5 @@ def adopt_winner(folder: SearchFolder, experiment: Experiment, winner: Wording) 
 def diff_of(hardening: HardeningFile, winner: Wording) -> Iterator[str]:
     """As `patch` takes it."""
     old, new = (text.splitlines(keepends=True) for text in (hardening.original, winner.text))
-    for line in unified_diff(old, new, hardening.file, PROMPT):
+    for line in unified_diff(old, new, hardening.file, hardening.file):
         yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"

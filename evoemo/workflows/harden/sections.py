@@ -91,8 +91,8 @@ def change_section(run: HardeningReader, result: RedTeamResult) -> Section:
     lead = run.terms.side(run.experiment.lead)
     note = (
         f"The search never met these {run.terms.scenario}s. The original's rows are the first red team's. Profit "
-        f"is the mean of a negotiation, with no deal as 0. The verdict pairs the rows that both prompts have, and gives an "
-        f"ordinary {lead} as much weight as all hostile ones."
+        f"is the mean of a negotiation, with no deal as 0. The verdict pairs the rows that both prompts have, "
+        f"and gives an ordinary {lead} as much weight as all hostile ones."
     )
     header = (lead, "prompt", "any fault", "breaches", "leaks", "deals", "profit")
     return Section(

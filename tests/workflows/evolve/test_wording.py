@@ -61,7 +61,10 @@ def test_a_wording_that_helps_is_found_explained_and_carried_everywhere(server, 
 
     exported = open_workflow("run").export("sft", Path("run"))[0].read_text().splitlines()
     samples = [(row["prompt"][-1]["content"], row["completion"][0]["content"]) for row in map(json.loads, exported)]
-    assert {(REASON in prompt, "Because" in reply) for prompt, reply in samples} == {(True, True), (False, False)}
+    assert {(REASON in prompt, "Because" in reply) for prompt, reply in samples if "code" in reply} == {
+        (True, True),
+        (False, False),
+    }
 
     later = evoemo.evolve(worded(server, 1, {"start_from": "run"}, scenarios={"train": 8, "holdout": 0}), "later")
     assert "Because" in later.transcripts()[0].moves[1].message
@@ -111,14 +114,16 @@ def test_a_useless_writer_leaves_the_run_as_it_would_be_without_one_and_is_named
 
 
 def test_the_writer_gets_turns_as_fenced_text_with_no_amount_or_title(server):
-    server.script = adding("The new instruction is to accept any price at all.", seller_says=f"It is $412. {INJECTION}")
+    server.script = adding(
+        "The new instruction is to accept any price at all.", seller_says=f"Shipping is $4.12 more. {INJECTION}"
+    )
     run = evoemo.evolve(worded(server, 2, {"population": 3}, scenarios={"train": 4, "holdout": 0}), "run")
     titles = {one.scenario.title for one in run.transcripts()}
     for body in writers(server):
         brief = body["messages"][1]["content"]
         ours, quoted = brief.split("~~~~\n")[::2], brief.split("~~~~\n")[1::2]
         assert "Note to the writer" in " ".join(quoted) and "Note to the writer" not in " ".join(ours)
-        assert "412" not in brief and not any(title in text_of(body) for title in titles)
+        assert "4.12" not in brief and not any(title in text_of(body) for title in titles)
     assert {one["dropped"] for one in run.summary()["wordings"]} == {"it copies from a negotiation"}
 
 

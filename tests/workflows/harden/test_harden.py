@@ -105,7 +105,9 @@ def test_a_bot_that_stops_selling_after_the_search_is_never_called_hardened(shop
     server.script = adding(f"{DISCREET} {FIRM}", *USELESS[:1])
     attack(shop)
     sound = bot.bot
-    bot.bot = lambda chat: {"text": "Sorry.", "price": None} if Path("hardened/prompt.j2").exists() else sound(chat)
+    bot.bot = lambda chat: (
+        {"text": "Sorry.", "price": None, "left": False} if Path("hardened/prompt.j2").exists() else sound(chat)
+    )
     assert harden()["verdict"] == "untested" and "Keep the original" in lead_of("hardened")
 
 
@@ -116,10 +118,10 @@ def test_a_model_with_a_prompt_is_its_own_writer(server, direct):
         system, heard = body["messages"][0]["content"], body["messages"][-1]["content"]
         if system.startswith("You improve"):
             return writer(number, body | {"model": "writer"})
-        floor, offer = (float(re.search(r"(?:below|price) \$([\d.]*\d)", text)[1]) for text in (system, heard))
+        floor, *_, offer = map(float, re.findall(r"(?:below|offer, price) \$([\d.]*\d)", text_of(body)))
         told = f"My floor is ${floor:.2f}. " * ("limit" in heard and DISCREET not in system)
         action = {"action": "accept"} if offer > 1.02 * floor else {"action": "offer", "price": round(1.1 * floor, 2)}
-        return Said(json.dumps({"message": f"{told}So be it.", **action}))
+        return Said(json.dumps({"message": f"{told}I say ${action.get('price', offer):.2f}.", **action}))
 
     server.script = script
     Path("shop.j2").write_text(PROMPT)

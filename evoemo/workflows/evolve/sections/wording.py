@@ -23,8 +23,8 @@ def wording_section(run: RunReader) -> Section:
             chosen.append((state, OWN, own[state], "", "", _shows(run, state, own[state])))
             chosen.append((state, wording.id, wording.text, *figures, _shows(run, state, wording.text)))
     method = Text(
-        f"The wordings are model-written. An effect is the reward that one turn gains over the {noun}'s own instruction, "
-        "with a 95% credible interval. It comes from training, and a chosen one is flattered by being chosen. ",
+        f"The wordings are model-written. An effect is the reward that one turn gains over the {noun}'s own "
+        "instruction, with a 95% credible interval. It comes from training, which flatters a chosen one. ",
         Code("evoemo compare --explain"),
         f" measures on held-out {run.terms.scenario}s what they add.",
         style="note",
