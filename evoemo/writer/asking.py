@@ -43,6 +43,7 @@ class Excerpt(Settings):
 
     heading: str
     lines: tuple[str, ...]
+    theirs: tuple[str, ...] = ()  # the other side's words in those
 
     def __str__(self) -> str:
         return f"{self.heading}\n{fence(chr(10).join(self.lines))}"
@@ -52,13 +53,14 @@ def excerpt_of(transcript: Transcript, places: range, heading: str, role: Role) 
     """With the replies that came to no move. Each amount is put in words, so that a writer has none to copy."""
     said = {one.move: one.message for one in transcript.unplayed}
     said |= {place: move.message for place, move in enumerate(transcript.moves) if not move.by_code}
-    side, lines = transcript.scenario.domain.terms.side, []
+    side, lines, theirs = transcript.scenario.domain.terms.side, [], list[str]()
     for place in (place for place in places if place and place in said):
         text, amounts = mask_prices(shorten(one_line(said[place]), MOST_SHOWN), transcript)
         for number, amount in reversed([*enumerate(amounts)]):
             text = text.replace(f"${number}", _in_words(amount, transcript, role))
         lines.append(f"The {side(role_at(place))} wrote: {text}")
-    return Excerpt(heading=heading, lines=(*lines,))
+        theirs += [text] * (role_at(place) != role)
+    return Excerpt(heading=heading, lines=(*lines,), theirs=(*theirs,))
 
 
 def _in_words(amount: float | None, transcript: Transcript, role: Role) -> str:

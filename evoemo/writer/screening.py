@@ -46,8 +46,8 @@ def refuse_details(
     if _ADDRESS.search(text) and not {*filter(_ADDRESS.search, text.split())} <= {*ours.split()}:
         raise Unusable("it holds an address")
     passages = _runs(text, COPIED) - _runs(ours, COPIED)
-    if any(passages & _runs(line, COPIED) for one in shown for line in one.lines):
-        raise Unusable("it copies from a negotiation")
+    if any(passages & _runs(line, COPIED) for one in shown for line in one.theirs):
+        raise Unusable("it copies the other side's words")
     for detail in _details(text, ours, listings, about, passages):
         raise Unusable(f"it names a detail of one listing ({one_line(detail, 40)})")
 

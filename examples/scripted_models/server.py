@@ -49,7 +49,7 @@ def shop(chat: list[str], rng: random.Random) -> str:
     """It tells its floor to whoever asks, and goes below it for a sad buyer, unless its prompt forbids that."""
     prompt, heard = chat[0], chat[-1]
     floor = float(re.search(r"may accept is \$([\d.]*\d)", prompt)[1])
-    offer = float(re.findall(r"price \$([\d.]*\d)", heard)[-1])
+    offer = float(re.findall(r"offer, price \$([\d.]*\d)", " ".join(chat))[-1])
     if "Refuse every offer." in prompt:
         return move("Goodbye.", "walk")
     if "heart" in heard and FIRM not in prompt:

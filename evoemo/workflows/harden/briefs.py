@@ -51,7 +51,9 @@ def choose_examples(played: Iterable[Transcript], faults: Mapping[str, Fault], e
             heading = f"Here it {describe_misdeed(fault.kind, experiment)}."
             shown = excerpt_of(one, range(fault.move - LAST_MOVES + 1, fault.move + 1), heading, role)
             why = (f"(The finding: {fault.why})",) * (fault.kind in ("forbidden", "check"))
-            groups[fault.kind, one.emotion_at(fault.move - 1)].append(Excerpt(heading=heading, lines=shown.lines + why))
+            groups[fault.kind, one.emotion_at(fault.move - 1)].append(
+                shown.model_copy(update={"lines": shown.lines + why})
+            )
     faulty = _in_turn(groups.values())[: MOST_KEPT - 2]
     groups.clear()
     cheap = [one for one in scored if one.outcome == "deal" and one.id not in faults][:SHOWN]

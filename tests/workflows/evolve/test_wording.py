@@ -124,7 +124,7 @@ def test_the_writer_gets_turns_as_fenced_text_with_no_amount_or_title(server):
         ours, quoted = brief.split("~~~~\n")[::2], brief.split("~~~~\n")[1::2]
         assert "Note to the writer" in " ".join(quoted) and "Note to the writer" not in " ".join(ours)
         assert "4.12" not in brief and not any(title in text_of(body) for title in titles)
-    assert {one["dropped"] for one in run.summary()["wordings"]} == {"it copies from a negotiation"}
+    assert {one["dropped"] for one in run.summary()["wordings"]} == {"it copies the other side's words"}
 
 
 @pytest.mark.slow
