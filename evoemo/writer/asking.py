@@ -82,7 +82,11 @@ class Brief:
     def request(self, rejections: Sequence[Rejection] = ()) -> Request:
         again = ((("assistant", one.answer or "…"), ("user", correction(one))) for one in rejections)
         chat = (*self.messages, *(message for pair in again for message in pair))
-        return Request(chat, TEMPERATURE, derive(self.seed, "writer", self.wording.id, len(rejections)))
+        seed, cut_offs = (
+            derive(self.seed, "writer", self.wording.id, len(rejections)),
+            sum(one.cut_off for one in rejections),
+        )
+        return Request(chat, TEMPERATURE, seed, cut_offs=cut_offs)
 
     def propose(self, ask: Ask) -> Proposal:
         rejections, text = list[Rejection](), ""
@@ -93,7 +97,7 @@ class Brief:
                 return Proposal(wording=self.wording.model_copy(update={"text": self.vet(text)}))
             except (Unusable, Void) as refusal:
                 why = str(refusal) if isinstance(refusal, Unusable) else "the writer declined to answer"
-                rejections.append(Rejection(shorten(answer_in(reply), 10 * MOST_SHOWN), why))
+                rejections.append(Rejection(shorten(answer_in(reply), 10 * MOST_SHOWN), why, reply.cut_off))
         refused = self.wording.model_copy(update={"text": one_line(text, MOST_SHOWN)})
         return Proposal(wording=refused, dropped=rejections[-1].reason)
 
@@ -107,7 +111,7 @@ def last_fence(reply: Reply) -> str:
         elif marks[0].startswith(opening[0]):
             inside, opening = text[opening.end() : marks.start()], None
     if reply.cut_off:
-        raise Unusable("it was cut off at the token limit")
+        raise Unusable("it was cut off at max_tokens")
     if opening or inside is None:
         raise Unusable("it has no closed code fence")
     if not (inside := re.sub(r"\A[\w+-]{0,20}[ \t]*\n(?=\s*\S)", "", inside).strip()):  # the name of a language
