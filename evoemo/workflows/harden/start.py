@@ -23,6 +23,7 @@ from evoemo.workflows.evolve.folder import SearchFolder
 from evoemo.workflows.harden.briefs import choose_examples
 from evoemo.workflows.harden.formats import PROMPT, HardeningFile, load_rounds
 from evoemo.workflows.harden.loop import PromptLoop, adopt_winner, cases_in_round, first_fault
+from evoemo.workflows.harden.reader import HardeningReader
 from evoemo.workflows.harden.target import target_side, template_in
 from evoemo.workflows.lifecycle import is_logistics, start
 from evoemo.workflows.redteam.formats import StudyFile
@@ -66,6 +67,8 @@ def start_hardening(
 def _read_red_team(source: Path) -> tuple[StudyReader, RedTeamResult]:
     if not (source / STUDY).is_file() or not (run := StudyReader(source)).study.attacks:
         raise InputError(f"{source} is no red team's folder. Name one that `evoemo redteam` wrote.")
+    if (source / HARDENING).exists() and HardeningReader(source).outcome == "unchanged":
+        raise InputError(f"{source} found no better prompt. Name the first red team's folder, and another writer.")
     if not (result := run.attack):
         raise InputError(f"{source} has not finished. Go on with `evoemo resume {source}` first.")
     if not (result.arms and any(map(result.proves, result.found))):
