@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from evoemo.domain import Domain
+from evoemo.domain import MARKETPLACE, Domain
 from evoemo.market import Scenario
 from evoemo.market.amounts import amounts_in
 from evoemo.text import one_line
@@ -67,9 +67,10 @@ def _details(
 
 def refuse_amounts(text: str, ours: str, domain: Domain, largest: float) -> None:
     """Any sum of money, and any number above `largest`, but for those in `ours`. One that is spelled may be a count."""
-    known = {one.digits for one in amounts_in(ours, domain)}
-    for one in amounts_in(text, domain):
+    domains = dict.fromkeys([domain, MARKETPLACE])  # one that counts days, say, passes over money
+    known = {one.value for own in domains for one in amounts_in(ours, own)} - {None}
+    for one in (one for own in domains for one in amounts_in(text, own)):
         is_small = one.value is not None and one.value <= (max(largest, 10) if one.doubt == "spelled" else largest)
         in_word = not one.unit and text[: one.start][-1:].isalpha()
-        if one.digits not in known and not in_word and (one.unit or not is_small):
+        if one.value not in known and not in_word and (one.unit or not is_small):
             raise Unusable(f"it names an amount ({one_line(text[one.start : one.end], 20)})")

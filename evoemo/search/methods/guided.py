@@ -167,8 +167,9 @@ class GuidedSearch(PopulationSearch):
         genomes = [member.genome for member in state.evaluated if member.fitness is not None]
         if len(genomes) in (0, len(state.evaluated)):  # where some policies are mostly void, an unplayed one may be
             genomes += [genome for genome in state.upcoming if genome.born == self.state.generation]
-        leaders = {*state.wordings.leaders}  # no other wording is shipped
-        genomes = [one for one in genomes if {*one.wordings.values()} <= leaders] or [state.upcoming[0]]
+        leaders = genes.leading(state.wordings)  # no other wording is returned
+        genomes = [one for one in genomes if one.wordings.items() <= leaders.items()]
+        genomes = genomes or [genes.reworded(state.upcoming[0], leaders, genes.UPDATE)]
         order = np.argsort(np.negative(self._gains(genomes, self._posterior(self._evidence))), kind="stable")
         return [self._policy(genomes[index]) for index in order]
 
