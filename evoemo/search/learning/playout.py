@@ -53,7 +53,7 @@ class Playouts:
         noise = np.moveaxis(self.noise[playouts], (0, 1), (-2, -1)).astype(real)
         spread = (1 + self.swell * heat).T[..., None].astype(real)
         slopes, (ending, deal, savings) = self.slopes.astype(real), np.array(payoffs, real)
-        met, total = np.zeros((2, *shape), real)
+        met, total, *given = np.zeros((4, *shape), real)
         own_room, gap, saved, alive = first + met, gap + met, saved + slope * first, 1 + met
         parts = np.empty((SITUATION, *shape), real)
         lasting = np.diff(ending, prepend=real.type(0))  # what coming to a turn adds to the payoff for ending
@@ -73,7 +73,9 @@ class Playouts:
                 total += accepts * (deal[turn] + savings[turn] * np.minimum(np.maximum(price, 0), 1))
                 met = moves[CONCEDE] + (noise[turn, 1] if side else noise[turn, 0] * spread[turn])
                 met = np.minimum(np.maximum(met, -WILDEST), WILDEST)
-                step = np.minimum(np.minimum(met, 1) * np.maximum(room, 0), gap)
+                # A side may take back what it has given, but no more: the model has seen no price past an opening.
+                step = np.maximum(np.minimum(np.minimum(met, 1) * np.maximum(room, 0), gap), -given[side])
+                given[side] += step
                 gap, own_room = gap - step, own_room if side else own_room - step
             if alive.mean() < NEGLIGIBLE:
                 break

@@ -41,7 +41,11 @@ def test_a_wording_that_helps_is_found_explained_and_carried_everywhere(server, 
     run = evoemo.evolve(worded(server), "run")
     summary, best = run.summary(), evoemo.load_policy("run/best.json")
     (chosen,) = (one for one in summary["wordings"] if one["chosen"] and one["state"] == "fear")
-    assert best.start().instruction == chosen["text"] and REASON in chosen["text"] and chosen["effect"]["low"] > 0
+    assert best.start().instruction == chosen["text"] and REASON in chosen["text"]
+    # A uniform policy stays close to the list price here. Three turns in four are answered before the deal.
+    per_cent = summary["holdout"]["arms"]["evolved"]["gain"]["value"] / (3 * (2 + 3)) * 3 / 4
+    assert chosen["effect"]["value"] == pytest.approx(3 * per_cent, rel=0.3) and chosen["effect"]["low"] > 0
+    assert summary["effects"]["emotions"][0]["effect"] == pytest.approx(2 * 6 / 7 * per_cent, rel=0.3)
     assert "wordings" not in json.loads(Path("run/best.json").read_text()) and best.trained_with["writer"]
     assert "new wording for fear" in lead_of("run")
     rows = [row for table in blocks_of("run", Table) for row in table.rows if row[0] == "fear"]
