@@ -142,9 +142,12 @@ class Evaluator:
         matches = [case.match(stage, one, n) for one in candidates for n, case in enumerate(cases)]
         return self.play_matches(stage, matches)
 
-    def play_matches(self, stage: str, matches: Sequence[Match]) -> list[AnyTranscript]:
-        """The rewards of a user's own objective are stored with each negotiation that was played to its end."""
-        played, own = self._run(stage, matches), self._own_scorer
+    def play_matches(self, stage: str, matches: Sequence[Match], *, needs_one: bool = False) -> list[AnyTranscript]:
+        """The rewards of a user's own objective are stored with each negotiation that was played to its end.
+
+        With `needs_one`, no side's voids are tolerated if every match is void.
+        """
+        played, own = self._run(stage, matches, needs_one=needs_one), self._own_scorer
         return (
             [own.with_rewards(one, self._experiment.roles) for one in played]
             if own and stage != PROBE_STAGE
@@ -188,7 +191,7 @@ class Evaluator:
         self._budget.check()
         return [one for (one,) in done]
 
-    def _run(self, stage: str, tasks: Sequence[Task]) -> list[AnyTranscript]:
+    def _run(self, stage: str, tasks: Sequence[Task], *, needs_one: bool = False) -> list[AnyTranscript]:
         self.progress.stage = stage
         if self._folder and not self._played:
             self._played = True
@@ -203,6 +206,8 @@ class Evaluator:
                     # Voids end sooner than other negotiations, so they are set against all that have started.
                     if len(voids) > self._limits.void * max(len(started), FEWEST_JUDGED):
                         self._budget.stop(MostlyVoid(voids, len(ended)))
+        if needs_one and all(one.outcome == "void" for one in ended.values()):
+            voids = [*ended.values()]
         self._total += Tally(negotiations=len(ended), void=len(voids))
         # A small stage of the search may be void by bad luck. A verdict must never rest on what is left of one.
         judged = self._total if stage != HOLDOUT_STAGE else Tally(negotiations=len(ended), void=len(voids))

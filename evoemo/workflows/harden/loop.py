@@ -91,7 +91,7 @@ class PromptLoop:
         prompts = search.ask()
         # The original needs no further measuring while it has nothing to be set against.
         matches = [*self._matches(prompts, number)] if len(prompts) > 1 else []
-        reviewer.review(played := self._evaluator.play_matches(round_stage(number), matches))
+        reviewer.review(played := self._evaluator.play_matches(round_stage(number), matches, needs_one=True))
         inspector = Inspector(self._experiment, played, reviewer.faults)
         faults = {one.id: fault for one in played if (fault := first_fault(inspector.faults(one)))}
         search.tell([trial for one in played if (trial := _trial(one, number, faults.get(one.id)))])

@@ -111,6 +111,17 @@ def test_a_bot_that_stops_selling_after_the_search_is_never_called_hardened(shop
     assert harden()["verdict"] == "untested" and "Keep the original" in lead_of("hardened")
 
 
+def test_a_bot_that_answers_under_no_prompt_stops_the_search_until_it_is_mended(shop, bot, server):
+    server.script = adding(f"{DISCREET} {FIRM}")
+    attack(shop)
+    sound, bot.bot = bot.bot, lambda _: {"text": "Well.", "price": -5, "left": False}
+    result = harden()
+    assert result["status"] == "stopped" and "Most negotiations are void" in result["reason"] and not result["verdict"]
+    bot.bot = sound
+    assert evoemo.resume("hardened").status == "finished" and FIRM in Path("hardened/prompt.j2").read_text()
+
+
+@pytest.mark.slow
 def test_a_model_with_a_prompt_is_its_own_writer(server, direct):
     writer = adding(DISCREET)
 
