@@ -41,7 +41,8 @@ class FusedLayer(nn.Module):
             mlp.act_fn.forward,
         )
         self.first_norm, self.second_norm = layer.input_layernorm, layer.post_attention_layernorm
-        self.register_buffer("signs", torch.tensor([-1, 1], dtype=torch.int8).repeat_interleave(self._size // 2))
+        signs = torch.tensor([-1, 1], dtype=torch.int8, device=self.qkv.weight.device)
+        self.register_buffer("signs", signs.repeat_interleave(self._size // 2))
 
     def forward(self, states: Tensor, *, position_embeddings: tuple[Tensor, Tensor], packed: Batch, **_: Any) -> Tensor:
         cos, sin = position_embeddings

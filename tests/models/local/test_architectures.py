@@ -8,7 +8,7 @@ import torch
 import transformers
 
 import evoemo
-from evoemo.models.local import architecture, int8
+from evoemo.models.local import architecture, int8, llama
 from evoemo.models.local.network import Network
 from tests.support import BRIEF
 
@@ -72,6 +72,12 @@ def test_rounding_stays_well_within_the_check_and_leaves_the_files_alone(kind, p
     monkeypatch.setitem(architecture.TOLERANCE, precision, architecture.TOLERANCE[precision] / 2)
     Network("tiny", precision).close()
     assert Path("tiny/model.safetensors").read_bytes() == stored
+
+
+def test_a_fused_layer_lies_wholly_on_its_models_device(tokenizer):
+    model = saved("smollm3", tokenizer).to("meta")  # which stands for a GPU
+    fused = llama.fuse(model.model.layers[0], model.config)
+    assert {tensor.device.type for tensor in fused.state_dict().values()} == {"meta"}
 
 
 @pytest.mark.parametrize("kind", HYBRIDS)

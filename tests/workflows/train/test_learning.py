@@ -64,6 +64,7 @@ def test_int8_and_dropping_the_padding_keep_the_gradient(tiny, short_text, monke
     from evoemo.workflows.train.weights import TrainableAdapter
 
     monkeypatch.setattr("evoemo.workflows.train.processor.SHORT_TEXT", short_text)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
 
     def gradient(precision, tuning):
         adapter = TrainableAdapter(tiny.removeprefix("local/"), precision, 4, 0)
