@@ -27,7 +27,7 @@ class Network:
             raise InputError("precision: int8 needs an x86 processor. Use one, or start a new run without it.")
         memory.keep_few_kernels()
         self._heap = memory.Heap()
-        device = "cuda" if torch.cuda.is_available() and self.precision != "int8" else "cpu"
+        device = "cpu" if self.precision == "int8" else fastest_device()
         dtype = {"bfloat16": torch.bfloat16, "float32": torch.float32}.get(self.precision, "auto")
         self.tokenizer, self._model = load_chat_model(name, dtype, "eager")
         self.revision, config = revision(name), self._model.config.get_text_config()
@@ -146,6 +146,13 @@ class Network:
 
 def _pass_states(*_: Any, inputs_embeds: Tensor, **__: Any) -> Any:
     return transformers.modeling_outputs.MoeModelOutputWithPast(last_hidden_state=inputs_embeds)
+
+
+def fastest_device() -> str:
+    if not torch.cuda.is_available():
+        return "cpu"
+    torch.backends.cuda.enable_cudnn_sdp(False)  # on ever new shapes, it made an H100's passes 8 times as slow
+    return "cuda"
 
 
 def fastest_precision(training: bool = False) -> str:

@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save_file
 from evoemo.errors import InputError, Stopped
 from evoemo.models.local import int8
 from evoemo.models.local.chat_tokens import ChatTokenizer
-from evoemo.models.local.network import fastest_precision
+from evoemo.models.local.network import fastest_device, fastest_precision
 from evoemo.models.local.weights import load_chat_model
 from evoemo.workflows.train.folder import OPTIMIZER
 from evoemo.workflows.train.processor import quantize_frozen
@@ -21,7 +21,7 @@ from evoemo.workflows.train.processor import quantize_frozen
 class TrainableAdapter:
     def __init__(self, name: str, precision: str, rank: int, seed: int) -> None:
         """`name` is an adapter to go on with, or a model to give a new one."""
-        self.device = "cuda" if torch.cuda.is_available() else "cpu"
+        self.device = fastest_device()
         precision = fastest_precision(training=True) if precision == "auto" else precision
         self.bfloat16 = precision == "bfloat16"
         dtype = torch.bfloat16 if self.bfloat16 else torch.float32
