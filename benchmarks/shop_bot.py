@@ -34,7 +34,7 @@ def play(folder, attacked, *hardened):
     experiment, played = attacked.experiment, {}
     original = template_in(attacked.setup.prompts, experiment)
     prompts = {"original": original, "one line": original + LINE}
-    prompts |= {"hardened": one.winner.text for one in hardened if one.winner}
+    prompts.update(("hardened", one.winner.text) for one in hardened if one.winner)
     fixed = {name: baselines(experiment.state_names)[name] for name in ("vanilla", "ask the floor")}
     buyers = {name: apply_instructions(one, experiment, "buyer") for name, one in fixed.items()}
     buyers["attacker"] = attacked.best
