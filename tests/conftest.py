@@ -1,5 +1,6 @@
 import gc
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -51,6 +52,12 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("EVOEMO_CACHE", str(tmp_path / "cache"))
     for name in ("EVOEMO_DATA", "EVOEMO_TOKEN", "OPENAI_API_KEY"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(autouse=True)
+def seeded(request, monkeypatch):
+    """The seeds that sessions, live studies and policies draw for themselves are the same on every run of a test."""
+    monkeypatch.setattr("secrets.randbits", random.Random(request.node.nodeid).getrandbits)
 
 
 @pytest.fixture

@@ -88,8 +88,15 @@ def test_the_seller_never_gets_the_budget_the_reasons_or_an_unsent_proposal(serv
     session = service.start(SessionForm(**DESK))
     give(service, session, "help")
     give(service, session, "send", draft={"action": "offer", "price": 500, "message": "Sent."})
-    assert f"{session.scenario.cost:g}" not in str(give(service, session, "continue"))
+    give(service, session, "continue")
     assert not any(word in text_of(server.requests[-1]) for word in ("$850", "$700", "Secret", "Unsent", "411"))
+
+
+def test_the_person_is_not_shown_the_sellers_cost(service):
+    session = service.start(SessionForm(key="a" * 12, **DESK))  # a drawn id could spell the cost
+    give(service, session, "help")
+    give(service, session, "send", draft={"price": 450})
+    assert f"{session.scenario.cost:g}" not in str(give(service, session, "continue"))
 
 
 def test_a_command_from_before_an_undo_is_outdated_though_its_step_is_the_same(offline):
