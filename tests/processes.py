@@ -2,9 +2,11 @@
 
 import multiprocessing
 import os
+import random
 import re
 import resource
 import runpy
+import secrets
 import signal
 import subprocess
 import sys
@@ -21,8 +23,10 @@ _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(["tests.preloaded"])
 
 
-def _main(program, arguments, folder, streams, environment, most_bytes):
+def _main(program, arguments, folder, streams, environment, most_bytes, seed):
     multiprocessing.set_start_method("fork", force=True)  # as in a new process
+    random.seed(seed)
+    secrets.randbits = random.Random(seed).getrandbits
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
@@ -74,7 +78,10 @@ class Launched:
         streams = Path(self._streams.name)
         for number, text in enumerate((input, "", "")):
             (streams / str(number)).write_text(text)
-        self._pid = _launcher().start(str(program), self._arguments, Path.cwd(), streams, {**os.environ}, most_bytes)
+        seed = secrets.randbits(64)  # from the test's seeded draws, so that a restarted command draws anew
+        self._pid = _launcher().start(
+            str(program), self._arguments, Path.cwd(), streams, {**os.environ}, most_bytes, seed
+        )
 
     def poll(self):
         return _launcher().status(self._pid)
