@@ -14,7 +14,7 @@ def tiny(tmp_path_factory):
     ]
     tokenizer = tokenizer.train_new_from_iterator(words * 9, 400)
     sizes = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 2, "num_attention_heads": 2}
-    sizes["max_position_embeddings"] = 16_384  # a person's session has a random seed, and may last 30 turns
+    sizes["max_position_embeddings"] = 16_384  # a person's session may last 30 turns
     config = transformers.LlamaConfig(
         vocab_size=len(tokenizer), eos_token_id=tokenizer.eos_token_id, initializer_range=0.1, **sizes
     )

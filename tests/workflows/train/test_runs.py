@@ -126,7 +126,7 @@ def test_the_report_shows_the_verdict_the_plot_and_transcripts_on_a_phone(drawn,
 def test_an_adapter_helps_a_person_and_plays_their_seller(tuned):
     sides = (f"--set={role}.model={tuned.summary()['model']}" for role in ("buyer", "seller"))
     ended = command("negotiate", "simulated", "--kind", "watch", "--out", "watched", *sides)
-    # A session has a random seed, and in a long one this toy may name three senseless prices in a row.
+    # In a long session this toy may name three senseless prices in a row.
     assert ended.returncode == 0 or (ended.returncode == 3 and "no sensible price" in ended.stderr), ended.stderr
     entries = [*map(json.loads, Path("watched/journal.jsonl").read_text().splitlines())]
     assert entries and all(one["reply"]["text"].startswith(("offer ", "accept:", "walk:")) for one in entries)
